@@ -1,0 +1,126 @@
+"""The paper's assumptions about a problem. A check that fails gives a witness."""
+
+from __future__ import annotations
+
+from lsvee_contracts.claims.registry import Check, Kind, claim
+from lsvee_contracts.exact import ZERO, Q
+from lsvee_contracts.protocol import Row
+from lsvee_contracts.truth import Truth
+
+
+def _show(row: Row) -> str:
+    return f"({', '.join(map(str, row))})"
+
+
+def best_episode(truth: Truth) -> tuple[Q, tuple[int, ...]]:
+    """The largest total that an episode can earn, and actions that can earn it."""
+    problem = truth.problem
+    best: dict[int | None, tuple[Q, int, int | None]] = {None: (ZERO, 0, None)}
+    for s in reversed(problem.reachable):
+        state = problem.states[s]
+        best[s] = max(
+            (
+                (
+                    max(value for e in state.emissions for value, _ in e.rewards[a]) + best[target][0],
+                    a,
+                    target,
+                )
+                for a in range(len(problem.actions))
+                for target in ([t for t, _ in state.moves[a]] if state.moves else [None])
+            ),
+            key=lambda option: option[0],
+        )
+    actions, at = [], best[0]
+    for _ in range(problem.shape.H):
+        actions.append(at[1])
+        at = best[at[2]]
+    return best[0][0], tuple(actions)
+
+
+@claim("assumption.bounded", "The model", Kind.ASSUMPTION)
+def bounded(truth: Truth) -> Check:
+    """Every reward, every episode's total and every regressor's value is in [0, 1]."""
+    problem = truth.problem
+    for s in problem.reachable:
+        for e in problem.states[s].emissions:
+            where = f"at observation {problem.observations[e.observation]!r}"
+            for action, reward in zip(problem.actions, e.rewards, strict=True):
+                for value, _ in reward:
+                    if not 0 <= value <= 1:
+                        return Check(
+                            False,
+                            witness=f"action {action!r} can earn {value} {where} of {problem.describe(s)}",
+                        )
+    total, path = best_episode(truth)
+    if total > 1:
+        actions = ", ".join(repr(problem.actions[a]) for a in path)
+        return Check(False, total, 1, witness=f"the actions {actions} can earn {total} in one episode")
+    for x in truth.q_star_rows:
+        for name, row in zip(problem.regressors, problem.table[x], strict=True):
+            if min(row) < 0 or max(row) > 1:
+                where = f"at observation {problem.observations[x]!r}"
+                return Check(False, witness=f"regressor {name!r} predicts {_show(row)} {where}")
+    return Check(True)
+
+
+@claim("assumption.deterministic", "The model", Kind.ASSUMPTION)
+def deterministic(truth: Truth) -> Check:
+    """A state and an action fix the next state."""
+    problem = truth.problem
+    for s in problem.reachable:
+        for action, move in zip(problem.actions, problem.states[s].moves, strict=False):
+            if len(move) > 1:
+                ends = " or ".join(f"{problem.states[t].name!r} (probability {p})" for t, p in move)
+                return Check(False, witness=f"action {action!r} in {problem.describe(s)} leads to {ends}")
+    return Check(True)
+
+
+@claim("assumption.reactive", "The model", Kind.ASSUMPTION)
+def reactive(truth: Truth) -> Check:
+    """States that share an observation agree on its row of Q*."""
+    problem = truth.problem
+    seen: dict[int, tuple[int, Row]] = {}
+    for s in problem.reachable:
+        for x, row in zip(truth.support[s], truth.q_star[s], strict=True):
+            other, other_row = seen.setdefault(x, (s, row))
+            if other_row != row:
+                return Check(
+                    False,
+                    witness=f"at observation {problem.observations[x]!r}, Q* is {_show(other_row)} in "
+                    f"{problem.describe(other)} but {_show(row)} in {problem.describe(s)}",
+                )
+    return Check(True)
+
+
+@claim("assumption.realizable", "The model", Kind.ASSUMPTION)
+def realizable(truth: Truth) -> Check:
+    """One of the regressors, f*, equals Q*."""
+    if truth.f_star is not None:
+        return Check(True)
+    problem = truth.problem
+    (_, x, best), f = min(
+        (
+            max(
+                (max(abs(a - b) for a, b in zip(problem.table[x][f], row, strict=True)), x, row)
+                for s in problem.reachable
+                for x, row in zip(truth.support[s], truth.q_star[s], strict=True)
+            ),
+            f,
+        )
+        for f in range(len(problem.regressors))
+    )
+    return Check(
+        False,
+        witness=f"no regressor equals Q*; the nearest, {problem.regressors[f]!r}, predicts "
+        f"{_show(problem.table[x][f])} at observation {problem.observations[x]!r}, where Q* is {_show(best)}",
+    )
+
+
+def check_assumptions(truth: Truth) -> dict[str, Check]:
+    """All four, by id."""
+    return {
+        "assumption.bounded": bounded(truth),
+        "assumption.deterministic": deterministic(truth),
+        "assumption.reactive": reactive(truth),
+        "assumption.realizable": realizable(truth),
+    }

@@ -1,0 +1,103 @@
+"""Claims that a call did what its listing says. They need no truth, only the call's own sample."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from lsvee_contracts.claims.registry import Check, Kind, claim, equal, spread_at_most
+from lsvee_contracts.exact import Num
+
+
+def _same_estimates(returned: Mapping[int, Num], expected: Mapping[int, Num]) -> Check:
+    if returned != expected:
+        for f, estimate in returned.items():
+            if estimate != expected[f]:
+                return equal(estimate, expected[f], (f,))
+    return Check(True)
+
+
+def _same_draws(drawn: Mapping[object, int], asked: Mapping[object, int]) -> Check:
+    return Check(True) if drawn == asked else equal(dict(drawn), dict(asked))
+
+
+@claim("assumption.samples", "Theorems 3, 4 and 6", Kind.ASSUMPTION)
+def enough_samples(n: int, needed: int) -> Check:
+    """Samples are as large as the schedule's proof needs."""
+    return Check(True) if n >= needed else Check(False, witness=f"{n} episodes where it needs {needed}")
+
+
+@claim("environment.sample", "The model")
+def possible_sample(total: int, n: int, impossible: Iterable[object]) -> Check:
+    """The environment returned as many outcomes as were asked for, each one possible in the model."""
+    for outcome in impossible:
+        return Check(False, witness=f"the outcome {outcome} cannot occur here")
+    return equal(total, n)
+
+
+@claim("call.result", "Algorithms 4 to 8")
+def well_formed(survivors: Sequence[int], F: Sequence[int], covered: bool) -> Check:
+    """A call returns some of the regressors it was given, each once, with the estimates or choice it owes."""
+    if survivors is not F and not (survivors and len(set(survivors) & set(F)) == len(survivors)):
+        return Check(False, witness=f"it was given {list(F)} and returned {list(survivors)}")
+    return Check(covered, witness="an estimate is missing, or the choice is not a survivor")
+
+
+@claim("consensus.sample", "Algorithm 6", Kind.PSEUDOCODE)
+def consensus_sample(drawn: Mapping[object, int], asked: Mapping[object, int]) -> Check:
+    """CONSENSUS collects n_test observations at its path, and nothing else."""
+    return _same_draws(drawn, asked)
+
+
+@claim("consensus.estimates", "Algorithm 6", Kind.PSEUDOCODE)
+def consensus_estimates(returned: Mapping[int, Num], expected: Mapping[int, Num]) -> Check:
+    """CONSENSUS's estimates are the sample means of f(x, π_f(x))."""
+    return _same_estimates(returned, expected)
+
+
+@claim("consensus.decision", "Algorithm 6", Kind.PSEUDOCODE)
+def consensus_decision(agreed: bool, estimates: Mapping[int, Num], epsilon_test: Num) -> Check:
+    """CONSENSUS returns true exactly when its estimates are within ε_test of each other."""
+    close = spread_at_most(estimates, epsilon_test)
+    if agreed == close.holds:
+        return Check(True)
+    witness = f"it returned {agreed} with a spread of {close.measured} and ε_test = {epsilon_test}"
+    return Check(False, regressors=close.regressors, witness=witness)
+
+
+@claim("td_elim.sample", "Algorithm 7", Kind.PSEUDOCODE)
+def td_elim_sample(drawn: Mapping[object, int], asked: Mapping[object, int]) -> Check:
+    """TD-ELIM collects n_train transitions at its path with uniform actions, and nothing else."""
+    return _same_draws(drawn, asked)
+
+
+@claim("td_elim.estimates", "Lemma 3", Kind.PSEUDOCODE)
+def td_elim_estimates(returned: Mapping[int, Num], expected: Mapping[int, Num]) -> Check:
+    """TD-ELIM's estimates are the sample means of f(x, π_f(x))."""
+    return _same_estimates(returned, expected)
+
+
+@claim("td_elim.survivors", "Algorithm 7, equation 6", Kind.PSEUDOCODE)
+def td_elim_survivors(kept: bool, risk: Num, least: Num, margin: Num) -> Check:
+    """TD-ELIM keeps f exactly when R̃(f) ≤ min R̃ + the margin."""
+    if kept == (risk - least <= margin):
+        return Check(True)
+    action = "kept" if kept else "eliminated"
+    return Check(False, risk - least, margin, relation="≤" if kept else ">", witness=f"it was {action}")
+
+
+@claim("dfs_learn.steps", "Algorithm 5, with the repair no-base-case", Kind.PSEUDOCODE)
+def dfs_learn_steps(step: object, expected: object) -> Check:
+    """DFS-LEARN makes the calls of its listing, with their arguments, and returns TD-ELIM's result."""
+    return equal(step, expected)
+
+
+@claim("explore_on_demand.steps", "Algorithm 8", Kind.PSEUDOCODE)
+def explore_on_demand_steps(step: object, expected: object) -> Check:
+    """EXPLORE-ON-DEMAND tests the first survivor, and returns it or trains the prefixes of its paths."""
+    return equal(step, expected)
+
+
+@claim("lsvee.steps", "Algorithm 4", Kind.PSEUDOCODE)
+def lsvee_steps(step: object, expected: object) -> Check:
+    """LSVEE trains the root, then explores from the first survivor's estimate, each with δ/2."""
+    return equal(step, expected)

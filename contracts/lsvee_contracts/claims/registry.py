@@ -1,0 +1,138 @@
+"""What a claim is, and what evaluating one gives."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple, TypeVar
+
+from lsvee_contracts.exact import Num
+
+PAPER = ("paper",)
+TIGHT = ("tight", "adaptive")
+"""`adaptive` shares TD-ELIM's analysis with `tight`, and falls back on the whole of it."""
+ADAPTIVE = ("adaptive",)
+EVERY = PAPER + TIGHT
+
+
+class Kind(StrEnum):
+    ASSUMPTION = "assumption"
+    """Given by the user. When false, it is excused."""
+    EVENT = "good event"
+    """True with high probability. When false, it is excused."""
+    PRECONDITION = "precondition"
+    """Owed by the caller: a conclusion inside a run, an assumption when a subroutine is called alone."""
+    CONCLUSION = "conclusion"
+    """Follows from its premises. False while they hold, it is violated."""
+    PSEUDOCODE = "pseudocode"
+    """A subroutine did what its listing says. When false, it is violated."""
+
+
+class Check(NamedTuple):
+    """One evaluation: whether `measured relation bound`, and for which `regressors`.
+
+    `vacuous` marks an implication that holds because its condition does not.
+    """
+
+    holds: bool
+    measured: Any = None
+    bound: Any = None
+    regressors: tuple[int, ...] = ()
+    relation: str = "≤"
+    witness: str = ""
+    vacuous: bool = False
+
+    @property
+    def share(self) -> float | None:
+        """How much of the bound was used: 1 on it, more past it. For display, never for a verdict."""
+        if self.bound is None or self.relation == "=":
+            return None
+        small, large = (self.measured, self.bound) if self.relation == "≤" else (self.bound, self.measured)
+        room = float(large)
+        return float(small) / room if room > 0 else None
+
+
+VACUOUS = Check(True, vacuous=True)
+
+
+def at_most(measured: Num, bound: Num, regressors: tuple[int, ...] = ()) -> Check:
+    return Check(measured <= bound, measured, bound, regressors)
+
+
+def above(measured: Num, bound: Num) -> Check:
+    return Check(measured > bound, measured, bound, relation=">")
+
+
+def equal(measured: object, expected: object, regressors: tuple[int, ...] = ()) -> Check:
+    return Check(measured == expected, measured, expected, regressors, "=")
+
+
+def largest_at_most(values: Mapping[int, Num], bound: Num) -> Check:
+    """values[f] ≤ bound for every f."""
+    f = max(values, key=values.__getitem__)
+    return at_most(values[f], bound, (f,))
+
+
+def spread_at_most(values: Mapping[int, Num], bound: Num) -> Check:
+    """|values[f] − values[g]| ≤ bound for every f and g."""
+    f, g = max(values, key=values.__getitem__), min(values, key=values.__getitem__)
+    return at_most(values[f] - values[g], bound, (f, g))
+
+
+def errors_at_most(estimates: Mapping[int, Num], values: Mapping[int, Num], bound: Num) -> Check:
+    """|estimates[f] − values[f]| ≤ bound for every f that has an estimate."""
+    return largest_at_most({f: abs(estimate - values[f]) for f, estimate in estimates.items()}, bound)
+
+
+def worst(checks: list[Check]) -> Check:
+    """A check that fails if there is one, and otherwise the nearest to its bound."""
+    if len(checks) == 1:
+        return checks[0]
+    return max(checks, key=lambda check: (not check.holds, check.share or 0), default=VACUOUS)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A predicate with its place in the argument.
+
+    A false conclusion is excused only by one of its `premises` failing in the same call (or, for an
+    assumption, at all), or by one of those in `earlier` having failed at any time before.
+    """
+
+    id: str
+    source: str
+    kind: Kind
+    premises: tuple[str, ...]
+    earlier: tuple[str, ...]
+    schedules: tuple[str, ...]
+    predicate: Callable[..., Check]
+
+    @property
+    def statement(self) -> str:
+        return " ".join((inspect.getdoc(self.predicate) or "").split("\n\n")[0].split())
+
+
+REGISTERED: list[Claim] = []
+Predicate = TypeVar("Predicate", bound=Callable[..., Check])
+
+
+def claim(
+    id: str,
+    source: str,
+    kind: Kind = Kind.CONCLUSION,
+    *,
+    premises: str = "",
+    earlier: str = "",
+    schedules: tuple[str, ...] = EVERY,
+) -> Callable[[Predicate], Predicate]:
+    """Register a predicate. Its docstring's first paragraph is the statement."""
+
+    def register(predicate: Predicate) -> Predicate:
+        REGISTERED.append(
+            Claim(id, source, kind, tuple(premises.split()), tuple(earlier.split()), schedules, predicate)
+        )
+        return predicate
+
+    return register

@@ -1,0 +1,56 @@
+"""What the pseudocode computes from a sample, and what those quantities are in expectation.
+
+The monitor uses these and never the learner's own versions. A *forecast* is a regressor's
+f(x, a) − V̂^f(p∘a): its guess at the reward.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from operator import mul
+from typing import Any, NamedTuple, TypeAlias
+
+from lsvee_contracts.exact import Num
+
+Forecasts: TypeAlias = Sequence[Sequence[Num]]
+"""By observation, then by action."""
+
+Cell: TypeAlias = tuple[int, int, Num, Num]
+"""An observation's position, an action, a reward, and their count or probability."""
+
+
+def weighted_sum(weights: Iterable[Num], values: Iterable[Num]) -> Any:
+    """Σ weight·value. With counts for weights, n times a Monte Carlo estimate."""
+    return sum(map(mul, weights, values))
+
+
+def forecasts(rows: Iterable[Sequence[Num]], ahead: Sequence[Num]) -> Forecasts:
+    """f(x, a) − V̂^f(p∘a)."""
+    return [[value - child for value, child in zip(row, ahead, strict=True)] for row in rows]
+
+
+def total_loss(forecast: Forecasts, cells: Iterable[Cell]) -> Any:
+    """n·R̃(f) of equation 6."""
+    total = 0
+    for x, a, reward, weight in cells:
+        miss = forecast[x][a] - reward
+        total += weight * miss * miss
+    return total
+
+
+class Moments(NamedTuple):
+    """Of Y(f) in Lemma 1, each times the cells' total weight."""
+
+    first: Num
+    second: Num
+
+
+def excess_moments(forecast: Forecasts, star: Forecasts, cells: Iterable[Cell]) -> Moments:
+    """E[Y] and E[Y²] straight from the definition of Y, outcome by outcome."""
+    first = second = 0
+    for x, a, reward, weight in cells:
+        miss, star_miss = forecast[x][a] - reward, star[x][a] - reward
+        y = miss * miss - star_miss * star_miss
+        first += weight * y
+        second += weight * y * y
+    return Moments(first, second)

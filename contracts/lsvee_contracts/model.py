@@ -1,0 +1,90 @@
+"""A finite problem in rationals: hidden states, what they emit, and a table of regressors."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from lsvee_contracts.exact import ZERO, Q
+from lsvee_contracts.protocol import Path, Row, Shape
+from lsvee_contracts.regressors import Regressors
+
+Reward: TypeAlias = tuple[tuple[Q, Q], ...]
+"""Distinct values, each with its positive probability."""
+
+Move: TypeAlias = tuple[tuple[int, Q], ...]
+"""Distinct next states, each with its positive probability. The paper assumes that there is one."""
+
+
+class Emission(NamedTuple):
+    """An observation that a state can emit, and each action's reward given both."""
+
+    observation: int
+    probability: Q
+    rewards: tuple[Reward, ...]
+
+    def mean_reward(self, action: int) -> Q:
+        return sum((value * chance for value, chance in self.rewards[action]), ZERO)
+
+
+class State(NamedTuple):
+    """A hidden state. `level` counts from 0; the last level has no `moves`."""
+
+    name: str
+    level: int
+    emissions: tuple[Emission, ...]
+    moves: tuple[Move, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Problem:
+    """States in level order, the start first. `table[x][f]` is regressor f's row at observation x.
+
+    `source` is the file or built-in name that rebuilds the problem on the command line, if any.
+    """
+
+    name: str
+    actions: tuple[str, ...]
+    states: tuple[State, ...]
+    observations: tuple[str, ...]
+    regressors: tuple[str, ...]
+    table: tuple[tuple[Row, ...], ...]
+    source: str | None = field(default=None, compare=False)
+
+    def __repr__(self) -> str:
+        return f"<Problem {self.name!r}: {self.shape}>"
+
+    @cached_property
+    def shape(self) -> Shape:
+        widths = Counter(state.level for state in self.states)
+        return Shape(len(widths), len(self.actions), max(widths.values()), len(self.regressors))
+
+    @cached_property
+    def reachable(self) -> tuple[int, ...]:
+        """The states that some episode can visit, in level order."""
+        seen = {0}
+        for s, state in enumerate(self.states):
+            if s in seen:
+                seen.update(target for move in state.moves for target, _ in move)
+        return tuple(sorted(seen))
+
+    @cached_property
+    def children(self) -> tuple[tuple[int, ...], ...]:
+        """Γ(s, a), for deterministic transitions."""
+        return tuple(tuple(move[0][0] for move in state.moves) for state in self.states)
+
+    def state_at(self, path: Path) -> int:
+        """The state that `path` names, for deterministic transitions."""
+        s, children = 0, self.children
+        for action in path:
+            s = children[s][action]
+        return s
+
+    def regressor_class(self) -> Regressors:
+        """The table alone, which is all that a learner may see."""
+        return Regressors(self.regressors, self.table.__getitem__)  # type: ignore[arg-type]
+
+    def describe(self, s: int) -> str:
+        return f"state {self.states[s].name!r} of level {self.states[s].level + 1}"

@@ -1,0 +1,1 @@
+"""Schedules: the accuracies, thresholds, sample sizes and δ splits that the algorithm runs with."""

@@ -1,0 +1,140 @@
+"""The parameters of each subroutine, and what every schedule has in common."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import ClassVar
+
+from lsvee_contracts.exact import ONE, Exact, Num, Q, ceil, sqrt
+from lsvee_contracts.protocol import Shape
+
+
+@dataclass(frozen=True)
+class Testing:
+    """The parameters of CONSENSUS. It draws `n` episodes, where the proof has `needed`."""
+
+    __test__ = False
+
+    epsilon_test: Num
+    phi: Num
+    delta: Q
+    n: int
+    needed: int
+
+    def __hash__(self) -> int:
+        return hash(self.n)
+
+
+@dataclass(frozen=True)
+class Training:
+    """The parameters of TD-ELIM. It draws `n` episodes, where the proof has `needed`.
+
+    `margin` is how far above the least risk a regressor survives, and `log_term` the logarithm in
+    it. `tau1` is the caller's promise in Condition 2; None promises nothing, and gets no bound on bias.
+    """
+
+    phi: Num
+    delta: Q
+    n: int
+    needed: int
+    margin: Num
+    log_term: Exact
+    tau1: Num | None
+
+    def __hash__(self) -> int:
+        return hash(self.n)
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """The parameters of DFS-LEARN, each by the number of actions left at the path it is used on."""
+
+    phi: Num
+    testing: dict[int, Testing]
+    training: dict[int, Training]
+
+    def episodes(self, K: int) -> int:
+        """n_train + K·n_test."""
+        return self.training[1].n + K * self.testing[1].n
+
+
+@dataclass(frozen=True)
+class Exploring:
+    """The parameters of EXPLORE-ON-DEMAND.
+
+    Each iteration's own good events fail with probability `delta`, and DFS-LEARN gets
+    `search_delta`. With `repeats`, a prefix is trained each time that it comes up.
+    """
+
+    epsilon_demand: Q
+    n1: int
+    n2: int
+    delta: Q
+    search_delta: Q
+    max_iterations: int
+    repeats: bool
+
+
+class Schedule(ABC):
+    """A schedule for problems of one `shape`. A `scale` below 1 shrinks every sample."""
+
+    name: ClassVar[str]
+
+    def __init__(self, shape: Shape, scale: Q = ONE) -> None:
+        self.shape, self.scale = shape, scale
+        self.sqrt_k = sqrt(shape.K)
+        self.search = lru_cache(16)(self._search)
+        self.exploring = lru_cache(16)(self._exploring)
+
+    def size(self, needed: int) -> int:
+        """How many episodes to draw where the proof has `needed`."""
+        return ceil(self.scale * needed)
+
+    def least_episodes(self, epsilon: Q, delta: Q) -> int:
+        """What even the luckiest run uses: it trains the root and tests one policy."""
+        children = self.shape.K if self.shape.H > 1 else 0
+        return self.search(epsilon, delta / 2).episodes(children) + self.exploring(epsilon, delta / 2).n1
+
+    def _search(self, epsilon: Q, delta: Q) -> Search:
+        phi = self.phi(epsilon)
+        test_delta, train_delta = self.call_deltas(epsilon, delta)
+        testing, training = self.testing(0, phi, test_delta), self.training(phi, train_delta, None)
+        etas = range(1, self.shape.H + 1)
+        return Search(
+            phi,
+            {eta: replace(testing, epsilon_test=self.epsilon_test(eta, phi)) for eta in etas},
+            {eta: replace(training, tau1=self.accessed_bias(eta - 1, phi)) for eta in etas},
+        )
+
+    @abstractmethod
+    def phi(self, epsilon: Q) -> Num:
+        """The accuracy of every estimate."""
+
+    @abstractmethod
+    def epsilon_test(self, eta: int, phi: Num) -> Num:
+        """CONSENSUS's threshold at a path with η actions left."""
+
+    @abstractmethod
+    def accessed_bias(self, eta: int, phi: Num) -> Num:
+        """How far survivors can differ at an accessed path with η actions left."""
+
+    @abstractmethod
+    def call_deltas(self, epsilon: Q, delta: Q) -> tuple[Q, Q]:
+        """What DFS-LEARN gives to each CONSENSUS and to each TD-ELIM."""
+
+    @abstractmethod
+    def testing(self, epsilon_test: Num, phi: Num, delta: Q, n: int | None = None) -> Testing:
+        """CONSENSUS's parameters, with the schedule's sample size unless `n` is given."""
+
+    @abstractmethod
+    def training(self, phi: Num, delta: Q, tau1: Num | None, n: int | None = None) -> Training:
+        """TD-ELIM's parameters, with the schedule's sample size unless `n` is given."""
+
+    @abstractmethod
+    def _exploring(self, epsilon: Q, delta: Q) -> Exploring: ...
+
+    @abstractmethod
+    def episode_bound(self, epsilon: Q, delta: Q) -> int:
+        """The most that a run uses on its good events."""

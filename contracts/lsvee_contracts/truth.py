@@ -1,0 +1,117 @@
+"""The true values of a problem, by backward induction. Notation as in Appendix B."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container
+from functools import cached_property, lru_cache
+from operator import mul
+
+from lsvee_contracts.exact import ONE, ZERO, Q
+from lsvee_contracts.model import Emission, Problem, State
+from lsvee_contracts.protocol import Row, Survivors
+from lsvee_contracts.regressors import greedy
+
+
+def _next_value(state: State, action: int, values: list[Q]) -> Q:
+    """The mean of `values` over Γ(s, a); 0 past level H."""
+    if not state.moves:
+        return ZERO
+    return sum((chance * values[target] for target, chance in state.moves[action]), ZERO)
+
+
+class Truth:
+    """Everything that the learner may not see. States and regressors go by their positions."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.regressors = problem.regressor_class()
+        self.support = [tuple(e.observation for e in state.emissions) for state in problem.states]
+        self.chances = [tuple(e.probability for e in state.emissions) for state in problem.states]
+        self.v_star = [ZERO] * len(problem.states)
+        """V*(s)."""
+        self.q_star: list[tuple[Row, ...]] = [()] * len(problem.states)
+        """Q*_s(x, ·) for each x in `support[s]`."""
+        actions = range(len(problem.actions))
+        for s, state in reversed(list(enumerate(problem.states))):
+            ahead = [_next_value(state, a, self.v_star) for a in actions]
+            self.q_star[s] = tuple(
+                tuple(e.mean_reward(a) + ahead[a] for a in actions) for e in state.emissions
+            )
+            self.v_star[s] = self.mean(s, tuple(map(max, self.q_star[s])))
+        self.state_at = lru_cache(4096)(problem.state_at)
+        self.predicted = lru_cache(1024)(self._predicted)
+
+    def mean(self, s: int, values: tuple[Q, ...]) -> Q:
+        """E_{x ~ D_s} of one value for each x in `support[s]`."""
+        return sum(map(mul, self.chances[s], values), ZERO)
+
+    @cached_property
+    def q_star_rows(self) -> dict[int, Row]:
+        """Q*(x, ·) at each observation that can occur, by the first state that emits it."""
+        return {
+            x: row
+            for s in reversed(self.problem.reachable)
+            for x, row in zip(self.support[s], self.q_star[s], strict=True)
+        }
+
+    @cached_property
+    def f_star(self) -> int | None:
+        """The first regressor that equals Q*_s at every state that can occur, if any does."""
+        candidates = list(range(len(self.problem.regressors)))
+        for s in self.problem.reachable:
+            for x, row in zip(self.support[s], self.q_star[s], strict=True):
+                candidates = [f for f in candidates if self.problem.table[x][f] == row]
+        return candidates[0] if candidates else None
+
+    def _predicted(self, s: int, F: Survivors) -> dict[int, Q]:
+        """V^f(s, π_f) for each f in F."""
+        sorting = self.regressors.by_values(F, self.support[s])
+        return sorting.by_regressor([self.mean(s, values) for values in sorting.keys])
+
+    def risks(self, s: int, F: Survivors) -> dict[int, Q]:
+        """V*(s) − V^{f*}(s, π_f) for each f in F: the cost of one step by π_f."""
+        sorting = self.regressors.by_rows(F, self.support[s])
+        followed = (
+            tuple(best[greedy(row)] for best, row in zip(self.q_star[s], rows, strict=True))
+            for rows in sorting.keys
+        )
+        return sorting.by_regressor([self.v_star[s] - self.mean(s, values) for values in followed])
+
+    def bellman_errors(self, s: int, F: Survivors) -> dict[int, Q]:
+        """E[f(x, a) − r(a) − V^f(Γ(s, a))] with a = π_f(x), for each f in F."""
+        ahead = [self.predicted(child, F) for child in self.problem.children[s]]
+
+        def error(e: Emission, f: int) -> Q:
+            row = self.problem.table[e.observation][f]
+            a = greedy(row)
+            return row[a] - e.mean_reward(a) - (ahead[a][f] if ahead else ZERO)
+
+        return {f: self.mean(s, tuple(error(e, f) for e in self.problem.states[s].emissions)) for f in F}
+
+    def policy_value(self, f: int) -> Q:
+        """V(π_f), from the start."""
+        return self._follow(f, Emission.mean_reward, absorbing=())
+
+    def learned(self, F: Survivors, bound: Callable[[int], object]) -> frozenset[int]:
+        """L(F) of equation 12: states where every risk is at most `bound(η)`, with η actions left."""
+        H, states = self.problem.shape.H, self.problem.states
+        return frozenset(
+            s
+            for s in self.problem.reachable
+            if max(self.risks(s, F).values()) <= bound(H - states[s].level)  # type: ignore[operator]
+        )
+
+    def escape_probability(self, f: int, inside: Container[int]) -> Q:
+        """q of Lemma 8: the chance that π_f visits a state that is not `inside`."""
+        outside = {s for s in self.problem.reachable if s not in inside}
+        return self._follow(f, lambda emission, action: ZERO, absorbing=outside)
+
+    def _follow(self, f: int, gain: Callable[[Emission, int], Q], absorbing: Container[int]) -> Q:
+        """The expected total `gain` of π_f, where an `absorbing` state ends the episode with 1."""
+        values = [ONE] * len(self.problem.states)
+        for s in reversed(self.problem.reachable):
+            if s not in absorbing:
+                state = self.problem.states[s]
+                steps = ((e, greedy(self.problem.table[e.observation][f])) for e in state.emissions)
+                values[s] = self.mean(s, tuple(gain(e, a) + _next_value(state, a, values) for e, a in steps))
+        return values[0]
