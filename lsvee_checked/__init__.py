@@ -1,0 +1,37 @@
+"""LSVEE (Krishnamurthy, Agarwal and Langford, 2016), with the paper's claims as runtime contracts.
+
+The public surface is the names below and those that docs/reference.md lists. The rest may change.
+"""
+
+from lsvee_checked.environments.arrays import problem_from_arrays
+from lsvee_checked.environments.catalogue import builtin
+from lsvee_checked.environments.decoys import with_decoys
+from lsvee_checked.environments.reader import load_problem, problem_from_dict
+from lsvee_checked.environments.task import counted
+from lsvee_checked.environments.writer import save_problem
+from lsvee_checked.errors import AssumptionError, BudgetError, LsveeError, Notice, UsageError
+from lsvee_checked.runs.result import Result, Violation
+from lsvee_checked.runs.session import Session, run
+from lsvee_contracts.model import Problem
+from lsvee_contracts.protocol import Stopped
+
+__all__ = [
+    "AssumptionError",
+    "BudgetError",
+    "LsveeError",
+    "Notice",
+    "Problem",
+    "Result",
+    "Session",
+    "Stopped",
+    "UsageError",
+    "Violation",
+    "builtin",
+    "counted",
+    "load_problem",
+    "problem_from_arrays",
+    "problem_from_dict",
+    "run",
+    "save_problem",
+    "with_decoys",
+]

@@ -1,0 +1,3 @@
+from lsvee_checked.cli import main
+
+main()

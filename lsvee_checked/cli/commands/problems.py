@@ -1,0 +1,48 @@
+from __future__ import annotations
+
+import inspect
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lsvee_checked.cli import options
+from lsvee_checked.cli.output import FORMAT, print_json
+from lsvee_checked.environments.catalogue import BUILTINS, defaults, find_problem, join_name
+from lsvee_checked.environments.writer import problem_to_dict, save_problem
+from lsvee_checked.errors import UsageError
+from lsvee_checked.reports.terminal import say
+
+
+def command(
+    problem: Annotated[
+        str | None, typer.Argument(metavar="[PROBLEM]", help="Export this one, such as lock:H=5,N=16.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Export to a file and not the screen."),
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the built-in problems, or export one as a problem file."""
+    if problem and output:
+        save_problem(find_problem(problem), output)
+    elif problem:
+        print_json(problem_to_dict(find_problem(problem)))
+    elif output:
+        raise UsageError("name the problem to export, as in: lsvee problems lock:H=5 --output lock.json")
+    else:
+        summaries = {name: (inspect.getdoc(build) or "").split("\n")[0] for name, build in BUILTINS.items()}
+        if as_json:
+            listed = [
+                {"name": name, "summary": summary, "options": {k: str(v) for k, v in defaults(name).items()}}
+                for name, summary in summaries.items()
+            ]
+            print_json({"format": FORMAT, "problems": listed})
+            return
+        for name, summary in summaries.items():
+            say(join_name(name, defaults(name)), "bold")
+            say(f"    {summary}")
+        say("\nH levels, K actions, M states a level, N regressors, X observations a state.")
+        say("Give only the options that you change: lsvee run lock:H=10,K=4,N=256")
+        say("Export one: lsvee problems lock:H=5 --output lock.json")

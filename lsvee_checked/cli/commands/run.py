@@ -1,0 +1,99 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lsvee_checked.cli import options
+from lsvee_checked.cli.output import print_json
+from lsvee_checked.environments.catalogue import find_task
+from lsvee_checked.files import refuse_same_files, replacing
+from lsvee_checked.monitor.watch import Call
+from lsvee_checked.reports import text
+from lsvee_checked.reports.terminal import Meter, progress, say, say_result
+from lsvee_checked.reports.trace import trace_to
+from lsvee_checked.runs.options import MAX_CALLS
+from lsvee_checked.runs.result import Violation
+from lsvee_checked.runs.session import run
+from lsvee_checked.runs.user_code import blaming
+
+
+def _counter(meter: Meter) -> Callable[[Call], None]:
+    calls = episodes = 0
+
+    def count(call: Call) -> None:
+        nonlocal calls, episodes
+        if call.subroutine in ("td_elim", "consensus"):
+            calls, episodes = calls + 1, episodes + call.episodes
+            if calls < 1000 or calls % 100 == 0:
+                meter.update(
+                    f"{calls:,} calls, {episodes:.2e} episodes in them, {call.regressors} regressors left"
+                )
+
+    return count
+
+
+def command(
+    problem: options.ProblemName,
+    epsilon: options.Epsilon = "0.1",
+    delta: options.Delta = "0.1",
+    seed: options.Seed = 0,
+    schedule: options.ScheduleName = "paper",
+    sample_scale: options.SampleScale = "1",
+    force: options.Force = False,
+    stepped: options.Stepped = False,
+    replace: options.Replace = None,
+    constant: options.Constant = None,
+    theorems_only: options.TheoremsOnly = False,
+    max_episodes: options.MaxEpisodes = None,
+    max_calls: options.MaxCalls = MAX_CALLS,
+    as_json: options.Json = False,
+    trace: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write one JSON line for each call.")
+    ] = None,
+) -> None:
+    """Run LSVEE on a problem, and check every claim against the truth."""
+    refuse_same_files(problem, trace)
+    task = find_task(problem, stepped)
+    subroutines = options.replacements(replace)
+    violation = None
+    with ExitStack() as stack:
+        listeners = [_counter(stack.enter_context(progress()))]
+        if trace:
+            file = stack.enter_context(stack.enter_context(replacing(trace)).open("w", encoding="utf-8"))
+            listeners.append(trace_to(file, task))
+
+        def on_call(call: Call) -> None:
+            for listener in listeners:
+                listener(call)
+
+        try:
+            with blaming(subroutines.values()):
+                result = run(
+                    task,
+                    on_call=on_call,
+                    epsilon=epsilon,
+                    delta=delta,
+                    seed=seed,
+                    schedule=schedule,
+                    sample_scale=sample_scale,
+                    force=force,
+                    replace=subroutines,
+                    constants=options.assignments("--constant", constant),
+                    theorems_only=theorems_only,
+                    max_episodes=max_episodes,
+                    max_calls=max_calls,
+                )
+        except Violation as error:
+            violation, result = error, error.result
+    if as_json:
+        print_json(result.to_dict())
+        for caveat in text.caveats(result):
+            say(caveat, stderr=True)
+    else:
+        say_result(result)
+    if violation:
+        raise violation

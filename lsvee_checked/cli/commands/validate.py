@@ -1,0 +1,46 @@
+from __future__ import annotations
+
+from lsvee_checked.cli import options
+from lsvee_checked.cli.output import FORMAT, print_json
+from lsvee_checked.environments.catalogue import find_problem
+from lsvee_checked.numerals import as_fraction
+from lsvee_checked.reports import text
+from lsvee_checked.reports.terminal import say_facts
+from lsvee_checked.runs.session import require
+from lsvee_contracts.assumptions import check_assumptions
+from lsvee_contracts.truth import Truth
+
+
+def command(problem: options.ProblemName, as_json: options.Json = False) -> None:
+    """Check that a problem is well formed and meets the paper's assumptions."""
+    model = find_problem(problem)
+    truth = Truth(model)
+    checks = check_assumptions(truth)
+    f_star = None if truth.f_star is None else model.regressors[truth.f_star]
+    if as_json:
+        print_json(
+            {
+                "format": FORMAT,
+                "problem": model.name,
+                "shape": model.shape._asdict(),
+                "optimal_value": str(truth.v_star[0]),
+                "f_star": f_star,
+                "results": [
+                    {"id": id, "ok": check.holds, "witness": None if check.holds else check.witness}
+                    for id, check in checks.items()
+                ],
+            }
+        )
+    else:
+        say_facts(
+            [
+                (
+                    "problem",
+                    f"{model.name}: {text.sizes(model.shape)}, {len(model.observations)} observations",
+                ),
+                ("V*", text.value(as_fraction(truth.v_star[0]))),
+                ("f*", "none" if f_star is None else repr(f_star)),
+                *((id, "held" if check.holds else "false") for id, check in checks.items()),
+            ]
+        )
+    require(checks)

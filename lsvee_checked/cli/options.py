@@ -1,0 +1,66 @@
+"""The arguments that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from lsvee_checked.errors import UsageError
+from lsvee_checked.learner import Subroutine
+from lsvee_checked.runs.user_code import load_function
+
+ProblemName = Annotated[
+    str,
+    typer.Argument(
+        metavar="PROBLEM", help="A problem file, or a built-in such as lock or lock:H=10,K=4,N=256."
+    ),
+]
+Epsilon = Annotated[str, typer.Option(metavar="NUMBER", help="How far below V* the policy may be.")]
+Delta = Annotated[str, typer.Option(metavar="NUMBER", help="The probability that it may be further.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same output.")]
+ScheduleName = Annotated[
+    str, typer.Option("--schedule", metavar="paper|tight|adaptive", help="Which sample sizes.")
+]
+SampleScale = Annotated[
+    str, typer.Option(metavar="NUMBER", help="Shrink every sample by this factor. Voids the guarantee.")
+]
+Force = Annotated[
+    bool, typer.Option("--force", help="Run a problem that breaks an assumption. Voids the guarantee.")
+]
+Replace = Annotated[
+    list[str] | None,
+    typer.Option(metavar="SUBROUTINE=FILE.py:NAME", help="Run your own function in a subroutine's place."),
+]
+Constant = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=NUMBER", help="Change a constant of the paper schedule.")
+]
+TheoremsOnly = Annotated[
+    bool,
+    typer.Option("--theorems-only", help="Let a variant depart from the pseudocode; check the theorems."),
+]
+MaxEpisodes = Annotated[
+    int | None, typer.Option(help="Stop with exit code 4 rather than use more. Stepped runs default to 10^7.")
+]
+MaxCalls = Annotated[int, typer.Option(help="Stop with exit code 4 rather than call TD-ELIM more often.")]
+Stepped = Annotated[
+    bool, typer.Option("--stepped", help="Really step through every episode, and do not draw counts.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Only these claims or items.")]
+
+
+def assignments(flag: str, items: Sequence[str] | None) -> dict[str, str]:
+    """NAME=VALUE pairs, each name once."""
+    pairs: dict[str, str] = {}
+    for item in items or ():
+        name, equals, value = item.partition("=")
+        if not equals or name in pairs:
+            raise UsageError(f"{flag} takes NAME=VALUE, each name once; {item!r} is not that")
+        pairs[name] = value
+    return pairs
+
+
+def replacements(items: Sequence[str] | None) -> dict[str, Subroutine]:
+    return {name: load_function(reference) for name, reference in assignments("--replace", items).items()}

@@ -1,0 +1,1 @@
+"""Where samples come from: problems, their files, and the environments that draw from them."""

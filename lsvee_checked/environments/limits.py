@@ -1,0 +1,38 @@
+"""How large a problem may be. The limits sit well above real use, so that a mistake is refused quickly."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import gmpy2
+
+from lsvee_checked.errors import UsageError
+from lsvee_contracts.exact import Q
+
+MAX_HORIZON = 10_000
+MAX_TABLE = 4_000_000
+MAX_DENOMINATOR_DIGITS = 100_000
+
+
+def check_size(horizon: int, observations: int, actions: int, regressors: int) -> None:
+    if horizon > MAX_HORIZON:
+        raise UsageError(f"{horizon:,} levels are past the limit of {MAX_HORIZON:,}")
+    if observations * actions * max(1, regressors) > MAX_TABLE:
+        raise UsageError(
+            f"a table of {observations:,} observations × {actions:,} actions × {max(1, regressors):,} "
+            f"regressors is past the limit of {MAX_TABLE:,} values"
+        )
+
+
+def check_denominators(groups: Iterable[Iterable[Q]], what: str) -> None:
+    """Refuse numbers whose exact sums would be huge: the groups' common denominators, multiplied."""
+    room = MAX_DENOMINATOR_DIGITS * 10 // 3
+    for group in groups:
+        common = 1
+        for denominator in {number.denominator for number in group}:
+            common = gmpy2.lcm(common, denominator)
+            if common.bit_length() > room:
+                raise UsageError(
+                    f"{what} need a common denominator past the limit of {MAX_DENOMINATOR_DIGITS:,} digits"
+                )
+        room -= common.bit_length()

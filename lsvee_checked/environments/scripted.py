@@ -1,0 +1,36 @@
+"""An environment whose draws you choose: for bad luck on demand, and for samples on a boundary."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple
+
+from lsvee_contracts.protocol import Environment, ObservationCounts, Path, Policy, Rollouts, TransitionCounts
+
+
+class Draw(NamedTuple):
+    """A request for `n` episodes. A rollout has the empty path, and names its `regressor`."""
+
+    kind: Literal["observe", "explore", "rollout"]
+    path: Path
+    n: int
+    regressor: int | None = None
+
+
+class ScriptedEnvironment:
+    """Returns `script(draw, fair)`, where `fair` is what `base` drew. None keeps the fair sample."""
+
+    def __init__(self, base: Environment, script: Callable[[Draw, Any], Any]) -> None:
+        self._base, self._script = base, script
+
+    def observe(self, path: Path, n: int) -> ObservationCounts:
+        fair = self._base.observe(path, n)
+        return self._script(Draw("observe", path, n), fair) or fair
+
+    def explore(self, path: Path, n: int, weights: Sequence[int]) -> TransitionCounts:
+        fair = self._base.explore(path, n, weights)
+        return self._script(Draw("explore", path, n), fair) or fair
+
+    def rollout(self, policy: Policy, n: int, keep: int) -> Rollouts:
+        fair = self._base.rollout(policy, n, keep)
+        return self._script(Draw("rollout", (), n, policy.regressor), fair) or fair

@@ -1,0 +1,52 @@
+"""Everything that a run needs to know about where it runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lsvee_checked.environments.counted import CountedEnvironment
+from lsvee_checked.environments.scripted import Draw, ScriptedEnvironment
+from lsvee_contracts.model import Problem
+from lsvee_contracts.protocol import Environment, Shape
+from lsvee_contracts.regressors import Regressors
+
+
+@dataclass(frozen=True)
+class Task:
+    """An environment with its regressors, and the exact `model` of it if there is one.
+
+    `regressors()` and `environment(rng)` are called afresh for each run. With a model, observations
+    are positions in `model.observations`. `arguments` rebuild the task on the command line.
+    """
+
+    name: str
+    shape: Shape
+    actions: tuple[str, ...]
+    regressors: Callable[[], Regressors]
+    environment: Callable[[np.random.Generator], Environment]
+    model: Problem | None = None
+    stepped: bool = False
+    arguments: tuple[str, ...] = ()
+
+
+def counted(problem: Problem, script: Callable[[Draw, Any], Any] | None = None) -> Task:
+    """`problem`, sampled by counts. `script(draw, fair)` may replace any sample, or return None."""
+
+    def scripted(rng: np.random.Generator) -> Environment:
+        assert script is not None
+        return ScriptedEnvironment(CountedEnvironment(problem, rng), script)
+
+    return Task(
+        problem.name,
+        problem.shape,
+        problem.actions,
+        problem.regressor_class,
+        scripted if script else partial(CountedEnvironment, problem),
+        problem,
+        arguments=(problem.source,) if problem.source and not script else (),
+    )

@@ -1,0 +1,1 @@
+"""Many runs: audits of the probabilities, and sweeps of the parameters."""

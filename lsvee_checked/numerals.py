@@ -1,0 +1,51 @@
+"""Numbers as users write them, read exactly and within limits."""
+
+from __future__ import annotations
+
+import re
+import reprlib
+from fractions import Fraction
+from functools import lru_cache
+from numbers import Number, Rational
+
+from lsvee_checked.errors import UsageError
+from lsvee_contracts.exact import Q, rational
+
+MAX_DIGITS = 20_000
+MAX_EXPONENT = 1_000
+
+_NUMERAL = re.compile(r"([+-]?)(?:(\d+) ?/ ?(\d+)|(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?)", re.ASCII)
+
+
+def read_number(value: object, what: str = "") -> Q:
+    """A rational from a number or from text such as "1/3", "0.25" or "1e-3". The float 0.1 is 1/10."""
+    try:
+        if isinstance(value, bool) or not isinstance(value, str | Number):
+            raise UsageError(f"expected a number, not {reprlib.repr(value)}")
+        return rational(value) if isinstance(value, Rational) else _parse(str(value).strip())
+    except UsageError as error:
+        raise UsageError(f"{what}: {error}" if what else str(error)) from None
+
+
+@lru_cache(4096)
+def _parse(text: str) -> Q:
+    if len(text) > MAX_DIGITS:
+        raise UsageError(f"a number of {len(text):,} characters is past the limit of {MAX_DIGITS:,} digits")
+    match = _NUMERAL.fullmatch(text)
+    if match is None:
+        raise UsageError(f'{reprlib.repr(text)} is not a finite number; write it like 0.25, 1e-3 or "1/3"')
+    sign, numerator, denominator, whole, decimals, exponent = match.groups("")
+    if denominator:
+        if not Q(denominator):
+            raise UsageError(f"{reprlib.repr(text)} divides by zero")
+        size = Q(numerator) / Q(denominator)
+    else:
+        power = Q(exponent.lstrip("+") or 0)
+        if abs(power) > MAX_EXPONENT:
+            raise UsageError(f"the exponent of {reprlib.repr(text)} is past the limit of ±{MAX_EXPONENT}")
+        size = Q(whole + decimals) * Q(10) ** (int(power) - len(decimals))
+    return -size if sign == "-" else size
+
+
+def as_fraction(value: Q) -> Fraction:
+    return Fraction(int(value.numerator), int(value.denominator))

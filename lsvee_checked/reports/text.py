@@ -1,0 +1,102 @@
+"""Plain-text pieces that every report shares."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from lsvee_checked.runs.result import Result, show
+from lsvee_contracts.protocol import Shape
+
+
+def printable(text: str) -> str:
+    """`text` with its control characters spelt out, so that a name cannot drive a terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def sizes(shape: Shape) -> str:
+    return ", ".join(f"{name} = {size}" for name, size in shape._asdict().items())
+
+
+def count(n: int) -> str:
+    return f"{n:,}" if n < 10**7 else f"{n:,} (≈{n:.2e})" if n < 10**24 else f"≈{n:.3e}"
+
+
+def value(number: Fraction) -> str:
+    shown = show(number)
+    return f"{shown} (≈{float(number):.6g})" if "/" in shown and abs(number) < 1e300 else shown
+
+
+def share(used: float | None) -> str:
+    """The share of a bound that was used."""
+    if used is None:
+        return ""
+    percent = max(0.0, 100 * used)
+    return (
+        "0%"
+        if not percent
+        else "<0.01%"
+        if percent < 0.01
+        else f"{percent:.3g}%"
+        if percent < 999
+        else ">999%"
+    )
+
+
+def headline(result: Result) -> str:
+    """The outcome, in a sentence that claims no more than was checked."""
+    unchecked = sum(bool(tally.unchecked) for tally in result.claims.values())
+    sentence = {
+        "held": "every claim that could be checked was true"
+        if unchecked
+        else "every claim was true in this run",
+        "excused": "some claims were false, each after a premise or good event failed; none was violated",
+        "violated": "a claim was false though its premises and good events held",
+        "unchecked": "the contracts were off",
+    }[result.outcome]
+    return f"{sentence}; {unchecked} claims were unchecked" if unchecked else sentence
+
+
+def facts(result: Result) -> list[tuple[str, str]]:
+    """The figures of a run, as labelled lines."""
+    options, N = result.options, result.shape.N
+    lines = [
+        ("problem", f"{result.problem}: {sizes(result.shape)}"),
+        ("schedule", f"{options.schedule}, ε = {options.epsilon}, δ = {options.delta}, seed {options.seed}"),
+    ]
+    if result.regressor is not None:
+        lines.append(
+            ("policy", f"greedy in {result.regressor!r}; {len(result.survivors)} of {N} regressors left")
+        )
+    if result.policy_value is not None and result.optimal_value is not None:
+        verdict = "within ε" if result.epsilon_optimal else "NOT within ε"
+        lines.append(
+            ("value", f"{value(result.policy_value)} against V* = {value(result.optimal_value)}: {verdict}")
+        )
+    elif result.regressor is not None:
+        lines.append(("value", "unknown without a model"))
+    if result.certificate:
+        lower, upper = map(float, result.certificate)
+        terms = "void here" if result.guarantee_void else "with probability 1 − δ, if Q* is in the class"
+        lines.append(("certificate", f"V(π) ≥ {lower:.4f} and V* ≤ {upper:.4f}, {terms}"))
+    trainings, tests = result.calls["td_elim"], result.calls["consensus"]
+    lines += [
+        ("episodes", count(result.episodes)),
+        (
+            "calls",
+            f"TD-ELIM {trainings:,}, CONSENSUS {tests:,}, policy tests {result.iterations:,}",
+        ),
+    ]
+    if result.stopped:
+        lines.append(("stopped", f"{result.stopped}; the policy is the first survivor's"))
+    return lines
+
+
+def caveats(result: Result) -> list[str]:
+    """Why Theorem 1 does not cover this run, if it does not."""
+    options, lines = result.options, []
+    if result.guarantee_void:
+        lines.append(f"The guarantee is gone: {', '.join(result.guarantee_void)} did not hold.")
+    if options.constants or options.replace:
+        changed = ", ".join([*options.replace, *options.constants])
+        lines.append(f"This is a variant ({changed}). The guarantee is proved for the original only.")
+    return lines

@@ -1,0 +1,25 @@
+"""A trace: one JSON line for each call, written as the call ends."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from typing import TextIO
+
+from lsvee_checked.environments.task import Task
+from lsvee_checked.monitor.watch import Call
+
+FORMAT = 1
+
+
+def trace_to(file: TextIO, task: Task) -> Callable[[Call], None]:
+    def write(call: Call) -> None:
+        line = {
+            "format": FORMAT,
+            **call._asdict(),
+            "path": None if call.path is None else [task.actions[a] for a in call.path],
+            "state": task.model.states[call.state].name if task.model and call.state is not None else None,
+        }
+        file.write(json.dumps(line, ensure_ascii=False) + "\n")
+
+    return write

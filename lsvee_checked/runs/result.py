@@ -1,0 +1,173 @@
+"""What a run gives back."""
+
+from __future__ import annotations
+
+import reprlib
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
+
+from lsvee_checked.errors import LsveeError
+from lsvee_checked.monitor.scoreboard import Tally
+from lsvee_checked.runs.options import Options
+from lsvee_contracts.catalogue import CLAIMS
+from lsvee_contracts.exact import Q, Real, rational
+from lsvee_contracts.protocol import Shape
+
+FORMAT = 1
+VERDICTS = ("held", "violated", "excused", "unchecked")
+
+
+def show(value: object) -> str:
+    """One side of a claim: exact when that is short, and otherwise marked as rounded."""
+    if isinstance(value, Q | Fraction | int) and not isinstance(value, bool):
+        exact = str(rational(value))
+        return exact if len(exact) <= 24 else f"≈{float(value):.12g}" if -1e300 < value < 1e300 else "≈∞"
+    if isinstance(value, Real):
+        return f"≈{float(value):.12g}"
+    brief = reprlib.Repr()
+    brief.maxother = brief.maxstring = 300
+    return brief.repr(value)
+
+
+def shell_command(*words: str) -> str:
+    """A command that a POSIX shell reads back as these words, with no raw control character in it."""
+    quoted = (
+        shlex.quote(word)
+        if word.isprintable()
+        else "$'" + "".join(f"\\x{byte:02x}" for byte in word.encode(errors="surrogateescape")) + "'"
+        for word in words
+    )
+    return " ".join(quoted)
+
+
+class Finding(NamedTuple):
+    """The first time that a claim was false. `because` is the premise that fell before it, if one did."""
+
+    claim: str
+    verdict: str
+    call: int
+    subroutine: str
+    path: tuple[str, ...] | None
+    regressors: tuple[str, ...]
+    measured: str | None
+    relation: str
+    bound: str | None
+    witness: str
+    because: str | None
+
+    def __str__(self) -> str:
+        where = f" in {self.subroutine} (call {self.call})" if self.subroutine else ""
+        if self.path is not None:
+            where += f" at path {list(self.path)}"
+        if self.regressors:
+            where += f" for {' and '.join(map(repr, self.regressors))}"
+        sides = f"needs {self.measured} {self.relation} {self.bound}" if self.measured is not None else ""
+        cause = f"follows {self.because}" if self.because else ""
+        return f"{self.claim} {self.verdict}{where}: {'; '.join(filter(None, (self.witness, sides, cause)))}"
+
+
+@dataclass(frozen=True)
+class Result:
+    """The end of a run. The true values are None without a model, and `regressor` if it ended early.
+
+    `stopped` says which loop was capped, if one was. `certificate` is (Lo, U) from `adaptive`.
+    `replay` is the command that repeats the run.
+    """
+
+    problem: str
+    shape: Shape
+    options: Options
+    regressor: str | None
+    survivors: tuple[str, ...]
+    optimal_value: Fraction | None
+    policy_value: Fraction | None
+    episodes: int
+    iterations: int
+    calls: Mapping[str, int]
+    sample_sizes: Mapping[str, int]
+    claims: Mapping[str, Tally]
+    findings: tuple[Finding, ...]
+    stopped: str | None
+    certificate: tuple[Fraction, Fraction] | None
+    replay: str
+
+    @property
+    def outcome(self) -> Literal["held", "excused", "violated", "unchecked"]:
+        """The worst verdict on a claim that could be checked; "unchecked" with the contracts off."""
+        if any(tally.violated for tally in self.claims.values()):
+            return "violated"
+        if any(tally.excused for tally in self.claims.values()):
+            return "excused"
+        return "held" if self.claims else "unchecked"
+
+    @property
+    def guarantee_void(self) -> tuple[str, ...]:
+        """The assumptions that were false, so that Theorem 1 says nothing about this run."""
+        return tuple(finding.claim for finding in self.findings if finding.claim.startswith("assumption."))
+
+    @property
+    def epsilon_optimal(self) -> bool | None:
+        if self.optimal_value is None or self.policy_value is None:
+            return None
+        return self.options.epsilon >= self.optimal_value - self.policy_value
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `lsvee run --json` prints."""
+
+        def exact(value: Fraction | None) -> str | None:
+            return None if value is None else str(rational(value))
+
+        options = self.options
+        return {
+            "format": FORMAT,
+            "outcome": self.outcome,
+            "problem": self.problem,
+            "shape": self.shape._asdict(),
+            "schedule": options.schedule,
+            "epsilon": str(options.epsilon),
+            "delta": str(options.delta),
+            "seed": options.seed,
+            "sample_scale": str(options.sample_scale),
+            "regressor": self.regressor,
+            "survivors": list(self.survivors),
+            "optimal_value": exact(self.optimal_value),
+            "policy_value": exact(self.policy_value),
+            "episodes": self.episodes,
+            "iterations": self.iterations,
+            "calls": dict(self.calls),
+            "sample_sizes": dict(self.sample_sizes),
+            "certificate": self.certificate
+            and dict(zip(("lower", "upper"), map(exact, self.certificate), strict=True)),
+            "stopped": self.stopped,
+            "guarantee_void": list(self.guarantee_void),
+            "claims": {id: {v: getattr(tally, v) for v in VERDICTS} for id, tally in self.claims.items()},
+            "vacuous": {id: tally.vacuous for id, tally in self.claims.items() if tally.vacuous},
+            "bound_used": {id: tally.share for id, tally in self.claims.items() if tally.share is not None},
+            "findings": [finding._asdict() for finding in self.findings],
+            "replay": self.replay if self.outcome == "violated" else None,
+        }
+
+    def __repr__(self) -> str:
+        values = f"value {show(self.policy_value)} of {show(self.optimal_value)}, " * (
+            self.policy_value is not None
+        )
+        return f"<Result {self.outcome}: {self.regressor!r}, {values}{self.episodes:,} episodes>"
+
+
+class Violation(LsveeError):
+    """A claim was false though its premises and good events held: a bug, or a false theorem.
+
+    It is never bad luck. `result` has the run up to that point, and `finding` the claim.
+    """
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.result = result
+        self.finding = next(finding for finding in reversed(result.findings) if finding.verdict == "violated")
+
+    def __str__(self) -> str:
+        claim = CLAIMS[self.finding.claim]
+        return f"{self.finding}\n{claim.source}: {claim.statement}\nReplay: {self.result.replay}"

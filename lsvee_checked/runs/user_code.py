@@ -1,0 +1,73 @@
+"""A user's own functions, named on the command line as FILE.py:NAME or MODULE:NAME."""
+
+from __future__ import annotations
+
+import importlib
+import inspect
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from lsvee_checked.errors import LsveeError, UsageError
+
+
+@cache
+def _run_file(path: Path) -> ModuleType:
+    module = ModuleType(f"lsvee_user_{path.stem}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # dataclasses look their module up while it is being run
+    sys.path.append(str(path.parent))
+    try:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    finally:
+        del sys.modules[module.__name__]  # so that workers get its functions by value
+    return module
+
+
+def load_function(reference: str) -> Callable[..., Any]:
+    """Run or import the code that `reference` names, and return that function of it."""
+    source, _, name = reference.rpartition(":")
+    if not source:
+        raise UsageError(f"name a function as FILE.py:NAME or MODULE:NAME, not {reference!r}")
+    try:
+        module = (
+            _run_file(Path(source).resolve()) if source.endswith(".py") else importlib.import_module(source)
+        )
+    except Exception as error:
+        raise UsageError(f"cannot load {source!r}: {type(error).__name__}: {error}") from None
+    function: Callable[..., Any] | None = getattr(module, name, None)
+    if not callable(function):
+        raise UsageError(f"{source!r} has no function {name!r}")
+    return function
+
+
+def reference_to(function: Callable[..., Any]) -> str:
+    """What `load_function` needs to find `function` again, or a placeholder if it has no such name."""
+    name = getattr(function, "__name__", "")
+    if inspect.isfunction(function) and function.__globals__.get(name) is function:
+        if function.__module__.partition(".")[0] == "lsvee_checked":
+            return f"{function.__module__}:{name}"
+        if Path(function.__code__.co_filename).is_file():
+            return f"{function.__code__.co_filename}:{name}"
+    return "FILE.py:NAME"
+
+
+@contextmanager
+def blaming(functions: Iterable[Callable[..., Any]]) -> Iterator[None]:
+    """Turn a crash inside a user's `functions` into a message that gives their line."""
+    files = {function.__code__.co_filename for function in functions if inspect.isfunction(function)}
+    try:
+        yield
+    except LsveeError:
+        raise
+    except Exception as error:
+        lines = [line for line in traceback.extract_tb(error.__traceback__) if line.filename in files]
+        if not lines:
+            raise
+        where = f"{lines[-1].filename!r}, line {lines[-1].lineno}, in {lines[-1].name}"
+        raise UsageError(f"{where}: {type(error).__name__}: {error}") from error
