@@ -20,13 +20,15 @@ FORMAT = 1
 VERDICTS = ("held", "violated", "excused", "unchecked")
 
 
-def show(value: object) -> str:
+def show(value: object, digits: int = 12) -> str:
     """One side of a claim: exact when that is short, and otherwise marked as rounded."""
     if isinstance(value, Q | Fraction | int) and not isinstance(value, bool):
         exact = str(rational(value))
-        return exact if len(exact) <= 24 else f"≈{float(value):.12g}" if -1e300 < value < 1e300 else "≈∞"
+        if len(exact) <= 2 * digits:
+            return exact
+        return f"≈{float(value):.{digits}g}" if -1e300 < value < 1e300 else "≈∞" if value > 0 else "≈-∞"
     if isinstance(value, Real):
-        return f"≈{float(value):.12g}"
+        return f"≈{float(value):.{digits}g}"
     brief = reprlib.Repr()
     brief.maxother = brief.maxstring = 300
     return brief.repr(value)
@@ -104,6 +106,11 @@ class Result:
         return "held" if self.claims else "unchecked"
 
     @property
+    def unchecked(self) -> tuple[str, ...]:
+        """The claims that applied at some point and were not evaluated there."""
+        return tuple(id for id, tally in self.claims.items() if tally.unchecked)
+
+    @property
     def guarantee_void(self) -> tuple[str, ...]:
         """The assumptions that were false, so that Theorem 1 says nothing about this run."""
         return tuple(finding.claim for finding in self.findings if finding.claim.startswith("assumption."))
@@ -151,10 +158,17 @@ class Result:
         }
 
     def __repr__(self) -> str:
-        values = f"value {show(self.policy_value)} of {show(self.optimal_value)}, " * (
-            self.policy_value is not None
-        )
-        return f"<Result {self.outcome}: {self.regressor!r}, {values}{self.episodes:,} episodes>"
+        verdict = self.outcome + f", {len(self.unchecked)} claims unchecked" * bool(self.unchecked)
+        facts = ["no policy" if self.regressor is None else reprlib.repr(self.regressor)]
+        if self.policy_value is not None:
+            facts.append(f"value {show(self.policy_value, 6)} of {show(self.optimal_value, 6)}")
+        return f"<Result {verdict}: {', '.join(facts)}, {show(self.episodes, 4)} episodes>"
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows. Reports are built on results, so this import has to wait until here."""
+        from lsvee_checked.reports.html.render import render
+
+        return render("notebook.html", self)
 
 
 class Violation(LsveeError):

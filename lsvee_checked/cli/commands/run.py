@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,7 @@ from lsvee_checked.environments.catalogue import find_task
 from lsvee_checked.files import refuse_same_files, replacing
 from lsvee_checked.monitor.watch import Call
 from lsvee_checked.reports import text
+from lsvee_checked.reports.html import run_to_html
 from lsvee_checked.reports.terminal import Meter, progress, say, say_result
 from lsvee_checked.reports.trace import trace_to
 from lsvee_checked.runs.options import MAX_CALLS
@@ -54,11 +56,15 @@ def command(
     trace: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write one JSON line for each call.")
     ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a report: one page that works offline.")
+    ] = None,
 ) -> None:
     """Run LSVEE on a problem, and check every claim against the truth."""
-    refuse_same_files(problem, trace)
+    refuse_same_files(problem, trace, html)
     task = find_task(problem, stepped)
     subroutines = options.replacements(replace)
+    start = partial(run_to_html, file=html) if html else run
     violation = None
     with ExitStack() as stack:
         listeners = [_counter(stack.enter_context(progress()))]
@@ -72,7 +78,7 @@ def command(
 
         try:
             with blaming(subroutines.values()):
-                result = run(
+                result = start(
                     task,
                     on_call=on_call,
                     epsilon=epsilon,
