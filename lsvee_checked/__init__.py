@@ -7,6 +7,7 @@ from lsvee_checked.environments.arrays import problem_from_arrays
 from lsvee_checked.environments.catalogue import builtin
 from lsvee_checked.environments.decoys import with_decoys
 from lsvee_checked.environments.reader import load_problem, problem_from_dict
+from lsvee_checked.environments.stepped import as_gymnasium, from_gymnasium, stepped
 from lsvee_checked.environments.task import counted
 from lsvee_checked.environments.writer import save_problem
 from lsvee_checked.errors import AssumptionError, BudgetError, LsveeError, Notice, UsageError
@@ -26,12 +27,15 @@ __all__ = [
     "Stopped",
     "UsageError",
     "Violation",
+    "as_gymnasium",
     "builtin",
     "counted",
+    "from_gymnasium",
     "load_problem",
     "problem_from_arrays",
     "problem_from_dict",
     "run",
     "save_problem",
+    "stepped",
     "with_decoys",
 ]

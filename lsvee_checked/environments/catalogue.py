@@ -6,23 +6,33 @@ import inspect
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, overload
 
+from lsvee_checked.environments.builtin.bit_lock import bit_lock
+from lsvee_checked.environments.builtin.deep_sea import deep_sea, step_deep_sea
+from lsvee_checked.environments.builtin.frozen_lake import frozen_lake, step_frozen_lake
 from lsvee_checked.environments.builtin.lock import lock
 from lsvee_checked.environments.builtin.needle import needle
 from lsvee_checked.environments.builtin.random import random, shared
 from lsvee_checked.environments.reader import load_problem
+from lsvee_checked.environments.stepped import stepped
 from lsvee_checked.environments.task import Task, counted
 from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import read_number
 from lsvee_contracts.model import Problem
 
-BUILTINS: dict[str, Callable[..., Problem]] = {
+BUILTINS: dict[str, Callable[..., Problem | Task]] = {
     "lock": lock,
     "random": random,
     "shared": shared,
     "needle": needle,
+    "frozen-lake": frozen_lake,
+    "deep-sea": deep_sea,
+    "bit-lock": bit_lock,
 }
+
+_ORIGINALS: dict[str, Callable[..., Task]] = {"frozen-lake": step_frozen_lake, "deep-sea": step_deep_sea}
+"""These model another library's environment. A stepped run steps that, and not the model."""
 
 
 def defaults(name: str) -> dict[str, Any]:
@@ -30,18 +40,41 @@ def defaults(name: str) -> dict[str, Any]:
     return {option: p.default for option, p in inspect.signature(BUILTINS[name]).parameters.items()}
 
 
-def builtin(name: str, /, **options: object) -> Problem:
-    """A built-in problem, such as `builtin("lock", H=10, K=4, N=256)`."""
+@overload
+def builtin(name: Literal["bit-lock"], /, **options: object) -> Task: ...  # type: ignore[overload-overlap]
+@overload
+def builtin(name: str, /, *, stepped: Literal[True], **options: object) -> Task: ...  # type: ignore[overload-overlap]
+@overload
+def builtin(name: str, /, **options: object) -> Problem: ...
+def builtin(name: str, /, *, stepped: object = False, **options: object) -> Problem | Task:
+    """A built-in problem, such as `builtin("lock", H=10, K=4, N=256)`.
+
+    With `stepped=True`, and for "bit-lock", it is a task in which every episode is really stepped.
+    """
+    return _build(name, options, bool(stepped))
+
+
+def _build(name: str, options: Mapping[str, object], really: bool) -> Problem | Task:
     if name not in BUILTINS:
         raise UsageError(f"there is no built-in {name!r}; there are {', '.join(BUILTINS)}")
     values = {option: _option(name, option, value) for option, value in options.items()}
-    return replace(BUILTINS[name](**values), source=join_name(name, values))
+    built, source = BUILTINS[name](**values), join_name(name, values)
+    if isinstance(built, Task):
+        return replace(built, arguments=(source,))
+    if not really:
+        return replace(built, source=source)
+    task = _ORIGINALS[name](built, **defaults(name) | values) if name in _ORIGINALS else stepped(built)
+    return replace(task, arguments=(source, "--stepped"))
 
 
 def _option(name: str, option: str, value: object) -> object:
     known = defaults(name)
     if option not in known:
         raise UsageError(f"{name} has no option {option!r}; it has {', '.join(known)}")
+    if isinstance(known[option], bool):
+        if (answer := str(value).lower()) not in ("true", "false", "1", "0"):
+            raise UsageError(f"{option} must be true or false, not {value}")
+        return answer in ("true", "1")
     number = read_number(value, option)
     if not isinstance(known[option], int):
         if not 0 <= number <= 1:
@@ -71,17 +104,26 @@ def split_name(text: str) -> tuple[str, dict[str, str]] | None:
     return name, options
 
 
-def find_problem(text: str) -> Problem:
+def _find(text: str, really: bool) -> Problem | Task:
     """A built-in's name comes before a file's; write ./lock for a file of that name."""
     if named := split_name(text):
-        return builtin(named[0], **named[1])
+        return _build(*named, really)
     if not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         raise UsageError(f"{text!r} is neither a file nor a built-in problem ({', '.join(BUILTINS)})")
-    return load_problem(text)
+    return stepped(load_problem(text)) if really else load_problem(text)
+
+
+def find_problem(text: str) -> Problem:
+    """The finite problem that `text` names."""
+    found = _find(text, False)
+    if isinstance(found, Task):
+        raise UsageError(
+            f"{text!r} has too many observations to list, so it has no model; it can only be run"
+        )
+    return found
 
 
 def find_task(text: str, stepped: bool = False) -> Task:
     """Where `lsvee run TEXT` runs."""
-    if stepped:
-        raise UsageError("there are no stepped environments in this release")
-    return counted(find_problem(text))
+    found = _find(text, stepped)
+    return found if isinstance(found, Task) else counted(found)

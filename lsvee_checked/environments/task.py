@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,11 @@ from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Environment, Shape
 from lsvee_contracts.regressors import Regressors
 
+if TYPE_CHECKING:
+    import gymnasium
+
+Env: TypeAlias = "gymnasium.Env[Any, Any]"
+
 
 @dataclass(frozen=True)
 class Task:
@@ -22,6 +27,7 @@ class Task:
 
     `regressors()` and `environment(rng)` are called afresh for each run. With a model, observations
     are positions in `model.observations`. `arguments` rebuild the task on the command line.
+    `env` is the Gymnasium environment of a stepped task, or a function that makes one.
     """
 
     name: str
@@ -32,6 +38,7 @@ class Task:
     model: Problem | None = None
     stepped: bool = False
     arguments: tuple[str, ...] = ()
+    env: Env | Callable[[], Env] | None = None
 
 
 def counted(problem: Problem, script: Callable[[Draw, Any], Any] | None = None) -> Task:

@@ -43,6 +43,7 @@ def command(
         for name, summary in summaries.items():
             say(join_name(name, defaults(name)), "bold")
             say(f"    {summary}")
-        say("\nH levels, K actions, M states a level, N regressors, X observations a state.")
+        say("\nH levels, K actions, M states a level, N regressors, X observations a state, d bits.")
         say("Give only the options that you change: lsvee run lock:H=10,K=4,N=256")
+        say("Really step one: lsvee run frozen-lake --stepped --schedule adaptive")
         say("Export one: lsvee problems lock:H=5 --output lock.json")

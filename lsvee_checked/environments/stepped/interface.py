@@ -1,0 +1,87 @@
+"""What this package asks of Gymnasium and of a user's regressors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lsvee_checked.environments.task import Env
+from lsvee_checked.errors import AssumptionError, UsageError
+
+Regressor: TypeAlias = Callable[[int, NDArray[Any]], ArrayLike]
+"""From the number of steps taken and B stacked observations to B × K values, in the environment's units."""
+
+Label: TypeAlias = Callable[[int, Any], str]
+"""From the number of steps taken and an observation, None once the episode is over, to a model's name."""
+
+
+def default_label(h: int, observation: object) -> str:
+    """The level, from 1, and the observation. The same sight on two levels is two observations."""
+    return f"{h + 1}:{'over' if observation is None else observation}"
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Around the import of an optional library."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UsageError(f"{error}. This needs an extra: pip install 'lsvee-checked[{extra}]'") from None
+
+
+def outside_the_model(assumption: str, witness: str) -> AssumptionError:
+    return AssumptionError(
+        f"the environment is outside the paper's model.\nassumption.{assumption}: {witness}."
+    )
+
+
+def actions_of(env: Env) -> range:
+    """The environment's own numbers for its K actions."""
+    with needing("gymnasium"):
+        import gymnasium
+
+    if not isinstance(env, gymnasium.Env):
+        raise UsageError(f"expected a Gymnasium environment, as gymnasium.make gives, not {env!r:.80}")
+    space = env.action_space
+    if not isinstance(space, gymnasium.spaces.Discrete):
+        raise UsageError(f"the action space must be Discrete, not {space}")
+    return range(int(space.start), int(space.start + space.n))
+
+
+def name_of(env: Env) -> str:
+    return env.spec.id if env.spec else type(env.unwrapped).__name__
+
+
+def check_names(regressors: object) -> None:
+    if not (isinstance(regressors, Mapping) and regressors and all(isinstance(k, str) for k in regressors)):
+        raise UsageError(f"regressors must be a dict of one or more, by name, not {regressors!r:.80}")
+
+
+def stack(observations: list[Any]) -> NDArray[Any]:
+    """One batch. It is read-only because every regressor gets the same array."""
+    batch = np.array(observations)
+    batch.flags.writeable = False
+    return batch
+
+
+def evaluate(name: str, regressor: Regressor, h: int, batch: NDArray[Any], K: int) -> NDArray[np.float64]:
+    """A regressor's B × K finite values."""
+    returned = regressor(h, batch)
+    try:
+        values = np.asarray(returned, dtype=float)
+    except (TypeError, ValueError):
+        raise UsageError(
+            f"regressor {name!r} must return an array of numbers, not {returned!r:.80}"
+        ) from None
+    if values.shape != (len(batch), K):
+        raise UsageError(
+            f"regressor {name!r} must return a row of {K} values for each observation: "
+            f"shape {(len(batch), K)} for this batch, not {values.shape}"
+        )
+    if not np.isfinite(values).all():
+        raise UsageError(f"regressor {name!r} returned {values[~np.isfinite(values)][0]} after {h} steps")
+    return values

@@ -1,0 +1,91 @@
+"""An environment seen through its exact model, so that every claim can be checked."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+from lsvee_checked.environments.reader import DUST
+from lsvee_checked.environments.stepped.interface import Label
+from lsvee_checked.environments.stepped.units import Units
+from lsvee_checked.errors import UsageError
+from lsvee_checked.numerals import read_number
+from lsvee_contracts.exact import Q
+from lsvee_contracts.model import Emission, Problem
+from lsvee_contracts.protocol import Path, Policy
+
+
+def _mismatch(how: str) -> UsageError:
+    return UsageError(f"the model does not describe the environment: {how}")
+
+
+class ModelledView:
+    """A sight is a position in the model's observations. Floats become the model's own rewards."""
+
+    def __init__(self, model: Problem, label: Label, units: Units) -> None:
+        self._model, self._label, self._units = model, label, units
+        self._positions: dict[tuple[int, str], int] = {}
+        self._emitters: dict[int, dict[int, Emission]] = defaultdict(dict)
+        """For each observation, the states that can show it."""
+        for s, state in enumerate(model.states):
+            for e in state.emissions:
+                self._positions[state.level, model.observations[e.observation]] = e.observation
+                self._emitters[e.observation][s] = e
+        self._reward = lru_cache(4096)(self._nearest_reward)
+        self._check = lru_cache(4096)(self._check_move)
+
+    def see(self, h: int, observation: Any) -> int:
+        name = self._label(h, observation)
+        if (x := self._positions.get((h, name))) is None:
+            known = next(other for level, other in self._positions if level == h)
+            raise _mismatch(
+                f"after {h} steps it shows {name!r:.80}, and level {h + 1} of the model has only others, "
+                f"such as {known!r}. `label` sets the names"
+            )
+        return x
+
+    def identify(self, h: int, sights: list[int]) -> list[int]:
+        return sights
+
+    def actor(self, policy: Policy) -> Callable[[int, list[int]], list[int]]:
+        """The monitor sees only the total of these episodes, so their moves are held to the model here."""
+        choose = cache(policy.act)
+        before: list[int] = []
+
+        def act(h: int, sights: list[int]) -> list[int]:
+            for x, after in set(zip(before, sights, strict=True)) if h else ():
+                self._check(x, choose(x), after)
+            before[:] = sights
+            return list(map(choose, sights))
+
+        return act
+
+    def reward(self, sight: int, action: int, reward: Any) -> Q:
+        return self._reward(sight, action, float(reward))
+
+    def total(self, earned: Q, path: Sequence[int]) -> Q:
+        return earned
+
+    def admit(self, path: Path, observations: int, outcomes: int, lengths: set[int]) -> None:
+        """The model bounds a sample's size, and its assumptions were checked before the run."""
+
+    def _check_move(self, x: int, a: int, after: int) -> None:
+        targets = (target for s in self._emitters[x] for target, _ in self._model.states[s].moves[a])
+        if self._emitters[after].keys().isdisjoint(targets):
+            raise _mismatch(f"{self._where(x, a)} led to {self._model.observations[after]!r}")
+
+    def _nearest_reward(self, x: int, a: int, reward: float) -> Q:
+        earned = self._units.convert(read_number(reward, "the environment's reward"))
+        possible = (value for e in self._emitters[x].values() for value, _ in e.rewards[a])
+        nearest = min(possible, key=lambda value: abs(value - earned))
+        if abs(nearest - earned) > DUST:
+            raise _mismatch(
+                f"{self._where(x, a)} earned {self._units} = {float(earned)}, and the model's nearest "
+                f"reward there is {nearest}. Check that both have the same shift and scale"
+            )
+        return nearest
+
+    def _where(self, x: int, a: int) -> str:
+        return f"action {self._model.actions[a]!r} at observation {self._model.observations[x]!r}"

@@ -1,0 +1,125 @@
+"""An environment without a model, seen through vectorised regressors.
+
+LSVEE uses an observation only by way of the regressors' values at it. So each batch is evaluated at
+once and then dropped, and observations with the same values are counted as one. Nothing is lost,
+and a sample's size does not depend on how many observations there are or how large.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lsvee_checked.environments.stepped.interface import Regressor, evaluate, outside_the_model, stack
+from lsvee_checked.environments.stepped.units import Units
+from lsvee_checked.errors import BudgetError
+from lsvee_checked.numerals import read_number
+from lsvee_contracts.exact import ONE, ZERO, Q, rational
+from lsvee_contracts.protocol import Path, Policy, Row
+from lsvee_contracts.regressors import Regressors
+
+ROUNDING = Q(1, 10**6)
+"""How far outside [0, 1] a float may stray and be taken as the end: a few roundings in float32."""
+
+MAX_VALUES = 2_000_000
+MAX_OUTCOMES = 200_000
+
+
+class Predictions(NamedTuple):
+    """An observation as the learner gets it: the steps taken, and N × K float64 values."""
+
+    h: int
+    values: bytes
+
+
+def _clipped(value: Q) -> Q:
+    return min(ONE, max(ZERO, value))
+
+
+def _strays(value: Q) -> bool:
+    return not -ROUNDING <= value <= 1 + ROUNDING
+
+
+class PredictedView:
+    """A sight is a copy of the observation, or None once the episode is over and every value is 0."""
+
+    def __init__(self, regressors: Mapping[str, Regressor], H: int, K: int, units: Units) -> None:
+        self._regressors, self._H, self._K, self._units = list(regressors.items()), H, K, units
+        self._reward = lru_cache(4096)(self._exact_reward)
+        self._row = lru_cache(4096)(self._exact_row)
+
+    def regressor_class(self) -> Regressors:
+        return Regressors([name for name, _ in self._regressors], self._predict, remember=0)
+
+    def see(self, h: int, observation: Any) -> NDArray[Any] | None:
+        return None if observation is None else np.array(observation)
+
+    def identify(self, h: int, sights: list[Any]) -> list[Predictions]:
+        values = self._values(range(len(self._regressors)), h, sights)
+        for index in (values.argmin(), values.argmax()):
+            value = self._units.convert(rational(values.flat[index]), self._H - h)
+            if _strays(value):
+                name, _ = self._regressors[np.unravel_index(index, values.shape)[1]]
+                what = f"regressor {name!r} predicts {values.flat[index]} after {h} steps"
+                raise self._unbounded(what, value)
+        return [Predictions(h, table.tobytes()) for table in values]
+
+    def actor(self, policy: Policy) -> Callable[[int, list[Any]], Sequence[int]]:
+        """`argmax` is π_f: the change of units keeps the order of a row, and ties go to the first."""
+        return lambda h, sights: self._values([policy.regressor], h, sights)[:, 0].argmax(axis=1).tolist()
+
+    def reward(self, sight: object, action: int, reward: Any) -> Q:
+        return self._reward(float(reward))
+
+    def total(self, earned: Q, path: Sequence[int]) -> Q:
+        if earned > ONE and _strays(earned):
+            raw = earned * self._units.scale - self._H * self._units.shift
+            raise self._unbounded(f"the actions {list(path)} earned {float(raw)} in one episode", earned)
+        return min(earned, ONE)
+
+    def admit(self, path: Path, observations: int, outcomes: int, lengths: set[int]) -> None:
+        if len(lengths) > 1:
+            actions = list(path[: min(lengths) + 1])
+            raise outside_the_model("deterministic", f"the actions {actions} end only some episodes")
+        if observations * len(self._regressors) * self._K > MAX_VALUES or outcomes > MAX_OUTCOMES:
+            raise BudgetError(
+                f"the sample at path {list(path)} has {observations:,} observations that the regressors tell "
+                f"apart and {outcomes:,} distinct outcomes. One sample may hold {MAX_VALUES:,} values (those "
+                f"observations × N × K) and {MAX_OUTCOMES:,} outcomes. Raise epsilon, or use fewer regressors"
+            )
+
+    def _values(self, F: Sequence[int], h: int, sights: list[Any]) -> NDArray[np.float64]:
+        """By sight, regressor and action."""
+        values = np.zeros((len(sights), len(F), self._K))
+        if live := [i for i, sight in enumerate(sights) if sight is not None]:
+            batch = stack([sights[i] for i in live])
+            values[live] = np.stack([evaluate(*self._regressors[f], h, batch, self._K) for f in F], axis=1)
+        return values
+
+    def _predict(self, x: Any) -> list[Row]:
+        (h, values), width = x, 8 * self._K
+        return [self._row(h, values[start : start + width]) for start in range(0, len(values), width)]
+
+    def _exact_row(self, h: int, values: bytes) -> Row:
+        row = (self._units.convert(rational(value), self._H - h) for value in np.frombuffer(values).tolist())
+        return tuple(map(_clipped, row))
+
+    def _exact_reward(self, reward: float) -> Q:
+        earned = self._units.convert(read_number(reward, "the environment's reward"))
+        if _strays(earned):
+            raise self._unbounded(f"a step earned {reward}", earned)
+        return _clipped(earned)
+
+    def _unbounded(self, what: str, value: Q) -> Exception:
+        converted = (
+            "" if self._units == (0, 1) else f", which is {float(value):.7g} with rewards {self._units}"
+        )
+        return outside_the_model(
+            "bounded",
+            f"{what}{converted}. Choose shift and scale so that every step's (r + shift) / scale, "
+            "every episode's total and every prediction is in [0, 1]",
+        )

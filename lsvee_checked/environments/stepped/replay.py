@@ -1,0 +1,156 @@
+"""LSVEE's three experiments on a Gymnasium environment: reset, replay a path, and look."""
+
+from __future__ import annotations
+
+import warnings
+import weakref
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+
+from lsvee_checked.environments.stepped.interface import actions_of
+from lsvee_checked.environments.task import Env
+from lsvee_checked.errors import Notice, UsageError
+from lsvee_contracts.exact import ZERO, Q
+from lsvee_contracts.protocol import Observation, ObservationCounts, Path, Policy, Rollouts, TransitionCounts
+
+COPIES = 32
+"""How many copies of an environment follow a policy side by side, when copies can be made."""
+
+Sight: TypeAlias = Any
+"""What a view keeps of one raw observation until its batch is complete."""
+
+
+class View(Protocol):
+    """How raw observations and rewards become the learner's. `h` is the number of steps taken."""
+
+    def see(self, h: int, observation: Any) -> Sight:
+        """`observation` is None once the episode is over, and the environment may reuse its memory."""
+
+    def identify(self, h: int, sights: list[Sight]) -> Sequence[Observation]:
+        """What the learner gets for each."""
+
+    def actor(self, policy: Policy) -> Callable[[int, list[Sight]], Sequence[int]]:
+        """The policy. It is called on one batch of episodes for each h in turn, then on the next."""
+
+    def reward(self, sight: Sight, action: int, reward: Any) -> Q:
+        """In the paper's units."""
+
+    def total(self, earned: Q, path: Sequence[int]) -> Q:
+        """The return of a whole episode, from the sum of its rewards."""
+
+    def admit(self, path: Path, observations: int, outcomes: int, lengths: set[int]) -> None:
+        """Refuse a sample that cannot be used, by its distinct contents and how far its episodes got."""
+
+
+class SteppedEnvironment:
+    """`source` is one environment, or a function that makes a new one. At most `batch` sights are held."""
+
+    def __init__(
+        self, source: Env | Callable[[], Env], view: View, H: int, batch: int, rng: np.random.Generator
+    ) -> None:
+        self._source, self._view, self._H, self._batch, self._rng = source, view, H, batch, rng
+        self._width = min(batch, COPIES) if callable(source) else 1
+        self._first_seed = int(rng.integers(2**31))
+        self._envs: list[Env] = []
+        self._actions = actions_of(self._copies(1)[0])
+        self._truncated = False
+
+    def observe(self, path: Path, n: int) -> ObservationCounts:
+        counts: Counter[Observation] = Counter()
+        lengths: set[int] = set()
+        for size in _batches(n, self._batch):
+            sights = [self._view.see(len(path), self._replay(path, lengths)) for _ in range(size)]
+            counts.update(self._view.identify(len(path), sights))
+            self._view.admit(path, len(counts), len(counts), lengths)
+        return counts
+
+    def explore(self, path: Path, n: int, weights: Sequence[int]) -> TransitionCounts:
+        view, env, total = self._view, self._envs[0], sum(weights)
+        counts: Counter[tuple[Observation, int, Q]] = Counter()
+        seen: set[Observation] = set()
+        lengths: set[int] = set()
+        for size in _batches(n, self._batch):
+            actions = self._rng.choice(len(weights), size, p=[weight / total for weight in weights]).tolist()
+            sights, rewards = [], []
+            for a in actions:
+                observation = self._replay(path, lengths)
+                sights.append(sight := view.see(len(path), observation))
+                rewards.append(
+                    view.reward(sight, a, 0 if observation is None else env.step(self._actions[a])[1])
+                )
+            observations = view.identify(len(path), sights)
+            counts.update(zip(observations, actions, rewards, strict=True))
+            seen.update(observations)
+            view.admit(path, len(seen), len(counts), lengths)
+        return counts
+
+    def rollout(self, policy: Policy, n: int, keep: int) -> Rollouts:
+        act, total = self._view.actor(policy), ZERO
+        kept: list[Path] = []
+        for size in _batches(n, self._width):
+            returns, paths = self._follow(act, self._copies(size))
+            total += sum(map(self._view.total, returns, paths), ZERO)
+            kept += paths[: keep - len(kept)]
+        return Rollouts(total, lambda: kept)
+
+    def _replay(self, path: Path, lengths: set[int]) -> Any:
+        """The observation after `path` in a new episode, or None. Adds how far it got to `lengths`."""
+        env, actions = self._envs[0], self._actions
+        observation, _ = env.reset()
+        for h, a in enumerate(path):
+            observation, _, terminated, truncated, _ = env.step(actions[a])
+            if terminated or truncated:
+                self._ended(h, terminated)
+                lengths.add(h)
+                return None
+        lengths.add(len(path))
+        return observation
+
+    def _follow(
+        self, act: Callable[[int, list[Sight]], Sequence[int]], envs: list[Env]
+    ) -> tuple[list[Q], list[Path]]:
+        """One episode in each of `envs`, a level at a time, so that the policy sees batches."""
+        see, reward, actions = self._view.see, self._view.reward, self._actions
+        observations = [env.reset()[0] for env in envs]
+        returns, levels = [ZERO] * len(envs), []
+        for h in range(self._H):
+            sights = [see(h, observation) for observation in observations]
+            levels.append(chosen := act(h, sights))
+            for i, a in enumerate(chosen):
+                earned: Any = 0
+                if observations[i] is not None:
+                    observations[i], earned, terminated, truncated, _ = envs[i].step(actions[a])
+                    if terminated or truncated:
+                        self._ended(h, terminated)
+                        observations[i] = None
+                returns[i] += reward(sights[i], a, earned)
+        return returns, list(zip(*levels, strict=True))
+
+    def _ended(self, h: int, terminated: bool) -> None:
+        if not (terminated or self._truncated) and h + 1 < self._H:
+            self._truncated = True
+            message = f"an episode was truncated after {h + 1} of {self._H} steps; the rest earn 0"
+            warnings.warn(message, Notice, stacklevel=2)
+
+    def _copies(self, count: int) -> list[Env]:
+        """Each is seeded once. Seeding every reset would cost more than most episodes do."""
+        while len(self._envs) < count:
+            if callable(self._source):
+                env = self._source()
+                if any(env.unwrapped is other.unwrapped for other in self._envs):
+                    raise UsageError(
+                        "the function must make a new environment each time; or pass the one itself"
+                    )
+                weakref.finalize(self, env.close)
+            else:
+                env = self._source
+            env.reset(seed=self._first_seed + len(self._envs))
+            self._envs.append(env)
+        return self._envs[:count]
+
+
+def _batches(n: int, most: int) -> Iterator[int]:
+    return (min(most, n - done) for done in range(0, n, most))

@@ -1,0 +1,150 @@
+"""Tasks that are really stepped."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from lsvee_checked.environments.limits import check_size
+from lsvee_checked.environments.stepped.interface import (
+    Label,
+    Regressor,
+    actions_of,
+    check_names,
+    default_label,
+    name_of,
+    needing,
+)
+from lsvee_checked.environments.stepped.modelled import ModelledView
+from lsvee_checked.environments.stepped.predicted import PredictedView
+from lsvee_checked.environments.stepped.replay import SteppedEnvironment
+from lsvee_checked.environments.stepped.units import Units
+from lsvee_checked.environments.task import Env, Task
+from lsvee_checked.errors import UsageError
+from lsvee_checked.runs.options import read_whole
+from lsvee_contracts.exact import Q
+from lsvee_contracts.model import Problem
+from lsvee_contracts.protocol import Shape
+
+
+def as_gymnasium(problem: Problem | Task) -> Env:
+    """A problem as a new Gymnasium environment, or the environment that a stepped task steps.
+
+    A problem's observations are positions in `problem.observations`, with one more for the end.
+    """
+    if isinstance(problem, Task) and problem.env is not None:
+        return problem.env() if callable(problem.env) else problem.env
+    if not isinstance(problem, Problem):
+        raise UsageError(f"expected a problem or a stepped task, not {problem!r:.80}")
+    with needing("gymnasium"):
+        from lsvee_checked.environments.stepped.problem_env import ProblemEnv
+    return ProblemEnv(problem)
+
+
+def stepped(
+    env: Problem | Env | Callable[[], Env],
+    regressors: Mapping[str, Regressor] | None = None,
+    *,
+    horizon: int | None = None,
+    width: int | None = None,
+    model: Problem | None = None,
+    label: Label = default_label,
+    shift: float | str | Q = 0,
+    scale: float | str | Q = 1,
+    batch: int = 256,
+) -> Task:
+    """A task for `run` in which every episode is really stepped.
+
+    - `stepped(problem)` steps a finite problem.
+    - `stepped(env, regressors, horizon=H, width=M)` steps a Gymnasium environment with at most M hidden
+      states a level. `regressors[name](h, observations)` gives K values for each of up to `batch` stacked
+      observations, met after h steps. Claims that need the truth are unchecked.
+    - `stepped(env, model=problem)` takes the sizes and the regressors from an exact model, and checks every
+      claim. `label(h, observation)` names an observation as the model does.
+
+    `env` may be a function that makes a new copy each time; then policies also run on batches. Each step
+    earns (r + `shift`) / `scale`. Regressors predict in the environment's units, and ε is in the new ones.
+    """
+    units, batch = Units.read(shift, scale), read_whole(batch, "batch", 1)
+    if isinstance(env, Problem):
+        if (regressors, horizon, width, model, label, units) != (None,) * 4 + (default_label, (0, 1)):
+            raise UsageError("a problem has its own sizes, regressors and rewards; give only batch with it")
+        task = stepped(partial(as_gymnasium, env), model=env, label=partial(_named, env), batch=batch)
+        return replace(task, arguments=(env.source, "--stepped") if env.source else ())
+
+    probe = env() if callable(env) else env
+    actions, name, space = actions_of(probe), name_of(probe), probe.observation_space
+    if probe is not env:
+        probe.close()
+    if model is not None:
+        if (regressors, horizon, width) != (None,) * 3:
+            raise UsageError("a model has its own regressors, horizon and width; give either it or them")
+        _check_model(model, len(actions))
+        view = partial(ModelledView, model, label, units)
+        environment = partial(_environment, env, view, model.shape.H, batch)
+        return Task(
+            model.name,
+            model.shape,
+            model.actions,
+            model.regressor_class,
+            environment,
+            model,
+            stepped=True,
+            env=env,
+        )
+
+    if regressors is None or horizon is None or width is None:
+        raise UsageError("without a model, give regressors, horizon and width (the hidden states of a level)")
+    regressors = _functions(regressors)
+    if space.shape is None:
+        raise UsageError(
+            f"observations must be arrays or numbers, not {space}; FlattenObservation makes them so"
+        )
+    shape = Shape(
+        read_whole(horizon, "horizon", 1), len(actions), read_whole(width, "width", 1), len(regressors)
+    )
+    check_size(shape.H, 1, shape.K, shape.N)
+    predicted = partial(PredictedView, regressors, shape.H, shape.K, units)
+    return Task(
+        units.title(name),
+        shape,
+        tuple(map(str, actions)),
+        lambda: predicted().regressor_class(),
+        partial(_environment, env, predicted, shape.H, batch),
+        stepped=True,
+        env=env,
+    )
+
+
+def _environment(
+    env: Env | Callable[[], Env],
+    view: Callable[[], ModelledView | PredictedView],
+    H: int,
+    batch: int,
+    rng: np.random.Generator,
+) -> SteppedEnvironment:
+    return SteppedEnvironment(env, view(), H, batch, rng)
+
+
+def _named(problem: Problem, h: int, position: int) -> str:
+    return problem.observations[position]
+
+
+def _check_model(model: object, K: int) -> None:
+    if not isinstance(model, Problem):
+        raise UsageError(f"model must be a problem, as from_gymnasium gives, not {model!r:.80}")
+    if model.shape.K != K:
+        raise UsageError(f"the model has {model.shape.K} actions and the environment {K}")
+
+
+def _functions(regressors: Mapping[str, Regressor]) -> dict[str, Regressor]:
+    check_names(regressors)
+    for name, regressor in regressors.items():
+        if not callable(regressor):
+            raise UsageError(
+                f"regressor {name!r} must be a function of (h, observations), not {regressor!r:.80}"
+            )
+    return dict(regressors)

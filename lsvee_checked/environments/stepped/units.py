@@ -1,0 +1,39 @@
+"""From an environment's rewards to the paper's, which lie in [0, 1] one by one and in total."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from lsvee_checked.errors import UsageError
+from lsvee_checked.numerals import read_number
+from lsvee_contracts.exact import Q
+
+
+class Units(NamedTuple):
+    """Each of the H steps earns (r + `shift`) / `scale`, with r = 0 once the episode is over.
+
+    Every episode thus gains the same H·shift, however soon it ends, and policies keep their order.
+    """
+
+    shift: Q
+    scale: Q
+
+    @classmethod
+    def read(cls, shift: object, scale: object) -> Units:
+        units = cls(read_number(shift, "shift"), read_number(scale, "scale"))
+        if units.scale <= 0:
+            raise UsageError(f"scale must be above 0, not {scale}")
+        return units
+
+    def convert(self, earned: Q, steps: int = 1) -> Q:
+        """What `steps` steps earn together."""
+        return (earned + steps * self.shift) / self.scale
+
+    def __str__(self) -> str:
+        shifted = f"(r {'+' if self.shift > 0 else '−'} {abs(self.shift)})" if self.shift else "r"
+        divisor = self.scale if self.scale.denominator == 1 else f"({self.scale})"
+        return shifted if self.scale == 1 else f"{shifted} / {divisor}"
+
+    def title(self, name: str) -> str:
+        """A problem's name, which says so if its values are not in the environment's units."""
+        return name if self == (0, 1) else f"{name} with rewards {self}"
