@@ -2,56 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Generic, NamedTuple, TypeVar
 
 from lsvee_contracts.exact import Q
+from lsvee_contracts.partition import Partition, sort
 from lsvee_contracts.protocol import Observation, Policy, Row, Survivors
-
-T = TypeVar("T")
-Key = TypeVar("Key", bound=Hashable)
 
 
 def greedy(row: Row) -> int:
     """π_f(x): the best action, ties to the first."""
     return row.index(max(row))
-
-
-class Kinds(NamedTuple, Generic[Key]):
-    """Regressors sorted by what they predict, so that each prediction is computed with once."""
-
-    keys: tuple[Key, ...]
-    """What each kind predicts."""
-    first: tuple[int, ...]
-    """The first regressor of each kind."""
-    of: dict[int, int]
-    """The kind of each regressor."""
-
-    def by_regressor(self, values: Sequence[T]) -> dict[int, T]:
-        """Hand each regressor the value of its kind."""
-        if len(values) == 1:
-            return dict.fromkeys(self.of, values[0])
-        return dict(zip(self.of, map(values.__getitem__, self.of.values()), strict=True))
-
-
-def kinds(F: Survivors, keys: Iterable[Key]) -> Kinds[Key]:
-    """Sort the regressors `F` by their `keys`."""
-    index: dict[Key, int] = {}
-    labels = [index.setdefault(key, len(index)) for key in keys]
-    first = dict(zip(reversed(labels), reversed(F), strict=True))
-    return Kinds(
-        tuple(index), tuple(first[kind] for kind in range(len(index))), dict(zip(F, labels, strict=True))
-    )
-
-
-def refine(base: Kinds[Key], F: Survivors, columns: Iterable[list[Q]]) -> Kinds[Key]:
-    """Split the kinds wherever a column, which has one value for each of `F`, differs."""
-    varying = [column for column in columns if column.count(column[0]) < len(column)]
-    if not varying:
-        return base
-    split = kinds(F, zip(base.of.values(), *varying, strict=True))
-    return Kinds(tuple(base.keys[key[0]] for key in split.keys), split.first, split.of)
 
 
 class Regressors:
@@ -73,12 +34,16 @@ class Regressors:
         """π_f."""
         return Policy(f, lambda x: greedy(self.predict(x)[f]))
 
-    def _by_rows(self, F: Survivors, observations: tuple[Observation, ...]) -> Kinds[tuple[Row, ...]]:
+    def _by_rows(
+        self, F: Survivors, observations: tuple[Observation, ...]
+    ) -> tuple[Partition, tuple[tuple[Row, ...], ...]]:
         """Sort by f(x, ·) at each of the `observations`."""
         tables = [self.predict(x) for x in observations]
-        return kinds(F, (tuple([table[f] for table in tables]) for f in F))
+        return sort(F, (tuple([table[f] for table in tables]) for f in F))
 
-    def _by_values(self, F: Survivors, observations: tuple[Observation, ...]) -> Kinds[tuple[Q, ...]]:
+    def _by_values(
+        self, F: Survivors, observations: tuple[Observation, ...]
+    ) -> tuple[Partition, tuple[tuple[Q, ...], ...]]:
         """Sort by f(x, π_f(x)) at each of the `observations`."""
         tables = [self.predict(x) for x in observations]
-        return kinds(F, (tuple([max(table[f]) for table in tables]) for f in F))
+        return sort(F, (tuple([max(table[f]) for table in tables]) for f in F))

@@ -65,17 +65,19 @@ class Truth:
 
     def _predicted(self, s: int, F: Survivors) -> dict[int, Q]:
         """V^f(s, π_f) for each f in F."""
-        sorting = self.regressors.by_values(F, self.support[s])
-        return sorting.by_regressor([self.mean(s, values) for values in sorting.keys])
+        partition, predictions = self.regressors.by_values(F, self.support[s])
+        means = [self.mean(s, values) for values in predictions]
+        return {f: means[kind] for f, kind in partition.of.items()}
 
     def risks(self, s: int, F: Survivors) -> dict[int, Q]:
         """V*(s) − V^{f*}(s, π_f) for each f in F: the cost of one step by π_f."""
-        sorting = self.regressors.by_rows(F, self.support[s])
+        partition, predictions = self.regressors.by_rows(F, self.support[s])
         followed = (
             tuple(best[greedy(row)] for best, row in zip(self.q_star[s], rows, strict=True))
-            for rows in sorting.keys
+            for rows in predictions
         )
-        return sorting.by_regressor([self.v_star[s] - self.mean(s, values) for values in followed])
+        risks = [self.v_star[s] - self.mean(s, values) for values in followed]
+        return {f: risks[kind] for f, kind in partition.of.items()}
 
     def bellman_errors(self, s: int, F: Survivors) -> dict[int, Q]:
         """E[f(x, a) − r(a) − V^f(Γ(s, a))] with a = π_f(x), for each f in F."""

@@ -11,6 +11,7 @@ from lsvee_checked.learner.context import Learner
 from lsvee_checked.learner.kernels import agree, passes, survive
 from lsvee_checked.learner.statistics import empirical_risks, estimate_values, observations_in
 from lsvee_contracts.exact import ZERO, Q
+from lsvee_contracts.partition import constant
 from lsvee_contracts.protocol import Agreement, Estimates, Learned, Path, Survivors, Trained
 from lsvee_contracts.schedules.base import Testing, Training
 
@@ -28,7 +29,7 @@ def dfs_learn(run: Learner, path: Path, F: Survivors, epsilon: Q, delta: Q) -> T
     children: list[Estimates] = []
     for a in range(run.shape.K):
         if eta == 1:  # no-base-case
-            children.append(dict.fromkeys(F, ZERO))
+            children.append(constant(F, ZERO))
             continue
         agreed, estimates = run.consensus((*path, a), F, plan.testing[eta - 1])
         if not agreed:
@@ -41,7 +42,7 @@ def consensus(run: Learner, path: Path, F: Survivors, testing: Testing) -> Agree
     """Algorithm 6: do the survivors predict the same value at `path`?"""
     sample = run.observe(path, testing.n)
     estimates = estimate_values(run.regressors, F, sample)
-    return Agreement(agree(list(estimates.values()), testing.epsilon_test), estimates)
+    return Agreement(agree(estimates.distinct, testing.epsilon_test), estimates)
 
 
 def td_elim(
@@ -50,8 +51,7 @@ def td_elim(
     """Algorithm 7: keep the regressors whose squared TD error at `path` is near the least."""
     sample = run.explore(path, training.n, [1] * run.shape.K)
     risks = empirical_risks(run.regressors, F, children, sample)
-    stays = survive(list(risks.values()), training.margin)
-    F = tuple([f for f, stay in zip(F, stays, strict=True) if stay])
+    F = risks.where(survive(risks.distinct, training.margin))
     return Trained(F, estimate_values(run.regressors, F, observations_in(sample)))
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from lsvee_checked.learner.kernels import total_risk, total_value
-from lsvee_contracts.exact import Q
+from lsvee_contracts.partition import ByKind, by_kind, frozen, meet
 from lsvee_contracts.protocol import Estimates, Observation, ObservationCounts, Survivors, TransitionCounts
-from lsvee_contracts.regressors import Regressors, refine
+from lsvee_contracts.regressors import Regressors
 
 
 def observations_in(sample: TransitionCounts) -> dict[Observation, int]:
@@ -18,26 +18,23 @@ def observations_in(sample: TransitionCounts) -> dict[Observation, int]:
     return counts
 
 
-def estimate_values(regressors: Regressors, F: Survivors, sample: ObservationCounts) -> dict[int, Q]:
+def estimate_values(regressors: Regressors, F: Survivors, sample: ObservationCounts) -> ByKind:
     """V̂^f(p, π_f) for each f in F."""
     counts = sample.values()
     n = sum(counts)
-    kinds = regressors.by_values(F, tuple(sample))
-    return kinds.by_regressor([total_value(counts, values) / n for values in kinds.keys])
+    partition, predictions = regressors.by_values(tuple(F), tuple(sample))
+    return by_kind(partition, tuple([total_value(counts, values) / n for values in predictions]))
 
 
 def empirical_risks(
     regressors: Regressors, F: Survivors, children: Sequence[Estimates], sample: TransitionCounts
-) -> dict[int, Q]:
+) -> ByKind:
     """R̃(f) of equation 6 for each f in F."""
     position: dict[Observation, int] = {}
     cells = [(position.setdefault(x, len(position)), a, r, count) for (x, a, r), count in sample.items()]
     n = sum(sample.values())
-    columns = (list(map(child.__getitem__, F)) for child in children)
-    kinds = refine(regressors.by_rows(F, tuple(position)), F, columns)
-    return kinds.by_regressor(
-        [
-            total_risk(rows, [child[f] for child in children], cells) / n
-            for f, rows in zip(kinds.first, kinds.keys, strict=True)
-        ]
-    )
+    here, rows = regressors.by_rows(tuple(F), tuple(position))
+    ahead = list(map(frozen, children))
+    partition = meet(here.F, here, *[child.partition for child in ahead])
+    risks = [total_risk(rows[here.of[f]], [child[f] for child in ahead], cells) / n for f in partition.first]
+    return ByKind(partition, tuple(risks))

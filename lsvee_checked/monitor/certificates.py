@@ -53,8 +53,8 @@ class CertifyFrame(_AdaptiveFrame):
         )
 
     def called(self, child: Frame, result: Any) -> None:
-        if sample := child.sample("observe"):
-            self.estimates = sample_means(self.world, (), self.F, sample)[1]
+        if child.sample:
+            self.estimates = sample_means(self.world, self.F, child.sample).one_of_each()
 
     def rolled(self, f: int, n: int, keep: int, episodes: Rollouts) -> None:
         self.board.record("adaptive.parameters", adaptive.parameters(n, self.testing.n))

@@ -4,42 +4,62 @@ from __future__ import annotations
 
 from typing import Any
 
-from lsvee_checked.monitor.frame import Frame, World, exact_estimates
+from lsvee_checked.monitor.frame import Frame, World
 from lsvee_checked.monitor.listings import consensus_step
+from lsvee_checked.monitor.scoreboard import Checks
 from lsvee_contracts.claims import pseudocode
 from lsvee_contracts.claims.consensus import thm4_complete, thm4_estimation, thm4_sound
 from lsvee_contracts.claims.registry import Check
 from lsvee_contracts.estimators import weighted_sum
 from lsvee_contracts.exact import Q
+from lsvee_contracts.partition import ByKind, by_kind, frozen, meet
 from lsvee_contracts.protocol import Agreement, ObservationCounts, Path, Survivors
 from lsvee_contracts.schedules.base import Testing
 
 
-def sample_means(
-    world: World, path: Path, F: Survivors, sample: ObservationCounts
-) -> tuple[dict[int, Q], dict[int, Q]]:
-    """V̂^f by the definition: for every f, and for one f of each kind that the truth tells apart."""
-    observations = world.truth.support[world.truth.state_at(path)] if world.truth else tuple(sample)
-    counts = [sample.get(x, 0) for x in observations]
-    n = sum(counts)
-    kinds = world.regressors.by_values(F, observations)
-    means = [weighted_sum(counts, values) / n for values in kinds.keys]
-    return kinds.by_regressor(means), dict(zip(kinds.first, means, strict=True))
+def sample_means(world: World, F: Survivors, sample: ObservationCounts) -> ByKind:
+    """V̂^f by its definition."""
+    counts = sample.values()
+    observations, n = tuple(sample), sum(counts)
+    partition, predictions = world.regressors.by_values(F, observations)
+    return by_kind(partition, tuple([weighted_sum(counts, values) / n for values in predictions]))
+
+
+def with_truth(world: World, s: int, means: ByKind) -> tuple[dict[int, Q], dict[int, Q]]:
+    """The `means` of enough regressors to stand for all, and the true values at s."""
+    F, truth = means.partition.F, world.known
+    partition = meet(F, means.partition, truth.regressors.by_values(F, truth.support[s])[0])
+    return {f: means[f] for f in partition.first}, truth.predicted(s, F)
+
+
+def _theorem4(world: World, s: int, F: Survivors, testing: Testing, agreed: bool) -> tuple[Check, Check]:
+    values = world.known.predicted(s, F)
+    return (
+        thm4_complete(agreed, values, testing.epsilon_test, testing.phi),
+        thm4_sound(agreed, values, testing.epsilon_test, testing.phi),
+    )
 
 
 def _conclusions(
-    world: World, s: int, F: Survivors, testing: Testing, agreed: bool
-) -> list[tuple[str, Check]]:
-    values = world.known.predicted(s, F)
-    return [
-        ("thm4.complete", thm4_complete(agreed, values, testing.epsilon_test, testing.phi)),
-        ("thm4.sound", thm4_sound(agreed, values, testing.epsilon_test, testing.phi)),
-    ]
+    world: World, s: int | None, F: Survivors, testing: Testing, result: Agreement, means: ByKind | None
+) -> Checks:
+    agreed, estimates = result
+    yield "call.result", pseudocode.well_formed(F, F, set(estimates) == set(F))
+    yield "consensus.estimates", means and pseudocode.consensus_estimates(estimates, means)
+    yield (
+        "consensus.decision",
+        means and pseudocode.consensus_decision(agreed, means.one_of_each(), testing.epsilon_test),
+    )
+    known = s is not None and means is not None
+    yield "thm4.estimation", thm4_estimation(*with_truth(world, s, means), testing.phi) if known else None
+    verdicts = (None, None) if s is None else world.memo(_theorem4)(s, F, testing, agreed)
+    yield from zip(("thm4.complete", "thm4.sound"), verdicts, strict=True)
 
 
 class ConsensusFrame(Frame):
     name = "consensus"
     returns = "(agreed, estimates)"
+    samples = "observe"
     path: Path
 
     def accept(self, path: Path, F: Survivors, testing: Testing) -> None:
@@ -55,29 +75,13 @@ class ConsensusFrame(Frame):
 
     def read(self, returned: Any) -> Agreement:
         agreed, estimates = returned
-        return Agreement(bool(agreed), exact_estimates(estimates))
+        if type(returned) is Agreement and type(agreed) is bool and type(estimates) is ByKind:
+            return returned
+        return Agreement(bool(agreed), frozen(estimates))
 
     def finish(self, result: Agreement) -> None:
-        world, board, F, testing = self.world, self.board, self.F, self.testing
-        agreed, estimates = result
-        board.record("call.result", pseudocode.well_formed(F, F, estimates.keys() == set(F)))
+        board, F, testing = self.board, self.F, self.testing
         asked: dict[object, int] = {("observe", self.path): testing.n}
-        board.record("consensus.sample", pseudocode.consensus_sample(self.totals(), asked))
-        means: dict[int, Q] = {}
-        if sample := self.sample("observe"):
-            expected, means = sample_means(world, self.path, F, sample)
-            board.record("consensus.estimates", pseudocode.consensus_estimates(estimates, expected))
-            board.record(
-                "consensus.decision", pseudocode.consensus_decision(agreed, means, testing.epsilon_test)
-            )
-        else:
-            board.skip("consensus.estimates", "consensus.decision")
-        if world.truth is None:
-            board.skip("thm4.estimation", "thm4.complete", "thm4.sound")
-            return
-        s = world.truth.state_at(self.path)
-        if means:
-            board.record("thm4.estimation", thm4_estimation(means, world.truth.predicted(s, F), testing.phi))
-        else:
-            board.skip("thm4.estimation")
-        board.record_all(world.memo(_conclusions)(s, F, testing, agreed))
+        board.record("consensus.sample", pseudocode.consensus_sample(self.drawn, asked))
+        means = sample_means(self.world, F, self.sample) if self.sample else None
+        board.record_from(_conclusions, self.world, self.state, F, testing, result, means)

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from types import MappingProxyType
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
-from lsvee_checked.errors import UsageError
-from lsvee_checked.monitor.scoreboard import Scoreboard, Site
+from lsvee_checked.monitor.scoreboard import Scoreboard
 from lsvee_contracts.claims.pseudocode import well_formed
-from lsvee_contracts.claims.registry import Check
-from lsvee_contracts.exact import ZERO, Q, rational
-from lsvee_contracts.protocol import Certificate, Estimates, Learned, Path, Rollouts, Stopped, Survivors
+from lsvee_contracts.claims.registry import HELD, Check
+from lsvee_contracts.exact import ZERO, Q
+from lsvee_contracts.protocol import Certificate, Learned, Path, Rollouts, Stopped, Survivors
 from lsvee_contracts.regressors import Regressors
 from lsvee_contracts.schedules.base import Schedule
 from lsvee_contracts.truth import Truth
@@ -25,7 +26,7 @@ Listing: TypeAlias = Generator[Step, Any, None]
 """Yields each step that the pseudocode takes next, and is sent what came of it."""
 
 
-@dataclass
+@dataclass(eq=False)
 class World:
     """What every call's contracts read and add to. `truth` is None where there is no model."""
 
@@ -41,7 +42,7 @@ class World:
     _memos: dict[Callable[..., Any], Callable[..., Any]] = field(default_factory=dict)
 
     def memo(self, function: Callable[..., T]) -> Callable[..., T]:
-        """`function(world, …)`, remembered. For claims that depend on the truth and not on the sample."""
+        """`function(world, …)`, remembered. For what depends on the truth and not on the sample."""
         if function not in self._memos:
             self._memos[function] = lru_cache(1024)(partial(function, self))
         return self._memos[function]
@@ -52,34 +53,27 @@ class World:
         return self.truth
 
 
-def exact_estimates(estimates: Mapping[int, object]) -> dict[int, Q]:
-    """A private copy, in rationals whatever a replacement returned."""
-    if set(map(type, estimates.values())) <= {Q}:
-        return dict(estimates)  # type: ignore[arg-type]
-    return {f: rational(value) for f, value in estimates.items()}
-
-
-def columns(children: Sequence[Estimates], F: Survivors) -> list[list[Q]]:
-    """Each child's estimates, in the order of F."""
-    return [list(map(child.__getitem__, F)) for child in children]
-
-
 class Frame:
-    """The contracts of one call. The monitor calls `enter`, then `finish` or `stopped`."""
+    """The contracts of one call. The monitor calls `accept`, `enter`, and then `finish` or `stopped`."""
 
     name: ClassVar[str]
     returns: ClassVar[str]
+    samples: ClassVar[str] = ""
+    """The experiment that the pseudocode runs at the call's path."""
     path: Path | None = None
+    state: int | None = None
+    """The hidden state at `path`, if there is a truth."""
     F: Survivors
     step: Step
+    failed: tuple[str, ...] = ()
+    sample: Mapping[Any, int] = MappingProxyType({})
+    """All that the experiment `samples` gave at `path`."""
 
-    def __init__(self, world: World, parent: Frame | None, *arguments: Any) -> None:
-        self.world, self.board, self.parent = world, world.board, parent
+    def __init__(self, world: World, parent: Frame | None, number: int) -> None:
+        self.world, self.board, self.parent, self.number = world, world.board, parent, number
         self.first_episode = world.episodes
-        self.site = Site()
-        self.failed: list[str] = []
-        self.draws: list[tuple[tuple[object, ...], Mapping[Any, int]]] = []
-        self.accept(*arguments)
+        self.drawn: dict[object, int] = {}
+        """How many episodes went to each request."""
 
     def accept(self, *arguments: Any, **unused: Any) -> None:
         """Take the call's arguments, and set `F`, `step` and any `path`."""
@@ -104,35 +98,13 @@ class Frame:
     def called(self, child: Frame, result: Any) -> None:
         """That other call has returned."""
 
-    def drew(self, request: tuple[object, ...], sample: Mapping[Any, int]) -> None:
-        self.draws.append((request, sample))
+    def drew(self, request: tuple[object, ...], n: int, sample: Mapping[Any, int]) -> None:
+        self.drawn[request] = self.drawn.get(request, 0) + n
+        if request[0] == self.samples and request[1] == self.path:
+            self.sample = Counter(self.sample) + Counter(sample) if self.sample else sample
 
     def rolled(self, f: int, n: int, keep: int, episodes: Rollouts) -> None:
-        self.draws.append((("rollout", f), {None: n}))
-
-    def result_of(self, returned: Any) -> Any:
-        try:
-            return self.read(returned)
-        except (AttributeError, TypeError, ValueError):
-            raise UsageError(f"{self.name} must return {self.returns}, not {returned!r:.200}") from None
-
-    def totals(self) -> dict[object, int]:
-        """How many episodes went to each request."""
-        totals: dict[object, int] = {}
-        for request, sample in self.draws:
-            totals[request] = totals.get(request, 0) + sum(sample.values())
-        return totals
-
-    def sample(self, kind: str) -> Mapping[Any, int]:
-        """Everything of one kind that was drawn at this call's path."""
-        samples = [sample for request, sample in self.draws if request[:2] == (kind, self.path)]
-        if len(samples) == 1:
-            return samples[0]
-        pooled: dict[Any, int] = {}
-        for sample in samples:
-            for outcome, count in sample.items():
-                pooled[outcome] = pooled.get(outcome, 0) + count
-        return pooled
+        self.drew(("rollout", f), n, {})
 
 
 class ListedFrame(Frame):
@@ -146,9 +118,7 @@ class ListedFrame(Frame):
         self._expected = next(listing)
 
     def takes(self, step: Step) -> None:
-        if self._listing is None:
-            return
-        if not type(self).predicate(step, self._expected).holds:
+        if self._listing is not None and not type(self).predicate(step, self._expected).holds:
             # A listing cannot be followed past a departure, which only `theorems_only` survives.
             self._listing = None
             what = next(key for key in step if step[key] != self._expected[key])
@@ -165,7 +135,7 @@ class ListedFrame(Frame):
         if step is not None:
             self.takes(step)
         if self._listing is not None:
-            self.board.record(f"{self.name}.steps", Check(True))
+            self.board.record(f"{self.name}.steps", HELD)
 
     def calling(self, child: Frame) -> None:
         self.takes(child.step)
@@ -173,7 +143,7 @@ class ListedFrame(Frame):
     def called(self, child: Frame, result: Any) -> None:
         self.took(result)
 
-    def drew(self, request: tuple[object, ...], sample: Mapping[Any, int]) -> None:
+    def drew(self, request: tuple[object, ...], n: int, sample: Mapping[Any, int]) -> None:
         self.takes({"step": request[0]})
 
     def rolled(self, f: int, n: int, keep: int, episodes: Rollouts) -> None:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from lsvee_checked.monitor.frame import Listing, Step, columns
+from lsvee_checked.monitor.frame import Listing, Step
 from lsvee_contracts.exact import ZERO, Q
+from lsvee_contracts.partition import ByKind, constant
 from lsvee_contracts.protocol import Learned, Path, Survivors
 from lsvee_contracts.reference import terminates
 from lsvee_contracts.schedules.base import Schedule, Testing, Training
@@ -13,7 +14,7 @@ def consensus_step(path: Path, F: Survivors, testing: Testing) -> Step:
     return {"step": "consensus", "path": path, "F": F, "parameters": testing}
 
 
-def td_elim_step(path: Path, F: Survivors, children: list[list[Q]], training: Training) -> Step:
+def td_elim_step(path: Path, F: Survivors, children: tuple[ByKind, ...], training: Training) -> Step:
     return {"step": "td_elim", "path": path, "F": F, "child estimates": children, "parameters": training}
 
 
@@ -38,12 +39,13 @@ def dfs_learn(schedule: Schedule, path: Path, F: Survivors, epsilon: Q, delta: Q
     H, K, _, _ = schedule.shape
     plan, eta = schedule.search(epsilon, delta), H - len(path)
     children = []
-    for child in [(*path, a) for a in range(K)] if eta > 1 else ():
+    for a in range(K if eta > 1 else 0):
+        child = (*path, a)
         agreed, estimates = yield consensus_step(child, F, plan.testing[eta - 1])
         if not agreed:
             F, estimates = yield dfs_learn_step(child, F, epsilon, delta)
         children.append(estimates)
-    ahead = columns(children, F) or [[ZERO] * len(F)] * K
+    ahead = tuple([child.restricted(F) for child in children]) or (constant(F, ZERO),) * K
     yield return_step((yield td_elim_step(path, F, ahead, plan.training[eta])))
 
 

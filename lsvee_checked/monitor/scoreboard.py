@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from lsvee_contracts.catalogue import CLAIMS
-from lsvee_contracts.claims.registry import Check, Claim, Kind
+from lsvee_contracts.claims.registry import HELD, VACUOUS, Check, Claim, Kind
 from lsvee_contracts.protocol import Path
+
+Checks: TypeAlias = Iterable[tuple[str, Check | None]]
+"""Evaluations by claim id. None is a claim that applies and cannot be evaluated."""
+
+_REMEMBERED = 4096
 
 
 @dataclass(slots=True)
@@ -47,6 +53,13 @@ class Failure(NamedTuple):
     because: str | None
 
 
+@dataclass(slots=True)
+class _Repeats:
+    """How often some evaluations that all held have come up again, since the tallies were last read."""
+
+    count: int = 0
+
+
 class Breach(BaseException):
     """Unwinds a run at a violation. Not an `Exception`, so that no subroutine swallows it by accident."""
 
@@ -55,68 +68,95 @@ class Scoreboard:
     """With `blind`, there is no truth. With `theorems_only`, the pseudocode's claims go unchecked."""
 
     def __init__(self, schedule: str, blind: bool, theorems_only: bool) -> None:
-        self.tallies = {id: Tally() for id, claim in CLAIMS.items() if schedule in claim.schedules}
+        self._tallies = {id: Tally() for id, claim in CLAIMS.items() if schedule in claim.schedules}
         self.failures: dict[tuple[str, str], Failure] = {}
         """The first failure of each claim with each verdict, in the order of events."""
-        self.site = Site()
+        self.locate: Callable[[], Site] = Site
         self.on_failure: Callable[[Failure], None] = lambda failure: None
         self._blind = blind
-        self._ignored = {id for id in self.tallies if theorems_only and CLAIMS[id].kind is Kind.PSEUDOCODE}
+        self._ignored = {id for id in self._tallies if theorems_only and CLAIMS[id].kind is Kind.PSEUDOCODE}
         self._fell: dict[str, int] = {}
         """The latest call in which each claim was false."""
+        self._held: dict[Hashable, _Repeats] = {}
+        self._repeats: dict[tuple[tuple[str, Check | None], ...], _Repeats] = defaultdict(_Repeats)
 
-    def record(self, id: str, check: Check) -> None:
-        """Count one evaluation. A violation raises `Breach`."""
-        tally = self.tallies[id]
-        if id in self._ignored:
-            tally.unchecked += 1
+    @property
+    def tallies(self) -> dict[str, Tally]:
+        for checks, repeats in self._repeats.items():
+            for id, check in checks:
+                self.record(id, check, repeats.count)
+            repeats.count = 0
+        return self._tallies
+
+    def record(self, id: str, check: Check | None, times: int = 1) -> None:
+        """Count an evaluation. A violation raises `Breach`."""
+        tally = self._tallies[id]
+        if check is None or id in self._ignored:
+            tally.unchecked += times
             return
         if check.bound is not None:
             share = check.share
             if share is not None and (tally.share is None or share > tally.share):
                 tally.share, tally.closest = share, check
         if check.holds:
-            tally.held += 1
-            tally.vacuous += check.vacuous
+            tally.held += times
+            if check.vacuous:
+                tally.vacuous += times
         else:
             self._fail(CLAIMS[id], check, tally)
 
-    def record_all(self, checks: Iterable[tuple[str, Check]]) -> None:
-        for id, check in checks:
+    def record_from(self, evaluate: Callable[..., Checks], *arguments: Hashable) -> None:
+        """Count `evaluate(*arguments)`, which must depend on nothing else that changes during a run.
+
+        If the very same arguments came up before and nothing was false, the same verdicts are counted again.
+        """
+        key = (evaluate, *arguments)
+        if repeats := self._held.get(key):
+            repeats.count += 1
+            return
+        verdicts, failed = [], False
+        for id, check in evaluate(*arguments):
             self.record(id, check)
+            verdicts.append((id, check and (VACUOUS if check.vacuous else HELD)))
+            failed = failed or (check is not None and not check.holds)
+        if not failed:
+            if len(self._held) == _REMEMBERED:
+                self._held.clear()
+            self._held[key] = self._repeats[tuple(verdicts)]
 
     def skip(self, *ids: str) -> None:
         """Count claims that apply here and cannot be evaluated."""
         for id in ids:
-            self.tallies[id].unchecked += 1
+            self.record(id, None)
 
     def forget_luck(self) -> None:
         """Before a call by the user: it stands on its own preconditions, not on earlier calls."""
         self._fell = {id: call for id, call in self._fell.items() if call == 0}
 
     def _fail(self, claim: Claim, check: Check, tally: Tally) -> None:
+        site = self.locate()
         given = claim.kind in (Kind.ASSUMPTION, Kind.EVENT) or (
-            claim.kind is Kind.PRECONDITION and self.site.alone
+            claim.kind is Kind.PRECONDITION and site.alone
         )
-        because = self._excuse(claim)
-        failure = Failure(claim.id, "excused" if given or because else "violated", self.site, check, because)
+        because = self._excuse(claim, site)
+        failure = Failure(claim.id, "excused" if given or because else "violated", site, check, because)
         self.failures.setdefault((claim.id, failure.verdict), failure)
-        self._fell[claim.id] = self.site.call
+        self._fell[claim.id] = site.call
         self.on_failure(failure)
         if failure.verdict == "violated":
             tally.violated += 1
             raise Breach
         tally.excused += 1
 
-    def _excuse(self, claim: Claim) -> str | None:
+    def _excuse(self, claim: Claim, site: Site) -> str | None:
         for id in claim.premises:
-            if id in self._fell and (self._fell[id] == self.site.call or CLAIMS[id].kind is Kind.ASSUMPTION):
+            if id in self._fell and (self._fell[id] == site.call or CLAIMS[id].kind is Kind.ASSUMPTION):
                 return id
         for id in claim.earlier:
             if id in self._fell:
                 return id
         if self._blind:  # a premise may have failed unseen, so nothing that has one can be called a bug
             for id in claim.premises + claim.earlier:
-                if id in self.tallies and self.tallies[id].unchecked:
+                if id in self._tallies and self._tallies[id].unchecked:
                     return f"{id} (unchecked)"
         return None

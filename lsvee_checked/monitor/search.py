@@ -6,21 +6,32 @@ from typing import Any
 
 from lsvee_checked.monitor import listings
 from lsvee_checked.monitor.frame import Frame, ListedFrame, World
+from lsvee_checked.monitor.scoreboard import Checks
 from lsvee_checked.monitor.td_elim import check_trained, read_trained
 from lsvee_contracts.claims import pseudocode, search, tight
-from lsvee_contracts.claims.registry import Check
 from lsvee_contracts.claims.td_elim import alive
 from lsvee_contracts.exact import Num, Q, log
 from lsvee_contracts.protocol import Path, Stopped, Survivors, Trained
 from lsvee_contracts.schedules.base import Search
 
 
-def _bias(world: World, s: int, F: Survivors, plan: Search, trained: bool) -> Check:
-    truth, schedule = world.known, world.schedule
-    eta = schedule.shape.H - truth.problem.states[s].level
+def _accessed(world: World, s: int | None, F: Survivors, plan: Search, trained: bool) -> Checks:
+    schedule = world.schedule
+    id = "thm5.bias" if schedule.name == "paper" else "tight.bias"
+    if s is None:
+        yield id, None
+        return
+    values, eta = world.known.predicted(s, F), schedule.shape.H - world.known.problem.states[s].level
     if schedule.name == "paper":
-        return search.thm5_bias(truth.predicted(s, F), eta, plan.phi, schedule.sqrt_k)
-    return tight.bias(truth.predicted(s, F), trained, eta, plan.phi, schedule.sqrt_k)
+        yield id, search.thm5_bias(values, eta, plan.phi, schedule.sqrt_k)
+    else:
+        yield id, tight.bias(values, trained, eta, plan.phi, schedule.sqrt_k)
+
+
+def _calls(world: World, T: int, states: tuple[int, ...]) -> Checks:
+    H, _, M, _ = world.schedule.shape
+    check = search.thm5_calls(T, states if world.truth else (), M, H)
+    yield "thm5.calls", check if world.truth or not check.holds else None
 
 
 def _per_call(world: World, epsilon: Q, delta: Q) -> Num:
@@ -30,8 +41,11 @@ def _per_call(world: World, epsilon: Q, delta: Q) -> Num:
     return bound
 
 
-def _episodes(world: World, episodes: int, T: int, epsilon: Q, delta: Q) -> Check:
-    return search.thm5_episodes(episodes, T, world.memo(_per_call)(epsilon, delta))
+def _cost(world: World, states: tuple[int, ...], episodes: int, epsilon: Q, delta: Q) -> Checks:
+    yield from _calls(world, len(states), states)
+    if world.schedule.name == "paper":
+        per_call = world.memo(_per_call)(epsilon, delta)
+        yield "thm5.episodes", search.thm5_episodes(episodes, len(states), per_call)
 
 
 def check_samples(frame: Frame, epsilon: Q, delta: Q) -> None:
@@ -50,8 +64,8 @@ class SearchFrame(ListedFrame):
     def accept(self, path: Path, F: Survivors, epsilon: Q, delta: Q) -> None:
         self.path, self.F, self.epsilon, self.delta = tuple(path), tuple(F), epsilon, delta
         self.step = listings.dfs_learn_step(self.path, self.F, epsilon, delta)
-        self.trained: list[Path] = self.parent.trained if isinstance(self.parent, SearchFrame) else []
-        """Where TD-ELIM has run since the outermost DFS-LEARN began."""
+        self.trained: list[int | None] = self.parent.trained if isinstance(self.parent, SearchFrame) else []
+        """The states at which TD-ELIM has run since the outermost DFS-LEARN began."""
         self.first_training = len(self.trained)
 
     def enter(self) -> None:
@@ -64,43 +78,22 @@ class SearchFrame(ListedFrame):
 
     def called(self, child: Frame, result: Any) -> None:
         self.took(result)
-        assert child.path is not None or child.name not in ("td_elim", "consensus")
         if child.name == "td_elim":
-            self.trained.append(child.path or ())
+            self.trained.append(child.state)
         elif child.name == "consensus" and result.agreed:
-            self._accessed(child.path or (), child.F, trained=False)
+            self.board.record_from(_accessed, self.world, child.state, child.F, self.plan, False)
 
-    def read(self, returned: Any) -> Trained:
-        return read_trained(returned)
+    read = staticmethod(read_trained)
 
     def finish(self, result: Trained) -> None:
         world, board = self.world, self.board
         check_trained(self, result)
         self.ends(listings.return_step(result))
-        self._accessed(self.path, result.survivors, trained=True)
-        trained = self.trained[self.first_training :]
-        self._count(len(trained), trained)
-        if world.schedule.name == "paper":
-            used = world.episodes - self.first_episode
-            board.record("thm5.episodes", world.memo(_episodes)(used, len(trained), self.epsilon, self.delta))
+        board.record_from(_accessed, world, self.state, result.survivors, self.plan, True)
+        states, used = tuple(self.trained[self.first_training :]), world.episodes - self.first_episode
+        board.record_from(_cost, world, states, used, self.epsilon, self.delta)
 
     def stopped(self, stop: Stopped) -> None:
         self.ends(None)
-        if not isinstance(self.parent, SearchFrame):
-            self._count(stop.limit + 1, [])  # each call that began would have ended in a TD-ELIM
-
-    def _accessed(self, path: Path, F: Survivors, trained: bool) -> None:
-        world = self.world
-        id = "thm5.bias" if world.schedule.name == "paper" else "tight.bias"
-        if world.truth:
-            self.board.record(id, world.memo(_bias)(world.truth.state_at(path), F, self.plan, trained))
-        else:
-            self.board.skip(id)
-
-    def _count(self, T: int, trained: list[Path]) -> None:
-        truth, (H, _, M, _) = self.world.truth, self.world.schedule.shape
-        check = search.thm5_calls(T, list(map(truth.state_at, trained)) if truth else [], M, H)
-        if truth or not check.holds:
-            self.board.record("thm5.calls", check)
-        else:
-            self.board.skip("thm5.calls")
+        if not isinstance(self.parent, SearchFrame):  # each call that began would have ended in a TD-ELIM
+            self.board.record_from(_calls, self.world, stop.limit + 1, ())

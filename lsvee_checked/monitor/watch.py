@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from lsvee_checked.errors import UsageError
@@ -72,34 +74,38 @@ class Monitor:
             CertifyFrame,
         )
         self._frames: dict[str, type[Frame]] = {frame.name: frame for frame in frames}
-        world.board.on_failure = self._note
+        self._state_at = lru_cache(4096)(self._find_state)
+        self._possible = world.memo(_possible)
+        world.board.locate, world.board.on_failure = self._site, self._note
 
     def watch(self, name: str, subroutine: Callable[..., Any]) -> Callable[..., Any]:
         """`subroutine` with the contracts of the one called `name`."""
-        world, board, kind = self._world, self._world.board, self._frames[name]
+        world, kind = self._world, self._frames[name]
 
         def watched(run: object, *arguments: Any) -> Any:
             parent = self._frame
-            frame = kind(world, parent, *arguments)
+            frame = kind(world, parent, self._calls + 1)
+            frame.accept(*arguments)
             if parent is None:
-                board.forget_luck()
+                world.board.forget_luck()
             else:
                 parent.calling(frame)
-            self._check_path(frame.path)
-            self._calls += 1
-            self._frame = frame
-            board.site = frame.site = Site(self._calls, name, frame.path, parent is None)
-            result = None
+            if frame.path is not None:
+                frame.state = self._state_at(frame.path)
+            self._calls, self._frame, result = frame.number, frame, None
             try:
                 frame.enter()
                 returned = subroutine(run, *arguments)
-                result = frame.result_of(returned)
+                try:
+                    result = frame.read(returned)
+                except (AttributeError, TypeError, ValueError):
+                    raise UsageError(f"{name} must return {frame.returns}, not {returned!r:.200}") from None
                 frame.finish(result)
             except Stopped as stop:
                 frame.stopped(stop)
                 raise
             finally:
-                self._frame, board.site = parent, parent.site if parent else Site()
+                self._frame = parent
                 if self._on_call:
                     self._on_call(self._describe(frame, result))
             if parent is not None:
@@ -109,17 +115,19 @@ class Monitor:
         return watched
 
     def observe(self, path: Path, n: int) -> ObservationCounts:
-        path = self._request(path, n)
+        path = tuple(path)
+        s = self._request(path, n)
         sample = self._environment.observe(path, n)
-        self._drew(("observe", path), path, n, sample)
+        self._drew(("observe", path), s, n, sample)
         return sample
 
     def explore(self, path: Path, n: int, weights: Sequence[int]) -> TransitionCounts:
-        path, K = self._request(path, n), self._world.schedule.shape.K
+        path, K = tuple(path), self._world.schedule.shape.K
+        s = self._request(path, n)
         if len(weights) != K or min(weights) < 0 or not (unit := math.gcd(*weights)):
             raise UsageError(f"explore needs {K} weights, none negative and not all 0, not {weights}")
         sample = self._environment.explore(path, n, weights)
-        self._drew(("explore", path, tuple([weight // unit for weight in weights])), path, n, sample)
+        self._drew(("explore", path, tuple([weight // unit for weight in weights])), s, n, sample)
         return sample
 
     def rollout(self, policy: Policy, n: int, keep: int) -> Rollouts:
@@ -130,48 +138,47 @@ class Monitor:
             self._frame.rolled(policy.regressor, n, keep, episodes)
         return episodes
 
-    def _request(self, path: Path, n: int) -> Path:
+    def _request(self, path: Path, n: int) -> int | None:
         if not isinstance(n, int) or n < 1:
             raise UsageError(f"a sample size must be a positive int, not {n!r}")
-        if self._frame is None or path != self._frame.path:
-            self._check_path(path)
-        return tuple(path)
+        return self._state_at(path)
 
-    def _check_path(self, path: Path | None) -> None:
+    def _find_state(self, path: Path) -> int | None:
         H, K, _, _ = self._world.schedule.shape
         if path and (len(path) >= H or min(path) < 0 or max(path) >= K):
             raise UsageError(
                 f"the path {path} names no state: a path has under {H} actions, each from 0 to {K - 1}"
             )
+        return self._world.truth.problem.state_at(path) if self._world.truth else None
 
-    def _drew(self, request: tuple[object, ...], path: Path, n: int, sample: Mapping[Any, int]) -> None:
+    def _drew(self, request: tuple[object, ...], s: int | None, n: int, sample: Mapping[Any, int]) -> None:
         world = self._world
         world.episodes += n
-        sample = {outcome: count for outcome, count in sample.items() if count}
-        impossible = sample.keys() - world.memo(_possible)(world.truth.state_at(path)) if world.truth else ()
+        sample = {o: c for o, c in sample.items() if c} if 0 in sample.values() else dict(sample)
+        impossible = () if s is None else filterfalse(self._possible(s).__contains__, sample)
         check = possible_sample(sum(sample.values()), n, impossible)
-        if world.truth or not check.holds:
-            world.board.record("environment.sample", check)
-        else:
-            world.board.skip("environment.sample")
+        world.board.record("environment.sample", None if s is None and check.holds else check)
         if self._frame:
-            self._frame.drew(request, sample)
+            self._frame.drew(request, n, sample)
+
+    def _site(self) -> Site:
+        frame = self._frame
+        return Site(frame.number, frame.name, frame.path, frame.parent is None) if frame else Site()
 
     def _note(self, failure: Failure) -> None:
         if self._frame and failure.claim not in self._frame.failed:
-            self._frame.failed.append(failure.claim)
+            self._frame.failed += (failure.claim,)
 
     def _describe(self, frame: Frame, result: Any) -> Call:
-        truth, path = self._world.truth, frame.path
         return Call(
-            frame.site.call,
-            frame.parent.site.call if frame.parent else None,
+            frame.number,
+            frame.parent.number if frame.parent else None,
             frame.name,
-            path,
-            truth.state_at(path) if truth and path is not None else None,
+            frame.path,
+            frame.state,
             self._world.episodes - frame.first_episode,
             len(frame.F),
             len(result.survivors) if hasattr(result, "survivors") else None,
             getattr(result, "agreed", None),
-            tuple(frame.failed),
+            frame.failed,
         )

@@ -84,8 +84,8 @@ class Session:
         environment = task.environment(np.random.default_rng(np.random.SeedSequence(chosen.seed)))
         subroutines = {**SUBROUTINES, **chosen.replace}
         if chosen.contracts:
-            board.record_all(assumptions.items())
-            board.skip(*(() if assumptions else _ASSUMPTIONS))
+            for id in _ASSUMPTIONS:
+                board.record(id, assumptions.get(id))
             environment = monitor = Monitor(self._world, environment, on_call)
             subroutines = {name: monitor.watch(name, routine) for name, routine in subroutines.items()}
         limit = chosen.max_episodes or (STEPPED_EPISODES if task.stepped else math.inf)

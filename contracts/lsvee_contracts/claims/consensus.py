@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from lsvee_contracts.claims.registry import VACUOUS, Check, Kind, claim, errors_at_most, spread_at_most
+from lsvee_contracts.claims.registry import HELD, VACUOUS, Check, Kind, claim, errors_at_most, spread_at_most
 from lsvee_contracts.exact import Num
 
 
@@ -21,7 +21,7 @@ def thm4_complete(agreed: bool, values: Mapping[int, Num], epsilon_test: Num, ph
     if not close.holds:
         return VACUOUS
     witness = f"it returned false though the values are within {close.measured} ≤ {close.bound}"
-    return Check(True) if agreed else Check(False, regressors=close.regressors, witness=witness)
+    return HELD if agreed else Check(False, regressors=close.regressors, witness=witness)
 
 
 @claim("thm4.sound", "Theorem 4 (iii)", premises="thm4.estimation")

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable
 
-from lsvee_contracts.claims.registry import PAPER, VACUOUS, Check, Kind, above, at_most, claim
+from lsvee_contracts.claims.registry import HELD, PAPER, VACUOUS, Check, Kind, above, at_most, claim
 from lsvee_contracts.claims.search import cor1
 from lsvee_contracts.exact import Num
 
@@ -53,7 +53,7 @@ def lemma7(passed: bool, v_star: Num, value: Num, epsilon: Num) -> Check:
     """A policy with 4(V* − V(π_f)) ≤ ε passes the test."""
     if 4 * (v_star - value) > epsilon:
         return VACUOUS
-    return Check(True) if passed else Check(False, witness=f"a policy {v_star - value} from V* failed")
+    return HELD if passed else Check(False, witness=f"a policy {v_star - value} from V* failed")
 
 
 @claim("lemma8", "Lemma 8", premises="assumption.bounded", schedules=PAPER)

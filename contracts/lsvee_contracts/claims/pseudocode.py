@@ -4,26 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from lsvee_contracts.claims.registry import Check, Kind, claim, equal, spread_at_most
+from lsvee_contracts.claims.registry import HELD, Check, Kind, claim, equal, spread_at_most, worst
 from lsvee_contracts.exact import Num
 
 
 def _same_estimates(returned: Mapping[int, Num], expected: Mapping[int, Num]) -> Check:
-    if returned != expected:
-        for f, estimate in returned.items():
-            if estimate != expected[f]:
-                return equal(estimate, expected[f], (f,))
-    return Check(True)
-
-
-def _same_draws(drawn: Mapping[object, int], asked: Mapping[object, int]) -> Check:
-    return Check(True) if drawn == asked else equal(dict(drawn), dict(asked))
+    if returned == expected:
+        return HELD
+    return worst([equal(estimate, expected[f], (f,)) for f, estimate in returned.items()])
 
 
 @claim("assumption.samples", "Theorems 3, 4 and 6", Kind.ASSUMPTION)
 def enough_samples(n: int, needed: int) -> Check:
     """Samples are as large as the schedule's proof needs."""
-    return Check(True) if n >= needed else Check(False, witness=f"{n} episodes where it needs {needed}")
+    return HELD if n >= needed else Check(False, witness=f"{n} episodes where it needs {needed}")
 
 
 @claim("environment.sample", "The model")
@@ -39,13 +33,15 @@ def well_formed(survivors: Sequence[int], F: Sequence[int], covered: bool) -> Ch
     """A call returns some of the regressors it was given, each once, with the estimates or choice it owes."""
     if survivors is not F and not (survivors and len(set(survivors) & set(F)) == len(survivors)):
         return Check(False, witness=f"it was given {list(F)} and returned {list(survivors)}")
-    return Check(covered, witness="an estimate is missing, or the choice is not a survivor")
+    return (
+        HELD if covered else Check(False, witness="an estimate is missing, or the choice is not a survivor")
+    )
 
 
 @claim("consensus.sample", "Algorithm 6", Kind.PSEUDOCODE)
 def consensus_sample(drawn: Mapping[object, int], asked: Mapping[object, int]) -> Check:
     """CONSENSUS collects n_test observations at its path, and nothing else."""
-    return _same_draws(drawn, asked)
+    return equal(drawn, asked)
 
 
 @claim("consensus.estimates", "Algorithm 6", Kind.PSEUDOCODE)
@@ -59,7 +55,7 @@ def consensus_decision(agreed: bool, estimates: Mapping[int, Num], epsilon_test:
     """CONSENSUS returns true exactly when its estimates are within ε_test of each other."""
     close = spread_at_most(estimates, epsilon_test)
     if agreed == close.holds:
-        return Check(True)
+        return HELD
     witness = f"it returned {agreed} with a spread of {close.measured} and ε_test = {epsilon_test}"
     return Check(False, regressors=close.regressors, witness=witness)
 
@@ -67,7 +63,7 @@ def consensus_decision(agreed: bool, estimates: Mapping[int, Num], epsilon_test:
 @claim("td_elim.sample", "Algorithm 7", Kind.PSEUDOCODE)
 def td_elim_sample(drawn: Mapping[object, int], asked: Mapping[object, int]) -> Check:
     """TD-ELIM collects n_train transitions at its path with uniform actions, and nothing else."""
-    return _same_draws(drawn, asked)
+    return equal(drawn, asked)
 
 
 @claim("td_elim.estimates", "Lemma 3", Kind.PSEUDOCODE)
@@ -80,7 +76,7 @@ def td_elim_estimates(returned: Mapping[int, Num], expected: Mapping[int, Num]) 
 def td_elim_survivors(kept: bool, risk: Num, least: Num, margin: Num) -> Check:
     """TD-ELIM keeps f exactly when R̃(f) ≤ min R̃ + the margin."""
     if kept == (risk - least <= margin):
-        return Check(True)
+        return HELD
     action = "kept" if kept else "eliminated"
     return Check(False, risk - least, margin, relation="≤" if kept else ">", witness=f"it was {action}")
 

@@ -54,6 +54,7 @@ class Check(NamedTuple):
         return float(small) / room if room > 0 else None
 
 
+HELD = Check(True)
 VACUOUS = Check(True, vacuous=True)
 
 
@@ -66,7 +67,7 @@ def above(measured: Num, bound: Num) -> Check:
 
 
 def equal(measured: object, expected: object, regressors: tuple[int, ...] = ()) -> Check:
-    return Check(measured == expected, measured, expected, regressors, "=")
+    return HELD if measured == expected else Check(False, measured, expected, regressors, "=")
 
 
 def largest_at_most(values: Mapping[int, Num], bound: Num) -> Check:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any
 
 from lsvee_contracts.claims.registry import (
+    HELD,
     PAPER,
     Check,
     Kind,
@@ -67,7 +68,7 @@ def in_range(estimates: Iterable[Num]) -> Check:
     for estimate in estimates:
         if not 0 <= estimate <= 1:
             return Check(False, witness=f"a child's estimate is {estimate}")
-    return Check(True)
+    return HELD
 
 
 @claim(
