@@ -1,0 +1,105 @@
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lsvee_checked.cli import options
+from lsvee_checked.cli.output import print_json
+from lsvee_checked.experiments.auditing import DEFAULT_RUNS, audit
+from lsvee_checked.files import refuse_same_files
+from lsvee_checked.reports.experiments import say_audit, say_void
+from lsvee_checked.reports.terminal import Meter, progress, say
+from lsvee_checked.runs.options import MAX_CALLS
+
+Jobs = Annotated[int, typer.Option(help="Worker processes; -1 is one for each core. Changes no result.")]
+Dask = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask scheduler there, and not on --jobs.")
+]
+Results = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE.jsonl", help="Write each run here as it ends. The same command resumes."),
+]
+FirstSeed = Annotated[int, typer.Option("--seed", help="Of the first run; the others count up from it.")]
+
+
+@contextmanager
+def counting_runs(results: Path | None) -> Iterator[Callable[[int, int], None]]:
+    """Show progress, and say what a resumed command found and what an interrupted one leaves."""
+    meter: Meter | None = None
+    kept = ""
+
+    def show(done: int, total: int) -> None:
+        nonlocal meter, kept
+        kept = f"{done:,} of {total:,} runs are in {str(results)!r}"
+        if meter is None:
+            if done:
+                say(f"resuming: {kept}", stderr=True)
+            meter = stack.enter_context(progress(total))
+        meter.update("runs", done)
+
+    try:
+        with ExitStack() as stack:
+            yield show
+    except KeyboardInterrupt:
+        if kept:
+            advice = (
+                f"{kept}, and the same command resumes" if results else "--results FILE would keep the runs"
+            )
+            say(f"interrupted: {advice}", stderr=True)
+        raise
+
+
+def command(
+    problem: options.ProblemName,
+    runs: Annotated[int, typer.Option(help="How many runs.")] = DEFAULT_RUNS,
+    epsilon: options.Epsilon = "0.1",
+    delta: options.Delta = "0.1",
+    seed: FirstSeed = 0,
+    schedule: options.ScheduleName = "paper",
+    sample_scale: options.SampleScale = "1",
+    force: options.Force = False,
+    stepped: options.Stepped = False,
+    replace: options.Replace = None,
+    constant: options.Constant = None,
+    theorems_only: options.TheoremsOnly = False,
+    max_episodes: options.MaxEpisodes = None,
+    max_calls: options.MaxCalls = MAX_CALLS,
+    jobs: Jobs = 1,
+    dask: Dask = None,
+    results: Results = None,
+    as_json: options.Json = False,
+) -> None:
+    """Count failures over many seeded runs, and hold each rate to its share of δ."""
+    refuse_same_files(problem, results)
+    with counting_runs(results) as on_progress:
+        report = audit(
+            problem,
+            runs,
+            stepped=stepped,
+            jobs=jobs,
+            dask=dask,
+            results=results,
+            on_progress=on_progress,
+            epsilon=epsilon,
+            delta=delta,
+            seed=seed,
+            schedule=schedule,
+            sample_scale=sample_scale,
+            force=force,
+            replace=options.replacements(replace),
+            constants=options.assignments("--constant", constant),
+            theorems_only=theorems_only,
+            max_episodes=max_episodes,
+            max_calls=max_calls,
+        )
+    if as_json:
+        print_json(report.to_dict())
+        say_void(report.records, stderr=True)
+    else:
+        say_audit(report)
+    if report.verdict == "failed":
+        raise typer.Exit(1)

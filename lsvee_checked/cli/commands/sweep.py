@@ -1,0 +1,123 @@
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lsvee_checked.cli import options
+from lsvee_checked.cli.commands.audit import Dask, FirstSeed, Jobs, Results, counting_runs
+from lsvee_checked.cli.output import print_json
+from lsvee_checked.errors import BudgetError, UsageError
+from lsvee_checked.experiments.sweeping import DEFAULT_RUNS, sweep
+from lsvee_checked.files import refuse_same_files
+from lsvee_checked.reports.experiments import say_sweep, say_unfinished, say_void
+from lsvee_checked.runs.options import MAX_CALLS
+
+Values = list[str] | None
+
+
+def _axis(*flags: str, help: str) -> Any:
+    return typer.Option(*flags, metavar="A,B,…", help=help)
+
+
+def _refuse_unwritable(path: Path) -> None:
+    """Now, and not after the runs."""
+    try:
+        if path.exists() and not path.is_file():
+            raise UsageError(f"cannot write {str(path)!r}: it is not a regular file")
+        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+    except OSError as error:
+        raise UsageError(f"cannot write {str(path)!r}: {error.strerror}") from None
+
+
+def command(
+    problem: options.ProblemName,
+    H: Annotated[Values, _axis("-H", "--horizon", help="Levels of a built-in.")] = None,
+    K: Annotated[Values, _axis("-K", "--actions", help="Actions of a built-in.")] = None,
+    M: Annotated[Values, _axis("-M", "--states", help="Hidden states a level of a built-in.")] = None,
+    N: Annotated[Values, _axis("-N", "--regressors", help="Regressors of a built-in.")] = None,
+    epsilon: Annotated[Values, _axis("--epsilon", help="Accuracies.  [default: 0.1]")] = None,
+    schedule: Annotated[
+        Values, _axis("--schedule", help="Of paper, tight, adaptive.  [default: paper]")
+    ] = None,
+    sample_scale: Annotated[Values, _axis("--sample-scale", help="Factors to shrink the samples by.")] = None,
+    one_at_a_time: Annotated[
+        bool, typer.Option("--one-at-a-time", help="Vary each number with the others at their first values.")
+    ] = False,
+    runs: Annotated[int, typer.Option(help="How many runs at each point.")] = DEFAULT_RUNS,
+    delta: options.Delta = "0.1",
+    seed: FirstSeed = 0,
+    force: options.Force = False,
+    stepped: options.Stepped = False,
+    replace: options.Replace = None,
+    constant: options.Constant = None,
+    theorems_only: options.TheoremsOnly = False,
+    max_episodes: options.MaxEpisodes = None,
+    max_calls: options.MaxCalls = MAX_CALLS,
+    jobs: Jobs = 1,
+    dask: Dask = None,
+    results: Results = None,
+    csv: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.csv", help="Write one row for each run. Implies --results FILE.jsonl."),
+    ] = None,
+    plot: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Draw a .png, .svg or .pdf. May be repeated.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run at every combination of the values given, and tabulate and plot the results."""
+    lists = {
+        "H": H,
+        "K": K,
+        "M": M,
+        "N": N,
+        "epsilon": epsilon,
+        "schedule": schedule,
+        "sample_scale": sample_scale,
+    }
+    over = {name: [v.strip() for v in ",".join(given).split(",")] for name, given in lists.items() if given}
+    outputs = [*filter(None, [csv]), *(plot or ())]
+    for path in outputs:
+        _refuse_unwritable(path)
+    results = results or (csv and csv.with_suffix(".jsonl"))
+    refuse_same_files(problem, results, *outputs)
+    for path in plot or ():
+        from lsvee_checked.reports import plots
+
+        plots.format_of(path)
+        plots.require_an_axis(any(len(values) > 1 for name, values in over.items() if name != "schedule"))
+    with counting_runs(results) as on_progress:
+        report = sweep(
+            problem,
+            over,
+            runs,
+            one_at_a_time=one_at_a_time,
+            stepped=stepped,
+            jobs=jobs,
+            dask=dask,
+            results=results,
+            on_progress=on_progress,
+            delta=delta,
+            seed=seed,
+            force=force,
+            replace=options.replacements(replace),
+            constants=options.assignments("--constant", constant),
+            theorems_only=theorems_only,
+            max_episodes=max_episodes,
+            max_calls=max_calls,
+        )
+    if as_json:
+        print_json(report.to_dict())
+        say_void(report.records, stderr=True)
+        say_unfinished(report.records, stderr=True)
+    else:
+        say_sweep(report)
+    if csv:
+        report.save_csv(csv)
+    for path in plot or ():
+        report.save_plot(path)
+    if cut_short := {record.outcome for record in report.records if not record.finished}:
+        raise typer.Exit(1 if "violated" in cut_short else BudgetError.exit_code)

@@ -1,0 +1,185 @@
+"""Tests "with probability 1 − δ" over many seeded runs."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Unpack
+
+from lsvee_checked.errors import BudgetError, UsageError
+from lsvee_checked.experiments.allotments import shares
+from lsvee_checked.experiments.batch import Execution, read_runs, run_all
+from lsvee_checked.experiments.binomial import ALPHA, lower_bound, runs_needed, upper_bound
+from lsvee_checked.experiments.jobs import Setting, Source, checked_task
+from lsvee_checked.experiments.records import FORMAT, Record
+from lsvee_checked.numerals import as_fraction
+from lsvee_checked.runs.options import OptionArguments, Options
+from lsvee_contracts.protocol import Shape
+
+GUARANTEE, ANY_EVENT = "thm1.optimal", "any good event"
+DEFAULT_RUNS = 200
+_LISTED = 20
+
+
+class Rate(NamedTuple):
+    """How often one claim failed, against the probability that it was `allotted`.
+
+    `seeds` are the runs that count against it: for a good event, those in which it failed first.
+    `ever` also counts the runs in which it failed after another.
+    """
+
+    allotted: Fraction
+    seeds: tuple[int, ...]
+    ever: int
+    upper_bound: float | None
+    verdict: Literal["within", "exceeded", "too few runs", "never arose", "unchecked"]
+
+    @property
+    def failures(self) -> int:
+        return len(self.seeds)
+
+    def to_dict(self) -> dict[str, Any]:
+        listed = {"allotted": str(self.allotted), "seeds": list(self.seeds[:_LISTED])}
+        return {"failures": self.failures, **self._asdict(), **listed}
+
+
+@dataclass(frozen=True)
+class Audit:
+    """Runs of one problem with consecutive seeds, and what they show."""
+
+    problem: str
+    shape: Shape
+    options: Options
+    records: tuple[Record, ...] = field(repr=False)
+
+    @property
+    def runs(self) -> int:
+        return len(self.records)
+
+    @property
+    def failures(self) -> int:
+        """The runs that returned no ε-optimal policy."""
+        return self.rates[GUARANTEE].failures
+
+    @property
+    def failure_upper_bound(self) -> float:
+        """On the probability of such a run: Clopper-Pearson, one-sided, 95%."""
+        return upper_bound(self.failures, self.runs)
+
+    @cached_property
+    def rates(self) -> Mapping[str, Rate]:
+        """For the guarantee, for the good events together, and for each of them by its id."""
+        events = shares(self.options.schedule, self.shape.K)
+        delta = as_fraction(self.options.delta)
+        fell = {record.seed: record.failed_events.split() for record in self.records if record.failed_events}
+        checked = {id for record in self.records for id in record.checked_events.split()}
+        unchecked = {id for record in self.records for id in record.unchecked_events.split()}
+        if self.violations:  # a violation ends its run, and the events that were still to come go unseen
+            unchecked = set(events)
+
+        def rate(allotted: Fraction, seeds: list[int], ever: int, seen: bool, blind: bool) -> Rate:
+            upper = upper_bound(len(seeds), self.runs)
+            known = Rate(allotted, tuple(seeds), ever, upper, "within")
+            # The rates share one chance of a false alarm.
+            if lower_bound(len(seeds), self.runs, ALPHA / (len(events) + 2)) > allotted:
+                return known._replace(verdict="exceeded")
+            if blind or not seen:
+                return known._replace(upper_bound=None, verdict="unchecked" if blind else "never arose")
+            return known if upper <= allotted else known._replace(verdict="too few runs")
+
+        bad = [record.seed for record in self.records if not record.epsilon_optimal]
+        return {
+            GUARANTEE: rate(delta, bad, len(bad), True, False),
+            ANY_EVENT: rate(delta, list(fell), len(fell), bool(checked), bool(unchecked)),
+            **{
+                id: rate(
+                    share * delta,
+                    [seed for seed, ids in fell.items() if ids[0] == id],
+                    sum(id in ids for ids in fell.values()),
+                    id in checked,
+                    id in unchecked,
+                )
+                for id, share in events.items()
+            },
+        }
+
+    @property
+    def violations(self) -> tuple[Record, ...]:
+        return tuple(record for record in self.records if record.outcome == "violated")
+
+    @property
+    def verdict(self) -> Literal["passed", "failed", "undecided"]:
+        verdicts = {rate.verdict for rate in self.rates.values()}
+        if self.violations or "exceeded" in verdicts:
+            return "failed"
+        return "undecided" if verdicts & {"too few runs", "unchecked"} else "passed"
+
+    @property
+    def runs_needed(self) -> int:
+        """The fewest runs with which this audit could pass."""
+        return runs_needed(float(min(r.allotted for r in self.rates.values() if r.verdict != "never arose")))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `lsvee audit --json` prints."""
+        options = self.options
+        return {
+            "format": FORMAT,
+            "verdict": self.verdict,
+            "problem": self.problem,
+            "shape": self.shape._asdict(),
+            "schedule": options.schedule,
+            **{name: str(getattr(options, name)) for name in ("epsilon", "delta", "sample_scale")},
+            "seed": options.seed,
+            "runs": self.runs,
+            "failures": self.failures,
+            "failure_upper_bound": self.failure_upper_bound,
+            "runs_needed": self.runs_needed,
+            "outcomes": dict(sorted(Counter(record.outcome for record in self.records).items())),
+            "guarantee_void": self.records[0].guarantee_void.split(),
+            "rates": {id: rate.to_dict() for id, rate in self.rates.items()},
+            "violations": [
+                {"seed": record.seed, "message": record.message, "replay": record.replay}
+                for record in self.violations[:_LISTED]
+            ],
+            "replay": self.records[0].replay,
+        }
+
+    def __repr__(self) -> str:
+        return f"<Audit {self.verdict}: {self.failures:,} of {self.runs:,} runs not ε-optimal>"
+
+
+def _require_an_end(record: Record) -> None:
+    """Leaving out the long runs would bias every rate."""
+    if record.outcome == "budget":
+        raise BudgetError(f"in the run with seed {record.seed}: {record.message}")
+
+
+def audit(
+    problem: Source,
+    runs: int = DEFAULT_RUNS,
+    *,
+    stepped: bool = False,
+    jobs: int = 1,
+    dask: str | None = None,
+    results: str | os.PathLike[str] | None = None,
+    on_progress: Callable[[int, int], None] | None = None,
+    **options: Unpack[OptionArguments],
+) -> Audit:
+    """Run `problem` with the seeds `seed`, `seed` + 1, …, and hold each failure rate to its share of δ.
+
+    `options` are those of `run`. The runs go to `jobs` processes, or to the Dask scheduler at the
+    address `dask`. Each is appended to the file `results` as it ends, and the same call resumes from
+    there. `on_progress` gets the number of runs done, and of all.
+    """
+    chosen, runs = Options.read(options), read_runs(runs)
+    task = checked_task(problem, stepped, chosen)
+    if task.model is None or not chosen.contracts:
+        lack = "the contracts are off" if task.model else f"{task.name!r} has no model"
+        raise UsageError(f"an audit compares each run with the truth, and {lack}")
+    execution = Execution(jobs, dask, results, on_progress)
+    records = run_all([Setting(task, chosen)], runs, execution, _require_an_end)
+    return Audit(task.name, task.shape, chosen, records)

@@ -1,0 +1,71 @@
+"""All the runs of an experiment: resumed, shared out, written down and put in order."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from lsvee_checked.errors import UsageError
+from lsvee_checked.experiments.jobs import Setting, jobs_of
+from lsvee_checked.experiments.records import Record
+from lsvee_checked.runs.options import read_whole
+
+MAX_RUNS = 10**6
+
+
+class Execution(NamedTuple):
+    """Where runs are performed and noted. None of it changes a result."""
+
+    jobs: int
+    dask: str | None
+    results: str | os.PathLike[str] | None
+    on_progress: Callable[[int, int], None] | None
+
+
+def read_runs(runs: int, settings: int = 1) -> int:
+    runs = read_whole(runs, "runs", 1)
+    if runs * settings > MAX_RUNS:
+        raise UsageError(f"{runs * settings:,} runs are past the limit of {MAX_RUNS:,}")
+    return runs
+
+
+def run_all(
+    settings: Sequence[Setting],
+    runs: int,
+    execution: Execution,
+    inspect: Callable[[Record], None] = lambda record: None,
+) -> tuple[Record, ...]:
+    """`runs` records for each setting. `inspect` sees each new one first, and may raise to stop."""
+    workers = -1 if execution.jobs == -1 else read_whole(execution.jobs, "jobs, unless -1,", 1)
+    total, on_progress = len(settings) * runs, execution.on_progress or (lambda done, total: None)
+    with ExitStack() as stack:
+        journal = None
+        if execution.results is not None:
+            from lsvee_checked.experiments.journal import open_journal
+
+            journal = stack.enter_context(open_journal(execution.results, settings, runs))
+        done = dict(journal.records) if journal else {}
+        jobs = (job for job in jobs_of(settings, runs) if job.run not in done)
+
+        def keep(record: Record) -> None:
+            inspect(record)
+            if journal:
+                journal.append(record)
+            done[record.run] = record
+            on_progress(len(done), total)
+
+        on_progress(len(done), total)
+        if len(done) < total and execution.dask is not None:
+            from lsvee_checked.experiments.cluster import perform_on_cluster
+
+            perform_on_cluster(jobs, execution.dask, keep)
+        elif len(done) < total:
+            from lsvee_checked.experiments.workers import perform_here
+
+            perform_here(jobs, workers, keep)
+        records = tuple(done[run] for run in range(total))
+        if journal:
+            journal.finish(records)
+    return records

@@ -1,0 +1,115 @@
+"""The points of a sweep, and the curves that run through them."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from lsvee_checked.experiments.binomial import upper_bound
+from lsvee_checked.experiments.records import Record
+
+Values: TypeAlias = Mapping[str, int | float | str]
+"""Of swept parameters, by name."""
+
+EXPONENTS = {"H": 6, "K": 2, "M": 1, "N": 0, "epsilon": -3}
+"""Theorem 1: Õ(M H⁶ K² ε⁻³ log(N/δ) log(1/δ)) episodes."""
+
+
+def describe(values: Values) -> str:
+    symbols = {"epsilon": "ε", "sample_scale": "scale"}
+    return ", ".join(
+        value if isinstance(value, str) else f"{symbols.get(name, name)} = {value:.12g}"
+        for name, value in values.items()
+    )
+
+
+class Point(NamedTuple):
+    """The runs at one combination of `values`."""
+
+    values: Values
+    records: tuple[Record, ...]
+
+    @property
+    def unfinished(self) -> int:
+        return sum(not record.finished for record in self.records)
+
+    @property
+    def episodes(self) -> tuple[float, float, float] | None:
+        """The 10th, 50th and 90th percentiles. None if a run was cut short, which would bias them."""
+        if self.unfinished:
+            return None
+        low, median, high = np.percentile([float(r.episodes) for r in self.records], (10, 50, 90)).tolist()
+        return low, median, high
+
+    @property
+    def failures(self) -> int | None:
+        """The runs that were not ε-optimal, if that is known of every run."""
+        optimal = [record.epsilon_optimal for record in self.records]
+        return None if None in optimal else optimal.count(False)
+
+    @property
+    def event_failures(self) -> int | None:
+        """The runs in which some good event failed, if that is known of every run."""
+        if self.unfinished or any(r.unchecked_events or r.outcome == "unchecked" for r in self.records):
+            return None
+        return sum(bool(record.failed_events) for record in self.records)
+
+    def to_dict(self) -> dict[str, Any]:
+        runs, failures, episodes = len(self.records), self.failures, self.episodes
+        return {
+            "values": dict(self.values),
+            "runs": runs,
+            "unfinished": self.unfinished,
+            "episodes": episodes and dict(zip(("p10", "median", "p90"), episodes, strict=True)),
+            "failures": failures,
+            "failure_upper_bound": None if failures is None else upper_bound(failures, runs),
+            "event_failures": self.event_failures,
+        }
+
+
+class Curve(NamedTuple):
+    """The `points`, in rising order of `parameter`, at which the other swept ones are `fixed`."""
+
+    parameter: str
+    fixed: Values
+    points: tuple[Point, ...]
+
+    @property
+    def exponent(self) -> int | None:
+        """Theorem 1's, for a worst case and without its logarithms."""
+        return EXPONENTS.get(self.parameter)
+
+    def along(self, measure: str) -> list[tuple[float, Any]]:
+        """(parameter, measure) at each point where that property of `Point` is known."""
+        pairs = ((float(point.values[self.parameter]), getattr(point, measure)) for point in self.points)
+        return [(x, y) for x, y in pairs if y is not None]
+
+    @property
+    def slope(self) -> float | None:
+        """Of log(median episodes) on log(parameter), by least squares."""
+        logs = {math.log(x): math.log(median) for x, (_, median, _) in self.along("episodes")}
+        if len(logs) < 2:
+            return None
+        return statistics.linear_regression(list(logs), list(logs.values())).slope
+
+    def to_dict(self) -> dict[str, Any]:
+        fit = {"slope": self.slope, "exponent": self.exponent}
+        return {"parameter": self.parameter, "fixed": dict(self.fixed), **fit}
+
+
+def curves_through(points: Sequence[Point]) -> tuple[Curve, ...]:
+    curves = []
+    for parameter in (name for name in points[0].values if name != "schedule"):
+        lines: dict[tuple[tuple[str, Any], ...], list[Point]] = {}
+        for point in points:
+            others = tuple(item for item in point.values.items() if item[0] != parameter)
+            lines.setdefault(others, []).append(point)
+        for others, line in lines.items():
+            if len(line) > 1:
+                line.sort(key=lambda point: point.values[parameter])
+                curves.append(Curve(parameter, dict(others), tuple(line)))
+    return tuple(curves)

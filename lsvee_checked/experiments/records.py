@@ -1,0 +1,105 @@
+"""One flat row for each run: the same in Python, in JSON Lines and in CSV."""
+
+from __future__ import annotations
+
+import csv
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Literal
+
+from lsvee_checked.files import replacing
+from lsvee_checked.runs.result import Result
+from lsvee_contracts.catalogue import CLAIMS
+from lsvee_contracts.claims.registry import Kind
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Record:
+    """One run. Lists of claims are ids with spaces between, and None is unknown or does not apply.
+
+    The floats are for reading and plotting: `epsilon_optimal` was decided on the exact values.
+    """
+
+    run: int
+    problem: str
+    H: int
+    K: int
+    M: int
+    N: int
+    epsilon: float
+    delta: float
+    schedule: str
+    sample_scale: float
+    seed: int
+    outcome: Literal["held", "excused", "violated", "unchecked", "budget"]
+    epsilon_optimal: bool | None
+    optimal_value: float | None
+    policy_value: float | None
+    regressor: str | None
+    episodes: int
+    iterations: int
+    td_elim_calls: int
+    consensus_calls: int
+    failed_events: str
+    """In the order in which they first failed."""
+    checked_events: str
+    """Evaluated at least once, and not vacuously."""
+    unchecked_events: str
+    guarantee_void: str
+    message: str | None
+    """The violation, or the budget or loop cap that ended the run."""
+    replay: str | None
+
+    @property
+    def finished(self) -> bool:
+        """Whether the run returned a policy."""
+        return self.outcome not in ("violated", "budget")
+
+
+def record_of(run: int, result: Result, out_of_budget: str | None, replay: str | None) -> Record:
+    options = result.options
+    events = {id: tally for id, tally in result.claims.items() if CLAIMS[id].kind is Kind.EVENT}
+    violations = (str(finding) for finding in result.findings if finding.verdict == "violated")
+    return Record(
+        run,
+        result.problem,
+        *result.shape,
+        epsilon=float(options.epsilon),
+        delta=float(options.delta),
+        schedule=options.schedule,
+        sample_scale=float(options.sample_scale),
+        seed=options.seed,
+        outcome="budget" if out_of_budget else result.outcome,
+        epsilon_optimal=result.epsilon_optimal,
+        optimal_value=None if result.optimal_value is None else float(result.optimal_value),
+        policy_value=None if result.policy_value is None else float(result.policy_value),
+        regressor=result.regressor,
+        episodes=result.episodes,
+        iterations=result.iterations,
+        td_elim_calls=result.calls["td_elim"],
+        consensus_calls=result.calls["consensus"],
+        failed_events=" ".join(finding.claim for finding in result.findings if finding.claim in events),
+        checked_events=" ".join(id for id, t in events.items() if t.held + t.excused > t.vacuous),
+        unchecked_events=" ".join(id for id, tally in events.items() if tally.unchecked),
+        guarantee_void=" ".join(result.guarantee_void),
+        message=out_of_budget or next(violations, result.stopped),
+        replay=replay,
+    )
+
+
+def _cell(value: object) -> object:
+    """A name that a spreadsheet would take for a formula gets the quote that makes it text."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r\n")) else value
+
+
+def write_csv(records: Iterable[Record], path: str | os.PathLike[str]) -> None:
+    with (
+        replacing(path) as scratch,
+        scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
+        writer = csv.writer(file)
+        writer.writerow(["format", *(column.name for column in fields(Record))])
+        writer.writerows([FORMAT, *map(_cell, vars(record).values())] for record in records)

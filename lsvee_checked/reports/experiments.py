@@ -1,0 +1,142 @@
+"""Audits and sweeps in a terminal."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from lsvee_checked.experiments import Audit, Record, Sweep
+from lsvee_checked.experiments.binomial import upper_bound
+from lsvee_checked.experiments.curves import Point, describe
+from lsvee_checked.reports import text
+from lsvee_checked.reports.terminal import say, say_facts, say_table
+
+_STYLES = {
+    "passed": "green",
+    "within": "green",
+    "failed": "bold red",
+    "exceeded": "bold red",
+    "undecided": "yellow",
+    "too few runs": "yellow",
+    "unchecked": "cyan",
+    "never arose": "dim",
+}
+_SHOWN = 5
+
+
+def _headline(audit: Audit) -> str:
+    def having(verdict: str) -> str:
+        return ", ".join(id for id, rate in audit.rates.items() if rate.verdict == verdict)
+
+    if audit.violations:
+        return f"a claim was violated in {len(audit.violations):,} of {audit.runs:,} runs"
+    if having("exceeded"):
+        return f"more failures than δ allows, for {having('exceeded')}"
+    if having("unchecked"):
+        return "the good events could not be checked on this problem"
+    if audit.runs < audit.runs_needed:
+        return f"too few runs to tell; even with no failure, it takes {audit.runs_needed:,}"
+    if having("too few runs"):
+        return f"too few runs to tell, for {having('too few runs')}"
+    return "each failure rate is within its share of δ, with 95% confidence"
+
+
+def _outcomes(records: Sequence[Record]) -> str:
+    counts = Counter("out of budget" if r.outcome == "budget" else r.outcome for r in records)
+    return ", ".join(f"{n:,} {outcome}" for outcome, n in sorted(counts.items()))
+
+
+def say_void(records: Sequence[Record], *, stderr: bool = False) -> None:
+    if void := Counter(record.guarantee_void for record in records if record.guarantee_void):
+        ids = ", ".join(dict.fromkeys(" ".join(void).split()))
+        line = f"The guarantee is gone in {void.total():,} of {len(records):,} runs: {ids} did not hold."
+        say(line, "yellow", stderr=stderr)
+
+
+def say_unfinished(records: Sequence[Record], *, stderr: bool = False) -> None:
+    """The first run that was violated, and the first that ran out of budget."""
+    for outcome in ("violated", "budget"):
+        if record := next((record for record in records if record.outcome == outcome), None):
+            say(f"\nseed {record.seed}: {record.message}\nReplay: {record.replay}", "red", stderr=stderr)
+
+
+def say_audit(audit: Audit) -> None:
+    options, first, last = audit.options, audit.records[0], audit.records[-1]
+    say(f"{audit.verdict}: {_headline(audit)}", _STYLES[audit.verdict])
+    say_void(audit.records)
+    say_facts(
+        [
+            ("problem", f"{audit.problem}: {text.sizes(audit.shape)}"),
+            ("schedule", f"{options.schedule}, ε = {options.epsilon}, δ = {options.delta}"),
+            ("runs", f"{audit.runs:,}, with seeds {first.seed} to {last.seed}: {_outcomes(audit.records)}"),
+            ("replay", f"{first.replay}"),
+        ]
+    )
+    say()
+    rows: list[list[str | Text]] = [
+        [
+            id,
+            Text(rate.verdict, _STYLES[rate.verdict]),
+            *(
+                (f"{rate.failures:,}", f"{rate.ever:,}")
+                if rate.ever or rate.verdict != "unchecked"
+                else ("-", "-")
+            ),
+            "-" if rate.upper_bound is None else f"{rate.upper_bound:.3g}",
+            f"{float(rate.allotted):.3g}",
+        ]
+        for id, rate in audit.rates.items()
+    ]
+    say_table(["claim", "verdict", "failures", "ever", "95% bound", "allotted"], rows, left=2)
+    if any(rate.ever > rate.failures for rate in audit.rates.values()):
+        say("A good event's failures are the runs in which it fell first; `ever` adds those after another.")
+    seeds = [
+        (id, ", ".join(map(str, rate.seeds[:_SHOWN])) + ", …" * (rate.failures > _SHOWN))
+        for id, rate in audit.rates.items()
+        if rate.seeds
+    ]
+    if seeds:
+        say("\nSeeds of the failures:")
+        say_facts(seeds)
+    say_unfinished(audit.records)
+
+
+def _row(point: Point) -> list[str]:
+    episodes, failures, events = point.episodes, point.failures, point.event_failures
+    return [
+        describe(point.values) or "as given",
+        *((f"{episodes[1]:.3g}", f"{episodes[0]:.3g} to {episodes[2]:.3g}") if episodes else ("-", "-")),
+        *(
+            ("-", "-")
+            if failures is None
+            else (f"{failures:,}", f"{upper_bound(failures, len(point.records)):.3g}")
+        ),
+        "-" if events is None else f"{events:,}",
+    ]
+
+
+def say_sweep(sweep: Sweep) -> None:
+    records, points = sweep.records, sweep.points
+    say(
+        f"{records[0].problem}: {len(points):,} points × {len(points[0].records):,} runs: {_outcomes(records)}"
+    )
+    say_void(records)
+    say()
+    say_table(["point", "episodes", "10% to 90%", "failures", "95% bound", "bad events"], map(_row, points))
+    if any(point.unfinished for point in points):
+        say("A point has no figures, and is in no slope or plot, if one of its runs was cut short.")
+    if sweep.curves:
+        say()
+        slopes = [
+            [
+                curve.parameter,
+                describe(curve.fixed),
+                "-" if curve.slope is None else f"{curve.slope:z.2f}",
+                "-" if curve.exponent is None else str(curve.exponent),
+            ]
+            for curve in sweep.curves
+        ]
+        say_table(["episodes against", "at", "fitted slope", "Theorem 1"], slopes, left=2)
+    say_unfinished(records)
