@@ -15,6 +15,7 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Iterable
+from itertools import chain, repeat
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -63,6 +64,7 @@ class Sampler:
     def __init__(self, rng: np.random.Generator) -> None:
         self._rng = rng
         self._random = random.Random(rng.bytes(32))
+        self._normals = chain.from_iterable(rng.standard_normal(64).tolist() for _ in repeat(None))
 
     def fork(self) -> random.Random:
         """An independent stream, for draws that may be made later or never."""
@@ -86,7 +88,7 @@ class Sampler:
         if variance >= _NORMAL_VARIANCE:
             whole, rest = divmod(n * numerator, denominator)
             deviation = math.sqrt(variance)
-            count = whole + rounded_normal(self._random.gauss(), deviation, p, rest / denominator)
+            count = whole + rounded_normal(next(self._normals), deviation, p, rest / denominator)
             if width := int(deviation) >> 30:  # a float cannot reach every integer, so fill the gaps
                 count += self._random.randint(-width, width)
         elif n <= _NUMPY_TRIALS:

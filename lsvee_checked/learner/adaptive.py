@@ -7,6 +7,7 @@ from itertools import count
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner.context import Learner
 from lsvee_contracts.exact import ZERO, Q
+from lsvee_contracts.partition import constant
 from lsvee_contracts.protocol import Certificate, Learned, Path, Survivors
 from lsvee_contracts.schedules.adaptive import Adaptive, step_delta
 from lsvee_contracts.schedules.base import Testing
@@ -53,7 +54,7 @@ def certify(run: Learner, F: Survivors, testing: Testing, keep: int) -> Certific
 def _train(run: Learner, schedule: Adaptive, path: Path, F: Survivors, n: int, delta: Q) -> Survivors:
     """Estimate each child and run TD-ELIM, with n episodes and probability δ for each."""
     if len(path) == run.shape.H - 1:
-        zeros = [dict.fromkeys(F, ZERO)] * run.shape.K
+        zeros = [constant(F, ZERO)] * run.shape.K
         return run.td_elim(path, F, zeros, schedule.eliminating(n, delta, ZERO)).survivors
     testing = schedule.probing(n, delta)
     children = [run.consensus((*path, a), F, testing).estimates for a in range(run.shape.K)]

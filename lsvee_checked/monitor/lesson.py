@@ -1,4 +1,4 @@
-"""A call of TD-ELIM as the monitor works it out, from the raw sample and not from the learner's arithmetic."""
+"""A call of TD-ELIM as the monitor works it out from the raw sample, without the learner's arithmetic."""
 
 from __future__ import annotations
 
