@@ -51,6 +51,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
+        if error.filename is not None and str(error.filename) not in (str(scratch), str(target)):
+            raise  # the caller's own error, about another file
         raise UsageError(f"cannot write {os.fspath(path)!r}: {error.strerror}") from None
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import operator
 import re
 import reprlib
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Number, Rational
+from typing import Any
 
 from lsvee_checked.errors import UsageError
 from lsvee_contracts.exact import Q, rational
@@ -45,6 +47,12 @@ def _parse(text: str) -> Q:
             raise UsageError(f"the exponent of {reprlib.repr(text)} is past the limit of ±{MAX_EXPONENT}")
         size = Q(whole + decimals) * Q(10) ** (int(power) - len(decimals))
     return -size if sign == "-" else size
+
+
+def read_whole(value: Any, what: str, least: int) -> int:
+    if not hasattr(value, "__index__") or value < least:
+        raise UsageError(f"{what} must be a whole number, {least} or more, not {value!r}")
+    return operator.index(value)
 
 
 def as_fraction(value: Q) -> Fraction:

@@ -2,7 +2,8 @@
 
 Nothing here rounds to decide. Sums of square roots are kept in closed form, so that √K·φ is a
 rational and a tie is a tie. Anything else is enclosed between two rationals, and the enclosure is
-narrowed until a comparison is settled.
+narrowed until a comparison is settled. `sqrt`, `log` and `ceil` dispatch on their argument, so that
+the solvers can run the schedules on symbols.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, singledispatch
 from numbers import Rational
 from typing import Any, Protocol, TypeAlias
 
@@ -197,6 +198,7 @@ class _Formula(Real):
         )
 
 
+@singledispatch
 def sqrt(value: Num) -> Any:
     """√value: a rational when there is one."""
     x = _exact(value)
@@ -207,6 +209,7 @@ def sqrt(value: Num) -> Any:
     return _surd([(x.numerator * x.denominator, Q(1, x.denominator))])
 
 
+@singledispatch
 def log(value: Num) -> Any:
     """The natural logarithm of a positive rational."""
     x = rational(value)
@@ -221,6 +224,7 @@ def exp(value: Num) -> Any:
     return ONE if isinstance(x, Q) and x == 0 else _Formula(_interval_exp, x)
 
 
+@singledispatch
 def ceil(value: Num) -> int:
     """The least integer at or above `value`, as a Python int of any size."""
     return operator.index(_exact(value).__ceil__())

@@ -38,6 +38,7 @@ class Task:
     model: Problem | None = None
     stepped: bool = False
     arguments: tuple[str, ...] = ()
+    scripted: bool = False
     env: Env | Callable[[], Env] | None = None
 
 
@@ -56,4 +57,5 @@ def counted(problem: Problem, script: Callable[[Draw, Any], Any] | None = None) 
         scripted if script else partial(CountedEnvironment, problem),
         problem,
         arguments=(problem.source,) if problem.source and not script else (),
+        scripted=script is not None,
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from lsvee_checked.monitor import tails
 from lsvee_checked.monitor.frame import Frame, World
 from lsvee_checked.monitor.listings import consensus_step
 from lsvee_checked.monitor.scoreboard import Checks
@@ -83,5 +84,6 @@ class ConsensusFrame(Frame):
         board, F, testing = self.board, self.F, self.testing
         asked: dict[object, int] = {("observe", self.path): testing.n}
         board.record("consensus.sample", pseudocode.consensus_sample(self.drawn, asked))
+        board.record_from(tails.of_estimates, self.world, testing, sum(self.sample.values()))
         means = sample_means(self.world, F, self.sample) if self.sample else None
         board.record_from(_conclusions, self.world, self.state, F, testing, result, means)

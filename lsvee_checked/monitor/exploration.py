@@ -7,7 +7,7 @@ from functools import cache
 from itertools import accumulate
 from typing import Any, ClassVar, NamedTuple
 
-from lsvee_checked.monitor import listings
+from lsvee_checked.monitor import listings, tails
 from lsvee_checked.monitor.frame import Frame, ListedFrame, Step, World, check_learned
 from lsvee_checked.monitor.search import check_samples
 from lsvee_contracts.claims import exploration as paper
@@ -65,6 +65,9 @@ class ExplorationFrame(ListedFrame):
         super().rolled(f, n, keep, episodes)
         self.iterations += 1
         self.world.spent += self.plan.delta
+        self.board.record_from(tails.of_policy_test, self.world, self.epsilon, self.plan.delta, n, keep)
+        if f not in self.survivors:  # the lemmas speak of survivors only
+            self.board.record("call.result", pseudocode.well_formed((f,), self.survivors, covered=True))
         if truth := self.world.truth:
             inside = self.inside()
             self.test = _Test(episodes, truth.policy_value(f), truth.escape_probability(f, inside), inside)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lsvee_checked.errors import UsageError
+from lsvee_checked.monitor import tails
 from lsvee_checked.monitor.consensus import sample_means
 from lsvee_checked.monitor.frame import Frame, World
 from lsvee_checked.monitor.lesson import Lesson, Setting, excess_risks, setting_at
@@ -93,13 +94,14 @@ class TdElimFrame(Frame):
         check_trained(self, result)
         asked: dict[object, int] = {("explore", self.path, (1,) * len(self.children)): training.n}
         board.record("td_elim.sample", pseudocode.td_elim_sample(self.drawn, asked))
-        analysis, n, lesson = analysis_for(world.schedule, training), training.n, None
+        analysis, n, lesson = analysis_for(world.schedule, training), sum(self.sample.values()), None
+        board.record_from(tails.of_training, world, training, n)
         if self.sample:  # do Algorithm 7 again from the raw sample
             seen: dict[Observation, int] = {}
             for (x, _, _), count in self.sample.items():
                 seen[x] = seen.get(x, 0) + count
             setting = Setting(world, tuple(seen), self.F, self.children) if s is None else self.setting
-            n, means = sum(seen.values()), sample_means(world, result.survivors, seen)
+            means = sample_means(world, result.survivors, seen)
             lesson = Lesson(setting, excess_risks(setting, self.sample), means)
             board.record_from(_pseudocode, training, result, lesson.excesses, means)
         else:
@@ -107,7 +109,9 @@ class TdElimFrame(Frame):
         if s is None:
             board.skip(*analysis.sampled, *analysis.concluded)
         else:
-            board.record_from(analysis.evaluate, world, s, training, n, result.survivors, lesson)
+            board.record_from(
+                analysis.evaluate, world, s, training, n or training.n, result.survivors, lesson
+            )
 
 
 def read_trained(returned: Any) -> Trained:

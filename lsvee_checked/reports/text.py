@@ -44,7 +44,7 @@ def share(used: float | None) -> str:
 
 def headline(result: Result) -> str:
     """The outcome, in a sentence that claims no more than was checked."""
-    unchecked = sum(bool(tally.unchecked) for tally in result.claims.values())
+    unchecked = len(result.unchecked)
     sentence = {
         "held": "every claim that could be checked was true"
         if unchecked
@@ -80,7 +80,7 @@ def facts(result: Result) -> list[tuple[str, str]]:
         lines.append(("certificate", f"V(π) ≥ {lower:.4f} and V* ≤ {upper:.4f}, {terms}"))
     trainings, tests = result.calls["td_elim"], result.calls["consensus"]
     lines += [
-        ("episodes", count(result.episodes)),
+        ("episodes", count(result.episodes) + ", really stepped" * result.stepped),
         (
             "calls",
             f"TD-ELIM {trainings:,}, CONSENSUS {tests:,}, policy tests {result.iterations:,}",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
@@ -11,7 +10,7 @@ from typing import Any, TypeAlias, TypedDict
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner import SUBROUTINES, Subroutine
-from lsvee_checked.numerals import read_number
+from lsvee_checked.numerals import read_number, read_whole
 from lsvee_checked.runs.user_code import reference_to
 from lsvee_contracts.exact import ONE, Q
 from lsvee_contracts.protocol import Shape
@@ -52,12 +51,6 @@ def read_accuracy(value: object, what: str) -> Q:
         reason = "at least 1e-60" if 0 < number < 1 else "strictly between 0 and 1"
         raise UsageError(f"{what} must be {reason}, not {value}")
     return number
-
-
-def read_whole(value: Any, what: str, least: int) -> int:
-    if not hasattr(value, "__index__") or value < least:
-        raise UsageError(f"{what} must be a whole number, {least} or more, not {value!r}")
-    return operator.index(value)
 
 
 @dataclass(frozen=True)

@@ -95,6 +95,7 @@ class Result:
     stopped: str | None
     certificate: tuple[Fraction, Fraction] | None
     replay: str
+    stepped: bool
 
     @property
     def outcome(self) -> Literal["held", "excused", "violated", "unchecked"]:
@@ -143,6 +144,7 @@ class Result:
             "optimal_value": exact(self.optimal_value),
             "policy_value": exact(self.policy_value),
             "episodes": self.episodes,
+            "stepped": self.stepped,
             "iterations": self.iterations,
             "calls": dict(self.calls),
             "sample_sizes": dict(self.sample_sizes),

@@ -20,7 +20,8 @@ from lsvee_checked.monitor.watch import Call, Monitor
 from lsvee_checked.numerals import as_fraction, read_number
 from lsvee_checked.runs.budget import sample_sizes
 from lsvee_checked.runs.options import STEPPED_EPISODES, Numeric, OptionArguments, Options
-from lsvee_checked.runs.result import Finding, Result, Violation, shell_command, show
+from lsvee_checked.runs.replay import replay_command
+from lsvee_checked.runs.result import Finding, Result, Violation, show
 from lsvee_contracts.assumptions import check_assumptions
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Check
@@ -99,15 +100,16 @@ class Session:
     def lsvee(self, F: Iterable[int] | None = None) -> Learned:
         """Algorithm 4, or under `adaptive` our own loop. A capped loop ends with the first survivor."""
         epsilon, delta, learner = self.options.epsilon, self.options.delta, self._learner
-        least = self.schedule.least_episodes(epsilon, delta)
+        least = self.schedule.foreseen_episodes(epsilon, delta)
+        adaptive = self.schedule.name == "adaptive"
         if least > learner.max_episodes:
+            need = f"about {least:,} episodes or more" if adaptive else f"at least {least:,} episodes"
             raise BudgetError(
-                f"the {self.schedule.name} schedule needs at least {least:,} episodes here, and the limit is "
+                f"the {self.schedule.name} schedule needs {need} here, and the limit is "
                 f"{learner.max_episodes:,}. Raise --max-episodes"
-                + ", or try --schedule adaptive"
-                * (self.schedule.name != "adaptive")
+                + ("" if adaptive else ", or try --schedule adaptive")
             )
-        start = learner.certified_search if self.schedule.name == "adaptive" else learner.lsvee
+        start = learner.certified_search if adaptive else learner.lsvee
         try:
             with self._checked():
                 self._learned = start(self._regressors(F), epsilon, delta)
@@ -171,10 +173,6 @@ class Session:
         task, learner, board, truth = self.task, self._learner, self._world.board, self.truth
         names, f = learner.regressors.names, self._learned.regressor if self._learned else None
         certificate = self._world.certificate
-        source = list(task.arguments or ["PROBLEM.json"])
-        if source[0].startswith("-"):
-            source[0] = f"./{source[0]}"
-        replay = shell_command("lsvee", "run", *source, *self.options.arguments())
         return Result(
             problem=task.name,
             shape=task.shape,
@@ -193,7 +191,8 @@ class Session:
             findings=tuple(map(self._finding, board.failures.values())),
             stopped=self._stopped,
             certificate=certificate and (as_fraction(certificate.lower), as_fraction(certificate.upper)),
-            replay=replay if task.arguments else f"{replay}  # after save_problem(problem, 'PROBLEM.json')",
+            replay=replay_command(task, self.options),
+            stepped=task.stepped,
         )
 
     @contextmanager

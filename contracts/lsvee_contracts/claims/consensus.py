@@ -20,8 +20,10 @@ def thm4_complete(agreed: bool, values: Mapping[int, Num], epsilon_test: Num, ph
     close = spread_at_most(values, epsilon_test - 2 * phi)
     if not close.holds:
         return VACUOUS
+    if agreed:
+        return HELD
     witness = f"it returned false though the values are within {close.measured} ≤ {close.bound}"
-    return HELD if agreed else Check(False, regressors=close.regressors, witness=witness)
+    return Check(False, regressors=close.regressors, witness=witness)
 
 
 @claim("thm4.sound", "Theorem 4 (iii)", premises="thm4.estimation")

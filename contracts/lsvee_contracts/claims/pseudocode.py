@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from lsvee_contracts.claims.registry import HELD, Check, Kind, claim, equal, spread_at_most, worst
+from lsvee_contracts.claims.registry import HELD, Check, Kind, at_most, claim, equal, spread_at_most, worst
 from lsvee_contracts.exact import Num
 
 
@@ -79,6 +80,17 @@ def td_elim_survivors(kept: bool, risk: Num, least: Num, margin: Num) -> Check:
         return HELD
     action = "kept" if kept else "eliminated"
     return Check(False, risk - least, margin, relation="≤" if kept else ">", witness=f"it was {action}")
+
+
+def hoeffding_exponent(n: Num, radius: Num) -> Any:
+    """A mean of n values in [0, 1] misses by `radius` on one side with probability at most e^−this."""
+    return 2 * n * radius * radius
+
+
+@claim("delta.earned", "Theorems 3, 4 and 6", Kind.PSEUDOCODE, premises="assumption.samples")
+def delta_earned(log_term: Num, exponent: Num) -> Check:
+    """Each sample pays for the δ charged to it: log(events/δ) is at most the exponent of its tail bound."""
+    return at_most(log_term, exponent)
 
 
 @claim("dfs_learn.steps", "Algorithm 5, with the repair no-base-case", Kind.PSEUDOCODE)

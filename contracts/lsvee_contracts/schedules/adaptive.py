@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import singledispatch
 from typing import Any
 
 from lsvee_contracts.claims.td_elim import Root
@@ -20,7 +21,8 @@ def radius(log_term: Num, n: Num, root: Root = sqrt) -> Any:
     return root(log_term / (2 * n))
 
 
-def _round_up(value: Num) -> Q:
+@singledispatch
+def round_up(value: Num) -> Q:
     """To four significant digits, so that certificates are short rationals."""
     unit = Q(1, 1000)
     while value < 1000 * unit:
@@ -36,7 +38,7 @@ class Adaptive(Tight):
 
     def probing(self, n: int, delta: Q) -> Testing:
         """CONSENSUS as an estimator alone: n episodes, the radius that they give, and no real test."""
-        phi = _round_up(radius(log(2 * self.shape.N / delta), n))
+        phi = round_up(radius(log(2 * self.shape.N / delta), n))
         return Testing(ONE, phi, delta, self.size(n), n)
 
     def eliminating(self, n: int, delta: Q, phi: Num) -> Training:
@@ -52,3 +54,7 @@ class Adaptive(Tight):
     def least_episodes(self, epsilon: Q, delta: Q) -> int:
         """One certificate at the first size. How many more a run needs depends on the problem."""
         return 2 * self.size(self.first_size)
+
+    def foreseen_episodes(self, epsilon: Q, delta: Q) -> int:
+        """One certificate whose two radii alone fit in ε. Only a lucky sample closes a smaller one."""
+        return 2 * self.size(ceil(2 * log(8 * self.shape.N / delta) / (epsilon * epsilon)))

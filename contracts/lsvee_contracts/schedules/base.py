@@ -23,8 +23,7 @@ class Testing:
     n: int
     needed: int
 
-    def __hash__(self) -> int:
-        return hash(self.n)
+    __hash__ = object.__hash__  # for caches only: roots and logarithms have no hash of their value
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,7 @@ class Training:
     log_term: Exact
     tau1: Num | None
 
-    def __hash__(self) -> int:
-        return hash(self.n)
+    __hash__ = object.__hash__  # for caches only: roots and logarithms have no hash of their value
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,13 +87,17 @@ class Schedule(ABC):
         self.exploring = lru_cache(16)(self._exploring)
 
     def size(self, needed: int) -> int:
-        """How many episodes to draw where the proof has `needed`."""
-        return ceil(self.scale * needed)
+        """How many episodes to draw where the proof has `needed`. Any scale below 1 draws fewer."""
+        return needed if self.scale == 1 else max(1, min(needed - 1, ceil(self.scale * needed)))
 
     def least_episodes(self, epsilon: Q, delta: Q) -> int:
         """What even the luckiest run uses: it trains the root and tests one policy."""
         children = self.shape.K if self.shape.H > 1 else 0
         return self.search(epsilon, delta / 2).episodes(children) + self.exploring(epsilon, delta / 2).n1
+
+    def foreseen_episodes(self, epsilon: Q, delta: Q) -> int:
+        """What a run can be expected to need at the least, known before it starts."""
+        return self.least_episodes(epsilon, delta)
 
     def _search(self, epsilon: Q, delta: Q) -> Search:
         phi = self.phi(epsilon)
