@@ -1,0 +1,69 @@
+"""Runs a saved counterexample again, with no search and no randomness."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Mapping
+
+from lsvee_checked.errors import UsageError
+from lsvee_checked.learner import Subroutine
+from lsvee_checked.runs.options import Numeric, Options
+from lsvee_checked.runs.user_code import blaming
+from lsvee_checked.verification.falsify.adversary import MAX_DRAWS
+from lsvee_checked.verification.falsify.conjectures import Statement, conjecture_of
+from lsvee_checked.verification.falsify.describe import describe, replay_command
+from lsvee_checked.verification.falsify.storage import load
+from lsvee_checked.verification.falsify.trial import Trial, Variant
+from lsvee_checked.verification.falsify.verdicts import fallen_premises, judge
+from lsvee_checked.verification.items import Item
+from lsvee_contracts.catalogue import CLAIMS
+
+
+def replay(
+    file: str | os.PathLike[str],
+    *,
+    conjecture: Statement | None = None,
+    replace: Mapping[str, Subroutine] | None = None,
+    constants: Mapping[str, Numeric] | None = None,
+) -> Item:
+    """The item is `ok` if the case no longer breaks anything.
+
+    Code that the file names is never loaded: pass it again, or a mended version. The file's constants
+    apply unless `constants` overrides them.
+    """
+    found, replace = load(file), replace or {}
+    if found.replace.keys() - replace.keys() or (found.conjecture and not conjecture):
+        raise UsageError(
+            "this case needs the code that it was found with, and replay runs only code that you name. "
+            f"If you trust the code that the file names, run:\n{replay_command(found, file)}"
+        )
+    case, subject = found.case, conjecture_of(conjecture) if conjecture else None
+    if subject and (
+        subject.schedule != case.schedule or all(step.subroutine != subject.subroutine for step in case.steps)
+    ):
+        raise UsageError(
+            f"{subject.id} is about {subject.subroutine} under {subject.schedule}; this case is not"
+        )
+    changed = Options.read({"schedule": case.schedule, "constants": {**case.constants, **(constants or {})}})
+    trial = Trial(
+        dataclasses.replace(case, constants=changed.constants), Variant(replace, found.theorems_only)
+    )
+    with blaming([*replace.values(), *([conjecture] if conjecture else [])]):
+        verdict = judge(trial, subject)
+
+    id = subject.id if subject else found.claim
+    notes = []
+    if unsaved := len(trial.adversary.drawn.keys() - case.samples.keys()):
+        notes.append(f"Requests with no sample in the file, which got their expected counts: {unsaved}.")
+    if verdict.too_long:
+        return Item(
+            id, False, "too long", f"It needs over {MAX_DRAWS:,} samples or calls.", out_of_budget=True
+        )
+    if verdict.broken:
+        status = "reproduced" if verdict.broken == id else f"breaks {verdict.broken}"
+        claims = (verdict.broken,) * (verdict.broken in CLAIMS)
+        return Item(id, False, status, "\n".join([verdict.why, describe(case), *notes]), claims)
+    if fallen := fallen_premises(trial.session.result()):
+        notes.append(f"Premises that failed: {', '.join(fallen)}.")
+    return Item(id, True, "not reproduced", " ".join(["Nothing is violated in this case.", *notes]))

@@ -1,0 +1,117 @@
+"""One Hypothesis search: generate, climb towards the bound, and shrink what breaks."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Container
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import hypothesis
+from hypothesis import HealthCheck, Phase
+from hypothesis.errors import Flaky
+from hypothesis.stateful import run_state_machine_as_test
+
+from lsvee_checked.errors import UsageError
+from lsvee_checked.runs.options import Options
+from lsvee_checked.verification.falsify.cases import Case
+from lsvee_checked.verification.falsify.catalogue import STATEFUL, Property
+from lsvee_checked.verification.falsify.conjectures import Conjecture
+from lsvee_checked.verification.falsify.machine import Interleaving
+from lsvee_checked.verification.falsify.strategies.calls import styled_cases
+from lsvee_checked.verification.falsify.trial import Trial, Variant
+from lsvee_checked.verification.falsify.verdicts import Verdict, judge
+
+_STEPS = 8
+_SHRINKING_WORK = 20_000
+"""In samples drawn, with ten more for each case. Counted and not timed, so that a seed fixes the result."""
+
+
+class _Found(Exception):
+    """Makes Hypothesis shrink the case."""
+
+
+class _Enough(BaseException):
+    """Ends the shrinking. Not an `Exception`, which Hypothesis would take for another failure."""
+
+
+@dataclass
+class Search:
+    """Looks for a case that breaks one of the `wanted`. The counts stop at the first that does."""
+
+    subject: Property | Conjecture
+    wanted: Container[str]
+    examples: int = 0
+    met: int = 0
+    too_long: int = 0
+    closest: float | None = None
+    blockers: Counter[str] = field(default_factory=Counter)
+    """The other claims whose violation ended a case first."""
+    found: tuple[Case, Verdict] | None = None
+    _work: int = 0
+
+    def run(self, options: Options, variant: Variant, examples: int) -> None:
+        settings = hypothesis.settings(
+            hypothesis.settings.get_profile("default"),
+            max_examples=examples,
+            stateful_step_count=_STEPS,
+            phases=(Phase.generate, Phase.target, Phase.shrink),
+            database=None,
+            deadline=None,
+            report_multiple_bugs=False,
+            suppress_health_check=list(HealthCheck),
+            verbosity=hypothesis.Verbosity.quiet,
+        )
+        try:
+            with suppress(_Found, _Enough):
+                self._test(options, variant, settings)()
+        except Flaky:
+            raise UsageError(
+                "the same case gave two results. Your functions must depend only on their arguments"
+            ) from None
+
+    def _test(self, options: Options, variant: Variant, settings: hypothesis.settings) -> Callable[[], None]:
+        subject, seeded = self.subject, hypothesis.seed(f"{options.seed} {self.subject.id}")
+        if isinstance(subject, Conjecture):
+            strategy = styled_cases(subject.subroutine, options, "edges")
+        elif subject.scene == STATEFUL:
+            machine: Any = seeded(lambda: Interleaving(subject, options, variant, self._observe))
+            return lambda: run_state_machine_as_test(machine, settings=settings)
+        else:
+            strategy = styled_cases(subject.scene, options, subject.style)
+
+        @seeded
+        @settings
+        @hypothesis.given(strategy)
+        def test(case: Case) -> None:
+            trial = Trial(case, variant)
+            self._observe(trial, judge(trial, subject))
+
+        return test
+
+    def _observe(self, trial: Trial, verdict: Verdict) -> None:
+        refutes = verdict.broken is not None and verdict.broken in self.wanted
+        if self.found:
+            self._work += 10 + trial.adversary.tally.total()
+            if self._work > _SHRINKING_WORK:
+                raise _Enough
+        else:
+            self._count(verdict, refutes)
+        if refutes:
+            self.found = (
+                trial.record(),
+                verdict,
+            )  # the shrinker tries only smaller cases, so the last is least
+            raise _Found
+        if verdict.score is not None:
+            hypothesis.target(verdict.score)
+
+    def _count(self, verdict: Verdict, refutes: bool) -> None:
+        self.examples += 1
+        self.met += verdict.met or refutes
+        self.too_long += verdict.too_long
+        if verdict.share is not None:
+            self.closest = max(verdict.share, self.closest or 0.0)
+        if verdict.broken and not refutes:
+            self.blockers[verdict.broken] += 1
