@@ -17,6 +17,8 @@ from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Path
 
 MAX_LEVELS = 20
+FOLDED_LEVELS = 8
+"""A tree too deep to draw whole shows this many levels, or more if more are notable."""
 MAX_CARDS = 240
 MAX_STOPS = 5
 
@@ -112,11 +114,14 @@ def _choose_depths(entered: Sequence[Node], interest: Interest) -> list[int]:
     best = dict.fromkeys(range(len(widths)), (False, False, 0))
     for node in entered:
         best[node.depth] = max(best[node.depth], interest(node))
-
-    def rank(depth: int) -> tuple[object, ...]:
-        return depth in (0, len(best) - 1), best[depth], widths[depth + 1] > widths[depth], -depth
-
-    return sorted(sorted(best, key=rank)[-MAX_LEVELS:])
+    if len(best) <= MAX_LEVELS:
+        return list(best)
+    ranks = {
+        depth: (depth in (0, len(best) - 1), *most, widths[depth + 1] > widths[depth])
+        for depth, most in best.items()
+    }
+    room = min(MAX_LEVELS, max(FOLDED_LEVELS, sum(map(any, ranks.values()))))
+    return sorted(sorted(ranks, key=ranks.__getitem__, reverse=True)[:room])
 
 
 def _choose_cards(

@@ -19,6 +19,11 @@ from lsvee_checked.runs.session import Session
 from lsvee_contracts.model import Problem
 
 
+def render_page(result: Result, task: Task, tree: PathTree, history: History) -> str:
+    diagram, chart = draw_tree(tree, task, result), draw_chart(history, task.shape.N)
+    return render("page.html", result, task=task, diagram=diagram, history=history, chart=chart)
+
+
 def run_to_html(
     problem: Problem | Task,
     file: str | os.PathLike[str],
@@ -44,16 +49,8 @@ def run_to_html(
             session.lsvee()
         except Violation as error:
             violation = error
-        result, task = session.result(), session.task
-        page = render(
-            "page.html",
-            result,
-            task=task,
-            diagram=draw_tree(tree, task, result),
-            history=history,
-            chart=draw_chart(history, task.shape.N),
-        )
-        scratch.write_text(page, encoding="utf-8")
+        result = session.result()
+        scratch.write_text(render_page(result, session.task, tree, history), encoding="utf-8")
     if violation:
         raise violation
     return result

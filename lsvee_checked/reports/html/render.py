@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 MAX_NAME = 32
-MAX_TEXT = 2_000
+MAX_TEXT = 600
 
 
 def clip(words: str, limit: int = MAX_NAME) -> str:
