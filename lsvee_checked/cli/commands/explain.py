@@ -1,0 +1,74 @@
+from __future__ import annotations
+
+from itertools import groupby
+from typing import Annotated, Any
+
+import typer
+
+from lsvee_checked.cli import options
+from lsvee_checked.cli.output import FORMAT, print_json
+from lsvee_checked.reports.terminal import say, say_facts, say_table
+
+
+def _say_result(result: dict[str, Any]) -> None:
+    say(f"{result['id']}: {result['title']}" + " (ours, not the paper's)" * result["ours"], "bold")
+    say(result["statement"])
+    say_facts(
+        [
+            ("assumptions", result["assumptions"]),
+            ("uses", ", ".join(result["uses"]) or "no other result"),
+            ("not machine-checked", result["trusted"]),
+            ("notes", result["notes"]),
+        ]
+    )
+    say()
+
+
+def _say_claim(claim: dict[str, Any]) -> None:
+    say(f"{claim['id']}: {claim['source']} ({claim['kind']})", "bold")
+    say(claim["statement"])
+    say_facts(
+        [
+            ("part of", ", ".join(claim["part_of"])),
+            ("premises", ", ".join(claim["premises"]) or "no other claim"),
+            ("predicate", claim["predicate"]),
+            ("in a run", claim["in_a_run"]),
+        ]
+    )
+    _say_evidence(claim["evidence"])
+
+
+def _say_evidence(evidence: list[dict[str, Any]]) -> None:
+    for (kind, layer), items in groupby(evidence, lambda item: (item["kind"], item["command"])):
+        say(f"{kind}, by lsvee {layer}:")
+        for item in items:
+            say(f"  {item['id']}: {item['scope']}")
+    say()
+
+
+def command(
+    id: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[ID]", help='A result (thm3, "Lemma 4"), a claim (thm3.bias) or an item (same-action).'
+        ),
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Print one entry of the ledger: its statement, assumptions and evidence. No ID lists the results."""
+    from lsvee_checked.verification.ledger.entries import explain
+
+    entry = explain(id)
+    if as_json:
+        print_json({"format": FORMAT, **entry})
+    elif id is None:
+        rows = [[r["id"], r["title"], " ".join(c["id"] for c in r["claims"])] for r in entry["results"]]
+        say_table(["id", "result", "claims"], rows, left=3)
+    else:
+        if entry["items"]:
+            _say_evidence(entry["items"])
+        for result in entry["results"]:
+            _say_result(result)
+        for claim in entry["claims"] + [claim for result in entry["results"] for claim in result["claims"]]:
+            _say_claim(claim)
+        say("These checks were listed, not run. To run one, give its id to its command.")

@@ -1,0 +1,78 @@
+"""The ledger's entries as plain data. The page, `lsvee explain` and its JSON all show these."""
+
+from __future__ import annotations
+
+import difflib
+import reprlib
+from typing import Any, TypeAlias
+
+from lsvee_checked.errors import UsageError
+from lsvee_checked.verification.ledger import evidence
+from lsvee_checked.verification.ledger.evidence import Evidence
+from lsvee_checked.verification.ledger.results import OURS, RESULTS, Result
+from lsvee_contracts.catalogue import CLAIMS
+from lsvee_contracts.claims.registry import Claim
+
+Entry: TypeAlias = dict[str, Any]
+
+
+def _evidence_entry(found: Evidence) -> Entry:
+    return {"id": found.id, "command": found.command, "kind": found.kind, "scope": found.scope}
+
+
+def claim_entry(claim: Claim, schedule: str | None = None) -> Entry:
+    """With a `schedule`, only the evidence that counts for it."""
+    return {
+        "id": claim.id,
+        "source": claim.source,
+        "kind": str(claim.kind),
+        "statement": claim.statement,
+        "premises": [id for id in claim.premises + claim.earlier if id != claim.id],
+        "part_of": [result.id for result in RESULTS.values() if claim in result.claims],
+        "predicate": f"{claim.predicate.__module__}.{claim.predicate.__name__}",
+        "in_a_run": evidence.in_a_run(claim),
+        "evidence": [_evidence_entry(found) for found in evidence.for_claim(claim, schedule)],
+    }
+
+
+def result_entry(result: Result) -> Entry:
+    commands = [found.command for found in evidence.for_result(result)]
+    return {
+        "id": result.id,
+        "title": result.title,
+        "ours": result in OURS,
+        "statement": result.statement,
+        "assumptions": result.assumptions,
+        "uses": result.uses.split(),
+        "trusted": result.trusted,
+        "notes": f"proofs_notes/{result.notes}",
+        "claims": [claim_entry(claim, result.schedule) for claim in result.claims],
+        "evidence": {layer.kind: commands.count(layer.command) for layer in evidence.LAYERS},
+    }
+
+
+def _plain(name: str) -> str:
+    return "".join(name.casefold().split())
+
+
+def explain(name: str | None = None) -> Entry:
+    """The `results`, `claims` and `items` that an id, or a title such as "Lemma 4", stands for.
+
+    An item of a layer, such as an erratum, comes with the claims that it bears on. None gives every result.
+    """
+    id = _plain(name or "")
+    results = [r for r in RESULTS.values() if name is None or id in (r.id, _plain(r.title))]
+    if results:
+        return {"results": [result_entry(result) for result in results], "claims": [], "items": []}
+    items = [] if id in CLAIMS else [found for found in evidence.everything() if _plain(found.id) == id]
+    if not items and id not in CLAIMS:
+        known = {*RESULTS, *CLAIMS, *(found.id for found in evidence.everything())}
+        near = difflib.get_close_matches(id[:100], known, n=5)
+        hint = f"similar: {', '.join(near)}" if near else "`lsvee explain` lists the results"
+        raise UsageError(f"the ledger has no entry {reprlib.repr(name)}; {hint}")
+    claims = dict.fromkeys(claim for found in items for claim in found.claims) if items else [id]
+    return {
+        "results": [],
+        "claims": [claim_entry(CLAIMS[claim]) for claim in claims],
+        "items": [_evidence_entry(found) for found in items],
+    }

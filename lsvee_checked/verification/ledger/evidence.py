@@ -1,0 +1,118 @@
+"""What each verification layer attempts for a claim, read from the layers' own catalogues."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from lsvee_checked.verification import errata, falsify, lower_bound, mutants, prove, symbolic
+from lsvee_checked.verification.ledger.results import OURS, Result
+from lsvee_contracts.claims.registry import Claim, Kind
+
+
+class Layer(NamedTuple):
+    """A `command`, the `kind` of evidence that it gives, and what a pass `shows` and `leaves` open."""
+
+    command: str
+    kind: str
+    catalogue: Sequence[Any]
+    shows: str
+    leaves: str
+    describe: Callable[[Any], str] = attrgetter("scope")
+
+
+LAYERS = (
+    Layer(
+        "prove",
+        "steps proved at all sizes",
+        prove.CATALOGUE,
+        "One algebraic step follows from its hypotheses, for all values of its symbols.",
+        "The claim as a whole. The written proof supplies each step's hypotheses and joins the steps.",
+    ),
+    Layer(
+        "symbolic",
+        "steps proved at fixed sizes",
+        symbolic.CATALOGUE,
+        "A harness for a kernel or a step holds on every path through its code, at the sizes stated.",
+        "Other sizes, the harness's preconditions, and the code outside it.",
+    ),
+    Layer(
+        "lower-bound",
+        "computed at fixed sizes",
+        lower_bound.CATALOGUE,
+        "The claim is true by exact enumeration, at the sizes and values stated.",
+        "Other sizes and values.",
+    ),
+    Layer(
+        "falsify",
+        "searched",
+        falsify.CATALOGUE,
+        "No counterexample turned up among some small cases that met the premises.",
+        "Every case that was not drawn. It is no proof.",
+    ),
+    Layer(
+        "mutants",
+        "bugs caught",
+        mutants.CATALOGUE,
+        "The predicate can fail: it reports a planted bug as violated.",
+        "Whether the claim is true.",
+    ),
+    Layer(
+        "errata",
+        "errata",
+        errata.CATALOGUE,
+        "The printed text fails on small cases, and its repair holds on them.",
+        "That the repair holds in general, which is argued in the notes.",
+        lambda erratum: f"in {erratum.source}, {erratum.defect}. Repair: {erratum.repair}.",
+    ),
+)
+
+
+class Evidence(NamedTuple):
+    """One entry of a layer's catalogue. `lsvee COMMAND ID` runs it."""
+
+    command: str
+    kind: str
+    id: str
+    scope: str
+    claims: tuple[str, ...]
+    schedule: str
+
+
+def _schedule(entry: Any) -> str:
+    """An entry names its schedule, or else its id starts with one of ours, or else it is the paper's."""
+    prefix = entry.id.partition(".")[0]
+    return getattr(entry, "schedule", prefix if prefix in {result.id for result in OURS} else "paper")
+
+
+@cache
+def everything() -> tuple[Evidence, ...]:
+    return tuple(
+        Evidence(
+            layer.command, layer.kind, entry.id, layer.describe(entry), tuple(entry.claims), _schedule(entry)
+        )
+        for layer in LAYERS
+        for entry in layer.catalogue
+    )
+
+
+def for_claim(claim: Claim, schedule: str | None = None) -> list[Evidence]:
+    """Where the paper and we share a claim, evidence under one `schedule` does not count for another."""
+    shared = schedule is not None and "paper" in claim.schedules and len(claim.schedules) > 1
+    return [e for e in everything() if claim.id in e.claims and (not shared or e.schedule == schedule)]
+
+
+def for_result(result: Result) -> list[Evidence]:
+    return list(dict.fromkeys(e for claim in result.claims for e in for_claim(claim, result.schedule)))
+
+
+def in_a_run(claim: Claim) -> str:
+    """What `lsvee run` does with the claim."""
+    if not claim.schedules:
+        return "not checked"
+    where = f"under {', '.join(claim.schedules)}"
+    if claim.kind is Kind.EVENT:
+        return f"{where}: checked for whether it happened, not for its probability"
+    return f"checked {where}"

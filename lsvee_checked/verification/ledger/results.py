@@ -1,0 +1,275 @@
+"""The rows of the ledger: each result in our own words, with the claims that it is split into.
+
+Statements include the repairs of proofs_notes/errata.md.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from lsvee_checked.verification.items import select
+from lsvee_contracts.catalogue import CLAIMS
+from lsvee_contracts.claims.registry import Claim
+
+
+@dataclass(frozen=True)
+class Result:
+    """`parts` are claim ids or their prefixes, and `uses` the results that its proof cites.
+
+    `trusted` is the part of its own proof that no tool here establishes at every size. `schedule`
+    is the one that it speaks of, or None for all of them.
+    """
+
+    id: str
+    title: str
+    statement: str
+    assumptions: str
+    parts: str
+    trusted: str
+    uses: str = ""
+    notes: str = "paper.md"
+    schedule: str | None = "paper"
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        return select(self.parts.split(), CLAIMS.values(), lambda claim: [claim.id])
+
+
+_MODEL = "The model is bounded, deterministic, reactive and realizable."
+_CALL = f"{_MODEL} f* is in F. Each child estimate is in [0, 1] and within φ of V^f (Condition 1)."
+_BOTH = f"{_CALL} The survivors' values at each child differ by at most τ₁ (Condition 2)."
+_ENTRY = f"{_MODEL} |V̂* − V*| ≤ ε/8, f* is in F, and the root is in L."
+_TESTS = "|V̂* − V*| ≤ ε/8, and the policy's estimate is within ε/8 of V(π_f)."
+_FAMILY = "K ≥ 2 and 0 < ε ≤ √(1/8). The learner returns one policy of the class."
+_RECONSTRUCTED = "(Reconstructed: the appendix proves it without stating it.)"
+_FAITHFUL = "Only that its predicate states it faithfully."
+
+PAPER = (
+    Result(
+        "thm1",
+        "Theorem 1",
+        "With probability at least 1 − δ, LSVEE returns a policy with V* − V(π) ≤ ε after "
+        f"Õ(MH⁶K²ε⁻³·log(N/δ)·log(1/δ)) episodes. {_RECONSTRUCTED}",
+        _MODEL,
+        "thm1",
+        "Joining the two phases, and reading the Õ off the explicit bound.",
+        uses="cor1 thm5 thm6 delta",
+    ),
+    Result(
+        "thm2",
+        "Theorem 2",
+        "For any algorithm that makes T ≤ K/(72ε²) pulls, there is a K-armed bandit, with one arm ε better "
+        "than the rest, on which it names the wrong arm with probability at least 1/3.",
+        "K ≥ 2 and 0 < ε ≤ √(1/8).",
+        "thm2",
+        "The chain rule for KL, Pinsker's and Jensen's inequalities, the series of the logarithm, and "
+        "averaging over a randomised algorithm's seed.",
+        notes="lower-bounds.md",
+    ),
+    Result(
+        "thm3",
+        "Theorem 3",
+        "With probability at least 1 − δ, TD-ELIM keeps f*, and its survivors' values differ by at most "
+        "8φ√K + 2φ + τ₁, their one-step risks are at most 4φ√(2K) + 2φ + 2τ₁, and their estimates are "
+        "within φ/√12.",
+        f"{_BOTH} n_train ≥ 24 log(4N/δ)/φ².",
+        "thm3",
+        "The union bound over its two good events.",
+        uses="lemma2 lemma3 lemma4 lemma5",
+    ),
+    Result(
+        "thm4",
+        "Theorem 4",
+        "With probability at least 1 − δ, CONSENSUS estimates every V^f(p) to within φ. It then returns true "
+        "if the values differ by at most ε_test − 2φ, and only if they differ by at most ε_test + 2φ.",
+        "Regressors are in [0, 1], transitions are deterministic, and n_test ≥ 2 log(2N/δ)/φ².",
+        "thm4",
+        "Hoeffding's inequality, and the union bound over regressors.",
+    ),
+    Result(
+        "thm5",
+        "Theorem 5",
+        "With probability at least 1 − δ, Theorem 3 applies to every call of TD-ELIM in DFS-LEARN, with "
+        "τ₁ = 20(η − 1)√K·φ, and there are T ≤ MH such calls. They take O(TH⁴K²ε⁻²·log(NMKH/δ)) episodes.",
+        f"{_MODEL} f* is in F.",
+        "thm5",
+        "The induction on η, and counting the calls.",
+        uses="thm3 thm4 delta",
+    ),
+    Result(
+        "thm6",
+        "Theorem 6",
+        "With probability at least 1 − δ, EXPLORE-ON-DEMAND ends within MH iterations and "
+        "Õ(MH⁶K²ε⁻³·log(N/δ)·log(1/δ)) episodes, with V* − V(π_f) ≤ ε.",
+        f"{_ENTRY} The last two are missing from the printed statement.",
+        "thm6 lemma6 thm1.episodes",
+        "Hoeffding's inequality, and that each failed test adds a state to L for good.",
+        uses="thm5 lemma6 lemma7 lemma8 lemma9 delta",
+    ),
+    Result(
+        "cor1",
+        "Corollary 1",
+        "With probability at least 1 − δ, DFS-LEARN at the root gives |V̂* − V*| ≤ ε/8, in "
+        "O(MH⁵K²ε⁻²·log(NMKH/δ)) episodes.",
+        f"{_MODEL} f* is in F.",
+        "cor1 thm5.episodes",
+        "Applying Theorem 5 at the root, with T = MH in its bound on episodes.",
+        uses="thm3 thm5",
+    ),
+    Result(
+        "lemma1",
+        "Lemma 1",
+        "The excess squared loss Y of f over f* has E[Y] = E(f − V̂^f − f* + V^{f*})² − E(V̂^{f*} − V^{f*})² "
+        "and Var Y ≤ 32 E[Y] + 64φ².",
+        _CALL,
+        "lemma1",
+        "Taking expectations over the observation, the action and the reward.",
+    ),
+    Result(
+        "lemma2",
+        "Lemma 2",
+        "With probability at least 1 − δ/2, TD-ELIM keeps f*, and every survivor has "
+        "E[Y] ≤ 6φ² + 120 log(2N/δ)/n_train.",
+        _CALL,
+        "lemma2 thm3.survival",
+        "Bernstein's inequality, and the union bound over regressors.",
+        uses="lemma1",
+    ),
+    Result(
+        "lemma3",
+        "Lemma 3",
+        "With probability at least 1 − δ, TD-ELIM estimates every survivor's V^f(p) to within "
+        "√(2 log(2N/δ)/n_train). The predicate is the case that Theorem 3 uses, where this is at most φ/√12.",
+        "Regressors are in [0, 1], and transitions are deterministic.",
+        "thm3.estimation td_elim.estimates",
+        "Hoeffding's inequality, and the union bound over regressors.",
+    ),
+    Result(
+        "lemma4",
+        "Lemma 4",
+        "On Lemma 2's event, the survivors' values differ by at most "
+        "2√K·√(7φ² + 120 log(2N/δ)/n_train) + 2φ + τ₁.",
+        _BOTH,
+        "lemma4",
+        "Jensen's inequality, and taking expectations over the observation.",
+        uses="lemma1 lemma2",
+    ),
+    Result(
+        "lemma5",
+        "Lemma 5",
+        "On Lemma 2's event, every survivor's one-step risk is at most "
+        "√(2K)·√(7φ² + 120 log(2N/δ)/n_train) + 2(φ + τ₁).",
+        _BOTH,
+        "lemma5",
+        "Jensen's inequality, and taking expectations over the observation.",
+        uses="lemma1 lemma2",
+    ),
+    Result(
+        "lemma6", "Lemma 6", "A policy that passes the test has V* − V(π_f) ≤ ε.", _TESTS, "lemma6", _FAITHFUL
+    ),
+    Result(
+        "lemma7", "Lemma 7", "A policy with V* − V(π_f) ≤ ε/4 passes the test.", _TESTS, "lemma7", _FAITHFUL
+    ),
+    Result(
+        "lemma8",
+        "Lemma 8",
+        "Every survivor has V* − V(π_f) ≤ q + 40√K·φH², where q is its chance of visiting a state outside L.",
+        "Every episode's total reward is in [0, 1]. L is the set of equation 12.",
+        "lemma8",
+        "The induction on η, and taking expectations over the next state.",
+        uses="thm5",
+    ),
+    Result(
+        "lemma9",
+        "Lemma 9",
+        "A policy that fails the test has q > ε/8. With such a q, n₂ paths all stay in L with probability at "
+        "most exp(−εn₂/8).",
+        f"{_TESTS} Every episode's total reward is in [0, 1].",
+        "lemma9 thm6.progress",
+        "The independence of episodes, and 1 − q ≤ exp(−q).",
+        uses="lemma8",
+    ),
+    Result(
+        "prop1",
+        "Proposition 1",
+        "There are problems with K^H reactive policies, one of them optimal, in which finding a policy less "
+        f"than ε below the best takes Ω(K^H/ε²) episodes. {_RECONSTRUCTED}",
+        _FAMILY,
+        "prop1",
+        "The construction at every H and K, and the reduction to Theorem 2.",
+        uses="thm2",
+        notes="lower-bounds.md",
+    ),
+    Result(
+        "prop2",
+        "Proposition 2",
+        "There are problems with K^H regressors on histories, one of them Q*, in which finding a policy less "
+        f"than ε below the best takes Ω(K^H/ε²) episodes. {_RECONSTRUCTED}",
+        _FAMILY,
+        "prop2 prop1.bandit",
+        "The construction at every H and K, and the reduction to Theorem 2.",
+        uses="thm2",
+        notes="lower-bounds.md",
+    ),
+    Result(
+        "delta",
+        "The δ bookkeeping",
+        "The failure probabilities that Appendices D, G and H.1 give to the good events sum to at most δ.",
+        "Until a good event fails, the calls and iterations are no more than Theorems 5 and 6 count.",
+        "delta",
+        "Equation 13, the union bound over the first event to fail.",
+    ),
+)
+
+OURS = (
+    Result(
+        "tight",
+        "The tight schedule",
+        "With probability at least 1 − δ, LSVEE with φ = ε/(5H(7√K + 4)) and the other parameters of `tight` "
+        "returns a policy with V* − V(π) ≤ ε, after at most T(K + 1)n + (J + 1)n₁ episodes.",
+        _MODEL,
+        "tight thm1.optimal delta",
+        "Hoeffding's lemma and inequality, Markov's, Jensen's and Chernoff's inequalities, the domination of "
+        "a binomial, the inductions and the union bound.",
+        uses="thm4",
+        notes="tight.md",
+        schedule="tight",
+    ),
+    Result(
+        "adaptive",
+        "The adaptive schedule",
+        "With probability at least 1 − δ, stopping on a certificate U − Lo ≤ ε, or falling back on `tight`, "
+        "returns a policy with V* − V(π) ≤ ε, after at most twice the episode bound of `tight` at δ/2.",
+        _MODEL,
+        "adaptive thm1.optimal delta",
+        "Hoeffding's inequality, and the union bound over all steps.",
+        uses="tight",
+        notes="adaptive.md",
+        schedule="adaptive",
+    ),
+)
+
+SETTING = (
+    Result(
+        "model",
+        "The model",
+        "What a problem, its environment and the sample sizes must satisfy. (Reconstructed.)",
+        "None: these are the assumptions.",
+        "assumption environment",
+        "That this is the model of the paper's main text, which was not at hand.",
+        notes="model.md",
+        schedule=None,
+    ),
+    Result(
+        "pseudocode",
+        "The pseudocode",
+        "Each call does with its sample what Algorithms 4 to 8 say.",
+        "None.",
+        "call consensus td_elim dfs_learn explore_on_demand lsvee",
+        "That the predicates read the listings as their authors meant them.",
+        schedule=None,
+    ),
+)
+
+RESULTS = {result.id: result for result in PAPER + OURS + SETTING}

@@ -1,0 +1,112 @@
+import os
+import re
+import subprocess
+import sys
+from graphlib import TopologicalSorter
+
+import pytest
+from markdown_it import MarkdownIt
+
+from lsvee_checked.verification.ledger import evidence, page
+from lsvee_checked.verification.ledger.results import PAPER, RESULTS
+from lsvee_contracts.catalogue import CLAIMS
+from lsvee_contracts.claims.registry import REGISTERED, Kind
+
+
+@pytest.fixture(scope="module")
+def ledger():
+    return page.render()
+
+
+def inlines(markdown):
+    return [token for token in MarkdownIt().enable("table").parse(markdown) if token.type == "inline"]
+
+
+def test_the_ledger_is_not_stale(root, ledger):
+    fresh = (root / page.FILE).read_text(encoding="utf-8") == ledger
+    assert fresh, f"{page.FILE} is stale; run: {page.REGENERATE}"
+
+
+def test_one_command_regenerates_it(tmp_path, ledger):
+    def regenerate():
+        command = [sys.executable, *page.REGENERATE.split()[1:]]
+        environment = {**os.environ, "LC_ALL": "C"}
+        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+
+    assert "top of a checkout" in regenerate().stderr
+    (tmp_path / "proofs_notes").mkdir()
+    assert regenerate().returncode == 0
+    assert (tmp_path / page.FILE).read_text(encoding="utf-8") == ledger
+
+
+def test_the_page_follows_the_code(monkeypatch, ledger):
+    monkeypatch.setattr(CLAIMS["lemma8"].predicate, "__doc__", "A new statement.")
+    assert page.render() != ledger
+
+
+def test_every_numbered_result_has_a_row(ledger):
+    counts = {"Theorem": 6, "Lemma": 9, "Corollary": 1, "Proposition": 2}
+    titles = {f"{kind} {i}" for kind, n in counts.items() for i in range(1, n + 1)}
+    assert {result.title for result in PAPER} == titles | {"The δ bookkeeping"}
+    assert all(f"\n| [{result.title}](#" in ledger for result in RESULTS.values())
+
+
+def test_every_registered_claim_is_part_of_a_result():
+    assert sorted(CLAIMS) == sorted(claim.id for claim in REGISTERED)
+    assert {claim.id for result in RESULTS.values() for claim in result.claims} == set(CLAIMS)
+
+
+def test_premises_and_evidence_name_real_claims():
+    named = {id for claim in CLAIMS.values() for id in claim.premises + claim.earlier}
+    assert named | {id for found in evidence.everything() for id in found.claims} <= set(CLAIMS)
+
+
+def test_no_result_uses_itself():
+    order = TopologicalSorter({id: result.uses.split() for id, result in RESULTS.items()}).static_order()
+    assert set(order) == set(RESULTS)
+
+
+def test_every_conclusion_has_evidence_for_its_truth_besides_runs():
+    def supported(claim):
+        return {found.command for found in evidence.for_claim(claim)} - {"mutants", "errata"}
+
+    assert [c.id for c in CLAIMS.values() if c.kind is Kind.CONCLUSION and not supported(c)] == []
+
+
+def test_the_delta_bookkeeping_is_checked_in_runs_and_by_the_solver():
+    claim = CLAIMS["delta.spent"]
+    assert claim in RESULTS["delta"].claims
+    assert claim.schedules == ("paper", "tight", "adaptive")
+    for schedule in claim.schedules:
+        assert "prove" in {found.command for found in evidence.for_claim(claim, schedule)}
+
+
+def test_evidence_for_our_schedules_does_not_count_for_the_papers_theorem():
+    def ids(result):
+        return {found.id for found in evidence.for_result(RESULTS[result]) if "thm1.optimal" in found.claims}
+
+    assert ids("thm1") and ids("tight")
+    assert not ids("thm1") & ids("tight")
+
+
+def test_formulas_are_not_read_as_markup():
+    formulas = [claim.statement for claim in CLAIMS.values()]
+    formulas += [text for r in RESULTS.values() for text in (r.statement, r.assumptions, r.trusted)]
+    for formula in formulas + [found.scope for found in evidence.everything()]:
+        (line,) = inlines(page._text(formula))
+        assert "".join(child.content for child in line.children) == formula.replace("`", "")
+
+
+@pytest.mark.parametrize("name", ["README", "ledger", "model", "paper", "lower-bounds"])
+def test_links_and_ids_in_the_notes_lead_somewhere(root, name):
+    markdown = (root / "proofs_notes" / f"{name}.md").read_text(encoding="utf-8")
+    tokens = [child for line in inlines(markdown) for child in line.children]
+    anchors = [page._anchor(heading) for heading in re.findall(r"^#+ (.*)", markdown, re.MULTILINE)]
+    for link in (token.attrs["href"] for token in tokens if token.type == "link_open"):
+        link = MarkdownIt().normalizeLinkText(link)
+        assert anchors.count(link) == 1 or (root / "proofs_notes" / link).is_file(), link
+    known = {*CLAIMS, *RESULTS, *(found.id for found in evidence.everything())}
+    cited = {t.content for t in tokens if t.type == "code_inline"}
+    assert {
+        id for id in cited if re.fullmatch(r"(thm|lemma|prop|cor)\d(\.\S+)?", id)
+    } <= known or name == "ledger"
