@@ -1,0 +1,17 @@
+"""The planted bugs, one file for each subroutine or schedule."""
+
+from lsvee_checked.verification.mutants.catalogue import (
+    adaptive,
+    consensus,
+    dfs_learn,
+    explore_on_demand,
+    lsvee,
+    td_elim,
+    tight,
+)
+
+CATALOGUE = tuple(
+    mutant
+    for group in (lsvee, dfs_learn, consensus, td_elim, explore_on_demand, tight, adaptive)
+    for mutant in group.MUTANTS
+)
