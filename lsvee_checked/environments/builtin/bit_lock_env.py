@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from lsvee_contracts.protocol import Path
 
 
-class BitLockEnv(gymnasium.Env[NDArray[np.int8], int]):
+class BitLockEnv(gymnasium.Env[NDArray[np.int8], Any]):
     """After h steps, entry 2h of an observation says open and entry 2h + 1 jammed. The last d are noise."""
 
     def __init__(self, code: Path, K: int, d: int, prize: float) -> None:

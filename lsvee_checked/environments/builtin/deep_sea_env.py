@@ -12,7 +12,7 @@ from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
 
-class DeepSeaEnv(gymnasium.Env[NDArray[np.float32], int]):
+class DeepSeaEnv(gymnasium.Env[NDArray[np.float32], Any]):
     def __init__(self, size: int, mapping_seed: int) -> None:
         self._sea = DeepSea(size, mapping_seed=mapping_seed)  # its `seed` is for wind, which is off
         self.action_space = gymnasium.spaces.Discrete(2)

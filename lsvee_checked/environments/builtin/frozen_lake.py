@@ -18,7 +18,7 @@ from lsvee_checked.environments.limits import check_size
 from lsvee_checked.environments.stepped.interface import needing
 from lsvee_checked.environments.stepped.tables import candidate, table_of, tabulate
 from lsvee_checked.environments.stepped.tasks import stepped
-from lsvee_checked.environments.stepped.units import Units
+from lsvee_checked.environments.stepped.units import UNCHANGED
 from lsvee_checked.environments.task import Env, Task
 from lsvee_checked.errors import UsageError
 from lsvee_contracts.model import Problem
@@ -30,9 +30,7 @@ def frozen_lake(size: int = 4, H: int = 6, N: int = 16, slippery: bool = False, 
     tables = [table_of(make()) for make in _lakes(size, H, N, slippery, seed)]
     names = (*(f"decoy-{i}" for i in range(1, N)), "true")
     predictors = dict(zip(names, map(candidate, tables), strict=True))
-    return tabulate(
-        "frozen-lake", tables[-1], 0, ("left", "down", "right", "up"), H, predictors, Units.read(0, 1)
-    )
+    return tabulate("frozen-lake", tables[-1], 0, ("left", "down", "right", "up"), H, predictors, UNCHANGED)
 
 
 def step_frozen_lake(model: Problem, size: int, H: int, N: int, slippery: bool, seed: int) -> Task:

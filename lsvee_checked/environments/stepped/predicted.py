@@ -8,14 +8,15 @@ and a sample's size does not depend on how many observations there are or how la
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lsvee_checked.environments.stepped.interface import Regressor, evaluate, outside_the_model, stack
-from lsvee_checked.environments.stepped.units import Units
+from lsvee_checked.environments.stepped.units import UNCHANGED, Units
 from lsvee_checked.errors import BudgetError
 from lsvee_checked.numerals import read_number
 from lsvee_contracts.exact import ONE, ZERO, Q, rational
@@ -29,15 +30,32 @@ MAX_VALUES = 2_000_000
 MAX_OUTCOMES = 200_000
 
 
-class Predictions(NamedTuple):
-    """An observation as the learner gets it: the steps taken, and N × K float64 values."""
+@dataclass(slots=True, unsafe_hash=True)
+class _Predictions:
+    """An observation as the learner gets it: the steps taken, and N rows of K float64 values.
+
+    A row becomes exact when it is first asked for, so an eliminated regressor's never does.
+    """
 
     h: int
     values: bytes
+    K: int = field(compare=False)
+    exact: Callable[[int, bytes], Row] = field(compare=False, repr=False)
+    rows: dict[int, Row] = field(compare=False, repr=False, default_factory=dict)
+
+    def __getitem__(self, f: int) -> Row:
+        if (row := self.rows.get(f)) is None:
+            row = self.rows[f] = self.exact(self.h, self.values[8 * self.K * f : 8 * self.K * (f + 1)])
+        return row
+
+
+def regressor_class(names: Sequence[str]) -> Regressors:
+    """Each observation is its own table of rows."""
+    return Regressors(names, lambda x: cast(Sequence[Row], x), remember=0)
 
 
 def _clipped(value: Q) -> Q:
-    return min(ONE, max(ZERO, value))
+    return ZERO if value < ZERO else ONE if value > ONE else value
 
 
 def _strays(value: Q) -> bool:
@@ -52,13 +70,10 @@ class PredictedView:
         self._reward = lru_cache(4096)(self._exact_reward)
         self._row = lru_cache(4096)(self._exact_row)
 
-    def regressor_class(self) -> Regressors:
-        return Regressors([name for name, _ in self._regressors], self._predict, remember=0)
-
     def see(self, h: int, observation: Any) -> NDArray[Any] | None:
         return None if observation is None else np.array(observation)
 
-    def identify(self, h: int, sights: list[Any]) -> list[Predictions]:
+    def identify(self, h: int, sights: list[Any]) -> list[_Predictions]:
         values = self._values(range(len(self._regressors)), h, sights)
         for index in (values.argmin(), values.argmax()):
             value = self._units.convert(rational(values.flat[index]), self._H - h)
@@ -66,7 +81,7 @@ class PredictedView:
                 name, _ = self._regressors[np.unravel_index(index, values.shape)[1]]
                 what = f"regressor {name!r} predicts {values.flat[index]} after {h} steps"
                 raise self._unbounded(what, value)
-        return [Predictions(h, table.tobytes()) for table in values]
+        return [_Predictions(h, table.tobytes(), self._K, self._row) for table in values]
 
     def actor(self, policy: Policy) -> Callable[[int, list[Any]], Sequence[int]]:
         """`argmax` is π_f: the change of units keeps the order of a row, and ties go to the first."""
@@ -100,13 +115,9 @@ class PredictedView:
             values[live] = np.stack([evaluate(*self._regressors[f], h, batch, self._K) for f in F], axis=1)
         return values
 
-    def _predict(self, x: Any) -> list[Row]:
-        (h, values), width = x, 8 * self._K
-        return [self._row(h, values[start : start + width]) for start in range(0, len(values), width)]
-
     def _exact_row(self, h: int, values: bytes) -> Row:
-        row = (self._units.convert(rational(value), self._H - h) for value in np.frombuffer(values).tolist())
-        return tuple(map(_clipped, row))
+        row = [Q(repr(value)) for value in memoryview(values).cast("d")]
+        return tuple([_clipped(self._units.convert(value, self._H - h)) for value in row])
 
     def _exact_reward(self, reward: float) -> Q:
         earned = self._units.convert(read_number(reward, "the environment's reward"))
@@ -116,7 +127,7 @@ class PredictedView:
 
     def _unbounded(self, what: str, value: Q) -> Exception:
         converted = (
-            "" if self._units == (0, 1) else f", which is {float(value):.7g} with rewards {self._units}"
+            "" if self._units == UNCHANGED else f", which is {float(value):.7g} with rewards {self._units}"
         )
         return outside_the_model(
             "bounded",

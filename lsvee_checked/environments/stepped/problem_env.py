@@ -25,7 +25,7 @@ class _Law(Generic[T]):
         self.cuts = [float(cut) for cut in accumulate(chances[:-1])]
 
 
-class ProblemEnv(gymnasium.Env[int, int]):
+class ProblemEnv(gymnasium.Env[Any, Any]):
     """An observation is a position in `problem.observations`. The one after the last ends every episode."""
 
     def __init__(self, problem: Problem) -> None:

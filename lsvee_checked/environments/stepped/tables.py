@@ -25,8 +25,7 @@ from lsvee_checked.environments.stepped.interface import (
 from lsvee_checked.environments.stepped.units import Units
 from lsvee_checked.environments.task import Env
 from lsvee_checked.errors import UsageError
-from lsvee_checked.numerals import read_number
-from lsvee_checked.runs.options import read_whole
+from lsvee_checked.numerals import read_number, read_whole
 from lsvee_contracts.exact import ZERO, Q, rational
 from lsvee_contracts.model import Problem
 

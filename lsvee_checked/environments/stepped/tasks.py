@@ -19,12 +19,12 @@ from lsvee_checked.environments.stepped.interface import (
     needing,
 )
 from lsvee_checked.environments.stepped.modelled import ModelledView
-from lsvee_checked.environments.stepped.predicted import PredictedView
+from lsvee_checked.environments.stepped.predicted import PredictedView, regressor_class
 from lsvee_checked.environments.stepped.replay import SteppedEnvironment
-from lsvee_checked.environments.stepped.units import Units
+from lsvee_checked.environments.stepped.units import UNCHANGED, Units
 from lsvee_checked.environments.task import Env, Task
 from lsvee_checked.errors import UsageError
-from lsvee_checked.runs.options import read_whole
+from lsvee_checked.numerals import read_whole
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Shape
@@ -70,7 +70,7 @@ def stepped(
     """
     units, batch = Units.read(shift, scale), read_whole(batch, "batch", 1)
     if isinstance(env, Problem):
-        if (regressors, horizon, width, model, label, units) != (None,) * 4 + (default_label, (0, 1)):
+        if (regressors, horizon, width, model, label, units) != (None,) * 4 + (default_label, UNCHANGED):
             raise UsageError("a problem has its own sizes, regressors and rewards; give only batch with it")
         task = stepped(partial(as_gymnasium, env), model=env, label=partial(_named, env), batch=batch)
         return replace(task, arguments=(env.source, "--stepped") if env.source else ())
@@ -112,7 +112,7 @@ def stepped(
         units.title(name),
         shape,
         tuple(map(str, actions)),
-        lambda: predicted().regressor_class(),
+        partial(regressor_class, tuple(regressors)),
         partial(_environment, env, predicted, shape.H, batch),
         stepped=True,
         env=env,

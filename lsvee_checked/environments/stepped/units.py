@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import read_number
-from lsvee_contracts.exact import Q
+from lsvee_contracts.exact import ONE, ZERO, Q
 
 
 class Units(NamedTuple):
@@ -36,4 +36,7 @@ class Units(NamedTuple):
 
     def title(self, name: str) -> str:
         """A problem's name, which says so if its values are not in the environment's units."""
-        return name if self == (0, 1) else f"{name} with rewards {self}"
+        return name if self == UNCHANGED else f"{name} with rewards {self}"
+
+
+UNCHANGED = Units(ZERO, ONE)

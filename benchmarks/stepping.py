@@ -1,0 +1,101 @@
+"""Stepped runs: what the learner and its contracts add to FrozenLake, and episodes against observation size.
+
+    python benchmarks/stepping.py
+
+Times are CPU times of this process. Exits 1 if a target is missed.
+"""
+
+import statistics
+import sys
+import time
+
+import gymnasium
+
+import lsvee_checked as lsvee
+
+MOST_OVERHEAD = 0.5
+MOST_SPREAD = 1.25
+BITS = (4, 16, 100, 1000)
+
+
+class Recorder(gymnasium.Wrapper):
+    """Adds the actions of each episode to `episodes`."""
+
+    def __init__(self, env, episodes):
+        super().__init__(env)
+        self.episodes = episodes
+
+    def reset(self, **arguments):
+        self.actions = []
+        self.episodes.append(self.actions)
+        return self.env.reset(**arguments)
+
+    def step(self, action):
+        self.actions.append(action)
+        return self.env.step(action)
+
+
+def replay(env, episodes):
+    for actions in episodes:
+        env.reset()
+        for action in actions:
+            env.step(action)
+
+
+def seconds(function, *arguments, **keywords):
+    start = time.process_time()
+    function(*arguments, **keywords)
+    return time.process_time() - start
+
+
+def overhead(seeds=3, repeats=7):
+    """A whole run, against the very same resets and steps with nothing around them. Best of `repeats`."""
+    task = lsvee.builtin("frozen-lake", stepped=True)
+    print("FrozenLake-v1 as gymnasium.make gives it, adaptive, every claim checked")
+    print(f"{'seed':>6}{'episodes':>10}{'steps':>10}{'bare s':>9}{'run s':>9}{'added':>8}")
+    added = []
+    for seed in range(seeds):
+        episodes = []
+        recorded = lsvee.stepped(
+            lambda log=episodes: Recorder(lsvee.as_gymnasium(task), log), model=task.model
+        )
+        result = lsvee.run(recorded, schedule="adaptive", seed=seed)
+        pairs = [
+            (
+                seconds(replay, lsvee.as_gymnasium(task), episodes),
+                seconds(lsvee.run, task, schedule="adaptive", seed=seed),
+            )
+            for _ in range(repeats)
+        ]
+        bare, whole = map(min, zip(*pairs, strict=True))
+        added.append(whole / bare - 1)
+        steps = sum(map(len, episodes))
+        print(f"{seed:>6}{result.episodes:>10,}{steps:>10,}{bare:>9.2f}{whole:>9.2f}{added[-1]:>8.0%}")
+    median = statistics.median(added)
+    print(f"median added: {median:.0%} (target: at most {MOST_OVERHEAD:.0%})\n")
+    return median <= MOST_OVERHEAD
+
+
+def flatness(seeds=20):
+    """Each seed is another lock and another run. No decoy is within ε, so only "true" counts as solved."""
+    print(f"bit-lock, adaptive, {seeds} locks for each d")
+    print(f"{'d':>6}{'observations':>14}{'median episodes':>17}{'least':>9}{'most':>9}{'solved':>8}")
+    medians, failures = [], []
+    for d in BITS:
+        results = [
+            lsvee.run(lsvee.builtin("bit-lock", d=d, seed=seed), schedule="adaptive", seed=seed)
+            for seed in range(seeds)
+        ]
+        episodes = [result.episodes for result in results]
+        solved = sum(result.regressor == "true" for result in results)
+        medians.append(statistics.median(episodes))
+        failures.append(1 - solved / seeds)
+        size = f"{2 * results[0].shape.H - 1}·2^{d}"
+        print(f"{d:>6}{size:>14}{medians[-1]:>17,.0f}{min(episodes):>9,}{max(episodes):>9,}{solved:>8}")
+    spread = max(medians) / min(medians)
+    print(f"largest median over smallest: {spread:.2f} (target: at most {MOST_SPREAD})")
+    return spread <= MOST_SPREAD and max(failures) <= results[0].options.delta
+
+
+if __name__ == "__main__":
+    sys.exit(not all([overhead(), flatness()]))

@@ -1,0 +1,207 @@
+"""Stepping an environment that has no model."""
+
+import gc
+import tracemalloc
+from fractions import Fraction
+
+import gymnasium
+import numpy as np
+import pytest
+
+import lsvee_checked as lsvee
+from lsvee_checked.environments.stepped import predicted
+
+SIZES = {"horizon": 3, "width": 2}
+
+
+def solve(env, regressors, seed=0, **keywords):
+    task = lsvee.stepped(env, regressors, **SIZES | keywords)
+    return lsvee.run(task, schedule="adaptive", epsilon=0.3, seed=seed)
+
+
+def start(env, regressors, **keywords):
+    task = lsvee.stepped(env, regressors, **SIZES | keywords)
+    return task.environment(np.random.default_rng(0)), task.regressors()
+
+
+def test_levels_that_look_alike_are_told_apart_and_the_truth_is_unchecked(corridor, guesses):
+    result = solve(corridor(), guesses)
+    assert result.survivors == ("true",)
+    assert (result.outcome, result.policy_value, result.optimal_value) == ("held", None, None)
+    for id in ("assumption.realizable", "thm1.optimal", "adaptive.upper", "tight.survival"):
+        assert result.claims[id].unchecked and not result.claims[id].held
+    for id in ("td_elim.survivors", "consensus.estimates", "adaptive.certificate"):
+        assert result.claims[id].held and not result.claims[id].unchecked
+
+
+def test_every_episode_counted_is_stepped_and_each_copy_is_seeded_once_and_closed(corridor, guesses):
+    log = []
+    result = solve(lambda: corridor(log=log), guesses, batch=5)
+    gc.collect()
+    seeds = [seed for _, seed in log if seed is not None]
+    assert log.count(("reset", None)) == result.episodes
+    assert len(seeds) == len(set(seeds)) == 5
+    assert log.count(("close", None)) == 5 + 1  # one more was made to read its spaces
+
+
+def test_the_seed_fixes_the_run_even_on_an_environment_that_was_used_before(corridor):
+    env, noisy = corridor(), {"noisy": lambda h, seen: seen[:, :2] / 10}
+    first, other, again = (solve(env, noisy, seed).certificate for seed in (1, 2, 1))
+    assert first == again != other
+
+
+def test_actions_need_not_begin_at_zero(corridor, guesses):
+    assert solve(corridor(first_action=-1), guesses).survivors == ("true",)
+
+
+def test_batches_are_bounded_and_hold_copies_of_a_reused_buffer(corridor):
+    batches = []
+
+    def spy(h, seen):
+        batches.append(seen)
+        return seen[:, :2]
+
+    environment, regressors = start(corridor, {"spy": spy}, batch=7)
+    assert len(environment.explore((1,), 20, [1, 1])) == 20
+    assert [len(np.unique(batch, axis=0)) for batch in batches] == [7, 7, 6]
+    batches.clear()
+    environment.rollout(regressors.policy(0), 20, keep=0)
+    assert max(map(len, batches)) == 7
+
+
+def test_memory_does_not_grow_with_the_sample():
+    environment = lsvee.builtin("bit-lock", N=4, d=1000).environment(np.random.default_rng(0))
+
+    def peak(n):
+        tracemalloc.start()
+        environment.explore((), n, [1, 1, 1])
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    peak(256)
+    assert peak(6000) < 1.2 * peak(600)
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MAX_VALUES", 1000), ("MAX_OUTCOMES", 500)])
+def test_a_sample_that_would_not_fit_is_stopped_at_the_limit(corridor, monkeypatch, limit, value):
+    monkeypatch.setattr(predicted, limit, value)
+    environment, _ = start(corridor(), {"continuous": lambda h, seen: seen[:, :2]})
+    assert len(environment.observe((), 500)) == 500
+    with pytest.raises(lsvee.BudgetError, match="has 512 observations"):
+        environment.observe((), 10**7)
+
+
+def test_after_the_end_every_step_earns_the_shift_alone(corridor, by_level):
+    quit_at_once = {"quit": by_level((0.5, 0), (0, 0), (0, 0))}
+    environment, regressors = start(corridor(((-1, 0), (0, 0), (0, 1))), quit_at_once, shift=1, scale=4)
+    ((x, action, reward),) = environment.explore((0,), 5, [0, 1])
+    assert (action, str(reward)) == (1, "1/4")
+    assert list(map(str, regressors.predict(x)[0])) == ["1/2", "1/2"]
+    total, paths = environment.rollout(regressors.policy(0), 10, keep=2)
+    assert (total, paths()) == (5, [(0, 0, 0)] * 2)
+
+
+def test_a_shift_does_not_pay_for_staying_alive(corridor, by_level):
+    """Quitting earns −1 and walking −1.5, though walking collects the shift for longer."""
+    costs = ((-1, -0.5), (-1, -0.5), (-1, -0.5))
+    regressors = {
+        "walk": by_level((-1, 0), (-1, 0), (-1, 0)),
+        "true": by_level((-1, -1.5), (-1, -1), (-1, -0.5)),
+    }
+    result = solve(corridor(costs), regressors, shift=1, scale=3)
+    assert result.regressor == "true"
+    assert sum(result.certificate) / 2 == Fraction(2, 3)
+    assert result.problem == "Corridor with rewards (r + 1) / 3"
+
+
+def test_truncation_ends_the_episode_with_one_notice(corridor, by_level):
+    env = gymnasium.wrappers.TimeLimit(corridor(), 2)
+    with pytest.warns(lsvee.Notice, match="truncated after 2 of 3 steps") as notices:
+        result = solve(env, {"walk": by_level((0, 1), (0, 1), (0, 1)), "true": by_level((0.25, 0), (0, 0))})
+    assert (len(notices), result.regressor) == (1, "true")
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_horizon_cuts_a_longer_episode_and_a_time_limit_there_is_no_news(corridor, by_level):
+    for env in (corridor(), gymnasium.wrappers.TimeLimit(corridor(), 2)):
+        environment, regressors = start(env, {"walk": by_level((0, 1), (0, 1))}, horizon=2)
+        total, paths = environment.rollout(regressors.policy(0), 3, keep=1)
+        assert (total, paths()) == (0, [(1, 1)])
+
+
+def test_rounding_in_float32_is_not_a_broken_assumption(corridor, by_level):
+    third = float(np.float32(1 / 3))
+    result = solve(corridor([(0, third)] * 3), {"true": by_level((0, 3 * third), (0, 2 * third), (0, third))})
+    assert 3 * third > 1 == sum(result.certificate) / 2
+
+
+@pytest.mark.parametrize(
+    ("rewards", "row", "message"),
+    [
+        ([(0, -0.5)] * 3, (0, 1), "a step earned -0.5"),
+        ([(0, 0.5)] * 3, (0, 1), r"the actions \[1, 1, 1\] earned 1.5"),
+        ([(0, 0)] * 3, (0, 1.01), "regressor 'f' predicts 1.01 after 0 steps"),
+        ([(0, 0)] * 3, (-0.01, 1), "regressor 'f' predicts -0.01"),
+    ],
+)
+def test_values_out_of_range_are_refused(corridor, by_level, guesses, rewards, row, message):
+    with pytest.raises(lsvee.AssumptionError, match=f"assumption.bounded: {message}"):
+        solve(corridor(rewards), {"true": guesses["true"], "f": by_level(row, row, row)})
+
+
+def test_a_path_that_only_sometimes_ends_is_a_random_transition(lake):
+    environment, _ = start(lake(is_slippery=True), {"f": lambda h, s: np.zeros((len(s), 4))}, horizon=6)
+    with pytest.raises(lsvee.AssumptionError, match=r"deterministic: the actions \[1, 2\] end only some"):
+        environment.observe((1, 2, 0), 100)
+
+
+@pytest.mark.parametrize("schedule", ["paper", "tight", "adaptive"])
+def test_a_run_that_is_too_long_is_refused_before_its_first_episode(corridor, guesses, schedule):
+    env = corridor()
+    with pytest.raises(lsvee.BudgetError, match=r"needs [a-z ]+ [\d,]{10,} episodes.*--max-episodes"):
+        lsvee.run(lsvee.stepped(env, guesses, **SIZES), schedule=schedule, epsilon=0.0001)
+    assert ("reset", None) not in env.log
+
+
+@pytest.mark.parametrize(
+    ("regressor", "message"),
+    [
+        (lambda h, seen: [0, 1], r"shape \(32, 2\) for this batch, not \(2,\)"),
+        (lambda h, seen: "text", "must return an array of numbers"),
+        (lambda h, seen: np.full((len(seen), 2), np.nan), "returned nan"),
+        (3, "must be a function"),
+    ],
+)
+def test_a_bad_regressor_is_named(corridor, regressor, message):
+    with pytest.raises(lsvee.UsageError, match=f"regressor 'mine'.*{message}"):
+        solve(corridor(), {"mine": regressor})
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"env": "FrozenLake-v1"}, "expected a Gymnasium environment"),
+        ({"env": lambda: gymnasium.make("Pendulum-v1")}, "must be Discrete"),
+        ({"env": lambda: gymnasium.make("Blackjack-v1")}, "FlattenObservation"),
+        ({"env": lsvee.builtin("lock")}, "has its own sizes"),
+        ({"regressors": {}}, "dict of one or more"),
+        ({"regressors": [len]}, "dict of one or more"),
+        ({"width": None}, "give regressors, horizon and width"),
+        ({"horizon": 0}, "horizon must be a whole number"),
+        ({"horizon": 10**6}, "past the limit"),
+        ({"batch": 0}, "batch must be a whole number"),
+        ({"scale": 0}, "scale must be above 0"),
+        ({"shift": float("inf")}, "shift: 'inf' is not a finite number"),
+        ({"model": lsvee.builtin("lock", K=2)}, "either it or them"),
+    ],
+)
+def test_bad_arguments(corridor, guesses, change, message):
+    with pytest.raises(lsvee.UsageError, match=message):
+        lsvee.stepped(**{"env": corridor, "regressors": guesses} | SIZES | change)
+
+
+def test_a_function_that_gives_one_environment_twice_is_refused(corridor, guesses):
+    env = corridor()
+    with pytest.raises(lsvee.UsageError, match="a new environment each time"):
+        solve(lambda: env, guesses)
