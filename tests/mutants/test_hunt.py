@@ -102,7 +102,7 @@ def test_a_run_in_which_the_unedited_learner_is_unlucky_is_left_out(only_on):
 def test_an_edit_of_tight_reaches_adaptive_which_builds_on_it():
     item = check_mutant(replace(BY_ID["tight.sample-unsquared"], schedule="adaptive"))
     assert item.ok, item.detail
-    assert item.data["caught"]["problem"] == "fallback"
+    assert item.data["caught"]["claim"] == "delta.earned"
 
 
 def test_an_unknown_schedule_is_refused():
