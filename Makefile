@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint ledger
 
 run: .venv/installed
 	$(BIN)/lsvee run examples/two-doors.json
@@ -15,6 +15,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+ledger: .venv/installed
+	$(BIN)/python -m lsvee_checked.verification.ledger
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

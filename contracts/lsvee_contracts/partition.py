@@ -97,7 +97,7 @@ by_kind = lru_cache(_REMEMBERED)(ByKind)
 
 def constant(F: Survivors, value: Q) -> ByKind:
     """The same `value` for every regressor."""
-    return by_kind(_partition(F, (0,) * len(F)), (value,))
+    return by_kind(_partition(tuple(F), (0,) * len(F)), (value,))
 
 
 def frozen(values: Mapping[int, Any]) -> ByKind:

@@ -18,7 +18,7 @@ def _same_estimates(returned: Mapping[int, Num], expected: Mapping[int, Num]) ->
 @claim("assumption.samples", "Theorems 3, 4 and 6", Kind.ASSUMPTION)
 def enough_samples(n: int, needed: int) -> Check:
     """Samples are as large as the schedule's proof needs."""
-    return HELD if n >= needed else Check(False, witness=f"{n} episodes where it needs {needed}")
+    return HELD if n >= needed else Check(False, witness=f"a sample of {n} where it needs {needed}")
 
 
 @claim("environment.sample", "The model")

@@ -1,0 +1,82 @@
+"""Seeded distribution tests. Each compares with an exact law, or with a limit that is far closer than it can see."""
+
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from lsvee_checked.environments.sampler import Coin, Distribution, Sampler, rounded_normal
+from lsvee_contracts.exact import Q
+
+DRAWS, LEVEL = 8000, 1e-4
+
+
+def binomials(n, p):
+    sampler, coin = Sampler(np.random.default_rng(n % 1009)), Coin.of(p)
+    return [sampler.binomial(n, coin) for _ in range(DRAWS)]
+
+
+def fits(draws, law):
+    edges = np.unique(law.ppf(np.linspace(0.05, 0.95, 19)))
+    seen = np.bincount(np.searchsorted(edges, draws), minlength=len(edges) + 1)
+    return stats.chisquare(seen, DRAWS * np.diff([0, *law.cdf(edges), 1])).pvalue > LEVEL
+
+
+@pytest.mark.parametrize("n", [10, 1000, 10**6, 4 * 10**9, 10**10, 10**11])
+@pytest.mark.parametrize("p", [Q(1, 3), Q(3, 5)])
+def test_against_the_binomial(n, p):
+    assert fits(binomials(n, p), stats.binom(n, float(p)))
+
+
+@pytest.mark.parametrize("n", [10**13, 10**16, 2**63 - 1, 2**63 + 1, 10**20, 10**22, 10**60])
+@pytest.mark.parametrize("p", [Q(1, 3), Q(999, 1000)])
+def test_huge_samples_have_the_right_shape_and_low_bits(n, p):
+    draws = binomials(n, p)
+    assert fits([float(k - n * p) / math.sqrt(n * p * (1 - p)) for k in draws], stats.norm)
+    assert stats.chisquare(np.bincount([k % 16 for k in draws], minlength=16)).pvalue > LEVEL
+
+
+@pytest.mark.parametrize("n", [10**9, 10**12, 10**22])
+@pytest.mark.parametrize("mean", [3, 5000])
+def test_rare_outcomes_are_poisson(n, mean):
+    assert fits(binomials(n, Q(mean, n)), stats.poisson(mean))
+    assert fits([n - k for k in binomials(n, 1 - Q(mean, n))], stats.poisson(mean))
+
+
+def test_the_tests_can_fail():
+    assert not fits(binomials(10**6, Q(1, 3) + Q(1, 10**4)), stats.binom(10**6, 1 / 3))
+
+
+@pytest.mark.parametrize("n", [10**3, 10**5])
+def test_the_corrected_normal_errs_by_about_one_over_the_variance(n):
+    p, variance = 0.1, n * 0.09
+    ks = np.arange(int(n * p - 5 * variance**0.5), int(n * p + 5 * variance**0.5))
+    quantiles = []
+    for k in ks:
+        low, high = -8.0, 8.0
+        for _ in range(50):
+            z = (low + high) / 2
+            low, high = (z, high) if n // 10 + rounded_normal(z, variance**0.5, p, 0) <= k else (low, z)
+        quantiles.append(low)
+    assert np.abs(np.diff(stats.norm.cdf(quantiles) - stats.binom.cdf(ks, n, p))).sum() / 2 < 0.05 / variance
+
+
+@pytest.mark.parametrize("n", [1, 10, 10**15, 10**22])
+def test_counts_add_up_and_no_impossible_outcome_is_drawn(n):
+    sampler = Sampler(np.random.default_rng(0))
+    law = Distribution([("never", Q(0)), ("a", Q(1, 3)), ("b", Q(1, 3)), ("c", Q(1, 3)), ("nor", Q(0))])
+    for _ in range(500):
+        counts = sampler.counts(n, law)
+        assert counts.keys() <= {"a", "b", "c"}
+        assert sum(counts.values()) == n
+        assert all(type(count) is int and count > 0 for count in counts.values())
+
+
+def test_the_joint_law_of_a_small_sample():
+    sampler, chances = Sampler(np.random.default_rng(0)), [Q(1, 2), Q(1, 3), Q(1, 6)]
+    law = Distribution(enumerate(chances))
+    seen = Counter(tuple(map(sampler.counts(3, law).get, range(3), [0] * 3)) for _ in range(DRAWS))
+    expected = [DRAWS * stats.multinomial(3, list(map(float, chances))).pmf(cell) for cell in seen]
+    assert stats.chisquare(list(seen.values()), expected).pvalue > LEVEL
