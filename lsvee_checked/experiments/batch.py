@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lsvee_checked.errors import UsageError
 from lsvee_checked.experiments.jobs import Setting, jobs_of
 from lsvee_checked.experiments.records import Record
-from lsvee_checked.runs.options import read_whole
+from lsvee_checked.numerals import read_whole
 
 MAX_RUNS = 10**6
 

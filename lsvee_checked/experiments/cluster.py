@@ -16,13 +16,14 @@ from lsvee_checked.experiments.jobs import Job, perform
 from lsvee_checked.experiments.records import Record
 
 try:
-    import distributed
+    distributed: Any = importlib.import_module("distributed")
 except ImportError:
     raise UsageError('a cluster needs Dask: in a clone of lsvee-checked, pip install ".[dask]"') from None
 
 PATIENCE = 10
 """Seconds to wait for the scheduler, and then for its first worker."""
 _QUEUED = 1000
+_VERSION = importlib.metadata.version("lsvee-checked")
 
 
 def _connect(address: str) -> Any:
@@ -39,10 +40,11 @@ def _check_workers(client: Any) -> None:
         client.wait_for_workers(1, timeout=PATIENCE)
     except TimeoutError:
         raise UsageError(f"the Dask scheduler has no worker after {PATIENCE} seconds") from None
-    ours = importlib.metadata.version("lsvee-checked")
     for worker, theirs in client.run(importlib.metadata.version, "lsvee-checked", on_error="return").items():
-        if theirs != ours:
-            raise UsageError(f"the Dask worker {worker} needs lsvee-checked {ours}, and reports: {theirs}")
+        if theirs != _VERSION:
+            raise UsageError(
+                f"the Dask worker {worker} needs lsvee-checked {_VERSION}, and reports: {theirs}"
+            )
 
 
 def perform_on_cluster(jobs: Iterable[Job], address: str, keep: Callable[[Record], None]) -> None:

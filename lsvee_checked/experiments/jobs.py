@@ -20,7 +20,8 @@ from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.experiments.records import Record, record_of
 from lsvee_checked.runs.options import Options
-from lsvee_checked.runs.result import Violation, shell_command
+from lsvee_checked.runs.replay import replay_command
+from lsvee_checked.runs.result import Violation
 from lsvee_checked.runs.session import Session
 from lsvee_checked.runs.user_code import blaming
 from lsvee_contracts.model import Problem
@@ -50,7 +51,7 @@ class Job(NamedTuple):
     seed: int
     task: bytes | tuple[str, bool]
     options: bytes
-    replay: str | None
+    replay: str
 
 
 def checked_task(source: Source, stepped: bool, options: Options) -> Task:
@@ -69,11 +70,6 @@ def _packed(value: object) -> bytes:
         raise UsageError(f"each run needs its own copy of your task and functions, but: {error}") from None
 
 
-def replay_command(arguments: Sequence[str], options: Options) -> str:
-    source = f"./{arguments[0]}" if arguments[0].startswith("-") else arguments[0]
-    return shell_command("lsvee", "run", source, *arguments[1:], *options.arguments())
-
-
 def jobs_of(settings: Sequence[Setting], runs: int) -> Iterator[Job]:
     for i, (task, options, redrawn) in enumerate(settings):
         packed_task, packed_options = _packed(task), _packed(options)
@@ -87,7 +83,7 @@ def jobs_of(settings: Sequence[Setting], runs: int) -> Iterator[Job]:
                 seed,
                 (arguments[0], task.stepped) if family else packed_task,
                 packed_options,
-                replay_command(arguments, replace(options, seed=seed)) if arguments else None,
+                replay_command(replace(task, arguments=arguments), replace(options, seed=seed)),
             )
 
 

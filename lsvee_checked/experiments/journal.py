@@ -84,8 +84,8 @@ class Journal:
         if record is None:
             raise self._refusal(f"is damaged or is not a results file: line {number} is not a run")
         if stamp["arguments"] != self._stamp["arguments"] or record.run not in range(self._total):
-            example = f" (line {number} is `{record.replay}`)" if record.replay else ""
-            raise self._refusal(f"holds runs from other arguments or another number of runs{example}")
+            example = f"line {number} is `{record.replay}`"
+            raise self._refusal(f"holds runs from other arguments or another number of runs ({example})")
         if stamp != self._stamp:
             raise self._refusal("was written before the problem, your own code or lsvee-checked changed")
         return record

@@ -48,10 +48,12 @@ class Record:
     checked_events: str
     """Evaluated at least once, and not vacuously."""
     unchecked_events: str
+    unchecked_claims: int
+    """How many claims, of any kind, went unchecked at least once."""
     guarantee_void: str
     message: str | None
     """The violation, or the budget or loop cap that ended the run."""
-    replay: str | None
+    replay: str
 
     @property
     def finished(self) -> bool:
@@ -59,7 +61,7 @@ class Record:
         return self.outcome not in ("violated", "budget")
 
 
-def record_of(run: int, result: Result, out_of_budget: str | None, replay: str | None) -> Record:
+def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) -> Record:
     options = result.options
     events = {id: tally for id, tally in result.claims.items() if CLAIMS[id].kind is Kind.EVENT}
     violations = (str(finding) for finding in result.findings if finding.verdict == "violated")
@@ -84,6 +86,7 @@ def record_of(run: int, result: Result, out_of_budget: str | None, replay: str |
         failed_events=" ".join(finding.claim for finding in result.findings if finding.claim in events),
         checked_events=" ".join(id for id, t in events.items() if t.held + t.excused > t.vacuous),
         unchecked_events=" ".join(id for id, tally in events.items() if tally.unchecked),
+        unchecked_claims=len(result.unchecked),
         guarantee_void=" ".join(result.guarantee_void),
         message=out_of_budget or next(violations, result.stopped),
         replay=replay,

@@ -45,7 +45,9 @@ def _headline(audit: Audit) -> str:
 
 def _outcomes(records: Sequence[Record]) -> str:
     counts = Counter("out of budget" if r.outcome == "budget" else r.outcome for r in records)
-    return ", ".join(f"{n:,} {outcome}" for outcome, n in sorted(counts.items()))
+    blind = sum(bool(record.unchecked_claims) for record in records)
+    outcomes = ", ".join(f"{n:,} {outcome}" for outcome, n in sorted(counts.items()))
+    return f"{outcomes}; some claims were unchecked in {blind:,}" if blind else outcomes
 
 
 def say_void(records: Sequence[Record], *, stderr: bool = False) -> None:
@@ -71,7 +73,7 @@ def say_audit(audit: Audit) -> None:
             ("problem", f"{audit.problem}: {text.sizes(audit.shape)}"),
             ("schedule", f"{options.schedule}, ε = {options.epsilon}, δ = {options.delta}"),
             ("runs", f"{audit.runs:,}, with seeds {first.seed} to {last.seed}: {_outcomes(audit.records)}"),
-            ("replay", f"{first.replay}"),
+            ("replay", first.replay),
         ]
     )
     say()
@@ -119,9 +121,8 @@ def _row(point: Point) -> list[str]:
 
 def say_sweep(sweep: Sweep) -> None:
     records, points = sweep.records, sweep.points
-    say(
-        f"{records[0].problem}: {len(points):,} points × {len(points[0].records):,} runs: {_outcomes(records)}"
-    )
+    grid = f"{len(points):,} points × {len(points[0].records):,} runs"
+    say(f"{records[0].problem}: {grid}: {_outcomes(records)}")
     say_void(records)
     say()
     say_table(["point", "episodes", "10% to 90%", "failures", "95% bound", "bad events"], map(_row, points))

@@ -1,9 +1,9 @@
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -24,6 +24,16 @@ Results = Annotated[
     typer.Option(metavar="FILE.jsonl", help="Write each run here as it ends. The same command resumes."),
 ]
 FirstSeed = Annotated[int, typer.Option("--seed", help="Of the first run; the others count up from it.")]
+
+
+def shared_keywords(given: Mapping[str, Any], *more: str) -> dict[str, Any]:
+    """From a command's parameters, the keywords that `audit` and `sweep` both take, and `more`."""
+    plain = "stepped jobs dask results delta seed force theorems_only max_episodes max_calls"
+    return {
+        **{name: given[name] for name in (*plain.split(), *more)},
+        "replace": options.replacements(given["replace"]),
+        "constants": options.assignments("--constant", given["constant"]),
+    }
 
 
 @contextmanager
@@ -75,27 +85,9 @@ def command(
 ) -> None:
     """Count failures over many seeded runs, and hold each rate to its share of δ."""
     refuse_same_files(problem, results)
+    keywords = shared_keywords(locals(), "epsilon", "schedule", "sample_scale")
     with counting_runs(results) as on_progress:
-        report = audit(
-            problem,
-            runs,
-            stepped=stepped,
-            jobs=jobs,
-            dask=dask,
-            results=results,
-            on_progress=on_progress,
-            epsilon=epsilon,
-            delta=delta,
-            seed=seed,
-            schedule=schedule,
-            sample_scale=sample_scale,
-            force=force,
-            replace=options.replacements(replace),
-            constants=options.assignments("--constant", constant),
-            theorems_only=theorems_only,
-            max_episodes=max_episodes,
-            max_calls=max_calls,
-        )
+        report = audit(problem, runs, on_progress=on_progress, **keywords)
     if as_json:
         print_json(report.to_dict())
         say_void(report.records, stderr=True)

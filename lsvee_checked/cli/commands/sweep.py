@@ -7,9 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from lsvee_checked.cli import options
-from lsvee_checked.cli.commands.audit import Dask, FirstSeed, Jobs, Results, counting_runs
+from lsvee_checked.cli.commands.audit import Dask, FirstSeed, Jobs, Results, counting_runs, shared_keywords
 from lsvee_checked.cli.output import print_json
 from lsvee_checked.errors import BudgetError, UsageError
+from lsvee_checked.experiments.grid import PARAMETERS
 from lsvee_checked.experiments.sweeping import DEFAULT_RUNS, sweep
 from lsvee_checked.files import refuse_same_files
 from lsvee_checked.reports.experiments import say_sweep, say_unfinished, say_void
@@ -69,16 +70,8 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Run at every combination of the values given, and tabulate and plot the results."""
-    lists = {
-        "H": H,
-        "K": K,
-        "M": M,
-        "N": N,
-        "epsilon": epsilon,
-        "schedule": schedule,
-        "sample_scale": sample_scale,
-    }
-    over = {name: [v.strip() for v in ",".join(given).split(",")] for name, given in lists.items() if given}
+    given = dict(zip(PARAMETERS, (H, K, M, N, epsilon, schedule, sample_scale), strict=True))
+    over = {name: [v.strip() for v in ",".join(lists).split(",")] for name, lists in given.items() if lists}
     outputs = [*filter(None, [csv]), *(plot or ())]
     for path in outputs:
         _refuse_unwritable(path)
@@ -89,26 +82,9 @@ def command(
 
         plots.format_of(path)
         plots.require_an_axis(any(len(values) > 1 for name, values in over.items() if name != "schedule"))
+    keywords = shared_keywords(locals(), "one_at_a_time")
     with counting_runs(results) as on_progress:
-        report = sweep(
-            problem,
-            over,
-            runs,
-            one_at_a_time=one_at_a_time,
-            stepped=stepped,
-            jobs=jobs,
-            dask=dask,
-            results=results,
-            on_progress=on_progress,
-            delta=delta,
-            seed=seed,
-            force=force,
-            replace=options.replacements(replace),
-            constants=options.assignments("--constant", constant),
-            theorems_only=theorems_only,
-            max_episodes=max_episodes,
-            max_calls=max_calls,
-        )
+        report = sweep(problem, over, runs, on_progress=on_progress, **keywords)
     if as_json:
         print_json(report.to_dict())
         say_void(report.records, stderr=True)

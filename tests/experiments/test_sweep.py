@@ -1,0 +1,149 @@
+import csv
+import json
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import lsvee_checked as lsvee
+from lsvee_checked.experiments import sweep
+from lsvee_checked.experiments.curves import Point, curves_through
+
+
+def rows_of(name):
+    with Path(name).open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def test_all_seven_parameters_reach_the_runs_in_csv_and_json_lines(cli):
+    axes = "-H 2,3 -K 2,3 -M 2,3 -N 2,5 --epsilon 1/2,0.4 --schedule paper,tight --sample-scale 1,0.5"
+    done = cli(
+        "sweep", "random", *axes.split(), "--one-at-a-time", "--runs", 1, "--csv", "runs.csv", "--json"
+    )
+    assert done.code == 0
+    lines = [json.loads(line) for line in Path("runs.jsonl").read_text().splitlines()]
+    report = json.loads(done.out)
+    assert len(lines) == len(report["points"]) == 14
+    assert len(report["slopes"]) == 12
+    for line, row, point in zip(lines, rows_of("runs.csv"), report["points"], strict=True):
+        assert row == {column: "" if line[column] is None else str(line[column]) for column in row}
+        assert len(point["values"]) == 7
+        assert point["values"].items() <= line.items()
+        assert point["episodes"]["median"] == line["episodes"]
+    for line in lines[-3:]:
+        assert json.loads(cli(*shlex.split(line["replay"])[1:], "--json").out)["episodes"] == line["episodes"]
+
+
+def test_the_grid_is_every_combination_in_order():
+    result = sweep("lock:N=2", {"K": range(2, 4), "H": [3, 2], "schedule": "tight"}, 2, seed=7)
+    assert [(r.H, r.K, r.seed) for r in result.records] == [
+        (H, K, seed) for H in (3, 2) for K in (2, 3) for seed in (7, 8)
+    ]
+    assert [(c.parameter, c.fixed) for c in result.curves] == [
+        ("H", {"K": 2}),
+        ("H", {"K": 3}),
+        ("K", {"H": 3}),
+        ("K", {"H": 2}),
+    ]
+
+
+def test_a_built_in_is_drawn_anew_unless_its_seed_is_fixed():
+    def optimal_values(name):
+        return [record.optimal_value for record in sweep(name, {}, 3, schedule="tight").records]
+
+    drawn = optimal_values("random:N=2")
+    assert len(set(drawn)) == 3
+    assert optimal_values("random:N=2,seed=1") == [drawn[1]] * 3
+
+
+def test_a_run_that_never_explores_has_slope_minus_two_in_epsilon(two_doors):
+    (curve,) = sweep(two_doors, {"epsilon": [0.1, 0.01, 0.001]}, 1).curves
+    assert (curve.slope, curve.exponent) == (pytest.approx(-2, abs=1e-6), -3)
+
+
+def test_the_slope_is_of_medians(two_doors):
+    (record,) = sweep(two_doors, {}, 1).records
+    points = [
+        Point({"H": H}, tuple(replace(record, episodes=n) for n in (1, 5 * H**3, 10**30))) for H in (8, 2, 4)
+    ]
+    assert curves_through(points)[0].slope == pytest.approx(3)
+
+
+def test_failures_rise_as_the_samples_shrink():
+    whole, tiny = sweep("random:H=2,M=2,N=4,seed=0", {"sample_scale": [1, 1e-9]}, 4).points
+    assert (whole.failures, whole.event_failures) == (0, 0)
+    assert tiny.failures > 0
+    assert tiny.event_failures == 4
+
+
+def test_nothing_is_counted_that_was_not_checked(two_doors):
+    (blind,) = sweep(replace(lsvee.counted(two_doors), model=None), {}, 1).points
+    assert (blind.failures, blind.event_failures) == (None, None)
+    assert blind.records[0].unchecked_claims > 0
+    assert sweep(two_doors, {}, 1, contracts=False).points[0].event_failures is None
+
+
+def test_a_point_over_budget_is_kept_but_not_fitted(cli, two_doors_file):
+    limit = ["--max-episodes", 10**12, "--epsilon", "0.2,0.1,0.001", "--runs", 1]
+    done = cli("sweep", two_doors_file, *limit, "--csv", "runs.csv")
+    assert done.code == 4
+    assert [row["outcome"] for row in rows_of("runs.csv")] == ["held", "held", "budget"]
+    assert "-2.00" in done.out and "cut short" in done.out and "Raise --max-episodes" in done.out
+
+
+def test_a_violation_exits_1(cli):
+    Path("mine.py").write_text("def lazy(run, path, F, testing):\n    return True, dict.fromkeys(F, 0)\n")
+    done = cli("sweep", "lock", "-H", "2,3", "--runs", 1, "--replace", "consensus=mine.py:lazy")
+    assert done.code == 1
+    assert "2 violated" in done.out and "Replay: lsvee run lock:H=2,seed=0" in done.out
+
+
+def test_names_stay_text_in_csv(two_doors, tmp_path):
+    named = replace(two_doors, name='=1+1, "дверь"\nnext', regressors=("@a", "-b"))
+    result = sweep(named, {}, 1)
+    result.save_csv(tmp_path / "runs.csv")
+    (row,) = rows_of(tmp_path / "runs.csv")
+    assert (row["problem"], row["regressor"]) == (f"'{named.name}", f"'{result.records[0].regressor}")
+
+
+MANY = ",".join(map(str, range(1, 30)))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        (["lock", "-M", "2,3"], 2, "no option 'M'"),
+        (["lock", "-H", "2,2"], 2, "each given once"),
+        (["lock", "-H", "2,,3"], 2, "H: ''"),
+        (["lock", "-H", "2,3.5"], 2, "whole number"),
+        (["lock", "-H", "2,20000"], 2, "past the limit"),
+        (["lock:H=2", "-H", "2,3"], 2, "given twice"),
+        (["lock", "--epsilon", "0.1,2"], 2, "between 0 and 1"),
+        (["lock", "--sample-scale", "1,1e-400"], 2, "at least 1e-60"),
+        (["lock", "--schedule", "paper,loose"], 2, "no schedule 'loose'"),
+        (["lock", "-H", MANY, "-K", MANY, "-N", MANY], 2, "10,000 points"),
+        (["lock", "-H", MANY, "--runs", 10**5], 2, "past the limit"),
+        (["lock", "-H", "2,3", "--plot", "a.gif"], 2, ".png, .svg or .pdf"),
+        (["lock", "-H", "2,3", "--plot", "missing/a.png"], 2, "cannot write"),
+        (["lock", "-H", "2,3", "--plot", "a.png", "--plot", "a.png"], 2, "named twice"),
+        (["lock", "--schedule", "paper,tight", "--plot", "a.png"], 2, "two or more values"),
+        (["needle", "-H", "1,2"], 3, "assumption.reactive"),
+    ],
+)
+def test_refusals_come_before_any_run(cli, arguments, code, message):
+    done = cli("sweep", *arguments, "--csv", "runs.csv")
+    assert (done.code, done.out) == (code, "")
+    assert message in done.err
+    assert not list(Path().iterdir())
+
+
+def test_refusals_in_python(two_doors):
+    with pytest.raises(lsvee.UsageError, match="only a built-in"):
+        sweep(two_doors, {"H": [2, 3]})
+    with pytest.raises(lsvee.UsageError, match="cannot vary 'delta'"):
+        sweep(two_doors, {"delta": [0.1, 0.2]})
+    with pytest.raises(lsvee.UsageError, match="one value or more"):
+        sweep(two_doors, {"epsilon": []})
+    with pytest.raises(lsvee.UsageError, match="given twice"):
+        sweep(two_doors, {"epsilon": [0.1, 0.2]}, epsilon=0.3)
