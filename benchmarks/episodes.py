@@ -79,12 +79,8 @@ def uniform(H, K, prize=0.9):
 def table(header, rows):
     print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
     for label, *figures in rows:
-        print(
-            f"| {label} | {' | '.join(f'{figure:.1e}' for figure in figures)} |".replace("e+0", "e").replace(
-                "e+", "e"
-            ),
-            flush=True,
-        )
+        cells = " | ".join(f"{figure:.1e}".replace("+0", "").replace("+", "") for figure in figures)
+        print(f"| {label} | {cells} |", flush=True)
 
 
 def main():

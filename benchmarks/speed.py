@@ -83,7 +83,7 @@ def main():
         report("10× observations / 1×", with_x / ours, 10),
         report("10^10× n / 1×", fine / coarse, 1.25),
         report(
-            f"random, {checked(varied)} calls: contracts on / plain NumPy ({ours_varied:.0f} / {numpy_varied:.0f} µs)",
+            f"random, {checked(varied)} calls: on / NumPy ({ours_varied:.0f} / {numpy_varied:.0f} µs)",
             ours_varied / numpy_varied,
         ),
     ]

@@ -27,8 +27,10 @@ def read_json(path: str | os.PathLike[str], **hooks: Any) -> Any:
     try:
         return json.loads(data, **hooks)
     except json.JSONDecodeError as error:
+        rest = error.doc[error.pos :][:20]
+        where = f"at {rest!r}" if rest else "at the end of the file"
         raise UsageError(
-            f"{name}, line {error.lineno}, column {error.colno}: not JSON: {error.msg}"
+            f"{name}, line {error.lineno}, column {error.colno}: not JSON {where}: {error.msg}"
         ) from None
     except UnicodeDecodeError as error:
         raise UsageError(f"{name}, byte {error.start}: not {error.encoding} text; save it as UTF-8") from None

@@ -20,7 +20,7 @@ def coin(chance):
 
 
 def corridor(prizes, **regressors):
-    """Two levels, two actions that both lead on, and two observations below, where action 0 earns `prizes`."""
+    """Two actions that both lead on, to two observations at which action 0 earns `prizes`."""
     top = {"next": {"a": "end", "b": "end"}, "observations": {"top": {"probability": 1}}}
     end = {x: {"probability": "1/2", "rewards": {"a": prize}} for x, prize in zip("uv", prizes, strict=True)}
     table = {name: dict(zip(("top", "u", "v"), rows, strict=True)) for name, rows in regressors.items()}

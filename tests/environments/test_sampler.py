@@ -1,4 +1,4 @@
-"""Seeded distribution tests. Each compares with an exact law, or with a limit that is far closer than it can see."""
+"""Seeded distribution tests. Each compares with an exact law, or with a limit too close to tell from it."""
 
 import math
 from collections import Counter
