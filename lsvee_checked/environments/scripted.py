@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
+from lsvee_contracts.exact import rational
 from lsvee_contracts.protocol import Environment, ObservationCounts, Path, Policy, Rollouts, TransitionCounts
 
 
@@ -29,8 +30,10 @@ class ScriptedEnvironment:
 
     def explore(self, path: Path, n: int, weights: Sequence[int]) -> TransitionCounts:
         fair = self._base.explore(path, n, weights)
-        return self._script(Draw("explore", path, n), fair) or fair
+        chosen = self._script(Draw("explore", path, n), fair) or fair
+        return {(x, a, rational(reward)): count for (x, a, reward), count in chosen.items()}
 
     def rollout(self, policy: Policy, n: int, keep: int) -> Rollouts:
         fair = self._base.rollout(policy, n, keep)
-        return self._script(Draw("rollout", (), n, policy.regressor), fair) or fair
+        total, paths = self._script(Draw("rollout", (), n, policy.regressor), fair) or fair
+        return Rollouts(rational(total), paths)
