@@ -1,0 +1,89 @@
+"""Choose the harnesses to run, and judge each verdict against what should have come out."""
+
+from __future__ import annotations
+
+import importlib
+import inspect
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from lsvee_checked.errors import UsageError
+from lsvee_checked.verification.items import Item, select
+from lsvee_checked.verification.symbolic.catalogue import CATALOGUE
+from lsvee_checked.verification.symbolic.process import LOADING_SECONDS, Request, answers
+from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
+
+SECONDS = 30
+_MOST_SECONDS = 1_000_000
+
+
+class Job(NamedTuple):
+    """A twin is right to be refuted. `note` is the sizes of a harness, or the bug of a twin."""
+
+    id: str
+    request: Request
+    twin: bool
+    claims: tuple[str, ...] = ()
+    note: str = ""
+
+
+def _built_in(seconds: float) -> Iterator[Job]:
+    for id, claims, scope in CATALOGUE:
+        module, name = id.split(".")
+        reference = f"reference_{name}" if module == "equivalence" else None
+        sound, broken = f"{__package__}.harnesses.{module}", f"{__package__}.twins.{module}"
+        bug = (inspect.getdoc(getattr(importlib.import_module(broken), name)) or "").partition(".\n")[0]
+        yield Job(id, Request(sound, name, seconds, reference), False, claims, scope)
+        yield Job(f"{id}.twin", Request(broken, name, seconds, reference), True, claims, bug)
+
+
+def _in_file(file: Path, seconds: float) -> list[Job]:
+    if not os.path.isfile(file):  # noqa: PTH113 - Path.is_file raises on a name that is too long
+        raise UsageError(f"there is no file {str(file)!r}")
+    (names,) = answers([Request(file, None, LOADING_SECONDS)])
+    if isinstance(names, Verdict):
+        why = f"it runs for more than {LOADING_SECONDS} s" if names.out_of_budget else names.detail
+        raise UsageError(f"cannot load {str(file)!r}: {why}")
+    if not names:
+        raise UsageError(f"{str(file)!r} has no harness: no function in it has `post:` in its docstring")
+    return [Job(name, Request(file, name, seconds), name.endswith("_twin")) for name in names]
+
+
+def plan(ids: Sequence[str], file: str | os.PathLike[str] | None, seconds: float) -> list[Job]:
+    if not 0 < seconds <= _MOST_SECONDS:
+        raise UsageError(f"--seconds must be above 0 and at most {_MOST_SECONDS:,}, not {seconds:g}")
+    jobs = _built_in(seconds) if file is None else _in_file(Path(file), seconds)
+    return select(ids, jobs, lambda job: (job.id, *job.claims))
+
+
+def _item(job: Job, verdict: Verdict) -> Item:
+    expected = Status.REFUTED if job.twin else Status.CONFIRMED
+    ok = verdict.status is expected
+    if not ok:
+        surprise = "a twin must be refuted" if verdict.status is Status.CONFIRMED else ""
+        detail = ": ".join(filter(None, [verdict.call, verdict.detail, surprise]))
+    elif job.twin:
+        detail = job.note or f"{verdict.call}: {verdict.detail}"
+    else:
+        detail = job.note
+    data = {
+        "twin": job.twin,
+        "tool": "diffbehavior" if job.request.reference else "check",
+        "paths": verdict.paths,
+        "counterexample": verdict.call,
+        "replayed": verdict.status is Status.REFUTED,
+        "replay": verdict.detail if verdict.call else None,
+    }
+    return Item(job.id, ok, verdict.status.value, detail, job.claims, data, verdict.out_of_budget)
+
+
+def run_jobs(jobs: Sequence[Job]) -> Iterator[Item]:
+    for job, verdict in zip(jobs, answers(job.request for job in jobs), strict=True):
+        yield _item(job, verdict)
+
+
+def check(*ids: str, file: str | os.PathLike[str] | None = None, seconds: float = SECONDS) -> list[Item]:
+    """Run the built-in harnesses and their twins, or those of `file`, each with `seconds` of CPU time."""
+    return list(run_jobs(plan(ids, file, seconds)))

@@ -1,0 +1,61 @@
+"""Lemma 1. A forecast is f(x, a) − V̂^f(p∘a), and `star` is that of f*."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from lsvee_checked.verification.symbolic.ratio import Ratio
+from lsvee_checked.verification.symbolic.terms import Table, hold
+from lsvee_contracts.claims.registry import Check
+from lsvee_contracts.claims.td_elim import lemma1_mean, lemma1_variance
+from lsvee_contracts.estimators import Cell, excess_moments
+
+ONE = 10**6
+"""The bound on the variance is not homogeneous, so its arguments are in millionths."""
+
+
+class Rewards(NamedTuple):
+    """Two-valued rewards. `odds[x]` are the weights of the lower and the higher value at observation x."""
+
+    means: Table
+    gaps: Table
+    odds: Table
+
+    def outcomes(self) -> list[Cell]:
+        return [
+            (x, a, self.means[x][a] + step * self.gaps[x][a], weight)
+            for x, (low, high) in enumerate(self.odds)
+            for a in range(2)
+            for step, weight in ((-high, low), (low, high))
+        ]
+
+    def averaged(self) -> list[Cell]:
+        return [(x, a, self.means[x][a], sum(self.odds[x])) for x in range(2) for a in range(2)]
+
+
+def moments(forecast: int, star: int, quarters: int) -> tuple[Ratio, Ratio]:
+    """E[Y] and Var Y, where the reward is 1 with probability `quarters`/4, and otherwise 0."""
+    wins = next(n for n in range(5) if n == quarters)  # one path each keeps the degree down
+    first, second = excess_moments([[forecast]], [[star]], [(0, 0, 0, 4 - wins), (0, 0, ONE, wins)])
+    expected = Ratio(first, 4 * ONE**2)
+    return expected, Ratio(second, 4 * ONE**4) - expected * expected
+
+
+def mean(forecast: Table, star: Table, rewards: Rewards) -> Check:
+    """The identity for E[Y].
+
+    pre: all(weight >= 0 for pair in rewards.odds for weight in pair)
+    post: hold(_)
+    """
+    first = excess_moments(forecast, star, rewards.outcomes()).first
+    return lemma1_mean(first, forecast, star, rewards.averaged())
+
+
+def variance(forecast: int, star: int, quarters: int, phi: int) -> Check:
+    """The bound on Var Y.
+
+    pre: 0 <= quarters <= 4
+    pre: abs(4 * star - quarters * ONE) <= 4 * phi
+    post: hold(_)
+    """
+    return lemma1_variance(*moments(forecast, star, quarters), Ratio(phi * phi, ONE**2))

@@ -1,0 +1,32 @@
+"""What CrossHair's answer on one harness can be."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Status(StrEnum):
+    CONFIRMED = "confirmed over all paths"
+    REFUTED = "refuted"
+    """With a counterexample that fails in plain Python too."""
+    NOT_CONFIRMED = "not confirmed"
+    UNMET = "precondition not met"
+    CRASHED = "crashed"
+    NOT_REPRODUCED = "not reproduced"
+    """CrossHair gave a counterexample that does not fail in plain Python."""
+
+
+class Verdict(NamedTuple):
+    """`paths` counts those tried, or is None if the count was lost. `call` is the failing call, as code."""
+
+    status: Status
+    detail: str = ""
+    paths: int | None = None
+    call: str | None = None
+    out_of_budget: bool = False
+
+
+def out_of_time(seconds: float, paths: int | None = None, status: Status = Status.NOT_CONFIRMED) -> Verdict:
+    detail = f"no answer within {seconds:g} s of CPU time; raise --seconds, or make the harness smaller"
+    return Verdict(status, detail, paths, out_of_budget=True)

@@ -1,0 +1,112 @@
+"""The process in which CrossHair runs. It answers each pickled `Request` on standard input.
+
+CrossHair cannot interrupt z3 or a concrete loop, and its guard against side effects cannot be removed, so
+it gets a process that can be thrown away.
+"""
+
+from __future__ import annotations
+
+import faulthandler
+import importlib
+import importlib.util
+import inspect
+import os
+import pickle
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+from crosshair.auditwall import engage_auditwall
+
+from lsvee_checked.errors import UsageError
+from lsvee_checked.verification.symbolic import analysis
+from lsvee_checked.verification.symbolic.process import LOADING_SECONDS, OUT_OF_TIME, Request
+from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
+
+_GRACE_SECONDS = 1
+"""CrossHair's own limit comes first, since it can say how far it got."""
+_SLOWDOWN = 20
+"""How many times its CPU budget a harness may take on the clock: for one that waits, or holds the GIL."""
+
+
+@contextmanager
+def _within(seconds: float) -> Iterator[None]:
+    """End the process if the block takes more CPU time."""
+    deadline, done = time.process_time() + seconds, threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.2):
+            if time.process_time() > deadline:
+                os._exit(OUT_OF_TIME)
+
+    threading.Thread(target=watch, daemon=True).start()
+    faulthandler.dump_traceback_later(_SLOWDOWN * seconds, exit=True)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+        done.set()
+
+
+@cache
+def _load(source: str | Path) -> ModuleType:
+    """A user's file stays in `sys.modules`, where CrossHair looks for its directives and types."""
+    if isinstance(source, str):
+        return importlib.import_module(source)
+    module = sys.modules["lsvee_user_harnesses"] = ModuleType("lsvee_user_harnesses")
+    module.__file__ = str(source.resolve())
+    sys.path.append(str(source.resolve().parent))
+    try:
+        exec(compile(source.read_bytes(), module.__file__, "exec", dont_inherit=True), vars(module))
+    except BaseException as error:  # sys.exit too
+        raise UsageError(f"cannot load {str(source)!r}: {type(error).__name__}: {error}") from None
+    return module
+
+
+def _harnesses(module: ModuleType) -> list[str]:
+    return [
+        name
+        for name, member in vars(module).items()
+        if inspect.isfunction(member)
+        and member.__module__ == module.__name__
+        and analysis.postconditions(member)
+    ]
+
+
+def _answer(request: Request) -> Verdict | list[str]:
+    with _within(LOADING_SECONDS):
+        module = _load(request.source)
+        if request.name is None:
+            return _harnesses(module)
+    function = getattr(module, request.name)
+    with _within(request.seconds + _GRACE_SECONDS):
+        if request.reference:
+            return analysis.check_against(function, getattr(module, request.reference), request.seconds)
+        return analysis.check_contract(function, request.seconds)
+
+
+def _serve() -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(nothing, 1)
+    engage_auditwall()
+    while requests.peek(1):
+        reply: Verdict | list[str] | UsageError
+        try:
+            reply = _answer(pickle.load(requests))
+        except UsageError as error:
+            reply = error
+        except BaseException as error:  # CrossHair's internal errors are not Exceptions
+            reply = Verdict(Status.CRASHED, f"{type(error).__name__}: {error}")
+        pickle.dump(reply, replies)
+        replies.flush()
+
+
+if __name__ == "__main__":
+    _serve()
