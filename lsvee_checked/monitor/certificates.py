@@ -7,7 +7,7 @@ from typing import Any
 from lsvee_checked.monitor.consensus import ConsensusFrame, sample_means
 from lsvee_checked.monitor.frame import Frame, check_learned, read_learned
 from lsvee_checked.monitor.guarantee import LsveeFrame, check_optimal
-from lsvee_checked.monitor.search import check_samples
+from lsvee_checked.monitor.search import check_given
 from lsvee_checked.monitor.td_elim import TdElimFrame
 from lsvee_contracts.claims import adaptive
 from lsvee_contracts.claims.exploration import delta_spent
@@ -104,7 +104,7 @@ class CertifiedSearchFrame(_AdaptiveFrame):
         """The policy that may be returned, and the width of its certificate."""
 
     def enter(self) -> None:
-        check_samples(self, self.epsilon, self.delta / 4)
+        check_given(self, self.epsilon, self.delta / 4)
 
     def calling(self, child: Frame) -> None:
         board = self.board
@@ -156,4 +156,4 @@ class CertifiedSearchFrame(_AdaptiveFrame):
             self.world.episodes - self.first_episode,
             self.schedule.episode_bound(self.epsilon, self.delta / 2),
         )
-        self.board.record("adaptive.episodes", adaptive.episodes(used, bound))
+        self.record_count("adaptive.episodes", adaptive.episodes(used, bound))

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from lsvee_checked.monitor import listings, tails
 from lsvee_checked.monitor.frame import Frame, ListedFrame, Step, World, check_learned
-from lsvee_checked.monitor.search import check_samples
+from lsvee_checked.monitor.search import check_given
 from lsvee_contracts.claims import exploration as paper
 from lsvee_contracts.claims import pseudocode, tight
 from lsvee_contracts.claims.td_elim import risk_bound
@@ -45,7 +45,7 @@ class ExplorationFrame(ListedFrame):
         self.follow(
             listings.explore_on_demand(schedule, self.F, self.v_star_estimate, self.epsilon, self.delta)
         )
-        check_samples(self, self.epsilon, self.delta)
+        check_given(self, self.epsilon, self.delta)
         if self.world.truth:
             self.check_entry()
         else:
@@ -85,7 +85,7 @@ class ExplorationFrame(ListedFrame):
     def stopped(self, stop: Stopped) -> None:
         self.ends(None)
         self._settle(passed=False)
-        self.check_iterations(self.iterations + (stop.subroutine == self.name))
+        self.check_iterations(self.iterations + 1)  # the last test failed
 
     def _settle(self, passed: bool) -> None:
         if self.test is not None:
@@ -153,7 +153,7 @@ class PaperExploration(ExplorationFrame):
 
     def check_iterations(self, iterations: int) -> None:
         H, _, M, _ = self.world.schedule.shape
-        self.board.record("thm6.iterations", paper.thm6_iterations(iterations, M, H))
+        self.record_count("thm6.iterations", paper.thm6_iterations(iterations, M, H))
 
 
 def _settled(world: World, F: Survivors, epsilon: Q) -> frozenset[int]:
@@ -170,6 +170,12 @@ class TightExploration(ExplorationFrame):
     entry_claim = "tight.pre"
     test_claims = ("tight.policy_event", "tight.telescope", "tight.pass", "tight.fail")
     failures = hits = 0
+
+    def enter(self) -> None:
+        super().enter()
+        self.board.record_from(
+            tails.of_attempts, self.world, self.epsilon, self.delta, self.plan.max_iterations - 1
+        )
 
     def inside(self) -> frozenset[int]:
         return self.world.memo(_settled)(self.survivors, self.epsilon)
@@ -205,4 +211,4 @@ class TightExploration(ExplorationFrame):
             )
         else:
             self.board.skip("tight.exploration")
-        self.board.record("tight.iterations", tight.iterations(iterations, J))
+        self.record_count("tight.iterations", tight.iterations(iterations, J))

@@ -66,6 +66,7 @@ class Frame:
     F: Survivors
     step: Step
     failed: tuple[str, ...] = ()
+    cut_short = False
     sample: Mapping[Any, int] = MappingProxyType({})
     """All that the experiment `samples` gave at `path`."""
 
@@ -91,6 +92,10 @@ class Frame:
 
     def stopped(self, stop: Stopped) -> None:
         """Check what can be checked of a call that a loop's cap cut short."""
+
+    def record_count(self, id: str, check: Check) -> None:
+        """A bound on a count. If a cap cut the call short, the count can break the bound but not meet it."""
+        self.board.record(id, None if self.cut_short and check.holds else check)
 
     def calling(self, child: Frame) -> None:
         """This call is making another."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from lsvee_checked.monitor import listings
 from lsvee_checked.monitor.frame import Frame, ListedFrame, check_learned
-from lsvee_checked.monitor.search import check_samples
+from lsvee_checked.monitor.search import check_given
 from lsvee_contracts.claims import exploration, pseudocode, tight
 from lsvee_contracts.claims.search import cor1
 from lsvee_contracts.exact import Q
@@ -33,7 +33,7 @@ class LsveeFrame(ListedFrame):
 
     def enter(self) -> None:
         self.follow(listings.lsvee(self.F, self.epsilon, self.delta))
-        check_samples(self, self.epsilon, self.delta / 2)
+        check_given(self, self.epsilon, self.delta / 2)
 
     def called(self, child: Frame, result: Any) -> None:
         self.took(result)
@@ -61,8 +61,8 @@ class LsveeFrame(ListedFrame):
         used, bound = world.episodes - self.first_episode, schedule.episode_bound(self.epsilon, self.delta)
         if isinstance(schedule, Tight):
             T = schedule.call_bound(self.epsilon, self.delta / 2)
-            board.record("tight.calls", tight.calls(world.trainings - self.first_training, T))
-            board.record("tight.episodes", tight.episodes(used, bound))
+            self.record_count("tight.calls", tight.calls(world.trainings - self.first_training, T))
+            self.record_count("tight.episodes", tight.episodes(used, bound))
         else:
-            board.record("thm1.episodes", exploration.thm1_episodes(used, bound))
+            self.record_count("thm1.episodes", exploration.thm1_episodes(used, bound))
         board.record("delta.spent", exploration.delta_spent(world.spent - self.first_spent, self.delta))

@@ -48,11 +48,13 @@ def _cost(world: World, states: tuple[int, ...], episodes: int, epsilon: Q, delt
         yield "thm5.episodes", search.thm5_episodes(episodes, len(states), per_call)
 
 
-def check_samples(frame: Frame, epsilon: Q, delta: Q) -> None:
-    """On entry to a call by the user: are the schedule's samples whole?"""
+def check_given(frame: Frame, epsilon: Q, delta: Q) -> None:
+    """On entry to a call by the user: are the schedule's samples whole, and is f* among the regressors?"""
     if frame.parent is None:
         training = frame.world.schedule.search(epsilon, delta).training[1]
         frame.board.record("assumption.samples", pseudocode.enough_samples(training.n, training.needed))
+        truth = frame.world.truth
+        frame.board.record("thm3.pre.alive", alive(truth.f_star, frame.F) if truth else None)
 
 
 class SearchFrame(ListedFrame):
@@ -72,9 +74,7 @@ class SearchFrame(ListedFrame):
         world = self.world
         self.plan = world.schedule.search(self.epsilon, self.delta)
         self.follow(listings.dfs_learn(world.schedule, self.path, self.F, self.epsilon, self.delta))
-        check_samples(self, self.epsilon, self.delta)
-        if self.parent is None and world.truth:
-            self.board.record("thm3.pre.alive", alive(world.truth.f_star, self.F))
+        check_given(self, self.epsilon, self.delta)
 
     def called(self, child: Frame, result: Any) -> None:
         self.took(result)

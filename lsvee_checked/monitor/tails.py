@@ -39,3 +39,12 @@ def of_policy_test(world: World, epsilon: Q, delta: Q, n: int, paths: int) -> Ch
     paper = world.schedule.name == "paper"
     mean = _means(1, n, epsilon / (8 if paper else 32), delta / 2)
     yield "delta.earned", worst([mean, delta_earned(log(2 / delta), paths * epsilon / 8)]) if paper else mean
+
+
+def of_attempts(world: World, epsilon: Q, delta: Q, J: int) -> Checks:
+    """Chernoff's bound, with half of δ, that fewer than M(H − 1) of J paths escape, at ε/5 each."""
+    H, _, M, _ = world.schedule.shape
+    if H > 1:
+        mean = J * epsilon / 5
+        room = mean - (M * (H - 1) - 1)
+        yield "delta.earned", delta_earned(log(2 / delta), room * room / (2 * mean) if room > 0 else 0)

@@ -102,6 +102,7 @@ class Monitor:
                     raise UsageError(f"{name} must return {frame.returns}, not {returned!r:.200}") from None
                 frame.finish(result)
             except Stopped as stop:
+                frame.cut_short = True
                 frame.stopped(stop)
                 raise
             finally:

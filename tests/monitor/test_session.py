@@ -3,6 +3,7 @@
 import shlex
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -11,7 +12,8 @@ import lsvee_checked as lsvee
 from lsvee_checked import learner
 from lsvee_checked.monitor import scoreboard
 from lsvee_contracts.exact import Q
-from problems import bandit, result_of, verdicts
+from lsvee_contracts.schedules.tight import Tight
+from problems import bandit, corridor, result_of, verdicts
 
 LOCK = lsvee.builtin("lock", H=3, K=2, N=8)
 SWAPPED = bandit([0, 1], swapped=[1, 0], true=[0, 1])
@@ -37,6 +39,32 @@ def test_a_callers_own_precondition_is_excused_and_excuses_nothing_later():
     assert verdicts(session.result())["thm3.pre.alive"] == "excused"
     with pytest.raises(lsvee.Violation):
         session.td_elim()
+
+
+@pytest.mark.parametrize("schedule", ["paper", "tight", "adaptive"])
+@pytest.mark.parametrize("call", [lambda s, F: s.lsvee(F), lambda s, F: s.explore_on_demand("9/10", F)])
+def test_leaving_out_f_star_is_the_callers_fault(schedule, call):
+    session = lsvee.Session(LOCK, schedule=schedule, epsilon=0.5)
+    with suppress(lsvee.Stopped):
+        call(session, range(7))
+    assert session.result().outcome == "excused"
+    assert session.result().findings[0][:3] == ("thm3.pre.alive", "excused", 1)
+
+
+def test_a_run_cut_short_meets_no_bound_on_its_length():
+    def script(draw, fair):
+        return {"observe": {1: draw.n}, "explore": {(1, 1, 0): draw.n}}.get(draw.kind)
+
+    twins = corridor([1, 0], true=[[0.5, 0.5], [1, 0], [0, 0]], twin=[[0.5, 0.5], [0, 0], [1, 0]])
+    result = lsvee.run(lsvee.counted(twins, script))
+    assert result.stopped == "dfs_learn needed more than the 2 calls that the proof allows"
+    assert (result.claims["thm1.episodes"].held, result.unchecked) == (0, ("thm1.episodes",))
+
+
+def test_too_few_attempts_do_not_earn_their_delta(monkeypatch):
+    attempts = Tight.attempts
+    monkeypatch.setattr(Tight, "attempts", lambda *arguments: attempts(*arguments) - 1)
+    assert verdicts(result_of(LOCK, schedule="tight")) == {"delta.earned": "violated"}
 
 
 def test_an_untrained_root_is_the_callers_fault():
