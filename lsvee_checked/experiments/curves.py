@@ -38,12 +38,20 @@ class Point(NamedTuple):
         return sum(not record.finished for record in self.records)
 
     @property
+    def log_episodes(self) -> list[float] | None:
+        """By seed. None if a run was cut short, since the others are then a biased sample."""
+        return None if self.unfinished else [math.log(max(1, record.episodes)) for record in self.records]
+
+    @property
     def episodes(self) -> tuple[float, float, float] | None:
-        """The 10th, 50th and 90th percentiles. None if a run was cut short, which would bias them."""
-        if self.unfinished:
+        """The 10th percentile, the geometric mean and the 90th percentile.
+
+        A run that explores costs many times one that does not, so a median would jump between the two.
+        """
+        if (logs := self.log_episodes) is None:
             return None
-        low, median, high = np.percentile([float(r.episodes) for r in self.records], (10, 50, 90)).tolist()
-        return low, median, high
+        low, high = np.percentile(logs, (10, 90))
+        return math.exp(low), math.exp(statistics.fmean(logs)), math.exp(high)
 
     @property
     def failures(self) -> int | None:
@@ -64,7 +72,7 @@ class Point(NamedTuple):
             "values": dict(self.values),
             "runs": runs,
             "unfinished": self.unfinished,
-            "episodes": episodes and dict(zip(("p10", "median", "p90"), episodes, strict=True)),
+            "episodes": episodes and dict(zip(("p10", "geometric_mean", "p90"), episodes, strict=True)),
             "failures": failures,
             "failure_upper_bound": None if failures is None else upper_bound(failures, runs),
             "event_failures": self.event_failures,
@@ -88,16 +96,29 @@ class Curve(NamedTuple):
         pairs = ((float(point.values[self.parameter]), getattr(point, measure)) for point in self.points)
         return [(x, y) for x, y in pairs if y is not None]
 
+    def _slopes(self) -> list[float]:
+        """Of log(episodes) on log(parameter), by least squares: one for each seed."""
+        logs = {math.log(x): ys for x, ys in self.along("log_episodes")}
+        by_seed = zip(*logs.values(), strict=True) if len(logs) > 1 else ()
+        return [statistics.linear_regression(list(logs), ys).slope for ys in by_seed]
+
     @property
     def slope(self) -> float | None:
-        """Of log(median episodes) on log(parameter), by least squares."""
-        logs = {math.log(x): math.log(median) for x, (_, median, _) in self.along("episodes")}
-        if len(logs) < 2:
-            return None
-        return statistics.linear_regression(list(logs), list(logs.values())).slope
+        """The fit to all the runs, which is the mean of the seeds' fits."""
+        return statistics.fmean(slopes) if (slopes := self._slopes()) else None
+
+    @property
+    def slope_error(self) -> float | None:
+        """Its standard error. The seeds are independent; the points, which share them, are not."""
+        slopes = self._slopes()
+        return statistics.stdev(slopes) / math.sqrt(len(slopes)) if len(slopes) > 1 else None
+
+    def describe_fit(self) -> str:
+        slope, error = self.slope, self.slope_error
+        return "unknown" if slope is None else f"{slope:z.2f}" + ("" if error is None else f" ± {error:.2f}")
 
     def to_dict(self) -> dict[str, Any]:
-        fit = {"slope": self.slope, "exponent": self.exponent}
+        fit = {"slope": self.slope, "slope_error": self.slope_error, "exponent": self.exponent}
         return {"parameter": self.parameter, "fixed": dict(self.fixed), **fit}
 
 

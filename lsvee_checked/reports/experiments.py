@@ -134,7 +134,7 @@ def say_sweep(sweep: Sweep) -> None:
             [
                 curve.parameter,
                 describe(curve.fixed),
-                "-" if curve.slope is None else f"{curve.slope:z.2f}",
+                curve.describe_fit(),
                 "-" if curve.exponent is None else str(curve.exponent),
             ]
             for curve in sweep.curves

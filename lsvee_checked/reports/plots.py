@@ -77,12 +77,13 @@ def _finish(axes: Axes, curves: list[Curve], title: str, measure: str) -> None:
     axes.set_title(title, fontsize="medium")
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), fontsize="small", frameon=False, ncols=2)
+    ncols = 2 if max(map(len, axes.get_legend_handles_labels()[1])) <= 30 else 1
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), fontsize="small", frameon=False, ncols=ncols)
 
 
 def _episodes(axes: Axes, curves: list[Curve]) -> None:
     for i, curve in enumerate(curves):
-        fit = "no slope" if curve.slope is None else f"slope {curve.slope:z.2f}"
+        fit = f"slope {curve.describe_fit()}"
         _band(axes, i, ": ".join(filter(None, (_own(curve, curves), fit))), curve.along("episodes"))
     exponent, drawn = curves[0].exponent, [rows for curve in curves if (rows := curve.along("episodes"))]
     if exponent is not None and drawn:
@@ -95,7 +96,7 @@ def _episodes(axes: Axes, curves: list[Curve]) -> None:
         low, high = axes.get_ylim()
         spare = math.sqrt(max(1, 10 * low / high))  # a decade at least, so that flat looks flat
         axes.set_ylim(low / spare, high * spare)
-    _finish(axes, curves, "Median episodes, with 10th to 90th percentile", "episodes")
+    _finish(axes, curves, "Geometric mean, with 10th to 90th percentile", "episodes")
 
 
 def _rates(axes: Axes, curves: list[Curve], measure: str) -> None:

@@ -30,11 +30,13 @@ def test_the_command_writes_each_format(cli, two_doors_file):
 
 
 def test_episodes_have_a_band_a_fitted_slope_and_the_theorems(record):
-    points = [Point({"K": K}, tuple(replace(record, episodes=n * K**3) for n in range(11))) for K in (1, 10)]
+    points = [
+        Point({"K": K}, tuple(replace(record, episodes=2**n * K**3) for n in range(11))) for K in (1, 10)
+    ]
     (axes,) = Sweep(tuple(points)).figure().axes
-    assert legend(axes) == ["slope 3.00", "Theorem 1's slope: 2"]
-    assert [list(line.get_ydata()) for line in axes.lines] == [[5, 5000], [5, 500]]
-    assert band(axes) == [1, 9, 1000, 9000]
+    assert legend(axes) == ["slope 3.00 ± 0.00", "Theorem 1's slope: 2"]
+    assert [y for line in axes.lines for y in line.get_ydata()] == pytest.approx([32, 32000, 32, 3200])
+    assert band(axes) == pytest.approx([2, 512, 2000, 512000])
 
 
 def test_failure_rates_have_exact_intervals_beside_delta(record):
@@ -57,7 +59,7 @@ def test_points_that_were_cut_short_are_not_drawn(record, tmp_path):
     cut = replace(record, outcome="budget", epsilon_optimal=None)
     result = Sweep(tuple(Point({"sample_scale": scale}, (cut,)) for scale in (1.0, 0.1)))
     (axes,) = result.figure().axes
-    assert legend(axes) == ["no slope"]
+    assert legend(axes) == ["slope unknown"]
     result.save_plot(tmp_path / "empty.svg")
 
 

@@ -30,7 +30,7 @@ def test_all_seven_parameters_reach_the_runs_in_csv_and_json_lines(cli):
         assert row == {column: "" if line[column] is None else str(line[column]) for column in row}
         assert len(point["values"]) == 7
         assert point["values"].items() <= line.items()
-        assert point["episodes"]["median"] == line["episodes"]
+        assert point["episodes"]["geometric_mean"] == pytest.approx(line["episodes"])
     for line in lines[-3:]:
         assert json.loads(cli(*shlex.split(line["replay"])[1:], "--json").out)["episodes"] == line["episodes"]
 
@@ -62,12 +62,14 @@ def test_a_run_that_never_explores_has_slope_minus_two_in_epsilon(two_doors):
     assert (curve.slope, curve.exponent) == (pytest.approx(-2, abs=1e-6), -3)
 
 
-def test_the_slope_is_of_medians(two_doors):
+def test_the_slope_and_its_error_come_from_each_seeds_fit(two_doors):
     (record,) = sweep(two_doors, {}, 1).records
     points = [
-        Point({"H": H}, tuple(replace(record, episodes=n) for n in (1, 5 * H**3, 10**30))) for H in (8, 2, 4)
+        Point({"H": H}, tuple(replace(record, episodes=n) for n in (7 * H, H**2, 5 * H**6)))
+        for H in (8, 2, 4)
     ]
-    assert curves_through(points)[0].slope == pytest.approx(3)
+    (curve,) = curves_through(points)
+    assert (curve.slope, curve.slope_error) == pytest.approx((3, (7 / 3) ** 0.5))
 
 
 def test_failures_rise_as_the_samples_shrink():
