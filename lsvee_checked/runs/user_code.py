@@ -50,7 +50,7 @@ def reference_to(function: Callable[..., Any]) -> str:
     """What `load_function` needs to find `function` again, or a placeholder if it has no such name."""
     name = getattr(function, "__name__", "")
     if inspect.isfunction(function) and function.__globals__.get(name) is function:
-        if function.__module__.partition(".")[0] == "lsvee_checked":
+        if str(function.__module__).partition(".")[0] == "lsvee_checked":
             return f"{function.__module__}:{name}"
         if Path(function.__code__.co_filename).is_file():
             return f"{function.__code__.co_filename}:{name}"
