@@ -48,32 +48,23 @@ def seconds(function, *arguments, **keywords):
     return time.process_time() - start
 
 
-def overhead(seeds=3, repeats=7):
-    """A whole run, against the very same resets and steps with nothing around them. Best of `repeats`."""
+def overhead(seeds=20):
+    """Whole runs, each timed beside the very same resets and steps with nothing around them."""
     task = lsvee.builtin("frozen-lake", stepped=True)
-    print("FrozenLake-v1 as gymnasium.make gives it, adaptive, every claim checked")
-    print(f"{'seed':>6}{'episodes':>10}{'steps':>10}{'bare s':>9}{'run s':>9}{'added':>8}")
-    added = []
+    lake = lsvee.as_gymnasium(task)
+    steps = bare = whole = 0
     for seed in range(seeds):
         episodes = []
-        recorded = lsvee.stepped(
-            lambda log=episodes: Recorder(lsvee.as_gymnasium(task), log), model=task.model
-        )
-        result = lsvee.run(recorded, schedule="adaptive", seed=seed)
-        pairs = [
-            (
-                seconds(replay, lsvee.as_gymnasium(task), episodes),
-                seconds(lsvee.run, task, schedule="adaptive", seed=seed),
-            )
-            for _ in range(repeats)
-        ]
-        bare, whole = map(min, zip(*pairs, strict=True))
-        added.append(whole / bare - 1)
-        steps = sum(map(len, episodes))
-        print(f"{seed:>6}{result.episodes:>10,}{steps:>10,}{bare:>9.2f}{whole:>9.2f}{added[-1]:>8.0%}")
-    median = statistics.median(added)
-    print(f"median added: {median:.0%} (target: at most {MOST_OVERHEAD:.0%})\n")
-    return median <= MOST_OVERHEAD
+        lsvee.run(lsvee.stepped(Recorder(lake, episodes), model=task.model), schedule="adaptive", seed=seed)
+        steps += sum(map(len, episodes))
+        bare += seconds(replay, lake, episodes)
+        whole += seconds(lsvee.run, task, schedule="adaptive", seed=seed)
+    added = whole / bare - 1
+    print(f"FrozenLake-v1 from gymnasium.make, adaptive, every claim checked: {seeds} runs, {steps:,} steps")
+    print(
+        f"bare steps {bare:.1f} s, runs {whole:.1f} s: {added:+.0%} (target: at most {MOST_OVERHEAD:+.0%})\n"
+    )
+    return added <= MOST_OVERHEAD
 
 
 def flatness(seeds=20):

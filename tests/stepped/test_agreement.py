@@ -78,7 +78,7 @@ def test_a_model_changes_what_is_checked_and_not_what_is_learned():
         return lambda h, seen: table[seen]
 
     functions = {name: regressor(f) for f, name in enumerate(problem.regressors)}
-    blind = lsvee.stepped(partial(lsvee.as_gymnasium, problem), functions, horizon=3, width=2)
+    blind = lsvee.stepped(lsvee.as_gymnasium(problem), functions, horizon=3, width=2)
     run = partial(lsvee.run, schedule="tight", epsilon=0.9, sample_scale="1/100")
     checked, unchecked = run(lsvee.stepped(problem)), run(blind)
     assert 1 < len(checked.survivors) < 8

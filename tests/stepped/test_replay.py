@@ -92,9 +92,12 @@ def test_a_sample_that_would_not_fit_is_stopped_at_the_limit(corridor, monkeypat
         environment.observe((), 10**7)
 
 
-def test_after_the_end_every_step_earns_the_shift_alone(corridor, by_level):
+@pytest.mark.parametrize("batch", [1, 4])
+def test_after_the_end_every_step_earns_the_shift_alone(corridor, by_level, batch):
     quit_at_once = {"quit": by_level((0.5, 0), (0, 0), (0, 0))}
-    environment, regressors = start(corridor(((-1, 0), (0, 0), (0, 1))), quit_at_once, shift=1, scale=4)
+    environment, regressors = start(
+        lambda: corridor(((-1, 0), (0, 0), (0, 1))), quit_at_once, shift=1, scale=4, batch=batch
+    )
     ((x, action, reward),) = environment.explore((0,), 5, [0, 1])
     assert (action, str(reward)) == (1, "1/4")
     assert list(map(str, regressors.predict(x)[0])) == ["1/2", "1/2"]

@@ -30,7 +30,7 @@ def needing(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise UsageError(f"{error}. This needs an extra: pip install 'lsvee-checked[{extra}]'") from None
+        raise UsageError(f'{error}: in a clone of lsvee-checked, pip install ".[{extra}]"') from None
 
 
 def outside_the_model(assumption: str, witness: str) -> AssumptionError:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
 from lsvee_checked.environments.reader import DUST
 from lsvee_checked.environments.stepped.interface import Label
+from lsvee_checked.environments.stepped.replay import Actor
 from lsvee_checked.environments.stepped.units import Units
 from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import read_number
@@ -23,6 +24,8 @@ def _mismatch(how: str) -> UsageError:
 
 class ModelledView:
     """A sight is a position in the model's observations. Floats become the model's own rewards."""
+
+    copies = 1  # a policy is a look-up, which gains nothing from a batch
 
     def __init__(self, model: Problem, label: Label, units: Units) -> None:
         self._model, self._label, self._units = model, label, units
@@ -49,16 +52,18 @@ class ModelledView:
     def identify(self, h: int, sights: list[int]) -> list[int]:
         return sights
 
-    def actor(self, policy: Policy) -> Callable[[int, list[int]], list[int]]:
+    def actor(self, policy: Policy) -> Actor:
         """The monitor sees only the total of these episodes, so their moves are held to the model here."""
         choose = cache(policy.act)
-        before: list[int] = []
+        before = 0
 
         def act(h: int, sights: list[int]) -> list[int]:
-            for x, after in set(zip(before, sights, strict=True)) if h else ():
-                self._check(x, choose(x), after)
-            before[:] = sights
-            return list(map(choose, sights))
+            nonlocal before
+            (x,) = sights
+            if h:
+                self._check(before, choose(before), x)
+            before = x
+            return [choose(x)]
 
         return act
 

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsvee_checked.environments.stepped.interface import Regressor, evaluate, outside_the_model, stack
+from lsvee_checked.environments.stepped.replay import Actor
 from lsvee_checked.environments.stepped.units import UNCHANGED, Units
 from lsvee_checked.errors import BudgetError
 from lsvee_checked.numerals import read_number
@@ -65,6 +66,8 @@ def _strays(value: Q) -> bool:
 class PredictedView:
     """A sight is a copy of the observation, or None once the episode is over and every value is 0."""
 
+    copies = 32
+
     def __init__(self, regressors: Mapping[str, Regressor], H: int, K: int, units: Units) -> None:
         self._regressors, self._H, self._K, self._units = list(regressors.items()), H, K, units
         self._reward = lru_cache(4096)(self._exact_reward)
@@ -83,7 +86,7 @@ class PredictedView:
                 raise self._unbounded(what, value)
         return [_Predictions(h, table.tobytes(), self._K, self._row) for table in values]
 
-    def actor(self, policy: Policy) -> Callable[[int, list[Any]], Sequence[int]]:
+    def actor(self, policy: Policy) -> Actor:
         """`argmax` is π_f: the change of units keeps the order of a row, and ties go to the first."""
         return lambda h, sights: self._values([policy.regressor], h, sights)[:, 0].argmax(axis=1).tolist()
 

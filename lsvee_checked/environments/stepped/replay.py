@@ -16,15 +16,18 @@ from lsvee_checked.errors import Notice, UsageError
 from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.protocol import Observation, ObservationCounts, Path, Policy, Rollouts, TransitionCounts
 
-COPIES = 32
-"""How many copies of an environment follow a policy side by side, when copies can be made."""
-
 Sight: TypeAlias = Any
 """What a view keeps of one raw observation until its batch is complete."""
+
+Actor: TypeAlias = Callable[[int, list[Sight]], Sequence[int]]
+"""A policy. It is called on one batch of episodes for each h in turn, and then on the next batch."""
 
 
 class View(Protocol):
     """How raw observations and rewards become the learner's. `h` is the number of steps taken."""
+
+    copies: int
+    """How many episodes should follow a policy side by side, where the environment can be copied."""
 
     def see(self, h: int, observation: Any) -> Sight:
         """`observation` is None once the episode is over, and the environment may reuse its memory."""
@@ -32,8 +35,8 @@ class View(Protocol):
     def identify(self, h: int, sights: list[Sight]) -> Sequence[Observation]:
         """What the learner gets for each."""
 
-    def actor(self, policy: Policy) -> Callable[[int, list[Sight]], Sequence[int]]:
-        """The policy. It is called on one batch of episodes for each h in turn, then on the next."""
+    def actor(self, policy: Policy) -> Actor:
+        """The policy, on sights."""
 
     def reward(self, sight: Sight, action: int, reward: Any) -> Q:
         """In the paper's units."""
@@ -52,7 +55,7 @@ class SteppedEnvironment:
         self, source: Env | Callable[[], Env], view: View, H: int, batch: int, rng: np.random.Generator
     ) -> None:
         self._source, self._view, self._H, self._batch, self._rng = source, view, H, batch, rng
-        self._width = min(batch, COPIES) if callable(source) else 1
+        self._width = min(batch, view.copies) if callable(source) else 1
         self._first_seed = int(rng.integers(2**31))
         self._envs: list[Env] = []
         self._actions = actions_of(self._copies(1)[0])
@@ -91,7 +94,7 @@ class SteppedEnvironment:
         act, total = self._view.actor(policy), ZERO
         kept: list[Path] = []
         for size in _batches(n, self._width):
-            returns, paths = self._follow(act, self._copies(size))
+            returns, paths = self._follow(act, self._copies(size)) if size > 1 else self._follow_one(act)
             total += sum(map(self._view.total, returns, paths), ZERO)
             kept += paths[: keep - len(kept)]
         return Rollouts(total, lambda: kept)
@@ -109,9 +112,7 @@ class SteppedEnvironment:
         lengths.add(len(path))
         return observation
 
-    def _follow(
-        self, act: Callable[[int, list[Sight]], Sequence[int]], envs: list[Env]
-    ) -> tuple[list[Q], list[Path]]:
+    def _follow(self, act: Actor, envs: list[Env]) -> tuple[list[Q], list[Path]]:
         """One episode in each of `envs`, a level at a time, so that the policy sees batches."""
         see, reward, actions = self._view.see, self._view.reward, self._actions
         observations = [env.reset()[0] for env in envs]
@@ -128,6 +129,23 @@ class SteppedEnvironment:
                         observations[i] = None
                 returns[i] += reward(sights[i], a, earned)
         return returns, list(zip(*levels, strict=True))
+
+    def _follow_one(self, act: Actor) -> tuple[list[Q], list[Path]]:
+        """The same for a single episode, without the lists, which are slow beside a cheap step."""
+        see, reward, env, actions = self._view.see, self._view.reward, self._envs[0], self._actions
+        observation, _ = env.reset()
+        total, path = ZERO, []
+        for h in range(self._H):
+            (a,) = act(h, [sight := see(h, observation)])
+            earned: Any = 0
+            if observation is not None:
+                observation, earned, terminated, truncated, _ = env.step(actions[a])
+                if terminated or truncated:
+                    self._ended(h, terminated)
+                    observation = None
+            total += reward(sight, a, earned)
+            path.append(a)
+        return [total], [tuple(path)]
 
     def _ended(self, h: int, terminated: bool) -> None:
         if not (terminated or self._truncated) and h + 1 < self._H:
