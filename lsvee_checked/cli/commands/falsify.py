@@ -21,7 +21,7 @@ def command(
     constant: options.Constant = None,
     theorems_only: options.TheoremsOnly = False,
     examples: Annotated[
-        int | None, typer.Option(help="How many to try for each property. The default is 40 to 200.")
+        int | None, typer.Option(help="How many to try for each property. The default is 15 to 120.")
     ] = None,
     seed: options.Seed = 0,
     save_to: Annotated[Path, typer.Option(metavar="FOLDER", help="Where counterexamples go.")] = Path(

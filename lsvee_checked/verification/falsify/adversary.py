@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 from itertools import islice
 from operator import itemgetter
-from typing import Any
+from typing import Any, SupportsInt
 
 from lsvee_checked.errors import BudgetError
 from lsvee_checked.learner import Subroutine
@@ -21,6 +21,10 @@ from lsvee_contracts.truth import Truth
 MAX_DRAWS = 10_000
 _TILTED_DRAWS = 12
 """Of each kind. Later ones mostly repeat earlier ones, and finding an edge costs more than a call."""
+
+
+def _ints(values: Iterable[SupportsInt]) -> tuple[int, ...]:
+    return tuple(map(int, values))
 
 
 class Adversary:
@@ -43,17 +47,17 @@ class Adversary:
         return overheard
 
     def observe(self, path: Path, n: int) -> ObservationCounts:
-        return {x: count for (x,), count in self._draw(Request("observe", n, path)).items()}
+        return {x: count for (x,), count in self._draw(Request("observe", n, _ints(path))).items()}
 
     def explore(self, path: Path, n: int, weights: Sequence[int]) -> TransitionCounts:
-        sample: Mapping[Any, int] = self._draw(Request("explore", n, path, tuple(weights)))
+        sample: Mapping[Any, int] = self._draw(Request("explore", n, _ints(path), _ints(weights)))
         return dict(sample)
 
     def rollout(self, policy: Policy, n: int, keep: int) -> Rollouts:
-        counts = self._draw(Request("rollout", n, regressor=policy.regressor))
+        counts = self._draw(Request("rollout", n, regressor=int(policy.regressor)))
         # The episodes come in rounds, each with one of every outcome that has any left.
         episodes = (
-            tuple(map(int, outcome[:-1]))
+            _ints(outcome[:-1])
             for turn in range(max(counts.values()))
             for outcome, count in counts.items()
             if turn < count

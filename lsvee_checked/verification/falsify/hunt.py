@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner import Subroutine
+from lsvee_checked.numerals import read_whole
 from lsvee_checked.reports.text import share
-from lsvee_checked.runs.options import Numeric, Options, read_whole
+from lsvee_checked.runs.options import Numeric, Options
 from lsvee_checked.runs.user_code import blaming, reference_to
 from lsvee_checked.verification.falsify.catalogue import CATALOGUE, SCENES, STATEFUL, Property
 from lsvee_checked.verification.falsify.conjectures import Conjecture, Statement, conjecture_of
@@ -25,6 +26,10 @@ from lsvee_contracts.claims.registry import Kind
 if TYPE_CHECKING:
     from lsvee_checked.verification.falsify.search import Search
 
+_WHY_NONE = {
+    Kind.ASSUMPTION: "it is an assumption, so a case that breaks it refutes nothing",
+    Kind.EVENT: "it is a good event, which may fail; `lsvee audit` measures how often",
+}
 _CONJECTURE_BUDGET = 3
 """Times a property's: a conjecture gets one search, where the claims of a scene share out many."""
 
@@ -75,8 +80,8 @@ class Hunt:
             if not isinstance(id, str):
                 raise UsageError(f"an id is text, not {id!r:.80}; your own claims go in conjectures=[…]")
             if id in CLAIMS and not any(name.startswith(id) for p in CATALOGUE for name in p.claims):
-                other = "`lsvee lower-bound` checks it" if not CLAIMS[id].schedules else "it is not a theorem"
-                raise UsageError(f"the {CLAIMS[id].kind} {id} has no property: {other}")
+                reason = _WHY_NONE.get(CLAIMS[id].kind, "`lsvee lower-bound` checks it")
+                raise UsageError(f"{id} has no property: {reason}")
         if conjectures and not ids:
             return [*conjectures]
         chosen = select(ids, CATALOGUE, lambda p: (p.id, *(p.claims if p.scene != STATEFUL else ())))
@@ -136,18 +141,16 @@ class Hunt:
     def _search(self, subject: Property | Conjecture, wanted: Container[str]) -> Search:
         from lsvee_checked.verification.falsify.search import Search  # Hypothesis is slow to import
 
-        options, search = self.options, Search(subject, wanted)
-        functions = list(options.replace.values())
+        options, functions = self.options, list(self.options.replace.values())
         if isinstance(subject, Conjecture):
             functions.append(subject.statement)
             budget = _CONJECTURE_BUDGET * SCENES[subject.subroutine].examples
         else:
-            budget = SCENES[subject.scene].examples
+            budget = subject.examples
+        search = Search(subject, wanted, self.examples or budget)
         with blaming(functions):
             search.run(
-                replace(options, schedule=subject.schedule),
-                Variant(options.replace, options.theorems_only),
-                self.examples or budget,
+                replace(options, schedule=subject.schedule), Variant(options.replace, options.theorems_only)
             )
         return search
 
@@ -165,8 +168,12 @@ class Hunt:
             self._reference(own.statement) if own else None,
         )
         lines = [found.why, describe(case)]
-        if self.options.replace and not own and CLAIMS[claim].kind is Kind.PSEUDOCODE:
-            lines.append("If the change is meant to depart from the pseudocode, add --theorems-only.")
+        if (
+            (self.options.replace or self.options.constants)
+            and not own
+            and CLAIMS[claim].kind is Kind.PSEUDOCODE
+        ):
+            lines.append("To let the change depart from the pseudocode and search on, add --theorems-only.")
         data = {**counts, "counterexample": to_document(found)}
         if self.folder is not None:
             file = save(found, Path(self.folder))

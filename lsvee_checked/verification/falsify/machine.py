@@ -13,7 +13,8 @@ from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.result import Violation
 from lsvee_checked.verification.falsify.cases import Step
 from lsvee_checked.verification.falsify.catalogue import Property
-from lsvee_checked.verification.falsify.strategies.calls import paths, settings
+from lsvee_checked.verification.falsify.strategies.nested import settings
+from lsvee_checked.verification.falsify.strategies.parts import paths
 from lsvee_checked.verification.falsify.trial import Trial, Variant
 from lsvee_checked.verification.falsify.verdicts import Verdict, cut_short, unbroken
 from lsvee_contracts.protocol import Estimates, Path
@@ -33,7 +34,7 @@ class Interleaving(RuleBasedStateMachine):
 
     @initialize(data=st.data())
     def start(self, data: st.DataObject) -> None:
-        self.trial = Trial(data.draw(settings(self.options)), self.variant)
+        self.trial = Trial(data.draw(settings(self.options, self.subject.style)), self.variant)
         self.shape = self.trial.case.problem.shape
         self.F, self.running = tuple(range(self.shape.N)), True
 
@@ -76,7 +77,7 @@ class Interleaving(RuleBasedStateMachine):
         except (Violation, BudgetError) as error:
             self.observe(self.trial, cut_short(error))
             return None
-        self.running, self.F = True, tuple(getattr(returned, "survivors", self.F))
+        self.running, self.F = True, tuple(map(int, getattr(returned, "survivors", self.F)))
         if hasattr(returned, "estimates"):
             self.estimates[step.path] = returned.estimates
         return returned

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,7 +23,16 @@ from lsvee_checked.verification.falsify.strategies.calls import styled_cases
 from lsvee_checked.verification.falsify.trial import Trial, Variant
 from lsvee_checked.verification.falsify.verdicts import Verdict, judge
 
-_STEPS = 8
+_SETTINGS = hypothesis.settings(
+    hypothesis.settings.get_profile("default"),
+    stateful_step_count=9,  # the first draws the problem
+    phases=(Phase.generate, Phase.target, Phase.shrink),
+    database=None,
+    deadline=None,
+    report_multiple_bugs=False,
+    suppress_health_check=list(HealthCheck),
+    verbosity=hypothesis.Verbosity.quiet,
+)
 _SHRINKING_WORK = 20_000
 """In samples drawn, with ten more for each case. Counted and not timed, so that a seed fixes the result."""
 
@@ -33,7 +42,18 @@ class _Found(Exception):
 
 
 class _Enough(BaseException):
-    """Ends the shrinking. Not an `Exception`, which Hypothesis would take for another failure."""
+    """Ends the search or the shrinking. Hypothesis would take an `Exception` for another failure."""
+
+
+def _rounds() -> Iterator[int]:
+    """Examples for each restart, in Luby's sequence 1, 1, 2, 1, 1, 2, 4, …
+
+    One long run would soon be spending nearly every example on variations of earlier ones.
+    """
+    u = v = 1
+    while True:
+        yield 24 * v
+        u, v = (u + 1, 1) if u & -u == v else (u, 2 * v)
 
 
 @dataclass
@@ -42,7 +62,9 @@ class Search:
 
     subject: Property | Conjecture
     wanted: Container[str]
+    budget: int
     examples: int = 0
+    """Distinct ones."""
     met: int = 0
     too_long: int = 0
     closest: float | None = None
@@ -50,34 +72,27 @@ class Search:
     """The other claims whose violation ended a case first."""
     found: tuple[Case, Verdict] | None = None
     _work: int = 0
+    _seen: set[int] = field(default_factory=set)
 
-    def run(self, options: Options, variant: Variant, examples: int) -> None:
-        settings = hypothesis.settings(
-            hypothesis.settings.get_profile("default"),
-            max_examples=examples,
-            stateful_step_count=_STEPS,
-            phases=(Phase.generate, Phase.target, Phase.shrink),
-            database=None,
-            deadline=None,
-            report_multiple_bugs=False,
-            suppress_health_check=list(HealthCheck),
-            verbosity=hypothesis.Verbosity.quiet,
-        )
+    def run(self, options: Options, variant: Variant) -> None:
         try:
             with suppress(_Found, _Enough):
-                self._test(options, variant, settings)()
+                for turn, size in enumerate(_rounds()):
+                    self._round(options, variant, f"{options.seed} {self.subject.id} {turn}", size)
         except Flaky:
             raise UsageError(
                 "the same case gave two results. Your functions must depend only on their arguments"
             ) from None
 
-    def _test(self, options: Options, variant: Variant, settings: hypothesis.settings) -> Callable[[], None]:
-        subject, seeded = self.subject, hypothesis.seed(f"{options.seed} {self.subject.id}")
+    def _round(self, options: Options, variant: Variant, seed: str, size: int) -> None:
+        subject, seeded = self.subject, hypothesis.seed(seed)
+        settings = hypothesis.settings(_SETTINGS, max_examples=size)
         if isinstance(subject, Conjecture):
-            strategy = styled_cases(subject.subroutine, options, "edges")
+            strategy = styled_cases(subject.subroutine, options, "past" if subject.without else "edges")
         elif subject.scene == STATEFUL:
             machine: Any = seeded(lambda: Interleaving(subject, options, variant, self._observe))
-            return lambda: run_state_machine_as_test(machine, settings=settings)
+            run_state_machine_as_test(machine, settings=settings)
+            return
         else:
             strategy = styled_cases(subject.scene, options, subject.style)
 
@@ -88,7 +103,7 @@ class Search:
             trial = Trial(case, variant)
             self._observe(trial, judge(trial, subject))
 
-        return test
+        test()
 
     def _observe(self, trial: Trial, verdict: Verdict) -> None:
         refutes = verdict.broken is not None and verdict.broken in self.wanted
@@ -97,17 +112,24 @@ class Search:
             if self._work > _SHRINKING_WORK:
                 raise _Enough
         else:
-            self._count(verdict, refutes)
+            self._count(trial, verdict, refutes)
         if refutes:
             self.found = (
                 trial.record(),
                 verdict,
             )  # the shrinker tries only smaller cases, so the last is least
             raise _Found
+        if not self.found and self.examples >= self.budget:
+            raise _Enough
         if verdict.score is not None:
             hypothesis.target(verdict.score)
 
-    def _count(self, verdict: Verdict, refutes: bool) -> None:
+    def _count(self, trial: Trial, verdict: Verdict, refutes: bool) -> None:
+        case = trial.case
+        key = hash((case.problem, case.epsilon, case.delta, case.tilts, case.seed, *trial.steps))
+        if key in self._seen:
+            return
+        self._seen.add(key)
         self.examples += 1
         self.met += verdict.met or refutes
         self.too_long += verdict.too_long

@@ -23,18 +23,19 @@ from pydantic import (
 from lsvee_checked.environments.reader import problem_from_dict
 from lsvee_checked.environments.schema import JSON_HOOKS, place
 from lsvee_checked.environments.writer import problem_to_dict
-from lsvee_checked.errors import UsageError
+from lsvee_checked.errors import AssumptionError, UsageError
 from lsvee_checked.files import read_json, replacing
 from lsvee_checked.numerals import read_number
-from lsvee_checked.runs.options import SMALLEST, Options
+from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.falsify.cases import Case, Counts, Name, Request, Step
 from lsvee_checked.verification.falsify.samples import law_of
+from lsvee_contracts.assumptions import check_assumptions
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Shape
+from lsvee_contracts.truth import Truth
 
 FORMAT = 1
-_LARGEST = 10**200
 
 
 @dataclass(frozen=True)
@@ -49,18 +50,14 @@ class Counterexample:
     conjecture: str | None
 
 
-def _number(value: object) -> Q:
-    number = read_number(value)
-    if abs(number) > _LARGEST:
-        raise UsageError("past the limit of 1e200")
-    return number
+def _between(least: str, most: str) -> PlainValidator:
+    def read(value: object) -> Q:
+        number = read_number(value)
+        if not read_number(least) <= number <= read_number(most):
+            raise UsageError(f"must be from {least} to {most}")
+        return number
 
-
-def _positive(value: object) -> Q:
-    number = _number(value)
-    if number < SMALLEST:
-        raise UsageError(f"must be at least 1e-60, not {number}")
-    return number
+    return PlainValidator(read)
 
 
 def _literal(text: str) -> int | Q:
@@ -68,9 +65,9 @@ def _literal(text: str) -> int | Q:
     return int(number) if number.denominator == 1 else number
 
 
-_Number = Annotated[Q, PlainValidator(_number), PlainSerializer(str, return_type=str)]
-_Positive = Annotated[Q, PlainValidator(_positive), PlainSerializer(str, return_type=str)]
-_Whole = Annotated[int, Field(strict=True, ge=0, le=_LARGEST)]
+_AS_TEXT = PlainSerializer(str, return_type=str)
+_Number = Annotated[Q, _between("-1e12", "1e12"), _AS_TEXT]
+_Whole = Annotated[int, Field(strict=True, ge=0, le=10**200)]
 
 
 class _Entry(BaseModel):
@@ -81,11 +78,11 @@ class _Call(_Entry):
     subroutine: Name
     path: tuple[_Whole, ...] = ()
     F: tuple[_Whole, ...] | None = None
-    phi: _Positive | None = None
+    phi: Annotated[Q, _between("1e-60", "1"), _AS_TEXT] | None = None
     n: Annotated[_Whole, Field(ge=1)] | None = None
     epsilon_test: _Number | None = None
     tau1: _Number | None = None
-    log_term: _Positive | None = None
+    log_term: Annotated[Q, _between("1e-60", "1e200"), _AS_TEXT] | None = None
     children: tuple[tuple[_Number, ...], ...] | None = None
     v_star_estimate: _Number | None = None
 
@@ -167,6 +164,9 @@ def _read(file: _File) -> Counterexample:
         problem = problem_from_dict(file.problem, exact=True)
     except UsageError as error:
         raise UsageError(f"problem: {error}") from None
+    for id, check in check_assumptions(Truth(problem)).items():
+        if not check.holds:
+            raise AssumptionError(f"the case's problem breaks {id}, so it refutes nothing: {check.witness}")
     case = Case(problem, options.schedule, options.epsilon, options.delta, options.constants, seed=file.seed)
     steps = tuple(_step(call, problem.shape, place("calls", i)) for i, call in enumerate(file.calls))
     samples: dict[Request, list[Counts]] = {}

@@ -59,7 +59,7 @@ def unbroken(trial: Trial, subject: Property) -> Verdict:
     tally = result.claims[claim]
     if tally.held == tally.vacuous or any(finding.claim in _rests_on(claim) for finding in result.findings):
         return Verdict()
-    return Verdict(True, tally.share, result.claims[subject.toward or claim].share)
+    return Verdict(True, tally.share, result.claims[subject.toward].share if subject.toward else None)
 
 
 @cache

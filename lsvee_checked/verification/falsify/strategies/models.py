@@ -13,8 +13,8 @@ from typing import NamedTuple
 from hypothesis import strategies as st
 
 from lsvee_checked.errors import UsageError
-from lsvee_checked.numerals import read_number
-from lsvee_checked.runs.options import Numeric, read_whole
+from lsvee_checked.numerals import read_number, read_whole
+from lsvee_checked.runs.options import Numeric
 from lsvee_checked.verification.falsify.strategies.twins import Twin, rows_of, twins
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Emission, Problem, Reward, State
@@ -57,10 +57,14 @@ def _digit(pattern: int, a: int) -> int:
 
 _PATTERNS = st.integers(0, 3**4 - 1)
 _CHANCES = st.sampled_from((Q(1, 2), Q(1, 4), Q(3, 4), Q(1, 8), Q(1, 3), Q(7, 8), Q(1, 64)))
-_SIGHTS = st.tuples(_PATTERNS, st.integers(0, 2)).map(_Sight._make)
-_ROOMS = st.tuples(_PATTERNS, st.booleans(), _SIGHTS, st.none() | st.tuples(_SIGHTS, _CHANCES)).map(
-    _Room._make
-)
+_UNTIED = st.sampled_from([pattern for pattern in range(3**4) if _digit(pattern, 0) != _digit(pattern, 1)])
+
+
+def _rooms(merits: st.SearchStrategy[int]) -> st.SearchStrategy[_Room]:
+    sights = st.tuples(merits, st.integers(0, 2)).map(_Sight._make)
+    return st.tuples(_PATTERNS, st.booleans(), sights, st.none() | st.tuples(sights, _CHANCES)).map(
+        _Room._make
+    )
 
 
 def problems(
@@ -84,12 +88,13 @@ def blueprints(
     H: int, K: int, M: int, N: int, rivals: int = 0, hidden: bool = False
 ) -> st.SearchStrategy[Blueprint]:
     """Up to those sizes, with at least `rivals` twins. With `hidden`, the first shows only in a rollout."""
+    level = st.lists(_rooms(_UNTIED if hidden else _PATTERNS), min_size=1, max_size=M)
     return st.tuples(
         st.integers(1 + hidden, K),
         st.sampled_from((1, 0, 2)),
         st.just(0) if hidden else st.integers(0, N - 1),
-        _ROOMS,
-        st.lists(st.lists(_ROOMS, min_size=1, max_size=M), min_size=int(hidden), max_size=H - 1),
+        _rooms(_PATTERNS),
+        st.lists(level, min_size=int(hidden), max_size=H - 1),
         twins(H, rivals, N - 1, hidden),
     ).map(Blueprint._make)
 

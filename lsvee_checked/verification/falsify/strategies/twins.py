@@ -25,9 +25,12 @@ def _spike(row: Row, size: Q, x: int) -> Row:
     return tuple(value + size * (a == greedy(row)) for a, value in enumerate(row))
 
 
-def _squeeze(row: Row, size: Q, x: int) -> Row:
-    """The greedy action down and the others up: the cheapest way to change the policy."""
-    return tuple(value + (-size if a == greedy(row) else size) for a, value in enumerate(row))
+def _overtake(row: Row, size: Q, x: int) -> Row:
+    """The best and worst actions meet halfway, with the worst just ahead: the cheapest way to take a risk."""
+    best, worst, middle = max(row), min(row), (max(row) + min(row)) / 2
+    return tuple(
+        middle + abs(size) / 32 if q == worst else middle if q == best else min(q, middle) for q in row
+    )
 
 
 def _seesaw(row: Row, size: Q, x: int) -> Row:
@@ -54,9 +57,9 @@ class _Flaw(NamedTuple):
 
 
 Twin: TypeAlias = Sequence[_Flaw]
-_ERRORS = st.sampled_from((_shift, _spike, _squeeze, _seesaw, _turn, _half_turn))
+_ERRORS = st.sampled_from((_shift, _spike, _overtake, _seesaw, _turn, _half_turn))
 _ZOOMS = st.sampled_from((Q(1), Q(1, 4), Q(1, 8), Q(1, 16), Q(4), Q(64)))
-_TURNS = st.sampled_from((_turn, _half_turn))
+_TURNS: st.SearchStrategy[_Error] = st.sampled_from((_turn, _half_turn))
 
 
 def twins(H: int, least: int, most: int, hidden: bool) -> st.SearchStrategy[list[Twin]]:

@@ -1,0 +1,154 @@
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from lsvee_checked import LsveeError
+from lsvee_checked.verification.falsify import falsify, replay
+
+STRICT = """
+from pathlib import Path
+from lsvee_checked.learner import consensus
+
+Path("loaded").touch()
+
+def strict(run, path, F, testing):
+    _, estimates = consensus(run, path, F, testing)
+    return max(estimates.values()) - min(estimates.values()) < testing.epsilon_test, estimates
+"""
+
+
+@pytest.fixture(scope="module")
+def saved():
+    (item,) = falsify("lemma2.excess", constants={"margin_phi": 100})
+    return json.dumps(item.data["counterexample"])
+
+
+def test_a_seed_fixes_the_output_in_any_process(cli):
+    arguments = ["falsify", "thm3.bias", "stateful", "--examples", "8", "--json", "--seed"]
+    first = cli(*arguments, 3)
+    again = subprocess.run(
+        [sys.executable, "-m", "lsvee_checked", *arguments, "3"], capture_output=True, text=True
+    )
+    assert (first.code, first.out) == (0, again.stdout)
+    assert cli(*arguments, 4).out != first.out
+    assert [result["id"] for result in json.loads(first.out)["results"]] == ["thm3.bias", "stateful"]
+    assert not Path("counterexamples").exists()
+
+
+def test_the_printed_command_replays_and_the_file_alone_runs_no_code(cli):
+    Path("my idea.py").write_text(STRICT)
+    found = cli("falsify", "consensus.decision", "--replace", "consensus=my idea.py:strict", "--json")
+    (result,) = json.loads(found.out)["results"]
+    assert (found.code, result["ok"]) == (1, False)
+    again = cli(*shlex.split(result["replay"])[1:])
+    assert again.code == 1
+    assert result["counterexample"]["why"] in again.out
+
+    Path("loaded").unlink()
+    bare = subprocess.run(
+        [sys.executable, "-m", "lsvee_checked", "replay", result["file"]], capture_output=True, text=True
+    )
+    assert bare.returncode == 2
+    assert result["replay"] in bare.stderr
+    assert not Path("loaded").exists()
+    assert cli("replay", result["file"], "--replace", "consensus=lsvee_checked.learner:consensus").code == 0
+
+
+def test_no_file_is_overwritten_and_none_is_repeated(cli):
+    Path("my idea.py").write_text(STRICT)
+    Path("consensus.decision.json").write_text("mine")
+    for _ in range(2):
+        cli("falsify", "consensus.decision", "--replace", "consensus=my idea.py:strict", "--save-to", ".")
+    assert {path.name for path in Path().glob("*.json")} == {
+        "consensus.decision.json",
+        "consensus.decision-2.json",
+    }
+    assert Path("consensus.decision.json").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["thm3.bais"], "thm3.bias"),
+        (["lemma2.event"], "lsvee audit"),
+        (["thm2"], "lsvee lower-bound"),
+        (["--examples", "0"], "examples must be"),
+        (["--seed", "-1"], "seed must be"),
+        (["--constant", "margin=1"], "no constant 'margin'"),
+        (["tight.error", "--constant", "phi=1"], "none of those properties applies"),
+        (["--conjecture", "missing.py:f"], "cannot load"),
+        (["--save-to", __file__], "not a folder"),
+    ],
+)
+def test_bad_arguments(cli, arguments, message):
+    code, out, err = cli("falsify", *arguments)
+    assert (code, out) == (2, "")
+    assert message in err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_carries_its_constants_and_they_can_be_overridden(cli, saved, encoding):
+    Path("case.json").write_text(saved, encoding)
+    assert cli("replay", "case.json").code == 1
+    assert cli("replay", "case.json", "--constant", "margin_phi=2").code == 0
+
+
+def test_replay_says_when_a_sample_was_not_in_the_file(cli, saved):
+    Path("case.json").write_text(saved)
+    (result,) = json.loads(cli("replay", "case.json", "--constant", "n_train=30", "--json").out)["results"]
+    assert "got their expected counts: 1" in result["detail"]
+
+
+def paths_in(value, path=()):
+    yield path
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield from paths_in(value[key], (*path, key))
+
+
+def edited(text, path, value):
+    place = document = json.loads(text)
+    for key in path[:-1]:
+        place = place[key]
+    place[path[-1]] = value
+    return json.dumps(document)
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        (["format"], 2, "reads format 1, not 2"),
+        (["levels"], [], "not a counterexample"),
+        (["extra"], 1, "extra"),
+        (["calls", 0, "path"], [0] * 9, "calls[0]: the path"),
+        (["calls", 0, "phi"], 0, "calls[0].phi: must be from 1e-60 to 1"),
+        (["calls", 0, "phi"], None, "calls[0]: phi is missing"),
+        (["calls", 0, "n"], 10**300, "calls[0].n"),
+        (["calls", 0, "children"], [[0]], "children must have"),
+        (["calls", 0, "v_star_estimate"], 0, "td_elim takes no v_star_estimate"),
+        (["samples", 0, "counts", 0, 0], [0, 0, "7/9"], "samples[0]: the outcome (0, 0, 7/9) is impossible"),
+        (["samples", 0, "weights"], [0], "weights"),
+        (["problem", "actions"], [], "problem: actions"),
+    ],
+)
+def test_a_malformed_file_is_refused_with_the_place(cli, saved, path, value, message):
+    Path("case.json").write_text(edited(saved, path, value))
+    code, _, err = cli("replay", "case.json")
+    assert code == 2
+    assert message in err
+
+
+def test_no_single_edit_of_a_file_gives_a_traceback(saved, tmp_path):
+    file, outcomes = tmp_path / "case.json", set()
+    for path in paths_in(json.loads(saved)):
+        for value in [None, 0, "1e12", "1e200", "x", []] if path else []:
+            file.write_text(edited(saved, path, value))
+            try:
+                outcomes.add(replay(file).status)
+            except LsveeError as error:
+                outcomes.add(error.exit_code)
+    assert {2, 3, "reproduced", "not reproduced"} <= outcomes

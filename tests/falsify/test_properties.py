@@ -1,0 +1,113 @@
+"""Every property, on a small budget; and planted bugs, to show that the properties bite."""
+
+import pytest
+
+from lsvee_checked.learner import algorithms, certify, dfs_learn, td_elim
+from lsvee_checked.verification.falsify import CATALOGUE, falsify, replay
+from lsvee_contracts.catalogue import CLAIMS
+from lsvee_contracts.claims.registry import Kind
+from lsvee_contracts.schedules import tight
+
+pytestmark = pytest.mark.usefixtures("unshrunk")
+
+
+def only(id, **options):
+    """The item of one property, where the id is also a prefix or a claim of others."""
+    return next(item for item in falsify(id, **options) if item.id == id)
+
+
+def test_every_run_time_theorem_has_a_property_of_its_own():
+    given = (Kind.ASSUMPTION, Kind.EVENT)
+    theorems = {id for id, claim in CLAIMS.items() if claim.schedules and claim.kind not in given}
+    assert {p.id for p in CATALOGUE if p.claims == (p.id,)} == theorems
+    assert len({p.id for p in CATALOGUE}) == len(CATALOGUE)
+
+
+def test_every_property_meets_its_premises_and_finds_nothing():
+    items = falsify(examples=8)
+    assert [item.id for item in items] == [p.id for p in CATALOGUE]
+    assert [(item.id, item.detail) for item in items if not item.ok] == []
+    for item in items:
+        assert 0 < item.data["premises_met"] <= item.data["examples"] == 8
+        assert item.data["closest"] is None or item.data["closest"] <= 1
+
+
+@pytest.mark.parametrize("id", ["thm4.sound", "adaptive.lower"])
+def test_the_search_comes_close_to_a_tight_bound(id):
+    assert only(id).data["closest"] > 0.95
+
+
+@pytest.mark.parametrize(
+    ("id", "module", "name", "bug"),
+    [
+        ("consensus.decision", algorithms, "agree", lambda values, test: max(values) - min(values) < test),
+        ("td_elim.survivors", algorithms, "survive", lambda risks, m: [r - min(risks) < m for r in risks]),
+        ("explore_on_demand.steps", algorithms, "passes", lambda v, v_star, limit: abs(v - v_star) < limit),
+        ("tight.survival", tight, "margin", lambda phi, rate: rate),
+    ],
+)
+def test_a_planted_bug_is_found_and_its_case_passes_without_it(id, module, name, bug, monkeypatch, tmp_path):
+    with monkeypatch.context() as planted:
+        planted.setattr(module, name, bug)
+        item = only(id, save_to=tmp_path)
+        assert (item.ok, item.status) == (False, "counterexample")
+        assert replay(item.data["file"]).status == "reproduced"
+    assert replay(item.data["file"]).status == "not reproduced"
+
+
+@pytest.mark.parametrize(
+    ("id", "constants"),
+    [("lemma2.excess", {"margin_phi": 12}), ("thm5.bias", {"test_slope": 30}), ("lemma6", {"demand": "1/2"})],
+)
+def test_a_changed_constant_is_refuted(id, constants):
+    item = only(id, constants=constants, examples=200)
+    assert (item.status, item.data["counterexample"]["claim"]) == ("counterexample", id)
+
+
+def test_a_certificate_without_its_radius_is_refuted():
+    def hopeful(run, F, testing, keep):
+        certificate = certify(run, F, testing, keep)
+        return certificate._replace(lower=certificate.lower + testing.phi)
+
+    assert only("adaptive.lower", replace={"certify": hopeful}, theorems_only=True).status == "counterexample"
+
+
+def test_a_property_whose_premises_are_never_met_fails():
+    def never_tests(run, F, v_star_estimate, epsilon, delta):
+        return F[-1], F
+
+    item = only("lemma9", replace={"explore_on_demand": never_tests}, theorems_only=True, examples=10)
+    assert (item.ok, item.status, item.out_of_budget) == (False, "premises never met", False)
+
+
+def test_examples_that_are_too_long_are_a_budget_and_not_a_pass(monkeypatch):
+    monkeypatch.setattr("lsvee_checked.verification.falsify.adversary.MAX_DRAWS", 0)
+    item = only("thm4.sound", examples=5)
+    assert (item.ok, item.out_of_budget) == (False, True)
+    assert "5 were too long" in item.detail
+
+
+def test_a_violation_met_on_the_way_is_reported_once_and_never_passes():
+    def extra_draw(run, path, F, children, training):
+        run.observe(path, 1)
+        return td_elim(run, path, F, children, training)
+
+    first, second = falsify("lemma4", "lemma5", replace={"td_elim": extra_draw}, examples=5)
+    assert (first.ok, first.status) == (False, "counterexample to td_elim.sample")
+    assert "--theorems-only" in first.detail
+    assert (second.ok, second.status) == (False, "inconclusive")
+
+
+def test_only_the_stateful_test_finds_a_bug_that_needs_an_earlier_call(tmp_path):
+    def remembering(run, path, F, epsilon, delta):
+        known = vars(run).setdefault("known", {})
+        if path:
+            return dfs_learn(run, path, F, epsilon, delta)
+        return known.get(F) or known.setdefault(F, dfs_learn(run, path, F, epsilon, delta))
+
+    changed = {"dfs_learn": remembering}
+    alone, interleaved = falsify("dfs_learn.steps", "stateful", replace=changed, save_to=tmp_path)
+    assert alone.ok
+    assert interleaved.status == "counterexample to dfs_learn.steps"
+    assert len(interleaved.data["counterexample"]["calls"]) > 1
+    assert replay(interleaved.data["file"], replace=changed).status == "reproduced"
