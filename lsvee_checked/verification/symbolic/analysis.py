@@ -47,20 +47,21 @@ def postconditions(function: Function, seconds: float = math.inf) -> list[Condit
     return [job for job in jobs if isinstance(job, ConditionCheckable) and job.conditions.post[0].expr_source]
 
 
-class _Doubts(TracingModule):
+class _Doubts(TracingModule):  # type: ignore[no-untyped-call]
     """Notices the calls after which CrossHair is known to confirm false statements."""
 
     reason = ""
 
     def trace_call(self, frame: Any, fn: Function, binding_target: object) -> None:
-        homes = getattr(fn, "__module__", None), type(fn).__module__, type(binding_target).__module__
-        if any(str(home).partition(".")[0] == "numpy" for home in homes):
+        owner = fn if binding_target is None else binding_target
+        home = getattr(fn, "__module__", None) or type(owner).__module__
+        if home == "numpy" or home.startswith("numpy."):
             self.reason = "it calls numpy, whose integers overflow where CrossHair's do not"
 
     def watching(self, function: Function) -> Function:
         def watched(*arguments: object, **named: object) -> object:
             try:
-                return NoEnforce(function)(*arguments, **named)
+                return NoEnforce(function)(*arguments, **named)  # type: ignore[no-untyped-call]
             except PostconditionFailed:
                 self.reason = (
                     "it calls a function that breaks its own `post:`, and CrossHair skips those paths"
@@ -151,7 +152,8 @@ def _explore(job: ConditionCheckable) -> Verdict:
 
 def check_contract(function: Function, seconds: float) -> Verdict:
     """Confirmed if every postcondition is; otherwise a refutation if there is one, or the first trouble."""
-    verdicts = [_explore(job) for job in postconditions(function, seconds / len(postconditions(function)))]
+    each = seconds / len(postconditions(function))
+    verdicts = [_explore(job) for job in postconditions(function, each)]
     worst = max(verdicts, key=lambda v: (v.status is Status.REFUTED, v.status is not Status.CONFIRMED))
     return worst._replace(paths=sum(verdict.paths or 0 for verdict in verdicts))
 

@@ -17,7 +17,8 @@ Table: TypeAlias = tuple[Two, Two]
 
 
 def by_regressor(values: Sequence[Num]) -> dict[int, Num]:
-    return dict(enumerate(values))
+    """Not `dict(...)`, which CrossHair replaces with a slow symbolic map."""
+    return {f: values[f] for f in range(len(values))}
 
 
 def hold(*checks: Check) -> bool:

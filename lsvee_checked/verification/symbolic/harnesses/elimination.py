@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from lsvee_checked.learner.kernels import survive
-from lsvee_checked.verification.symbolic.terms import Three, hold, holds_below_root
+from lsvee_checked.verification.symbolic.terms import Three, Two, hold, holds_below_root
 from lsvee_contracts.claims import tight as ours
 from lsvee_contracts.claims.pseudocode import td_elim_survivors
 from lsvee_contracts.claims.registry import VACUOUS, Check
@@ -34,6 +34,11 @@ def survivors(risks: Three, margin: Num) -> list[int]:
     return [f for f, stays in enumerate(survive(risks, margin)) if stays]
 
 
+def paper_survivors(risk: int, rivals: Two, phi: int, rate: int, constants: paper.Constants) -> list[int]:
+    """Where f* has this `risk`, and the others exceed it by `rivals`."""
+    return survivors((risk, risk + rivals[0], risk + rivals[1]), paper.margin(constants, phi, rate))
+
+
 def threshold(risks: Three, margin: int) -> list[Check]:
     """TD-ELIM keeps exactly the regressors within the margin of the least risk.
 
@@ -50,8 +55,8 @@ def survival(risk: int, f: Rival, g: Rival, phi: int, rate: int) -> Check:
     pre: concentrated(f, phi, rate) and concentrated(g, phi, rate)
     post: hold(_)
     """
-    risks = risk, risk + f.sample_mean, risk + g.sample_mean
-    return thm3_survival(0, survivors(risks, paper.margin(paper.PRINTED, phi, rate)))
+    kept = paper_survivors(risk, (f.sample_mean, g.sample_mean), phi, rate, paper.PRINTED)
+    return thm3_survival(0, kept)
 
 
 def excess(risk: int, f: Rival, other: int, phi: int, rate: int) -> Check:
@@ -61,7 +66,7 @@ def excess(risk: int, f: Rival, other: int, phi: int, rate: int) -> Check:
     pre: concentrated(f, phi, rate)
     post: _.holds
     """
-    kept = survivors((risk, risk + f.sample_mean, other), paper.margin(paper.PRINTED, phi, rate))
+    kept = paper_survivors(risk, (f.sample_mean, other), phi, rate, paper.PRINTED)
     return lemma2_excess({1: f.mean}, phi, rate) if 1 in kept else VACUOUS
 
 

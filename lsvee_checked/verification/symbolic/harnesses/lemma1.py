@@ -37,8 +37,8 @@ def moments(forecast: int, star: int, quarters: int) -> tuple[Ratio, Ratio]:
     """E[Y] and Var Y, where the reward is 1 with probability `quarters`/4, and otherwise 0."""
     wins = next(n for n in range(5) if n == quarters)  # one path each keeps the degree down
     first, second = excess_moments([[forecast]], [[star]], [(0, 0, 0, 4 - wins), (0, 0, ONE, wins)])
-    expected = Ratio(first, 4 * ONE**2)
-    return expected, Ratio(second, 4 * ONE**4) - expected * expected
+    expected = first * Ratio(1, 4 * ONE**2)
+    return expected, second * Ratio(1, 4 * ONE**4) - expected * expected
 
 
 def mean(forecast: Table, star: Table, rewards: Rewards) -> Check:

@@ -43,12 +43,12 @@ class Regressor(NamedTuple):
     def errors(self, rewards: Two) -> list[int]:
         return [self.row[a] - self.estimates[a] - rewards[a] for a in range(2)]
 
-    def close_to(self, other: Two, t: Terms) -> bool:
-        """Condition 1, and Condition 2 against a regressor with the `other` child values."""
-        return hold(
-            *(td_elim.condition1({0: self.estimates[a]}, {0: self.values[a]}, t.phi) for a in range(2)),
-            *(td_elim.condition2({0: self.values[a], 1: other[a]}, t.tau1) for a in range(2)),
-        )
+    def condition1(self, phi: int) -> bool:
+        return hold(*(td_elim.condition1({0: self.estimates[a]}, {0: self.values[a]}, phi) for a in range(2)))
+
+    def condition2(self, other: Two, tau1: int) -> bool:
+        """Against a regressor with the `other` child values. Passing the gap itself saves branches."""
+        return hold(*(td_elim.condition2({0: abs(self.values[a] - other[a]), 1: 0}, tau1) for a in range(2)))
 
 
 def survived(errors: Sequence[int], star: Sequence[int], phi: int, rate: int) -> bool:
@@ -99,7 +99,7 @@ def lemma4(rewards: Two, f: Regressor, g: Regressor, sqrt_k: int, t: Terms) -> C
     """Two regressors with small Δ predict close values.
 
     pre: t.possible() and sqrt_k >= 1
-    pre: f.close_to(g.values, t) and g.close_to(g.values, t)
+    pre: f.condition1(t.phi) and g.condition1(t.phi) and f.condition2(g.values, t.tau1)
     pre: all(abs(error) <= sqrt_k * t.root for error in f.errors(rewards) + g.errors(rewards))
     post: hold(_)
     """
@@ -110,7 +110,7 @@ def lemma5(rewards: Two, optimal: Two, f: Regressor, sqrt_2k: int, t: Terms) -> 
     """A regressor whose Δ are close takes a nearly optimal action.
 
     pre: t.possible() and sqrt_2k >= 1
-    pre: f.close_to(optimal, t)
+    pre: f.condition1(t.phi) and f.condition2(optimal, t.tau1)
     pre: abs(f.errors(rewards)[0] - f.errors(rewards)[1]) <= sqrt_2k * t.root
     post: hold(_)
     """

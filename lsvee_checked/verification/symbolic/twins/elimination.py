@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from lsvee_checked.verification.symbolic.harnesses.elimination import Rival, concentrated, survivors
+from lsvee_checked.verification.symbolic.harnesses.elimination import (
+    Rival,
+    concentrated,
+    paper_survivors,
+    survivors,
+)
 from lsvee_checked.verification.symbolic.terms import Three, hold
 from lsvee_contracts.claims import tight as ours
 from lsvee_contracts.claims.pseudocode import td_elim_survivors
@@ -27,8 +32,8 @@ def survival(risk: int, f: Rival, g: Rival, phi: int, rate: int) -> Check:
     pre: concentrated(f, phi, rate) and concentrated(g, phi, rate)
     post: hold(_)
     """
-    risks = risk, risk + f.sample_mean, risk + g.sample_mean
-    return thm3_survival(0, survivors(risks, paper.margin(paper.Constants(margin_phi=0), phi, rate)))
+    kept = paper_survivors(risk, (f.sample_mean, g.sample_mean), phi, rate, paper.Constants(margin_phi=0))
+    return thm3_survival(0, kept)
 
 
 def excess(risk: int, f: Rival, other: int, phi: int, rate: int) -> Check:
@@ -38,9 +43,7 @@ def excess(risk: int, f: Rival, other: int, phi: int, rate: int) -> Check:
     pre: concentrated(f, phi, rate)
     post: _.holds
     """
-    kept = survivors(
-        (risk, risk + f.sample_mean, other), paper.margin(paper.Constants(margin_phi=8), phi, rate)
-    )
+    kept = paper_survivors(risk, (f.sample_mean, other), phi, rate, paper.Constants(margin_phi=8))
     return lemma2_excess({1: f.mean}, phi, rate) if 1 in kept else VACUOUS
 
 

@@ -38,7 +38,7 @@ def lemma4(rewards: Two, f: Regressor, g: Regressor, sqrt_k: int, t: Terms) -> C
     """The bound lacks its τ₁.
 
     pre: t.possible() and sqrt_k >= 1
-    pre: f.close_to(g.values, t) and g.close_to(g.values, t)
+    pre: f.condition1(t.phi) and g.condition1(t.phi) and f.condition2(g.values, t.tau1)
     pre: all(abs(error) <= sqrt_k * t.root for error in f.errors(rewards) + g.errors(rewards))
     post: hold(_)
     """
@@ -49,7 +49,7 @@ def lemma5(rewards: Two, optimal: Two, f: Regressor, sqrt_2k: int, t: Terms) -> 
     """The bound has τ₁ for 2τ₁.
 
     pre: t.possible() and sqrt_2k >= 1
-    pre: f.close_to(optimal, t)
+    pre: f.condition1(t.phi) and f.condition2(optimal, t.tau1)
     pre: abs(f.errors(rewards)[0] - f.errors(rewards)[1]) <= sqrt_2k * t.root
     post: hold(_)
     """
