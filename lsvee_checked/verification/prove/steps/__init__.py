@@ -1,0 +1,23 @@
+"""The steps, in the order of the paper and then of our own schedules.
+
+A step calls the predicates, kernels and schedules of a run and repeats none of their constants. The
+numbers written here belong to the trusted inequalities, to intermediate results, or to neighbours.
+"""
+
+from lsvee_checked.verification.prove.step import Step
+from lsvee_checked.verification.prove.steps import (
+    adaptive,
+    exploration,
+    lower_bound,
+    search,
+    td_elim,
+    tight_run,
+    tight_training,
+)
+
+CATALOGUE: tuple[Step, ...] = tuple(
+    entry
+    for module in (lower_bound, td_elim, search, exploration, tight_training, tight_run, adaptive)
+    for entry in vars(module).values()
+    if isinstance(entry, Step)
+)

@@ -1,0 +1,114 @@
+"""The numbers that a step is written in: variables for a solver, or exact values for a replay."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from lsvee_checked.verification.prove.terms import Condition, Formula, Theory, merged
+from lsvee_contracts.claims.registry import Check
+from lsvee_contracts.exact import Q, sqrt
+from lsvee_contracts.protocol import Shape
+from lsvee_contracts.schedules.paper import Constants, Paper
+
+
+class Range(NamedTuple):
+    """Where a variable lies, and some `samples` from there. A proof lets a `whole` one be any real."""
+
+    meaning: str
+    bounds: Callable[[Any], list[Any]]
+    samples: tuple[Q, ...]
+    whole: bool = False
+
+
+_ANY = Range("any real", lambda x: [], (Q(0), Q(1), Q(-1)))
+_UNIT = Range("in [0, 1]", lambda x: [x >= 0, x <= 1], (Q(0), Q(1, 2), Q(1)))
+_FRACTION = Range("in (0, 1)", lambda x: [x > 0, x < 1], (Q(1, 6), Q(99, 100), Q(1, 10**12)))
+_POSITIVE = Range("above 0", lambda x: [x > 0], (Q(1, 10), Q(1, 3), Q(1, 10**12)))
+_NONNEGATIVE = Range("0 or more", lambda x: [x >= 0], (Q(0), Q(1, 10), Q(1)))
+
+
+class Symbols(ABC):
+    """Each method that takes `names` splits them at spaces, and gives a number for each."""
+
+    def __init__(self, constants: Constants) -> None:
+        self.constants = constants
+
+    @abstractmethod
+    def variable(self, name: str, within: Range) -> Any: ...
+
+    @abstractmethod
+    def holds(self, predicate: Callable[..., Any], *arguments: Any) -> Any:
+        """Whether a claim's predicate, or a kernel, comes out true."""
+
+    def sqrt(self, value: Any) -> Any:
+        """For the root of a plain number, which `exact.sqrt` would work out."""
+        return sqrt(value)
+
+    def real(self, names: str) -> list[Any]:
+        return self._each(names, _ANY)
+
+    def unit(self, names: str) -> list[Any]:
+        return self._each(names, _UNIT)
+
+    def fraction(self, names: str) -> list[Any]:
+        return self._each(names, _FRACTION)
+
+    def positive(self, names: str) -> list[Any]:
+        return self._each(names, _POSITIVE)
+
+    def nonnegative(self, names: str) -> list[Any]:
+        return self._each(names, _NONNEGATIVE)
+
+    def whole(self, names: str, least: int = 1) -> list[Any]:
+        samples = Q(least), Q(4), Q(10**12)
+        return self._each(names, Range(f"{least} or more", lambda x: [x >= least], samples, whole=True))
+
+    def shape(self) -> Shape:
+        return Shape(*self.whole("H K M N"))
+
+    def paper(self) -> Any:
+        """The schedule that a run uses, at any sizes."""
+        return Paper(self.shape(), constants=self.constants)
+
+    def _each(self, names: str, within: Range) -> list[Any]:
+        return [self.variable(name, within) for name in names.split()]
+
+
+def _condition(result: Any) -> Any:
+    return result.holds if isinstance(result, Check) else result
+
+
+class Variables(Symbols):
+    def __init__(self, constants: Constants) -> None:
+        super().__init__(constants)
+        self.theory = Theory()
+        self.ranges: dict[str, Range] = {}
+
+    def variable(self, name: str, within: Range) -> Any:
+        self.ranges[name] = within
+        term = self.theory.variable(name, within.meaning, within.whole)
+        self.theory.fact(*within.bounds(term))
+        return term
+
+    def holds(self, predicate: Callable[..., Any], *arguments: Any) -> Condition:
+        return Formula(self.theory, merged(self.theory.explore(lambda: _condition(predicate(*arguments)))))
+
+    def sqrt(self, value: Any) -> Any:
+        return sqrt(self.theory.term(value))
+
+
+class Values(Symbols):
+    def __init__(self, constants: Constants, point: Mapping[str, Q]) -> None:
+        super().__init__(constants)
+        self.point = point
+
+    def variable(self, name: str, within: Range) -> Q:
+        value = self.point[name]
+        if not all(within.bounds(value)) or (within.whole and value.denominator != 1):
+            raise ValueError(f"{name} = {value} is out of its range")
+        return value
+
+    def holds(self, predicate: Callable[..., Any], *arguments: Any) -> bool:
+        return bool(_condition(predicate(*arguments)))
