@@ -65,7 +65,7 @@ def stepped(
     - `stepped(env, model=problem)` takes the sizes and the regressors from an exact model, and checks every
       claim. `label(h, observation)` names an observation as the model does.
 
-    `env` may be a function that makes a new copy each time; then functions see batches in rollouts too. Each step
+    `env` may be a function that makes a new copy each time, so that rollouts are batched too. Each step
     earns (r + `shift`) / `scale`. Regressors predict in the environment's units, and ε is in the new ones.
     """
     units, batch = Units.read(shift, scale), read_whole(batch, "batch", 1)
