@@ -17,6 +17,8 @@ from lsvee_checked.verification.prove.steps import CATALOGUE
 from lsvee_checked.verification.prove.verdict import decide
 
 SECONDS = 20
+MAX_DIGITS = 40
+"""Of a constant, as a fraction. z3 can overrun its time limit on far longer ones."""
 
 
 def prove(
@@ -32,6 +34,9 @@ def prove(
 
 def obligations(ids: Sequence[str], constants: Mapping[str, Numeric]) -> list[Obligation]:
     changed = Options.read({"constants": constants}).constants
+    for name, value in changed.items():
+        if max(value.numerator, value.denominator) >= 10**MAX_DIGITS:
+            raise UsageError(f"{name}, as a fraction, is past the limit of {MAX_DIGITS} digits for a proof")
     return [Obligation(step, changed) for step in select(ids, CATALOGUE, lambda s: (s.id, *s.claims))]
 
 
