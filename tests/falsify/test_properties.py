@@ -84,7 +84,7 @@ def test_examples_that_are_too_long_are_a_budget_and_not_a_pass(monkeypatch):
     monkeypatch.setattr("lsvee_checked.verification.falsify.adversary.MAX_DRAWS", 0)
     item = only("thm4.sound", examples=5)
     assert (item.ok, item.out_of_budget) == (False, True)
-    assert "5 were too long" in item.detail
+    assert "5 of 5 examples were too long" in item.detail
 
 
 def test_a_violation_met_on_the_way_is_reported_once_and_never_passes():

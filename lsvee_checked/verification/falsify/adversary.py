@@ -18,7 +18,7 @@ from lsvee_contracts.exact import ZERO, Num
 from lsvee_contracts.protocol import ObservationCounts, Path, Policy, Rollouts, TransitionCounts
 from lsvee_contracts.truth import Truth
 
-MAX_DRAWS = 10_000
+MAX_DRAWS = 20_000
 _TILTED_DRAWS = 12
 """Of each kind. Later ones mostly repeat earlier ones, and finding an edge costs more than a call."""
 

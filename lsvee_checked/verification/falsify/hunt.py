@@ -127,16 +127,18 @@ class Hunt:
             return Item(subject.id, False, "inconclusive", detail, data=counts)
         if known := next((self._refuted[claim] for claim in wanted & self._refuted.keys()), None):
             return Item(subject.id, False, "counterexample", f"see {known.id}", data={**known.data, **counts})
+        if search.too_long:
+            detail = f"{search.too_long} of {search.examples} examples were too long to finish"
+            return Item(subject.id, False, "inconclusive", detail, data=counts, out_of_budget=True)
+        if not search.met:
+            detail = (
+                f"none of {search.examples} examples met them, so nothing was tested. Try more --examples"
+            )
+            return Item(subject.id, False, "premises never met", detail, data=counts)
         detail = f"{search.met} met the premises"
         if search.closest is not None:
             detail += f"; closest {share(search.closest)} of the bound"
-        if search.too_long:
-            detail += f"; {search.too_long} were too long to finish"
-        status = f"none found in {search.examples} examples" if search.met else "premises never met"
-        if not search.met:
-            detail = f"of {search.examples} examples, {detail}, so nothing was tested. Try more --examples"
-        ran_out = not search.met and search.too_long > 0
-        return Item(subject.id, search.met > 0, status, detail, data=counts, out_of_budget=ran_out)
+        return Item(subject.id, True, f"none found in {search.examples} examples", detail, data=counts)
 
     def _search(self, subject: Property | Conjecture, wanted: Container[str]) -> Search:
         from lsvee_checked.verification.falsify.search import Search  # Hypothesis is slow to import
