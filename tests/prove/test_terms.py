@@ -70,6 +70,8 @@ def test_a_float_cannot_enter_a_proof():
     (x,) = Variables(PRINTED).real("x")
     with pytest.raises(TypeError, match="not exact"):
         x * 0.1
+    with pytest.raises(TypeError, match="not exact"):
+        float(x)
 
 
 @pytest.mark.parametrize("value", [Q(0), Q(3, 2)])

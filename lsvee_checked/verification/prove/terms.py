@@ -100,8 +100,11 @@ class Term:
     def __bool__(self) -> bool:
         return bool(self != 0)
 
+    def __float__(self) -> float:
+        raise TypeError("a float is not exact, so code that makes one cannot enter a proof")
+
     __lt__, __le__, __gt__, __ge__ = map(_comparison, ("<", "<=", ">", ">="))
-    __eq__, __ne__ = map(_comparison, ("=", "distinct"))  # type: ignore[assignment]
+    __eq__, __ne__ = map(_comparison, ("=", "distinct"))
     __hash__ = object.__hash__
 
 
