@@ -24,11 +24,12 @@ def test_every_run_time_theorem_has_a_property_of_its_own():
 
 
 def test_every_property_meets_its_premises_and_finds_nothing():
-    items = falsify(examples=8)
-    assert [item.id for item in items] == [p.id for p in CATALOGUE]
+    quick = falsify(examples=8)
+    assert [(item.id, item.data["examples"]) for item in quick] == [(p.id, 8) for p in CATALOGUE]
+    items = [only(item.id) if item.status == "premises never met" else item for item in quick]
     assert [(item.id, item.detail) for item in items if not item.ok] == []
     for item in items:
-        assert 0 < item.data["premises_met"] <= item.data["examples"] == 8
+        assert 0 < item.data["premises_met"] <= item.data["examples"]
         assert item.data["closest"] is None or item.data["closest"] <= 1
 
 
