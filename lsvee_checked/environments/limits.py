@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import chain
 
 import gmpy2
 
 from lsvee_checked.errors import UsageError
 from lsvee_contracts.exact import Q
+from lsvee_contracts.model import Problem
 
 MAX_HORIZON = 10_000
 MAX_TABLE = 4_000_000
 MAX_DENOMINATOR_DIGITS = 100_000
+MAX_FORCED = 10**30
 
 
 def check_size(horizon: int, observations: int, actions: int, regressors: int) -> None:
@@ -22,6 +25,14 @@ def check_size(horizon: int, observations: int, actions: int, regressors: int) -
             f"a table of {observations:,} observations × {actions:,} actions × {max(1, regressors):,} "
             f"regressors is past the limit of {MAX_TABLE:,} values"
         )
+
+
+def check_magnitudes(problem: Problem) -> None:
+    """For a forced run, whose values need not be in [0, 1]: reports show their powers as floats."""
+    rewards = (r for state in problem.states for e in state.emissions for law in e.rewards for r, _ in law)
+    predictions = (value for rows in problem.table for row in rows for value in row)
+    if max(map(abs, chain(rewards, predictions))) > MAX_FORCED:
+        raise UsageError("a reward or a regressor's value is past the limit of ±1e30 for a forced run")
 
 
 def check_denominators(groups: Iterable[Iterable[Q]], what: str) -> None:

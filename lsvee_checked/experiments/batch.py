@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.experiments.jobs import Setting, jobs_of
+from lsvee_checked.experiments.journal import open_journal
 from lsvee_checked.experiments.records import Record
 from lsvee_checked.numerals import read_whole
 
@@ -43,8 +44,6 @@ def run_all(
     with ExitStack() as stack:
         journal = None
         if execution.results is not None:
-            from lsvee_checked.experiments.journal import open_journal
-
             journal = stack.enter_context(open_journal(execution.results, settings, runs))
         done = dict(journal.records) if journal else {}
         jobs = (job for job in jobs_of(settings, runs) if job.run not in done)

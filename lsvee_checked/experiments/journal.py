@@ -7,7 +7,6 @@ written or cut until the whole file has proved to be this experiment's.
 from __future__ import annotations
 
 import codecs
-import fcntl
 import importlib.metadata
 import json
 import os
@@ -25,6 +24,7 @@ from lsvee_checked.experiments.records import FORMAT, Record
 from lsvee_checked.files import MAX_FILE_BYTES, replacing
 
 _RECORD = TypeAdapter(Record)
+_STAMP = ("arguments", "contents", "release")
 
 
 def _stamp(settings: Sequence[Setting], runs: int) -> dict[str, object]:
@@ -32,12 +32,49 @@ def _stamp(settings: Sequence[Setting], runs: int) -> dict[str, object]:
         (task.arguments, options.arguments(), options.contracts, redrawn)
         for task, options, redrawn in settings
     ]
-    contents = [(task, options.replace) for task, options, _ in settings]
+    # A named task counts by its model alone, so that the digest does not move with our private code.
+    contents = [(task.model if task.arguments else task, options.replace) for task, options, _ in settings]
     return {
         "format": FORMAT,
         "arguments": fingerprint((runs, arguments)),
-        "contents": fingerprint((importlib.metadata.version("lsvee-checked"), contents)),
+        "contents": fingerprint(contents),
+        "release": importlib.metadata.version("lsvee-checked"),
     }
+
+
+def _refusal(path: Path, reason: str) -> UsageError:
+    return UsageError(f"{str(path)!r} {reason}. It was left as it is")
+
+
+def _lines(file: BinaryIO) -> Iterator[tuple[int, bytes, bytes]]:
+    """Each line's number, its bytes, and its text without what editors and crashes add."""
+    for number, line in enumerate(iter(lambda: file.readline(MAX_FILE_BYTES), b""), 1):
+        yield number, line, line.removeprefix(codecs.BOM_UTF8).strip(b" \r\n\0")
+
+
+def _parse(path: Path, number: int, text: bytes) -> tuple[dict[str, object], Record]:
+    """A line's stamp and its run."""
+    try:
+        row = json.loads(text)
+        if (version := row["format"]) == FORMAT:
+            return {key: row[key] for key in _STAMP}, _RECORD.validate_python(row)
+        newer = version > FORMAT
+    except (ValueError, KeyError, TypeError, RecursionError):
+        newer = False
+    if newer:
+        raise _refusal(path, f"has format {version}, which is newer than this release's {FORMAT}")
+    raise _refusal(path, f"is damaged or is not a results file: line {number} is not a run")
+
+
+def load_results(name: str | os.PathLike[str]) -> tuple[Record, ...]:
+    """The runs in a results file, in order, whatever arguments and release wrote it."""
+    path = Path(name)
+    try:
+        with path.open("rb") as file:
+            records = [_parse(path, number, text)[1] for number, _, text in _lines(file) if text]
+    except OSError as error:
+        raise UsageError(f"cannot read {str(path)!r}: {error.strerror}") from None
+    return tuple(sorted(records, key=lambda record: record.run))
 
 
 class Journal:
@@ -47,15 +84,18 @@ class Journal:
         self._path, self._file, self._stamp, self._total = path, file, stamp, total
         self.records: dict[int, Record] = {}
         file.seek(0)
-        whole = 0
-        for number, line in enumerate(iter(lambda: file.readline(MAX_FILE_BYTES), b""), 1):
-            text = line.removeprefix(codecs.BOM_UTF8).strip(b" \r\n\0")
+        whole, release = 0, stamp["release"]
+        for number, line, text in _lines(file):
             if not line.endswith(b"\n") and self._may_be_torn(text):
                 break
             if text:
-                record = self._read(text, number)
-                self.records[record.run] = record
+                theirs, record = _parse(path, number, text)
+                self._admit(theirs, record, number)
+                self.records[record.run], release = record, theirs["release"]
             whole += len(line)
+        if release != stamp["release"] and len(self.records) < total:  # its draws may differ from ours
+            raise self._refusal(f"was begun by release {release!r} of lsvee-checked, and only that can go on")
+        self._stamp = {**stamp, "release": release}
         file.truncate(whole)
 
     def _line(self, record: Record) -> bytes:
@@ -67,28 +107,14 @@ class Journal:
         return opening.startswith(text[: len(opening)])
 
     def _refusal(self, reason: str) -> UsageError:
-        return UsageError(
-            f"{str(self._path)!r} {reason}. It was left as it is: name another file, or delete it"
-        )
+        return UsageError(f"{_refusal(self._path, reason)}: name another file, or delete it")
 
-    def _read(self, text: bytes, number: int) -> Record:
-        try:
-            row = json.loads(text)
-            stamp = {key: row[key] for key in self._stamp if row["format"] == FORMAT}
-            record = _RECORD.validate_python(row) if stamp else None
-            newer = row["format"] > FORMAT
-        except (ValueError, KeyError, TypeError, RecursionError):
-            record, newer = None, False
-        if newer:
-            raise self._refusal(f"has format {row['format']}, which is newer than this release's {FORMAT}")
-        if record is None:
-            raise self._refusal(f"is damaged or is not a results file: line {number} is not a run")
+    def _admit(self, stamp: dict[str, object], record: Record, number: int) -> None:
         if stamp["arguments"] != self._stamp["arguments"] or record.run not in range(self._total):
             example = f"line {number} is `{record.replay}`"
             raise self._refusal(f"holds runs from other arguments or another number of runs ({example})")
-        if stamp != self._stamp:
-            raise self._refusal("was written before the problem, your own code or lsvee-checked changed")
-        return record
+        if stamp["contents"] != self._stamp["contents"]:
+            raise self._refusal("was written before the problem or your own code changed")
 
     def append(self, record: Record) -> None:
         with _writing(self._path):
@@ -112,6 +138,8 @@ def _writing(path: Path) -> Iterator[None]:
 
 @contextmanager
 def open_journal(name: str | os.PathLike[str], settings: Sequence[Setting], runs: int) -> Iterator[Journal]:
+    import fcntl  # POSIX only, and needed only to write
+
     path, stamp = Path(name), _stamp(settings, runs)
     if path.suffix.lower() == ".csv":
         raise UsageError(f"a results file holds JSON Lines, so {str(path)!r} would mislead; end it in .jsonl")

@@ -11,6 +11,7 @@ from typing import Unpack
 
 import numpy as np
 
+from lsvee_checked.environments.limits import check_magnitudes
 from lsvee_checked.environments.task import Task, counted
 from lsvee_checked.errors import AssumptionError, BudgetError, UsageError
 from lsvee_checked.learner import SUBROUTINES, Learner
@@ -77,6 +78,8 @@ class Session:
         assumptions = check_assumptions(self.truth) if self.truth else {}
         if not chosen.force:
             require(assumptions)
+        elif task.model:
+            check_magnitudes(task.model)
 
         # Where transitions are random a path names no state, so no claim about a path has a truth.
         by_path = self.truth if assumptions and assumptions["assumption.deterministic"].holds else None

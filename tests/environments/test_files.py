@@ -101,6 +101,14 @@ def test_more_than_dust_is_not_realizable(run_text, text):
     assert "at observation 'lit'" in finished.err
 
 
+@pytest.mark.parametrize("schedule", ["paper", "adaptive"])
+@pytest.mark.parametrize(("reward", "code"), [("-1e30", 0), ("1e400", 2)])
+def test_huge_rewards_under_force(run_text, text, reward, code, schedule):
+    huge = text.replace('{"right": 0.1}', f'{{"right": {reward}}}')
+    assert run_text(huge).code == 3
+    assert run_text(huge, "--force", "--schedule", schedule, "--html", "r.html").code == code
+
+
 def test_an_observation_may_have_probability_zero(text):
     document = json.loads(text)
     document["levels"][0]["hall"]["observations"]["ghost"] = {"probability": 0, "rewards": {"left": 1}}
