@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from lsvee_checked.cli import options
-from lsvee_checked.cli.commands.audit import Dask, FirstSeed, Jobs, Results, counting_runs, shared_keywords
+from lsvee_checked.cli.experiments import Dask, FirstSeed, Jobs, Results, counting_runs, shared_keywords
 from lsvee_checked.cli.output import print_json
 from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.experiments.grid import PARAMETERS
