@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,8 +45,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     target = Path(path).resolve()
     scratch = target.parent / f".{os.getpid()}.{target.name}"
     try:
-        if target.exists() and not target.is_file():
-            raise UsageError(f"cannot write {os.fspath(path)!r}: it is not a regular file")
+        refuse_irregular(path)
         scratch.touch()
         try:
             yield scratch
@@ -55,6 +55,21 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     except OSError as error:
         if error.filename is not None and str(error.filename) not in (str(scratch), str(target)):
             raise  # the caller's own error, about another file
+        raise UsageError(f"cannot write {os.fspath(path)!r}: {error.strerror}") from None
+
+
+def refuse_irregular(path: str | os.PathLike[str]) -> None:
+    """So that an output never replaces a folder, a pipe or a device."""
+    if Path(path).exists() and not Path(path).is_file():
+        raise UsageError(f"cannot write {os.fspath(path)!r}: it is not a regular file")
+
+
+def refuse_unwritable(path: str | os.PathLike[str]) -> None:
+    """For an output that is written only after long work."""
+    try:
+        refuse_irregular(path)
+        tempfile.TemporaryFile(dir=Path(path).resolve().parent).close()
+    except OSError as error:
         raise UsageError(f"cannot write {os.fspath(path)!r}: {error.strerror}") from None
 
 

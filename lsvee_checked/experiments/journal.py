@@ -21,7 +21,7 @@ from lsvee_checked.errors import UsageError
 from lsvee_checked.experiments.fingerprint import fingerprint
 from lsvee_checked.experiments.jobs import Setting
 from lsvee_checked.experiments.records import FORMAT, Record
-from lsvee_checked.files import MAX_FILE_BYTES, replacing
+from lsvee_checked.files import MAX_FILE_BYTES, refuse_irregular, replacing
 
 _RECORD = TypeAdapter(Record)
 _STAMP = ("arguments", "contents", "release")
@@ -144,8 +144,7 @@ def open_journal(name: str | os.PathLike[str], settings: Sequence[Setting], runs
     if path.suffix.lower() == ".csv":
         raise UsageError(f"a results file holds JSON Lines, so {str(path)!r} would mislead; end it in .jsonl")
     with _writing(path):
-        if path.exists() and not path.is_file():
-            raise UsageError(f"cannot write {str(path)!r}: it is not a regular file")
+        refuse_irregular(path)
         file = path.open("a+b")
     try:
         with _writing(path):

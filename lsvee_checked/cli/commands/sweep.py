@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import tempfile
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,10 +8,10 @@ import typer
 from lsvee_checked.cli import options
 from lsvee_checked.cli.experiments import Dask, FirstSeed, Jobs, Results, counting_runs, shared_keywords
 from lsvee_checked.cli.output import print_json
-from lsvee_checked.errors import BudgetError, UsageError
+from lsvee_checked.errors import BudgetError
 from lsvee_checked.experiments.grid import PARAMETERS
 from lsvee_checked.experiments.sweeping import DEFAULT_RUNS, sweep
-from lsvee_checked.files import refuse_same_files
+from lsvee_checked.files import refuse_same_files, refuse_unwritable
 from lsvee_checked.reports.experiments import say_sweep, say_unfinished, say_void
 from lsvee_checked.runs.options import MAX_CALLS
 
@@ -21,16 +20,6 @@ Values = list[str] | None
 
 def _axis(*flags: str, help: str) -> Any:
     return typer.Option(*flags, metavar="A,B,…", help=help)
-
-
-def _refuse_unwritable(path: Path) -> None:
-    """Now, and not after the runs."""
-    try:
-        if path.exists() and not path.is_file():
-            raise UsageError(f"cannot write {str(path)!r}: it is not a regular file")
-        tempfile.TemporaryFile(dir=path.resolve().parent).close()
-    except OSError as error:
-        raise UsageError(f"cannot write {str(path)!r}: {error.strerror}") from None
 
 
 def command(
@@ -74,7 +63,7 @@ def command(
     over = {name: [v.strip() for v in ",".join(lists).split(",")] for name, lists in given.items() if lists}
     outputs = [*filter(None, [csv]), *(plot or ())]
     for path in outputs:
-        _refuse_unwritable(path)
+        refuse_unwritable(path)
     results = results or (csv and csv.with_suffix(".jsonl"))
     refuse_same_files(problem, results, *outputs)
     for path in plot or ():
