@@ -14,11 +14,10 @@ from typing import Any
 from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.experiments.jobs import Job, perform
 from lsvee_checked.experiments.records import Record
+from lsvee_checked.extras import needing
 
-try:
+with needing("dask"):
     distributed: Any = importlib.import_module("distributed")
-except ImportError:
-    raise UsageError('a cluster needs Dask: in a clone of lsvee-checked, pip install ".[dask]"') from None
 
 PATIENCE = 10
 """Seconds to wait for the scheduler, and then for its first worker."""

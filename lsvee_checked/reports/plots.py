@@ -11,15 +11,14 @@ from typing import Any
 from lsvee_checked.errors import UsageError
 from lsvee_checked.experiments.binomial import ALPHA, lower_bound, upper_bound
 from lsvee_checked.experiments.curves import Curve, describe
+from lsvee_checked.extras import needing
 from lsvee_checked.files import replacing
 from lsvee_checked.reports.text import printable
 
-try:
+with needing("plots"):
     import matplotlib
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-except ImportError:
-    raise UsageError('plots need matplotlib: in a clone of lsvee-checked, pip install ".[plots]"') from None
 
 _UNDATED: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _AXES = {

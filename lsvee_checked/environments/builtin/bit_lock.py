@@ -18,10 +18,10 @@ from numpy.typing import NDArray
 
 from lsvee_checked.environments.builtin.lock import combinations
 from lsvee_checked.environments.limits import check_size
-from lsvee_checked.environments.stepped.interface import needing
 from lsvee_checked.environments.stepped.tasks import stepped
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import UsageError
+from lsvee_checked.extras import needing
 from lsvee_contracts.exact import Q
 from lsvee_contracts.protocol import Path
 

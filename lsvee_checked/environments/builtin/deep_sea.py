@@ -17,12 +17,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsvee_checked.environments.limits import check_size
-from lsvee_checked.environments.stepped.interface import default_label, needing
+from lsvee_checked.environments.stepped.interface import default_label
 from lsvee_checked.environments.stepped.tables import Table, candidate, tabulate
 from lsvee_checked.environments.stepped.tasks import stepped
 from lsvee_checked.environments.stepped.units import Units
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import UsageError
+from lsvee_checked.extras import needing
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 

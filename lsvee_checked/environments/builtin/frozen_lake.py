@@ -15,12 +15,12 @@ from functools import partial
 import numpy as np
 
 from lsvee_checked.environments.limits import check_size
-from lsvee_checked.environments.stepped.interface import needing
 from lsvee_checked.environments.stepped.tables import candidate, table_of, tabulate
 from lsvee_checked.environments.stepped.tasks import stepped
 from lsvee_checked.environments.stepped.units import UNCHANGED
 from lsvee_checked.environments.task import Env, Task
 from lsvee_checked.errors import UsageError
+from lsvee_checked.extras import needing
 from lsvee_contracts.model import Problem
 
 

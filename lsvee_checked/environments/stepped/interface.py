@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lsvee_checked.environments.task import Env
 from lsvee_checked.errors import AssumptionError, UsageError
+from lsvee_checked.extras import needing
 
 Regressor: TypeAlias = Callable[[int, NDArray[Any]], ArrayLike]
 """From the number of steps taken and B stacked observations to B × K values, in the environment's units."""
@@ -22,15 +22,6 @@ Label: TypeAlias = Callable[[int, Any], str]
 def default_label(h: int, observation: object) -> str:
     """The level, from 1, and the observation. The same sight on two levels is two observations."""
     return f"{h + 1}:{'over' if observation is None else observation}"
-
-
-@contextmanager
-def needing(extra: str) -> Iterator[None]:
-    """Around the import of an optional library."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise UsageError(f'{error}: in a clone of lsvee-checked, pip install ".[{extra}]"') from None
 
 
 def outside_the_model(assumption: str, witness: str) -> AssumptionError:

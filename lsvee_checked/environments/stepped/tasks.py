@@ -16,7 +16,6 @@ from lsvee_checked.environments.stepped.interface import (
     check_names,
     default_label,
     name_of,
-    needing,
 )
 from lsvee_checked.environments.stepped.modelled import ModelledView
 from lsvee_checked.environments.stepped.predicted import PredictedView, regressor_class
@@ -24,6 +23,7 @@ from lsvee_checked.environments.stepped.replay import SteppedEnvironment
 from lsvee_checked.environments.stepped.units import UNCHANGED, Units
 from lsvee_checked.environments.task import Env, Task
 from lsvee_checked.errors import UsageError
+from lsvee_checked.extras import needing
 from lsvee_checked.numerals import read_whole
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from lsvee_checked.errors import UsageError
+from lsvee_checked.extras import how_to_install
 from lsvee_checked.files import replacing
 from lsvee_checked.numerals import read_number
 from lsvee_checked.runs.options import Numeric, Options
@@ -52,7 +53,7 @@ def caveats(chosen: Iterable[Obligation]) -> str:
     used = {name for obligation in chosen for name in obligation.step.trusts}
     trusted = [*(meaning for name, meaning in TRUSTED.items() if name in used), "that the steps fit together"]
     line = f"Trusted and not proved: {'; '.join(trusted)}."
-    return line if has_cvc5() else f"{line}\nFor a second opinion, install lsvee-checked[cvc5]."
+    return line if has_cvc5() else f"{line}\nFor a second opinion: {how_to_install('cvc5')}"
 
 
 def export(chosen: Iterable[Obligation], folder: str) -> None:
