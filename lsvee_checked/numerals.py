@@ -1,4 +1,4 @@
-"""Numbers as users write them, read exactly and within limits."""
+"""Numbers as users write and read them: taken exactly and within limits, and marked when rounded."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from numbers import Number, Rational
 from typing import Any
 
 from lsvee_checked.errors import UsageError
-from lsvee_contracts.exact import Q, rational
+from lsvee_contracts.exact import Q, Real, rational
 
 MAX_DIGITS = 20_000
 MAX_EXPONENT = 1_000
@@ -57,3 +57,17 @@ def read_whole(value: Any, what: str, least: int) -> int:
 
 def as_fraction(value: Q) -> Fraction:
     return Fraction(int(value.numerator), int(value.denominator))
+
+
+def show(value: object, digits: int = 12) -> str:
+    """One side of a claim: exact when that is short, and otherwise marked as rounded."""
+    if isinstance(value, Q | Fraction | int) and not isinstance(value, bool):
+        exact = str(rational(value))
+        if len(exact) <= 2 * digits:
+            return exact
+        return f"≈{float(value):.{digits}g}" if -1e300 < value < 1e300 else "≈∞" if value > 0 else "≈-∞"
+    if isinstance(value, Real):
+        return f"≈{float(value):.{digits}g}"
+    brief = reprlib.Repr()
+    brief.maxother = brief.maxstring = 300
+    return brief.repr(value)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from lsvee_checked.runs.result import Result, show
+from lsvee_checked.numerals import show
+from lsvee_checked.runs.result import Result
 from lsvee_contracts.protocol import Shape
 
 

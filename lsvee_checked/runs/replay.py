@@ -2,9 +2,21 @@
 
 from __future__ import annotations
 
+import shlex
+
 from lsvee_checked.environments.task import Task
 from lsvee_checked.runs.options import Options
-from lsvee_checked.runs.result import shell_command
+
+
+def shell_command(*words: str) -> str:
+    """A command that a POSIX shell reads back as these words, with no raw control character in it."""
+    quoted = (
+        shlex.quote(word)
+        if word.isprintable()
+        else "$'" + "".join(f"\\x{byte:02x}" for byte in word.encode(errors="surrogateescape")) + "'"
+        for word in words
+    )
+    return " ".join(quoted)
 
 
 def replay_command(task: Task, options: Options) -> str:

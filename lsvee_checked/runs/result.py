@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import reprlib
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,38 +10,14 @@ from typing import Any, Literal, NamedTuple
 
 from lsvee_checked.errors import LsveeError
 from lsvee_checked.monitor.scoreboard import Tally
+from lsvee_checked.numerals import show
 from lsvee_checked.runs.options import Options
 from lsvee_contracts.catalogue import CLAIMS
-from lsvee_contracts.exact import Q, Real, rational
+from lsvee_contracts.exact import rational
 from lsvee_contracts.protocol import Shape
 
 FORMAT = 1
 VERDICTS = ("held", "violated", "excused", "unchecked")
-
-
-def show(value: object, digits: int = 12) -> str:
-    """One side of a claim: exact when that is short, and otherwise marked as rounded."""
-    if isinstance(value, Q | Fraction | int) and not isinstance(value, bool):
-        exact = str(rational(value))
-        if len(exact) <= 2 * digits:
-            return exact
-        return f"≈{float(value):.{digits}g}" if -1e300 < value < 1e300 else "≈∞" if value > 0 else "≈-∞"
-    if isinstance(value, Real):
-        return f"≈{float(value):.{digits}g}"
-    brief = reprlib.Repr()
-    brief.maxother = brief.maxstring = 300
-    return brief.repr(value)
-
-
-def shell_command(*words: str) -> str:
-    """A command that a POSIX shell reads back as these words, with no raw control character in it."""
-    quoted = (
-        shlex.quote(word)
-        if word.isprintable()
-        else "$'" + "".join(f"\\x{byte:02x}" for byte in word.encode(errors="surrogateescape")) + "'"
-        for word in words
-    )
-    return " ".join(quoted)
 
 
 class Finding(NamedTuple):

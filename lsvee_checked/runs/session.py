@@ -18,11 +18,11 @@ from lsvee_checked.learner import SUBROUTINES, Learner
 from lsvee_checked.monitor.frame import World
 from lsvee_checked.monitor.scoreboard import Breach, Failure, Scoreboard
 from lsvee_checked.monitor.watch import Call, Monitor
-from lsvee_checked.numerals import as_fraction, read_number
+from lsvee_checked.numerals import as_fraction, read_number, show
 from lsvee_checked.runs.budget import sample_sizes
 from lsvee_checked.runs.options import STEPPED_EPISODES, Numeric, OptionArguments, Options
 from lsvee_checked.runs.replay import replay_command
-from lsvee_checked.runs.result import Finding, Result, Violation, show
+from lsvee_checked.runs.result import Finding, Result, Violation
 from lsvee_contracts.assumptions import check_assumptions
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Check

@@ -11,11 +11,11 @@ import pytest
 import lsvee_checked as lsvee
 from lsvee_checked.monitor.scoreboard import Tally
 from lsvee_checked.monitor.watch import Call
+from lsvee_checked.numerals import show
 from lsvee_checked.reports.html import run_to_html
 from lsvee_checked.reports.html.claims import standing
 from lsvee_checked.reports.html.paths import PathTree
 from lsvee_checked.reports.html.survivors import MAX_STEPS, History, draw_chart
-from lsvee_checked.runs.result import show
 
 
 def training(path, before, after):

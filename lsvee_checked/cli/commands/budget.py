@@ -8,11 +8,11 @@ from lsvee_checked.cli import options
 from lsvee_checked.cli.output import FORMAT, print_json
 from lsvee_checked.environments.limits import MAX_HORIZON
 from lsvee_checked.errors import UsageError
+from lsvee_checked.numerals import show
 from lsvee_checked.reports import text
 from lsvee_checked.reports.terminal import say_facts
 from lsvee_checked.runs.budget import MEANINGS, budget
 from lsvee_checked.runs.options import Options
-from lsvee_checked.runs.result import show
 from lsvee_contracts.protocol import Shape
 
 _MOST = 10**18

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from lsvee_checked.monitor.scoreboard import Tally
-from lsvee_checked.runs.result import VERDICTS, Finding, Result, show
+from lsvee_checked.numerals import show
+from lsvee_checked.runs.result import VERDICTS, Finding, Result
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Claim
 

@@ -9,7 +9,7 @@ from math import comb
 
 from lsvee_checked.environments.catalogue import builtin
 from lsvee_checked.learner.kernels import passes
-from lsvee_checked.runs.result import show
+from lsvee_checked.numerals import show
 from lsvee_checked.runs.session import Session, run
 from lsvee_checked.verification.errata.erratum import Case, Reading
 from lsvee_checked.verification.mutants.problems import chain, layered

@@ -8,7 +8,8 @@ from typing import Any
 from lsvee_checked.environments.scripted import Draw
 from lsvee_checked.environments.task import counted
 from lsvee_checked.learner.kernels import agree
-from lsvee_checked.runs.result import Result, show
+from lsvee_checked.numerals import show
+from lsvee_checked.runs.result import Result
 from lsvee_checked.runs.session import Session, run
 from lsvee_checked.verification.errata.erratum import Case, Reading
 from lsvee_checked.verification.mutants.editing import Copy, Edit

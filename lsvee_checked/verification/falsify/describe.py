@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
+from lsvee_checked.numerals import show
 from lsvee_checked.reports.text import sizes
-from lsvee_checked.runs.result import shell_command, show
+from lsvee_checked.runs.replay import shell_command
 from lsvee_checked.verification.falsify.cases import Case, Step
 from lsvee_checked.verification.falsify.storage import Counterexample
 from lsvee_contracts.model import Problem, Reward

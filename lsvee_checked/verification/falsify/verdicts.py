@@ -6,7 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from lsvee_checked.errors import BudgetError
-from lsvee_checked.runs.result import Result, Violation, show
+from lsvee_checked.numerals import show
+from lsvee_checked.runs.result import Result, Violation
 from lsvee_checked.verification.falsify.catalogue import STATEFUL, Property
 from lsvee_checked.verification.falsify.conjectures import Conjecture
 from lsvee_checked.verification.falsify.trial import Trial
