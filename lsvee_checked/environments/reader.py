@@ -12,17 +12,17 @@ from typing import Any, TypeVar
 
 from lsvee_checked.environments.decoys import with_decoys
 from lsvee_checked.environments.limits import check_denominators, check_size
+from lsvee_checked.environments.rewards import NOTHING
 from lsvee_checked.environments.schema import FORMAT, JSON_HOOKS, Document, StateDocument, place, validate
 from lsvee_checked.errors import Notice, UsageError
 from lsvee_checked.files import read_json
-from lsvee_contracts.exact import ONE, ZERO, Q
+from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.model import Emission, Move, Problem, State
 from lsvee_contracts.protocol import Row
 from lsvee_contracts.truth import Truth
 
 T = TypeVar("T")
 DUST = Q(1, 10**12)
-_NOTHING = ((ZERO, ONE),)
 
 
 def load_problem(path: str | os.PathLike[str]) -> Problem:
@@ -124,7 +124,7 @@ class _Reader:
                 )
             _known_names(emission.rewards, self.actions, "action", *where, x, "rewards")
             rewards[x] = tuple(
-                self._law(emission.rewards[a], *where, x, "rewards", a) if a in emission.rewards else _NOTHING
+                self._law(emission.rewards[a], *where, x, "rewards", a) if a in emission.rewards else NOTHING
                 for a in self.actions
             )
         chances = self._law([(x, e.probability) for x, e in state.observations.items()], *where)

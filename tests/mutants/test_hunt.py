@@ -6,8 +6,8 @@ import pytest
 import lsvee_checked as lsvee
 from lsvee_checked.runs.options import SCHEDULES
 from lsvee_checked.verification import mutants
+from lsvee_checked.verification.editing import Copy
 from lsvee_checked.verification.mutants import Edit, Mutant, check_mutant, hunt
-from lsvee_checked.verification.mutants.editing import Copy
 from lsvee_checked.verification.mutants.trials import Trial, trials
 
 AGREE = "learner.kernels:agree"

@@ -13,16 +13,10 @@ from __future__ import annotations
 import numpy as np
 
 from lsvee_checked.environments.limits import check_size
+from lsvee_checked.environments.rewards import NOTHING, bernoulli
 from lsvee_contracts.exact import ONE, ZERO, Q
-from lsvee_contracts.model import Emission, Problem, Reward, State
+from lsvee_contracts.model import Emission, Problem, State
 from lsvee_contracts.protocol import Path, Row
-
-NOTHING: Reward = ((ZERO, ONE),)
-
-
-def bernoulli(chance: Q, value: Q = ONE) -> Reward:
-    """`value` with probability `chance`, otherwise 0."""
-    return tuple((v, p) for v, p in ((value, chance), (ZERO, 1 - chance)) if p) if value else NOTHING
 
 
 def combinations(H: int, K: int, N: int, seed: int) -> list[Path]:

@@ -11,8 +11,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from lsvee_checked.environments.builtin.lock import NOTHING, bernoulli, combinations
+from lsvee_checked.environments.builtin.lock import combinations
 from lsvee_checked.environments.limits import check_size
+from lsvee_checked.environments.rewards import NOTHING, bernoulli
 from lsvee_checked.errors import UsageError
 from lsvee_contracts.exact import ONE, Q
 from lsvee_contracts.model import Emission, Problem, State

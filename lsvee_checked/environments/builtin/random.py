@@ -14,9 +14,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from lsvee_checked.environments.builtin.lock import bernoulli
 from lsvee_checked.environments.decoys import with_decoys
 from lsvee_checked.environments.limits import check_size
+from lsvee_checked.environments.rewards import bernoulli
 from lsvee_contracts.assumptions import best_episode
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Emission, Problem, Reward, State

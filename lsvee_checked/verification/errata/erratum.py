@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import read_whole
 from lsvee_checked.runs.result import Violation
+from lsvee_checked.verification.editing import StaleEdit
 from lsvee_checked.verification.items import Item
-from lsvee_checked.verification.mutants.editing import StaleEdit
 
 MAX_SIZES = 8
 

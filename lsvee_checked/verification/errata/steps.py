@@ -12,7 +12,7 @@ from lsvee_checked.learner.kernels import passes
 from lsvee_checked.numerals import show
 from lsvee_checked.runs.session import Session, run
 from lsvee_checked.verification.errata.erratum import Case, Reading
-from lsvee_checked.verification.mutants.problems import chain, layered
+from lsvee_checked.verification.tiny_problems import chain, layered
 from lsvee_contracts.claims.exploration import thm6_event
 from lsvee_contracts.claims.td_elim import risk_bound
 from lsvee_contracts.exact import ONE, ZERO, Q, exp, sqrt

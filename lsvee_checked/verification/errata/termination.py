@@ -11,9 +11,9 @@ from lsvee_checked.learner.kernels import agree
 from lsvee_checked.numerals import show
 from lsvee_checked.runs.result import Result
 from lsvee_checked.runs.session import Session, run
+from lsvee_checked.verification.editing import Copy, Edit
 from lsvee_checked.verification.errata.erratum import Case, Reading
-from lsvee_checked.verification.mutants.editing import Copy, Edit
-from lsvee_checked.verification.mutants.problems import chain, layered
+from lsvee_checked.verification.tiny_problems import chain, layered
 from lsvee_contracts.claims.search import thm5_calls
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.protocol import Stopped

@@ -12,8 +12,8 @@ from lsvee_checked.numerals import read_whole
 from lsvee_checked.runs.options import SCHEDULES
 from lsvee_checked.runs.result import Finding, Violation
 from lsvee_checked.runs.session import Session
+from lsvee_checked.verification.editing import Copy, Edit, StaleEdit
 from lsvee_checked.verification.items import Item
-from lsvee_checked.verification.mutants.editing import Copy, Edit, StaleEdit
 from lsvee_checked.verification.mutants.mutant import Mutant
 from lsvee_checked.verification.mutants.trials import DELTA, Trial, trials
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from lsvee_checked.verification.mutants.editing import Edit
+from lsvee_checked.verification.editing import Edit
 
 
 @dataclass(frozen=True)

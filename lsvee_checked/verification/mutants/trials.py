@@ -10,12 +10,12 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from lsvee_checked.environments.builtin.lock import bernoulli
 from lsvee_checked.environments.catalogue import builtin
+from lsvee_checked.environments.rewards import bernoulli
 from lsvee_checked.environments.scripted import Draw
 from lsvee_checked.environments.task import Task, counted
 from lsvee_checked.runs.options import SCHEDULES
-from lsvee_checked.verification.mutants.problems import chain
+from lsvee_checked.verification.tiny_problems import chain
 from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Shape

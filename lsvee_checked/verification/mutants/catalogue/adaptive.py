@@ -1,6 +1,6 @@
 """Bugs in the `adaptive` loop. Its choices of size are free, so none is planted there."""
 
-from lsvee_checked.verification.mutants.editing import Edit
+from lsvee_checked.verification.editing import Edit
 from lsvee_checked.verification.mutants.mutant import Mutant
 
 MUTANTS = (

@@ -1,6 +1,6 @@
 """Bugs in EXPLORE-ON-DEMAND, Algorithm 8."""
 
-from lsvee_checked.verification.mutants.editing import Edit
+from lsvee_checked.verification.editing import Edit
 from lsvee_checked.verification.mutants.mutant import Mutant
 
 MUTANTS = (

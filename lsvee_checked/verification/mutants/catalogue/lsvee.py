@@ -1,6 +1,6 @@
 """Bugs in LSVEE itself, Algorithm 4."""
 
-from lsvee_checked.verification.mutants.editing import Edit
+from lsvee_checked.verification.editing import Edit
 from lsvee_checked.verification.mutants.mutant import Mutant
 
 MUTANTS = (

@@ -1,6 +1,6 @@
 """Bugs under the `tight` schedule: in how the learner uses it, and in its own formulas."""
 
-from lsvee_checked.verification.mutants.editing import Edit
+from lsvee_checked.verification.editing import Edit
 from lsvee_checked.verification.mutants.mutant import Mutant
 
 MUTANTS = (
