@@ -55,6 +55,13 @@ def read_whole(value: Any, what: str, least: int) -> int:
     return operator.index(value)
 
 
+def read_seconds(value: object) -> float:
+    seconds = read_number(value, "seconds")
+    if not 0 < seconds <= 10**6:
+        raise UsageError(f"seconds must be above 0 and at most 1e6, not {value}")
+    return float(seconds)
+
+
 def as_fraction(value: Q) -> Fraction:
     return Fraction(int(value.numerator), int(value.denominator))
 

@@ -33,7 +33,13 @@ class Item:
         return {**head, "claims": list(self.claims), **self.data}
 
 
-def select(wanted: Sequence[str], candidates: Iterable[T], names: Callable[[T], Iterable[str]]) -> list[T]:
+def _id_and_claims(entry: Any) -> Iterable[str]:
+    return entry.id, *entry.claims
+
+
+def select(
+    wanted: Sequence[str], candidates: Iterable[T], names: Callable[[T], Iterable[str]] = _id_and_claims
+) -> list[T]:
     """The candidates that have a `wanted` name, or all if none is wanted. `thm3` picks `thm3.bias` too."""
     named = [(candidate, set(names(candidate))) for candidate in candidates]
 

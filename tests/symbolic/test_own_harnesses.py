@@ -170,8 +170,8 @@ def test_a_bad_file_is_refused(cli, tmp_path, source, words):
         (["--file", "missing.py"], "no file 'missing.py'"),
         (["--file", "."], "no file"),
         (["--seconds", "0"], "above 0"),
-        (["--seconds", "nan"], "above 0"),
-        (["--seconds", "inf"], "at most"),
+        (["--seconds", "nan"], "not a finite number"),
+        (["--seconds", "1e9"], "at most"),
         (["thm4.soud"], "thm4.sound"),
     ],
 )

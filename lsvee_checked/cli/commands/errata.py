@@ -20,7 +20,7 @@ def command(
     """Compute where the paper fails as printed, and that each repair holds there."""
     from lsvee_checked.verification.errata import CATALOGUE, check_erratum
 
-    chosen = select(ids or (), CATALOGUE, lambda erratum: (erratum.id, *erratum.claims))
+    chosen = select(ids or (), CATALOGUE)
     footer = f"Cases of each: {sizes}. The smallest is below, and --json has all."
     items, again = tee(check_erratum(erratum, sizes) for erratum in chosen)
     rows = (item if as_json or not item.ok else replace(item, detail=item.data["source"]) for item in items)

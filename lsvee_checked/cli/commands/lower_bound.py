@@ -29,6 +29,6 @@ def command(
 ) -> None:
     """Compute the lower bounds of Appendix A exactly, at small sizes."""
     sizes = Sizes(K, T, H, None if gap is None else read_gap(gap), budget)
-    chosen = select(ids or (), CATALOGUE, lambda entry: (entry.id, *entry.claims))
+    chosen = select(ids or (), CATALOGUE)
     footer = "Exact at the sizes shown; this proves nothing about other sizes."
     report_items((entry.run(sizes) for entry in chosen), len(chosen), as_json, footer)

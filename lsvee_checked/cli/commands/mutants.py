@@ -21,7 +21,7 @@ def command(
     from lsvee_checked.verification.mutants import CATALOGUE, check_mutant
     from lsvee_checked.verification.mutants.hunt import describe
 
-    chosen = select(ids or (), CATALOGUE, lambda mutant: (mutant.id, *mutant.claims))
+    chosen = select(ids or (), CATALOGUE)
     items, again = tee(check_mutant(mutant, seeds) for mutant in chosen)
     report_items(items, len(chosen), as_json)
     if not as_json:

@@ -6,6 +6,7 @@ import typer
 
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import report_items
+from lsvee_checked.numerals import read_seconds
 from lsvee_checked.verification.prove import driver
 from lsvee_checked.verification.prove.verdict import decide
 
@@ -20,7 +21,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Prove the deterministic steps for all sizes, with z3 and, if it is installed, cvc5."""
-    limit = driver.read_seconds(seconds)
+    limit = read_seconds(seconds)
     chosen = driver.obligations(ids or (), options.assignments("--constant", constant))
     if export is not None:
         driver.export(chosen, export)

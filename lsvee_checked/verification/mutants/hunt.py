@@ -7,9 +7,9 @@ from functools import cache
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
-from lsvee_checked.errors import LsveeError, UsageError
+from lsvee_checked.errors import LsveeError
 from lsvee_checked.numerals import read_whole
-from lsvee_checked.runs.options import SCHEDULES
+from lsvee_checked.runs.options import SCHEDULES, Options
 from lsvee_checked.runs.result import Finding, Violation
 from lsvee_checked.runs.session import Session
 from lsvee_checked.verification.editing import Copy, Edit, StaleEdit
@@ -104,8 +104,7 @@ def check_mutant(mutant: Mutant, seeds: int = 1) -> Item:
     pseudocode's. The item is `ok` if a claim was violated where all held for the unedited learner.
     """
     read_whole(seeds, "seeds", 1)
-    if mutant.schedule not in SCHEDULES:
-        raise UsageError(f"there is no schedule {mutant.schedule!r}; there are {', '.join(SCHEDULES)}")
+    Options.read({"schedule": mutant.schedule})
     try:
         diff = mutant.edit.diff()
         every, theorems = (_hunt(mutant, seeds, theorems_only) for theorems_only in (False, True))

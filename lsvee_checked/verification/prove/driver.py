@@ -8,7 +8,7 @@ from pathlib import Path
 from lsvee_checked.errors import UsageError
 from lsvee_checked.extras import how_to_install
 from lsvee_checked.files import replacing
-from lsvee_checked.numerals import read_number
+from lsvee_checked.numerals import read_seconds
 from lsvee_checked.runs.options import Numeric, Options
 from lsvee_checked.verification.items import Item, select
 from lsvee_checked.verification.prove.obligation import Obligation, Question
@@ -38,14 +38,7 @@ def obligations(ids: Sequence[str], constants: Mapping[str, Numeric]) -> list[Ob
     for name, value in changed.items():
         if max(value.numerator, value.denominator) >= 10**MAX_DIGITS:
             raise UsageError(f"{name}, as a fraction, is past the limit of {MAX_DIGITS} digits for a proof")
-    return [Obligation(step, changed) for step in select(ids, CATALOGUE, lambda s: (s.id, *s.claims))]
-
-
-def read_seconds(value: Numeric) -> float:
-    seconds = read_number(value, "seconds")
-    if not 0 < seconds <= 10**6:
-        raise UsageError(f"seconds must be above 0 and at most 1e6, not {value}")
-    return float(seconds)
+    return [Obligation(step, changed) for step in select(ids, CATALOGUE)]
 
 
 def caveats(chosen: Iterable[Obligation]) -> str:

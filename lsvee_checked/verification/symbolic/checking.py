@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lsvee_checked.errors import UsageError
+from lsvee_checked.numerals import read_seconds
 from lsvee_checked.verification.items import Item, select
 from lsvee_checked.verification.symbolic.catalogue import CATALOGUE
 from lsvee_checked.verification.symbolic.process import LOADING_SECONDS, Request, answers
 from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
 
 SECONDS = 30
-_MOST_SECONDS = 1_000_000
 
 
 class Job(NamedTuple):
@@ -52,10 +52,9 @@ def _in_file(file: Path, seconds: float) -> list[Job]:
 
 
 def plan(ids: Sequence[str], file: str | os.PathLike[str] | None, seconds: float) -> list[Job]:
-    if not 0 < seconds <= _MOST_SECONDS:
-        raise UsageError(f"--seconds must be above 0 and at most {_MOST_SECONDS:,}, not {seconds:g}")
+    seconds = read_seconds(seconds)
     jobs = _built_in(seconds) if file is None else _in_file(Path(file), seconds)
-    return select(ids, jobs, lambda job: (job.id, *job.claims))
+    return select(ids, jobs)
 
 
 def _item(job: Job, verdict: Verdict) -> Item:
