@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from lsvee_checked.verification import errata
-from lsvee_checked.verification.errata import CATALOGUE, bandits, check_erratum, steps, termination
-from lsvee_checked.verification.errata.erratum import Case, Reading
+from lsvee_checked.verification.errata import bandits, catalogue, steps, termination
+from lsvee_checked.verification.errata.catalogue import CATALOGUE
+from lsvee_checked.verification.errata.erratum import Case, Reading, check_erratum
 from lsvee_checked.verification.mutants import Edit
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.exact import Q
@@ -65,7 +65,7 @@ def test_a_repair_that_fails_on_a_larger_case_fails_the_command(cli, monkeypatch
     def case(size):
         return Case(f"size {size}", Reading(False, ""), Reading(size < 3, ""))
 
-    monkeypatch.setattr(errata, "CATALOGUE", [replace(CATALOGUE[0], case=case)])
+    monkeypatch.setattr(catalogue, "CATALOGUE", [replace(CATALOGUE[0], case=case)])
     assert cli("errata", "--sizes", 2).code == 0
     code, out, _ = cli("errata")
     assert code == 1

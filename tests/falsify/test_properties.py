@@ -3,7 +3,8 @@
 import pytest
 
 from lsvee_checked.learner import algorithms, certify, dfs_learn, td_elim
-from lsvee_checked.verification.falsify import CATALOGUE, falsify, replay
+from lsvee_checked.verification.falsify import falsify, replay
+from lsvee_checked.verification.falsify.catalogue import CATALOGUE
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
 from lsvee_contracts.schedules import tight

@@ -3,7 +3,8 @@ from fractions import Fraction
 
 import pytest
 
-from lsvee_checked.verification.lower_bound import CATALOGUE, checks, family
+from lsvee_checked.verification.lower_bound import checks, family
+from lsvee_checked.verification.lower_bound.checks import CATALOGUE
 from lsvee_checked.verification.lower_bound.sizes import Sizes
 from lsvee_contracts import lower_bounds
 from lsvee_contracts.catalogue import CLAIMS

@@ -3,7 +3,8 @@ from collections import Counter
 import pytest
 
 from lsvee_checked.learner import SUBROUTINES
-from lsvee_checked.verification.mutants import CATALOGUE, check_mutant
+from lsvee_checked.verification.mutants import check_mutant
+from lsvee_checked.verification.mutants.catalogue import CATALOGUE
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
 

@@ -5,14 +5,13 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked.runs.options import SCHEDULES
-from lsvee_checked.verification import mutants
 from lsvee_checked.verification.editing import Copy
-from lsvee_checked.verification.mutants import Edit, Mutant, check_mutant, hunt
+from lsvee_checked.verification.mutants import Edit, Mutant, catalogue, check_mutant, hunt
 from lsvee_checked.verification.mutants.trials import Trial, trials
 
 AGREE = "learner.kernels:agree"
 EXTRA_TEST = "run.consensus(path, F, plan.testing[eta])"
-BY_ID = {mutant.id: mutant for mutant in mutants.CATALOGUE}
+BY_ID = {mutant.id: mutant for mutant in catalogue.CATALOGUE}
 HARMLESS = Mutant(
     "harmless", "the test is turned round", Edit(AGREE, "<= epsilon_test", "- epsilon_test <= 0")
 )
@@ -126,7 +125,7 @@ def test_the_command_picks_by_claim_and_prints_json(cli):
 
 def test_a_survivor_fails_the_command(cli, monkeypatch, only_on):
     only_on()
-    monkeypatch.setattr(mutants, "CATALOGUE", [HARMLESS])
+    monkeypatch.setattr(catalogue, "CATALOGUE", [HARMLESS])
     code, out, _ = cli("mutants")
     assert code == 1
     assert "harmless: survived" in out

@@ -5,9 +5,10 @@ import sys
 import pytest
 import z3
 
-from lsvee_checked.verification.prove import CATALOGUE, prove, verdict
+from lsvee_checked.verification.prove import prove, verdict
 from lsvee_checked.verification.prove.solvers import Answer
 from lsvee_checked.verification.prove.step import TRUSTED
+from lsvee_checked.verification.prove.steps import CATALOGUE
 from lsvee_contracts.catalogue import CLAIMS
 
 

@@ -8,7 +8,8 @@ import shutil
 import subprocess
 import sys
 
-from lsvee_checked.verification.symbolic import CATALOGUE, Ratio, harnesses, twins
+from lsvee_checked.verification.symbolic import Ratio, harnesses, twins
+from lsvee_checked.verification.symbolic.catalogue import CATALOGUE
 from lsvee_contracts.catalogue import CLAIMS
 
 

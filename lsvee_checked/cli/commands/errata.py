@@ -18,7 +18,8 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Compute where the paper fails as printed, and that each repair holds there."""
-    from lsvee_checked.verification.errata import CATALOGUE, check_erratum
+    from lsvee_checked.verification.errata.catalogue import CATALOGUE
+    from lsvee_checked.verification.errata.erratum import check_erratum
 
     chosen = select(ids or (), CATALOGUE)
     footer = f"Cases of each: {sizes}. The smallest is below, and --json has all."

@@ -7,7 +7,7 @@ import typer
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import report_items
 from lsvee_checked.verification.items import select
-from lsvee_checked.verification.lower_bound import CATALOGUE
+from lsvee_checked.verification.lower_bound.checks import CATALOGUE
 from lsvee_checked.verification.lower_bound.sizes import BUDGET, Sizes, read_gap
 
 

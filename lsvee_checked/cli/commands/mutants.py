@@ -18,7 +18,8 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Plant bugs in the learner, and show which contract catches each."""
-    from lsvee_checked.verification.mutants import CATALOGUE, check_mutant
+    from lsvee_checked.verification.mutants import check_mutant
+    from lsvee_checked.verification.mutants.catalogue import CATALOGUE
     from lsvee_checked.verification.mutants.hunt import describe
 
     chosen = select(ids or (), CATALOGUE)

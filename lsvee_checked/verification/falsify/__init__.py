@@ -3,7 +3,6 @@
 The package `strategies` is public too. It is imported on request, because Hypothesis is slow to load.
 """
 
-from lsvee_checked.verification.falsify.catalogue import CATALOGUE
 from lsvee_checked.verification.falsify.conjectures import Facts, conjecture
 from lsvee_checked.verification.falsify.hunt import falsify
 from lsvee_checked.verification.falsify.rerun import replay
@@ -11,4 +10,4 @@ from lsvee_checked.verification.falsify.trial import run_case
 from lsvee_contracts.claims.registry import at_most
 from lsvee_contracts.exact import log, sqrt
 
-__all__ = ["CATALOGUE", "Facts", "at_most", "conjecture", "falsify", "log", "replay", "run_case", "sqrt"]
+__all__ = ["Facts", "at_most", "conjecture", "falsify", "log", "replay", "run_case", "sqrt"]

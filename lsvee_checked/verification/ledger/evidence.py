@@ -7,8 +7,13 @@ from functools import cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from lsvee_checked.verification import errata, falsify, lower_bound, mutants, prove, symbolic
+from lsvee_checked.verification.errata import catalogue as errata
+from lsvee_checked.verification.falsify import catalogue as falsify
 from lsvee_checked.verification.ledger.results import OURS, Result
+from lsvee_checked.verification.lower_bound import checks as lower_bound
+from lsvee_checked.verification.mutants import catalogue as mutants
+from lsvee_checked.verification.prove import steps as prove
+from lsvee_checked.verification.symbolic import catalogue as symbolic
 from lsvee_contracts.claims.registry import Claim, Kind
 
 

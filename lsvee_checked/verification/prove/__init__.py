@@ -1,6 +1,5 @@
 """Solver proofs of the deterministic steps, for all sizes. See docs/solvers.md."""
 
 from lsvee_checked.verification.prove.driver import prove
-from lsvee_checked.verification.prove.steps import CATALOGUE
 
-__all__ = ["CATALOGUE", "prove"]
+__all__ = ["prove"]
