@@ -16,17 +16,22 @@ from typing import Any
 from lsvee_checked.errors import LsveeError, UsageError
 
 
-@cache
-def _run_file(path: Path) -> ModuleType:
-    module = ModuleType(f"lsvee_user_{path.stem}")
+def run_file(path: Path, name: str) -> ModuleType:
+    """Run a user's file as the module `name`, and leave that in `sys.modules`."""
+    module = sys.modules[name] = ModuleType(name)  # dataclasses look their module up while it is being run
     module.__file__ = str(path)
-    sys.modules[module.__name__] = module  # dataclasses look their module up while it is being run
     sys.path.append(str(path.parent))
-    try:
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    finally:
-        del sys.modules[module.__name__]  # so that workers get its functions by value
+    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
     return module
+
+
+@cache
+def _load_file(path: Path) -> ModuleType:
+    name = f"lsvee_user_{path.stem}"
+    try:
+        return run_file(path, name)
+    finally:
+        del sys.modules[name]  # so that workers get its functions by value
 
 
 def load_function(reference: str) -> Callable[..., Any]:
@@ -36,9 +41,9 @@ def load_function(reference: str) -> Callable[..., Any]:
         raise UsageError(f"name a function as FILE.py:NAME or MODULE:NAME, not {reference!r}")
     try:
         module = (
-            _run_file(Path(source).resolve()) if source.endswith(".py") else importlib.import_module(source)
+            _load_file(Path(source).resolve()) if source.endswith(".py") else importlib.import_module(source)
         )
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise UsageError(f"cannot load {source!r}: {type(error).__name__}: {error}") from None
     function: Callable[..., Any] | None = getattr(module, name, None)
     if not callable(function):

@@ -12,7 +12,6 @@ import importlib.util
 import inspect
 import os
 import pickle
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -24,6 +23,7 @@ from types import ModuleType
 from crosshair.auditwall import engage_auditwall
 
 from lsvee_checked.errors import UsageError
+from lsvee_checked.runs.user_code import run_file
 from lsvee_checked.verification.symbolic import analysis
 from lsvee_checked.verification.symbolic.process import LOADING_SECONDS, OUT_OF_TIME, Request
 from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
@@ -58,14 +58,10 @@ def _load(source: str | Path) -> ModuleType:
     """A user's file stays in `sys.modules`, where CrossHair looks for its directives and types."""
     if isinstance(source, str):
         return importlib.import_module(source)
-    module = sys.modules["lsvee_user_harnesses"] = ModuleType("lsvee_user_harnesses")
-    module.__file__ = str(source.resolve())
-    sys.path.append(str(source.resolve().parent))
     try:
-        exec(compile(source.read_bytes(), module.__file__, "exec", dont_inherit=True), vars(module))
+        return run_file(source.resolve(), "lsvee_user_harnesses")
     except BaseException as error:  # sys.exit too
         raise UsageError(f"cannot load {str(source)!r}: {type(error).__name__}: {error}") from None
-    return module
 
 
 def _harnesses(module: ModuleType) -> list[str]:
