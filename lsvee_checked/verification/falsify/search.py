@@ -114,10 +114,7 @@ class Search:
         else:
             self._count(trial, verdict, refutes)
         if refutes:
-            self.found = (
-                trial.record(),
-                verdict,
-            )  # the shrinker tries only smaller cases, so the last is least
+            self.found = trial.record(), verdict  # the shrinker tries only smaller ones, so the last is least
             raise _Found
         if not self.found and self.examples >= self.budget:
             raise _Enough
