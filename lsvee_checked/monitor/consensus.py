@@ -46,13 +46,16 @@ def _conclusions(
 ) -> Checks:
     agreed, estimates = result
     yield "call.result", pseudocode.well_formed(F, F, set(estimates) == set(F))
-    yield "consensus.estimates", means and pseudocode.consensus_estimates(estimates, means)
-    yield (
-        "consensus.decision",
-        means and pseudocode.consensus_decision(agreed, means.one_of_each(), testing.epsilon_test),
-    )
-    known = s is not None and means is not None
-    yield "thm4.estimation", thm4_estimation(*with_truth(world, s, means), testing.phi) if known else None
+    if means is None:
+        yield from (("consensus.estimates", None), ("consensus.decision", None))
+    else:
+        yield "consensus.estimates", pseudocode.consensus_estimates(estimates, means)
+        decision = pseudocode.consensus_decision(agreed, means.one_of_each(), testing.epsilon_test)
+        yield "consensus.decision", decision
+    if s is None or means is None:
+        yield "thm4.estimation", None
+    else:
+        yield "thm4.estimation", thm4_estimation(*with_truth(world, s, means), testing.phi)
     verdicts = (None, None) if s is None else world.memo(_theorem4)(s, F, testing, agreed)
     yield from zip(("thm4.complete", "thm4.sound"), verdicts, strict=True)
 
