@@ -103,7 +103,7 @@ def test_training_goes_bottom_up_and_grows_only_when_the_optimist_survives():
 
 
 def test_a_certificate_that_may_close_grows_while_it_costs_no_more_than_training():
-    run = Scripted([NEAR] * 5 + [CLOSED])
+    run = Scripted([(lambda radius: TENTH + radius, None)] * 5 + [CLOSED])
     run.search()
     assert [n for n, _, _ in run.requests("certify")] == [32, 64, 128, 256, 512, 512]
     run = Scripted([NEAR] * 5 + [CLOSED])

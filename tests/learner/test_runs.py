@@ -61,6 +61,10 @@ def test_recursion_a_thousand_levels_deep():
     assert (result.outcome, result.regressor, result.calls["td_elim"]) == ("held", "true", 1000)
 
 
+def no_reward(draw, fair):
+    return Rollouts(Q(0), fair.paths) if draw.kind == "rollout" else None
+
+
 def calls_of(problem, **options):
     calls = []
     return lsvee.run(problem, on_call=calls.append, **options), calls
@@ -102,15 +106,35 @@ def test_the_calls_of_a_failed_test_are_refused_before_they_are_made():
     assert session.result().calls["td_elim"] == 1
 
 
+@pytest.mark.parametrize("H", [1, 2])
+def test_a_failed_test_is_charged_a_call_a_path_on_short_problems(H):
+    task = lsvee.counted(lsvee.builtin("lock", H=H, N=1), no_reward)
+    paths = lsvee.run(task, epsilon=0.5).sample_sizes["n2"]
+    with pytest.raises(lsvee.BudgetError, match=f"needs {1 + paths} calls"):
+        lsvee.run(task, epsilon=0.5, max_calls=paths)
+
+
+def test_the_limit_on_calls_holds_inside_a_search(two_doors):
+    assert lsvee.run(two_doors, max_calls=2).calls["td_elim"] == 2
+    with pytest.raises(lsvee.BudgetError, match="needs 2 calls"):
+        lsvee.run(two_doors, max_calls=1)
+
+
+def test_each_exploration_has_a_cap_of_its_own():
+    session = lsvee.Session(lsvee.counted(lsvee.builtin("lock", H=3, N=1), no_reward), epsilon=0.9)
+    for done in (6, 12):
+        with pytest.raises(lsvee.Stopped, match="more than the 6 iterations"):
+            session.explore_on_demand("9/10")
+        assert session.result().iterations == done
+
+
 def test_a_tiny_epsilon_is_refused_and_does_not_hang():
     with pytest.raises(lsvee.BudgetError):
         lsvee.run(LOCK, epsilon="1e-30")
 
 
 def test_a_policy_that_never_passes_ends_at_the_cap():
-    task = lsvee.counted(
-        corridor([1, 1]), lambda draw, fair: Rollouts(Q(0), fair.paths) if draw.kind == "rollout" else None
-    )
+    task = lsvee.counted(corridor([1, 1]), no_reward)
     result = lsvee.run(task, epsilon=0.5)
     assert (result.outcome, result.iterations, result.regressor) == ("excused", 2, "true")
     assert result.stopped == "explore_on_demand needed more than the 2 iterations that the proof allows"
