@@ -89,7 +89,7 @@ def main(folder):
         for tree in trees:
             with use_db(tree / "mine.sqlite") as db:
                 for job, result in db.results:
-                    outcome = "timeout" if result.output == "timeout" else result.test_outcome
+                    outcome = "timeout" if result.output == "timeout" else result.test_outcome.value
                     outcomes[names[job]] = outcome, result.diff
         record.write_text(json.dumps(outcomes))
 

@@ -7,9 +7,11 @@ from contextlib import contextmanager
 
 from lsvee_checked.errors import UsageError
 
+_PACKAGES = {"bsuite": "bsuite gymnasium", "dask": "distributed", "plots": "matplotlib"}
+
 
 def how_to_install(extra: str) -> str:
-    return f'in a clone of lsvee-checked, pip install ".[{extra}]"'
+    return f"pip install {_PACKAGES.get(extra, extra)}, or install lsvee-checked with the extra [{extra}]"
 
 
 @contextmanager

@@ -9,14 +9,14 @@ import typer
 from rich.text import Text
 
 from lsvee_checked.errors import BudgetError
-from lsvee_checked.reports.terminal import progress, say, say_table
+from lsvee_checked.reports.terminal import progress, say, say_table, write
 from lsvee_checked.verification.items import Item
 
 FORMAT = 1
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, indent=1))
+    write(json.dumps(value, indent=1) + "\n")
 
 
 def report_items(items: Iterable[Item], total: int, as_json: bool, footer: str = "") -> None:

@@ -14,9 +14,14 @@ from lsvee_contracts.exact import Num, Q, log
 from lsvee_contracts.schedules.base import Testing, Training
 
 
+def _earned(log_term: Num, exponent: Num) -> Check:
+    witness = "its sample is too small for its δ (left: log(events/δ); right: the tail bound's exponent)"
+    return delta_earned(log_term, exponent)._replace(witness=witness)
+
+
 def _means(count: int, n: int, radius: Num, delta: Q) -> Check:
     """`count` sample means, each within `radius` on both sides."""
-    return delta_earned(log(2 * count / delta), hoeffding_exponent(n, radius))
+    return _earned(log(2 * count / delta), hoeffding_exponent(n, radius))
 
 
 def of_estimates(world: World, testing: Testing, n: int) -> Checks:
@@ -30,7 +35,7 @@ def of_training(world: World, training: Training, n: int) -> Checks:
         events, radius = N, estimation_radius(training.phi)
     else:
         events, radius = (N, None) if training.tau1 is None else (2 * N, training.phi)
-    risks = delta_earned(log(events / half), training.log_term)
+    risks = _earned(log(events / half), training.log_term)
     yield "delta.earned", risks if radius is None else worst([risks, _means(N, n, radius, half)])
 
 
@@ -38,7 +43,7 @@ def of_policy_test(world: World, epsilon: Q, delta: Q, n: int, paths: int) -> Ch
     """Half of δ is for the mean return. Under `paper` the rest is for paths that each escape with ε/8."""
     paper = world.schedule.name == "paper"
     mean = _means(1, n, epsilon / (8 if paper else 32), delta / 2)
-    yield "delta.earned", worst([mean, delta_earned(log(2 / delta), paths * epsilon / 8)]) if paper else mean
+    yield "delta.earned", worst([mean, _earned(log(2 / delta), paths * epsilon / 8)]) if paper else mean
 
 
 def of_attempts(world: World, epsilon: Q, delta: Q, J: int) -> Checks:
@@ -47,4 +52,4 @@ def of_attempts(world: World, epsilon: Q, delta: Q, J: int) -> Checks:
     if H > 1:
         mean = J * epsilon / 5
         room = mean - (M * (H - 1) - 1)
-        yield "delta.earned", delta_earned(log(2 / delta), room * room / (2 * mean) if room > 0 else 0)
+        yield "delta.earned", _earned(log(2 / delta), room * room / (2 * mean) if room > 0 else 0)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.progress import (
     BarColumn,
     MofNCompleteColumn,
@@ -18,15 +21,43 @@ from rich.progress import (
 from rich.table import Table
 from rich.text import Text
 
+from lsvee_checked.errors import UsageError
 from lsvee_checked.reports import text
 from lsvee_checked.runs.result import VERDICTS, Result
 
 STYLES = {"held": "green", "violated": "bold red", "excused": "yellow", "unchecked": "cyan"}
 
 
+@contextmanager
+def _printing() -> Iterator[None]:
+    """If standard output fails, the exit code must not be 1, which means that a check failed."""
+    try:
+        yield
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again as it exits
+        if isinstance(error, BrokenPipeError):
+            sys.exit(141)  # what a shell reports for SIGPIPE
+        raise UsageError(f"cannot write to standard output: {error.strerror}") from None
+
+
+def write(output: str) -> None:
+    with _printing():
+        print(output, end="", flush=True)
+
+
+def _rendered(console: Console, content: RenderableType, **how: Any) -> str:
+    with _printing(), console.capture() as capture:
+        console.print(content, **how)
+    return capture.get()
+
+
 def say(line: str = "", style: str = "", *, stderr: bool = False) -> None:
     """Print one line as it is, unwrapped, so that commands and paths can be copied."""
-    Console(stderr=stderr).print(Text(text.printable(line), style), soft_wrap=True)
+    content = Text(text.printable(line), style)
+    if stderr:
+        Console(stderr=True).print(content, soft_wrap=True)
+    else:
+        write(_rendered(Console(), content, soft_wrap=True))
 
 
 def say_facts(lines: Sequence[tuple[str, str]]) -> None:
@@ -42,8 +73,9 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]], left
         table.add_column(Text(header), justify="left" if i < left else "right", overflow="fold")
     for row in rows:
         table.add_row(*(Text(text.printable(cell)) if isinstance(cell, str) else cell for cell in row))
-    console = Console()
-    console.print(table) if console.is_terminal else Console(width=160).print(table)
+    table.columns[0].no_wrap = True
+    lines = _rendered(Console() if Console().is_terminal else Console(width=160), table).splitlines()
+    write("".join(f"{line.rstrip()}\n" for line in lines))
 
 
 class Meter:

@@ -54,7 +54,8 @@ def headline(result: Result) -> str:
         "violated": "a claim was false though its premises and good events held",
         "unchecked": "the contracts were off",
     }[result.outcome]
-    return f"{sentence}; {unchecked} claims were unchecked" if unchecked else sentence
+    some = "1 claim was" if unchecked == 1 else f"{unchecked} claims were"
+    return f"{sentence}; {some} unchecked" if unchecked else sentence
 
 
 def facts(result: Result) -> list[tuple[str, str]]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from lsvee_checked.errors import UsageError
+from lsvee_contracts.catalogue import CLAIMS
 
 T = TypeVar("T")
 
@@ -49,6 +50,10 @@ def select(
     everything = sorted({name for _, known in named for name in known})
     for word in wanted:
         if not matches(word, everything):
+            if word in CLAIMS:
+                raise UsageError(
+                    f"nothing here has the id {word!r}; `lsvee explain {word}` lists what checks it"
+                )
             near = difflib.get_close_matches(word, everything, n=5, cutoff=0.4) or everything[:5]
             raise UsageError(f"nothing here has the id {word!r}; some that do exist: {', '.join(near)}")
     return [candidate for candidate, known in named if not wanted or any(matches(w, known) for w in wanted)]

@@ -43,7 +43,7 @@ def test_a_claim_picks_the_steps_that_bear_on_it(z3_alone):
 def test_without_cvc5_it_says_so(cli, z3_alone):
     code, out, _ = cli("prove", "thm4.radius")
     assert code == 0
-    assert "z3 alone" in out and ".[cvc5]" in out
+    assert "z3 alone" in out and "pip install cvc5" in out
     assert "Trusted and not proved: Hoeffding" in out
 
 
