@@ -15,12 +15,19 @@ from plain import Plain
 import lsvee_checked as lsvee
 
 SIZES = {"H": 10, "K": 4, "N": 256}
+TURNS = 3
 
 
 def plain(problem):
-    learner = Plain(problem)
-    learner.lsvee()
-    return learner.calls
+    """A run that is not charged for turning the problem into floats. Ours is charged for all its set-up."""
+    learners = [Plain(problem) for _ in range(TURNS)]
+
+    def run():
+        learner = learners.pop()
+        learner.lsvee()
+        return learner.calls
+
+    return run
 
 
 def checked(problem, **options):
@@ -40,7 +47,7 @@ def searches(problem, epsilon):
 def per_call(*runs):
     """Microseconds for each of the `runs`, which take turns."""
     times = [[] for _ in runs]
-    for _ in range(3):
+    for _ in range(TURNS):
         for run, taken in zip(runs, times, strict=True):
             start = time.process_time()
             calls = run()
@@ -67,7 +74,7 @@ def main():
     ]
     lock, wide, rich = (lsvee.builtin("lock", **SIZES | more) for more in ({}, {"N": 2560}, {"X": 20}))
     numpy, ours, bare, with_n, with_x = per_call(
-        lambda: plain(lock),
+        plain(lock),
         lambda: checked(lock),
         lambda: checked(lock, contracts=False),
         lambda: checked(wide),
@@ -75,7 +82,7 @@ def main():
     )
     coarse, fine = per_call(lambda: searches(lock, "0.1"), lambda: searches(lock, "1e-6"))
     varied = lsvee.builtin("random", **SIZES)
-    numpy_varied, ours_varied = per_call(lambda: plain(varied), lambda: checked(varied))
+    numpy_varied, ours_varied = per_call(plain(varied), lambda: checked(varied))
     met += [
         report(f"lock: contracts on / plain NumPy ({ours:.0f} / {numpy:.0f} µs)", ours / numpy, 3),
         report("lock: contracts off / plain NumPy", bare / numpy),

@@ -84,7 +84,7 @@ class Problem:
 
     def regressor_class(self) -> Regressors:
         """The table alone, which is all that a learner may see."""
-        return Regressors(self.regressors, self.table.__getitem__)  # type: ignore[arg-type]
+        return Regressors(self.regressors, self.table.__getitem__, self.shape.cache_size)  # type: ignore[arg-type]
 
     def describe(self, s: int) -> str:
         return f"state {self.states[s].name!r} of level {self.states[s].level + 1}"

@@ -33,6 +33,11 @@ class Shape(NamedTuple):
     M: int
     N: int
 
+    @property
+    def cache_size(self) -> int:
+        """Entries of about N values: enough that a walk down a long path does not evict its own start."""
+        return max(256, min(4 * self.H * (self.K + 1), 2**20 // max(1, self.N)))
+
 
 class Policy(NamedTuple):
     """π_f: the regressor f, and its action at each observation."""

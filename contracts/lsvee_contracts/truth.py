@@ -39,7 +39,7 @@ class Truth:
             )
             self.v_star[s] = self.mean(s, tuple(map(max, self.q_star[s])))
         self.state_at = lru_cache(4096)(problem.state_at)
-        self.predicted = lru_cache(1024)(self._predicted)
+        self.predicted = lru_cache(problem.shape.cache_size)(self._predicted)
 
     def mean(self, s: int, values: tuple[Q, ...]) -> Q:
         """E_{x ~ D_s} of one value for each x in `support[s]`."""

@@ -44,7 +44,7 @@ class World:
     def memo(self, function: Callable[..., T]) -> Callable[..., T]:
         """`function(world, …)`, remembered. For what depends on the truth and not on the sample."""
         if function not in self._memos:
-            self._memos[function] = lru_cache(1024)(partial(function, self))
+            self._memos[function] = lru_cache(self.schedule.shape.cache_size)(partial(function, self))
         return self._memos[function]
 
     @property

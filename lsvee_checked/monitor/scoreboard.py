@@ -14,8 +14,6 @@ from lsvee_contracts.protocol import Path
 Checks: TypeAlias = Iterable[tuple[str, Check | None]]
 """Evaluations by claim id. None is a claim that applies and cannot be evaluated."""
 
-_REMEMBERED = 4096
-
 
 @dataclass(slots=True)
 class Tally:
@@ -67,13 +65,13 @@ class Breach(BaseException):
 class Scoreboard:
     """With `blind`, there is no truth. With `theorems_only`, the pseudocode's claims go unchecked."""
 
-    def __init__(self, schedule: str, blind: bool, theorems_only: bool) -> None:
+    def __init__(self, schedule: str, blind: bool, theorems_only: bool, remember: int) -> None:
         self._tallies = {id: Tally() for id, claim in CLAIMS.items() if schedule in claim.schedules}
         self.failures: dict[tuple[str, str], Failure] = {}
         """The first failure of each claim with each verdict, in the order of events."""
         self.locate: Callable[[], Site] = Site
         self.on_failure: Callable[[Failure], None] = lambda failure: None
-        self._blind = blind
+        self._blind, self._remember = blind, remember
         self._ignored = {id for id in self._tallies if theorems_only and CLAIMS[id].kind is Kind.PSEUDOCODE}
         self._fell: dict[str, int] = {}
         """The latest call in which each claim was false."""
@@ -120,7 +118,7 @@ class Scoreboard:
             verdicts.append((id, check and (VACUOUS if check.vacuous else HELD)))
             failed = failed or (check is not None and not check.holds)
         if not failed:
-            if len(self._held) == _REMEMBERED:
+            if len(self._held) == self._remember:
                 self._held.clear()
             self._held[key] = self._repeats[tuple(verdicts)]
 

@@ -83,7 +83,7 @@ class Session:
 
         # Where transitions are random a path names no state, so no claim about a path has a truth.
         by_path = self.truth if assumptions and assumptions["assumption.deterministic"].holds else None
-        board = Scoreboard(chosen.schedule, by_path is None, chosen.theorems_only)
+        board = Scoreboard(chosen.schedule, by_path is None, chosen.theorems_only, 4 * task.shape.cache_size)
         self._world = World(board, self.schedule, task.regressors(), by_path)
         environment = task.environment(np.random.default_rng(np.random.SeedSequence(chosen.seed)))
         subroutines = {**SUBROUTINES, **chosen.replace}
