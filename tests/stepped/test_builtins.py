@@ -147,4 +147,4 @@ for arguments in ("problems", "run deep-sea:size=2", "run lock --stepped", "run 
     lines = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr.splitlines()
     assert [line for line in lines if line.startswith("exit")] == ["exit 0"] * 2 + ["exit 2"] * 4
     extras = [line.rpartition("[")[2] for line in lines if line.startswith("error")]
-    assert extras == ['gymnasium]"'] * 3 + ['bsuite]"']
+    assert extras == ["gymnasium]"] * 3 + ["bsuite]"]
