@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Container, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -76,9 +75,10 @@ class Search:
 
     def run(self, options: Options, variant: Variant) -> None:
         try:
-            with suppress(_Found, _Enough):
-                for turn, size in enumerate(_rounds()):
-                    self._round(options, variant, f"{options.seed} {self.subject.id} {turn}", size)
+            for turn, size in enumerate(_rounds()):
+                self._round(options, variant, f"{options.seed} {self.subject.id} {turn}", size)
+        except (_Found, _Enough):  # from Python 3.12, `suppress` would also swallow the group that is Flaky
+            pass
         except Flaky:
             raise UsageError(
                 "the same case gave two results. Your functions must depend only on their arguments"
