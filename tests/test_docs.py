@@ -1,4 +1,4 @@
-"""Every example in the README and in docs/ runs, and prints what the page shows.
+"""Every Python and console example in the manual runs, and prints what the page shows.
 
 A page runs top to bottom in an empty folder with a copy of examples/. A Python block that opens with
 `# file: NAME` is saved. In a console block, `# exit N` gives the exit code, and … stands for anything.
@@ -15,6 +15,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ALL_PAGES = [*PAGES, *sorted(ROOT.glob("proofs_notes/*.md"))]
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -40,7 +41,7 @@ def run_console(block, cli):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name
+    "page", [page for page in ALL_PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name
 )
 def test_the_examples_run(page, cli, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
@@ -56,9 +57,7 @@ def test_the_examples_run(page, cli, tmp_path, monkeypatch, capsys):
             capsys.readouterr()
 
 
-@pytest.mark.parametrize(
-    "page", [*PAGES, *sorted(ROOT.glob("proofs_notes/*.md"))], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", ALL_PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
