@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint ledger
+.PHONY: run test lint ledger proofs
 
 run: .venv/installed
 	$(BIN)/lsvee run examples/two-doors.json
@@ -18,6 +18,9 @@ lint: .venv/installed-dev
 
 ledger: .venv/installed
 	$(BIN)/python -m lsvee_checked.verification.ledger
+
+proofs: .venv/installed
+	$(BIN)/python -m lsvee_checked.verification.coq
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

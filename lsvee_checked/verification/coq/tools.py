@@ -1,0 +1,46 @@
+"""Running Coq's programs."""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from lsvee_checked.errors import BudgetError, LsveeError, UsageError
+from lsvee_checked.verification.coq.sources import LIBRARY
+
+INSTALL = "on Debian or Ubuntu, `apt-get install --no-install-recommends coq make`"
+
+
+class Rejected(LsveeError):
+    """Coq does not accept a file, or a proof rests on more than it may."""
+
+
+def installed() -> bool:
+    return shutil.which("coqc") is not None
+
+
+def call(program: str, *arguments: str | Path, folder: Path, seconds: float | None = None) -> str:
+    """What the program printed, on either stream."""
+    if shutil.which(program) is None:
+        raise UsageError(f"this needs Coq 8.16, and `{program}` is not on the PATH; {INSTALL}")
+    try:
+        done = subprocess.run(
+            [program, *arguments],
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            timeout=seconds,
+        )
+    except subprocess.TimeoutExpired:
+        raise BudgetError(f"Coq had no answer after {seconds:g} s. Raise --timeout to go on") from None
+    if done.returncode:
+        raise Rejected(f"{program} failed:\n{done.stdout[-3000:].strip()}")
+    return done.stdout
+
+
+def evaluate(script: str, root: Path, scratch: Path, seconds: float | None = None) -> str:
+    """What a script prints, with the library built in `root`."""
+    (scratch / "Script.v").write_text(script, encoding="utf-8")
+    return call("coqc", "-q", "-noglob", "-Q", root, LIBRARY, "Script.v", folder=scratch, seconds=seconds)

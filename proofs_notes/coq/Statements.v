@@ -1,0 +1,148 @@
+(* What is proved: the model, what it means to run a program in it, and the theorems.
+
+   Each [Definition NAME : Prop] is a theorem. A proof file ends in [Theorem NAME_proved : NAME], and
+   `make proofs` fails without it. A "claims:" line names the runtime claims that the theorem states.
+   This file imports definitions only: finite distributions ([E], [Pr], [iid], and [whp d delta P] for
+   "P fails with probability at most delta"), and the algorithms, which read like the pseudocode. *)
+From Lsvee Require Export Probability.Distribution Algorithm.Lsvee.
+Open Scope R_scope.
+(* Whole numbers and rationals stand for the reals that they are. *)
+Local Coercion Pos.to_nat : positive >-> nat.
+Local Coercion INR : nat >-> R.
+Local Coercion Q2R : Q >-> R.
+
+(** * The model *)
+
+(* The learner is told a [setting]: H, K, M, N, and [class f x a], the value of regressor number f at (x, a).
+   It is not told the world. A state emits an observation, and an action earns a reward and moves on. *)
+Class world := {
+  state : Type;
+  start : state;
+  next : state -> action -> state;
+  emit : state -> distribution observation;
+  reward : state -> observation -> action -> distribution Q;
+  emit_proper : forall s, proper (emit s);
+  reward_proper : forall s x a, proper (reward s x a);
+  reward_range : forall s x a r, possible (reward s x a) r -> 0 <= Q2R r <= 1 }.
+
+Section Model.
+Context {told : setting} {hidden : world}.
+
+(* Throughout, eta is the number of actions left. *)
+Inductive reachable : nat -> state -> Prop :=
+| at_start : reachable H start
+| at_next eta s a : reachable (S eta) s -> (a < K)%nat -> reachable eta (next s a).
+Definition state_at (p : path) : state := fold_left next p start.
+Definition valid (p : path) := (length p < H)%nat /\ Forall (fun a => a < K)%nat p.
+
+(* An episode of the policy of regressor f from s, its total reward, and the mean of that. *)
+Fixpoint episode (f eta : nat) (s : state) : distribution (list transition) :=
+  match eta with
+  | O => ret []
+  | S eta => bind (emit s) (fun x => let a := policy f x in bind (reward s x a) (fun r =>
+             bind (episode f eta (next s a)) (fun rest => ret ((x, a, r) :: rest))))
+  end.
+Fixpoint payoff (e : list transition) : Q := match e with [] => 0%Q | (_, _, r) :: rest => (r + payoff rest)%Q end.
+Definition actions (e : list transition) : path := map (fun t => snd (fst t)) e.
+Definition value (f eta : nat) (s : state) : R := E (episode f eta s) (fun e => payoff e).
+
+(* V*(s), by Bellman's equation. [best n q] is the largest of q 0, ..., q (n - 1), and at least q 0. *)
+Fixpoint best (n : nat) (q : action -> R) : R := match n with O => q O | S a => Rmax (best a q) (q a) end.
+Fixpoint Vstar (eta : nat) (s : state) : R :=
+  match eta with
+  | O => 0
+  | S eta => E (emit s) (fun x => best K (fun a => E (reward s x a) Q2R + Vstar eta (next s a)))
+  end.
+
+(* The paper's assumptions. Transitions are deterministic by the type of [next]. *)
+Class assumptions := {
+  H_positive : (0 < H)%nat;
+  K_positive : (0 < K)%nat;
+  level : nat -> list state;
+  level_size : forall eta, (length (level eta) <= M)%nat;
+  level_complete : forall eta s, reachable (S eta) s -> In s (level (S eta));
+  class_range : forall f x a, 0 <= class f x a <= 1;
+  payoff_range : forall f e, possible (episode f H start) e -> payoff e <= 1;
+  f_star : nat;
+  realizable : forall eta s x a, reachable (S eta) s -> possible (emit s) x -> (a < K)%nat ->
+    Q2R (class f_star x a) = E (reward s x a) Q2R + Vstar eta (next s a) }.
+Context {assumed : assumptions}.
+
+(* F holds f* and has at most N members. *)
+Definition alive (F : survivors) := In f_star F /\ (length F <= N)%nat.
+(* The paper's V^f(s, pi_f), which is 0 past the last level. *)
+Definition predicted (f eta : nat) (s : state) : R :=
+  match eta with O => 0 | S _ => E (emit s) (fun x => prediction f x) end.
+Definition spread_at_most (F : survivors) eta s (bound : R) :=
+  forall f g, In f F -> In g F -> predicted f eta s - predicted g eta s <= bound.
+Definition accurate (V : estimates) (F : survivors) eta s (radius : R) :=
+  forall f, In f F -> 0 <= V f <= 1 /\ - radius <= V f - predicted f eta s <= radius.
+(* What one step by a survivor's policy loses, if play is optimal after it. *)
+Definition risk_at_most (F : survivors) eta s (bound : R) :=
+  forall f, In f F -> Vstar eta s - E (emit s) (fun x => class f_star x (policy f x)) <= bound.
+Definition optimal (eps : R) (f : nat) := Vstar H start - value f H start <= eps.
+
+(** * Running a program *)
+
+(* One draw of TD-ELIM: an observation, a uniform action, and its reward. *)
+Definition exploration (s : state) : distribution transition :=
+  bind (emit s) (fun x => bind (uniform K) (fun a => bind (reward s x a) (fun r => ret (x, a, r)))).
+Definition total_payoff (episodes : list (list transition)) : Q :=
+  Qred (fold_right (fun e sum => payoff e + sum) 0 episodes)%Q.
+
+(* The three requests are all that a learner can do. Each is answered from n fresh episodes.
+   An outcome is the result, or None after a cap, and the number of episodes used. *)
+Fixpoint run {A} (learner : program A) (used : R) : distribution (option A * R) :=
+  match learner with
+  | Return result => ret (Some result, used)
+  | Stop _ => ret (None, used)
+  | Observe _ p n go_on => bind (iid (emit (state_at p)) n) (fun draws =>
+      run (go_on (tally same_observation draws)) (used + n))
+  | Explore _ p n go_on => bind (iid (exploration (state_at p)) n) (fun draws =>
+      run (go_on (tally same_transition draws)) (used + n))
+  | Rollout _ f n keep go_on => bind (iid (episode f H start) n) (fun draws =>
+      run (go_on (total_payoff draws) (map actions (firstn keep draws))) (used + n))
+  end.
+
+(* With probability at least 1 - delta the learner returns, and P holds of its result and its episodes. *)
+Definition guarantees {A} (learner : program A) (delta : R) (P : A -> R -> Prop) :=
+  whp (run learner 0) delta (fun outcome => exists result, fst outcome = Some result /\ P result (snd outcome)).
+Definition decides (test : threshold) (bound : R) := forall q : Q, test q = true <-> q <= bound.
+
+(** * The paper's schedule
+
+   Every sample size may be larger than printed, and the logarithm L in the margin may be rounded up. *)
+Definition paper_phi (eps : R) := eps / (320 * H ^ 2 * sqrt K).
+Definition paper_testing (phi delta : R) (n : positive) := 2 * ln (2 * N / delta) / phi ^ 2 <= n.
+Definition paper_training (phi delta : R) (n : positive) (margin : threshold) :=
+  24 * ln (4 * N / delta) / phi ^ 2 <= n /\
+  exists L, ln (2 * N / delta) <= L /\ 0 < L /\ 24 * L / phi ^ 2 <= n /\ decides margin (2 * phi ^ 2 + 22 * L / n).
+Definition paper_search (eps delta : R) (plan : search) :=
+  let phi := paper_phi eps in
+  paper_testing phi (delta / (2 * M * K * H)) (n_test plan) /\
+  paper_training phi (delta / (2 * M * H)) (n_train plan) (margin plan) /\
+  forall eta, (0 < eta < H)%nat -> decides (eps_test plan eta) ((20 * eta - 5) * sqrt K * phi).
+Definition paper_exploring (eps delta : R) (s : schedule) :=
+  decides (eps_demand s) (eps / 2) /\
+  32 * ln (6 * M * H / delta) / eps ^ 2 <= n1 s /\
+  8 * ln (3 * M * H / delta) / eps <= n2 s /\ (0 < n2 s <= n1 s)%nat /\
+  paper_search eps (delta / (3 * M * H ^ 2 * n2 s)) (on_demand s) /\
+  iterations s = (M * H)%nat /\ repeats s = true.
+Definition paper_schedule (eps delta : R) (s : schedule) :=
+  paper_search eps (delta / 2) (at_root s) /\ paper_exploring eps (delta / 2) s.
+
+(* The episodes of one TD-ELIM with the calls of CONSENSUS before it, and of each phase. *)
+Definition per_call (plan : search) : R := n_train plan + K * n_test plan.
+Definition search_episodes (plan : search) : R := M * H * per_call plan.
+Definition exploring_episodes (s : schedule) : R :=
+  M * H * n1 s + M * H * ((H - 1) * n2 s + 1) * per_call (on_demand s).
+
+(* Equations 7 and 8. With the tau1 of Theorem 5, the second defines the learned states of equation 12. *)
+Definition bias_bound (phi tau1 : R) := 8 * phi * sqrt K + 2 * phi + tau1.
+Definition risk_bound (phi tau1 : R) := 4 * phi * sqrt (2 * K) + 2 * phi + 2 * tau1.
+Definition paper_tau1 (eps : R) (eta : nat) := 20 * (eta - 1) * sqrt K * paper_phi eps.
+Definition learned (eps : R) (F : survivors) eta s :=
+  risk_at_most F eta s (risk_bound (paper_phi eps) (paper_tau1 eps eta)).
+End Model.
+
+(** * The paper's theorems, with the repairs of the errata *)
