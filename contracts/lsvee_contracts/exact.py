@@ -60,6 +60,10 @@ def rational(value: object) -> Q:
     return Q(str(value))
 
 
+class Symbolic:
+    """A solver's number. A `Real` that meets one leaves the operation to it."""
+
+
 class Real:
     """An irrational number that adds, multiplies and compares exactly. `low` ≤ it ≤ `high`."""
 
@@ -74,12 +78,12 @@ class Real:
         raise NotImplementedError
 
     def __add__(self, other: object) -> Any:
-        return _add(self, _exact(other))
+        return NotImplemented if isinstance(other, Symbolic) else _add(self, _exact(other))
 
     __radd__ = __add__
 
     def __mul__(self, other: object) -> Any:
-        return _multiply(self, _exact(other))
+        return NotImplemented if isinstance(other, Symbolic) else _multiply(self, _exact(other))
 
     __rmul__ = __mul__
 
@@ -90,13 +94,13 @@ class Real:
         return -self if self < 0 else self
 
     def __sub__(self, other: object) -> Any:
-        return self + -_exact(other)
+        return NotImplemented if isinstance(other, Symbolic) else self + -_exact(other)
 
     def __rsub__(self, other: object) -> Any:
         return -self + other
 
     def __truediv__(self, other: object) -> Any:
-        return self * _inverse(_exact(other))
+        return NotImplemented if isinstance(other, Symbolic) else self * _inverse(_exact(other))
 
     def __rtruediv__(self, other: object) -> Any:
         return _multiply(_inverse(self), _exact(other))
@@ -106,18 +110,20 @@ class Real:
         return power if exponent >= 0 else 1 / power
 
     def __lt__(self, other: object) -> bool:
-        return self._compare(other) < 0
+        return NotImplemented if isinstance(other, Symbolic) else self._compare(other) < 0
 
     def __le__(self, other: object) -> bool:
-        return self._compare(other) <= 0
+        return NotImplemented if isinstance(other, Symbolic) else self._compare(other) <= 0
 
     def __gt__(self, other: object) -> bool:
-        return self._compare(other) > 0
+        return NotImplemented if isinstance(other, Symbolic) else self._compare(other) > 0
 
     def __ge__(self, other: object) -> bool:
-        return self._compare(other) >= 0
+        return NotImplemented if isinstance(other, Symbolic) else self._compare(other) >= 0
 
     def __eq__(self, other: object) -> bool:
+        if isinstance(other, Symbolic):
+            return NotImplemented
         return isinstance(other, Real | Rational) and self._compare(other) == 0
 
     def __float__(self) -> float:
