@@ -2,17 +2,9 @@
 
 from __future__ import annotations
 
+from lsvee_contracts.errors import LsveeError, UsageError
 
-class LsveeError(Exception):
-    """Base of the errors whose message is meant for the user."""
-
-    exit_code = 1
-
-
-class UsageError(LsveeError, ValueError):
-    """A bad argument or a malformed file. Nothing was learned about the algorithm."""
-
-    exit_code = 2
+__all__ = ["AssumptionError", "BudgetError", "LsveeError", "Notice", "UsageError"]
 
 
 class AssumptionError(LsveeError):

@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from itertools import chain
+
 from lsvee_contracts.claims.registry import Check, Kind, claim
-from lsvee_contracts.exact import ZERO, Q
+from lsvee_contracts.classes.product import Product
+from lsvee_contracts.exact import ONE, ZERO, Q
+from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Row
 from lsvee_contracts.truth import Truth
 
 
 def _show(row: Row) -> str:
     return f"({', '.join(map(str, row))})"
+
+
+def _named(problem: Problem, x: int, i: int) -> str:
+    """Whose row `table[x][i]` is."""
+    if isinstance(problem.regressors, Product):
+        return f"factor {problem.regressors.factors[problem.levels[x]][i]!r}"
+    return f"regressor {problem.regressors[i]!r}"
 
 
 def best_episode(truth: Truth) -> tuple[Q, tuple[int, ...]]:
@@ -56,10 +68,11 @@ def bounded(truth: Truth) -> Check:
         actions = ", ".join(repr(problem.actions[a]) for a in path)
         return Check(False, total, 1, witness=f"the actions {actions} can earn {total} in one episode")
     for x in truth.q_star_rows:
-        for name, row in zip(problem.regressors, problem.table[x], strict=True):
-            if min(row) < 0 or max(row) > 1:
-                where = f"at observation {problem.observations[x]!r}"
-                return Check(False, witness=f"regressor {name!r} predicts {_show(row)} {where}")
+        values = list(chain.from_iterable(problem.table[x]))
+        if values and (min(values) < ZERO or max(values) > ONE):
+            i, row = next((i, r) for i, r in enumerate(problem.table[x]) if min(r) < 0 or max(r) > 1)
+            where = f"at observation {problem.observations[x]!r}"
+            return Check(False, witness=f"{_named(problem, x, i)} predicts {_show(row)} {where}")
     return Check(True)
 
 
@@ -98,22 +111,34 @@ def realizable(truth: Truth) -> Check:
     if truth.f_star is not None:
         return Check(True)
     problem = truth.problem
-    (_, x, best), f = min(
-        (
-            max(
-                (max(abs(a - b) for a, b in zip(problem.table[x][f], row, strict=True)), x, row)
-                for s in problem.reachable
-                for x, row in zip(truth.support[s], truth.q_star[s], strict=True)
-            ),
-            f,
-        )
-        for f in range(len(problem.regressors))
-    )
+    _, x, best, i = _nearest(truth)
+    nearest = _named(problem, x, i).removeprefix("regressor ")
     return Check(
         False,
-        witness=f"no regressor equals Q*; the nearest, {problem.regressors[f]!r}, predicts "
-        f"{_show(problem.table[x][f])} at observation {problem.observations[x]!r}, where Q* is {_show(best)}",
+        witness=f"no regressor equals Q*; the nearest, {nearest}, predicts "
+        f"{_show(problem.table[x][i])} at observation {problem.observations[x]!r}, where Q* is {_show(best)}",
     )
+
+
+def _nearest(truth: Truth) -> tuple[Q, int, Row, int]:
+    """The largest error of the regressor nearest to Q*: its size, observation, row of Q*, and factor."""
+    problem, parts = truth.problem, defaultdict[int, list[tuple[int, Row]]](list)
+    for s in problem.reachable:
+        part = problem.states[s].level if isinstance(problem.regressors, Product) else 0
+        parts[part] += zip(truth.support[s], truth.q_star[s], strict=True)
+
+    def error(i: int, x: int, best: Row) -> tuple[Q, int, Row, int]:
+        return max(abs(a - b) for a, b in zip(problem.table[x][i], best, strict=True)), x, best, i
+
+    return max(
+        min(max(error(i, x, best) for x, best in part) for i in range(len(problem.table[part[0][0]])))
+        for part in parts.values()
+    )
+
+
+def misspecification(truth: Truth) -> Q:
+    """The least ζ such that some regressor is within ζ of Q* everywhere."""
+    return _nearest(truth)[0]
 
 
 def check_assumptions(truth: Truth) -> dict[str, Check]:

@@ -1,4 +1,4 @@
-"""A finite problem in rationals: hidden states, what they emit, and a table of regressors."""
+"""A finite problem in rationals: hidden states, what they emit, and a class of regressors."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from lsvee_contracts.exact import ZERO, Q
+from lsvee_contracts.classes.product import Product
+from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.protocol import Path, Row, Shape
 from lsvee_contracts.regressors import Regressors
 
@@ -40,8 +41,10 @@ class State(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Problem:
-    """States in level order, the start first. `table[x][f]` is regressor f's row at observation x.
+    """States in level order. An episode begins in one of `start`.
 
+    `table[x][f]` is regressor f's row at observation x. If the `regressors` are a `Product`, it holds
+    a row for each factor of x's level instead.
     `source` is the file or built-in name that rebuilds the problem on the command line, if any.
     """
 
@@ -49,9 +52,10 @@ class Problem:
     actions: tuple[str, ...]
     states: tuple[State, ...]
     observations: tuple[str, ...]
-    regressors: tuple[str, ...]
+    regressors: tuple[str, ...] | Product
     table: tuple[tuple[Row, ...], ...]
     source: str | None = field(default=None, compare=False)
+    start: Move = ((0, ONE),)
 
     def __repr__(self) -> str:
         return f"<Problem {self.name!r}: {self.shape}>"
@@ -59,12 +63,18 @@ class Problem:
     @cached_property
     def shape(self) -> Shape:
         widths = Counter(state.level for state in self.states)
-        return Shape(len(widths), len(self.actions), max(widths.values()), len(self.regressors))
+        N = self.regressors.size if isinstance(self.regressors, Product) else len(self.regressors)
+        return Shape(len(widths), len(self.actions), max(widths.values()), N)
+
+    @cached_property
+    def levels(self) -> dict[int, int]:
+        """The level of each observation that some state emits."""
+        return {e.observation: state.level for state in self.states for e in state.emissions}
 
     @cached_property
     def reachable(self) -> tuple[int, ...]:
         """The states that some episode can visit, in level order."""
-        seen = {0}
+        seen = {s for s, _ in self.start}
         for s, state in enumerate(self.states):
             if s in seen:
                 seen.update(target for move in state.moves for target, _ in move)
@@ -77,14 +87,16 @@ class Problem:
 
     def state_at(self, path: Path) -> int:
         """The state that `path` names, for deterministic transitions."""
-        s, children = 0, self.children
+        s, children = self.start[0][0], self.children
         for action in path:
             s = children[s][action]
         return s
 
     def regressor_class(self) -> Regressors:
-        """The table alone, which is all that a learner may see."""
-        return Regressors(self.regressors, self.table.__getitem__, self.shape.cache_size)  # type: ignore[arg-type]
+        """The class alone, which is all that a learner may see."""
+        return Regressors(
+            self.regressors, self.table.__getitem__, self.shape.cache_size, self.levels.__getitem__
+        )
 
     def describe(self, s: int) -> str:
         return f"state {self.states[s].name!r} of level {self.states[s].level + 1}"

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
+from lsvee_contracts.classes.product import Product
+from lsvee_contracts.classes.survivors import Listed, Trellis
 from lsvee_contracts.exact import Q
 from lsvee_contracts.partition import Partition, sort
 from lsvee_contracts.protocol import Observation, Policy, Row, Survivors
@@ -15,24 +18,64 @@ def greedy(row: Row) -> int:
     return row.index(max(row))
 
 
+class _ByRegressor:
+    """The rows of a level's factors, looked up by whole regressor."""
+
+    def __init__(self, rows: Sequence[Row], product: Product, level: int) -> None:
+        self._rows, self._product, self._level = rows, product, level
+
+    def __getitem__(self, f: int) -> Row:
+        if not 0 <= f < self._product.size:
+            raise IndexError(f"there is no regressor {f}")
+        return self._rows[self._product.factor(int(f), self._level)]
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self.__getitem__, range(len(self._product)))
+
+    def __len__(self) -> int:
+        return len(self._product)
+
+
 class Regressors:
     """N named functions from an observation and an action to a rational.
 
-    `predict(x)` gives every regressor's row at x. `remember` is how many sortings to keep; use 0
-    when observations seldom repeat.
+    `rows(x)[i]` is the row of factor i at x, and a product needs the `level(x)` too. `remember` is for
+    how many sets of observations it is worth keeping work; use 0 when observations seldom repeat.
     """
 
     def __init__(
-        self, names: Sequence[str], predict: Callable[[Observation], Sequence[Row]], remember: int = 256
+        self,
+        names: Sequence[str],
+        rows: Callable[[Any], Sequence[Row]],
+        remember: int = 256,
+        level: Callable[[Any], int] = lambda x: 0,
     ) -> None:
-        self.names = tuple(names)
-        self.predict = predict
+        self.product = names if isinstance(names, Product) else None
+        self.names = tuple(names) if self.product is None else self.product
+        self.rows, self.remember, self._level = rows, remember, level
         self.by_rows = lru_cache(remember)(self._by_rows)
         self.by_values = lru_cache(remember)(self._by_values)
 
+    def everyone(self) -> Listed | Trellis:
+        """The whole class."""
+        if self.product is not None:
+            return Trellis.whole(self.product)
+        return Listed(range(len(self.names)), len(self.names))
+
+    def predict(self, x: Observation) -> Sequence[Row] | _ByRegressor:
+        """`predict(x)[f][a]` is f(x, a)."""
+        if self.product is None:
+            return self.rows(x)
+        return _ByRegressor(self.rows(x), self.product, self._level(x))
+
     def policy(self, f: int) -> Policy:
-        """π_f."""
-        return Policy(f, lambda x: greedy(self.predict(x)[f]))
+        """π_f, as the learner plays it."""
+
+        def act(x: Observation) -> int:
+            row = self.predict(x)[f]
+            return max(range(len(row)), key=row.__getitem__)
+
+        return Policy(f, act)
 
     def _by_rows(
         self, F: Survivors, observations: tuple[Observation, ...]

@@ -38,6 +38,8 @@ class Truth:
                 tuple(e.mean_reward(a) + ahead[a] for a in actions) for e in state.emissions
             )
             self.v_star[s] = self.mean(s, tuple(map(max, self.q_star[s])))
+        self.optimal_value = self._at_start(self.v_star)
+        """V*."""
         self.state_at = lru_cache(4096)(problem.state_at)
         self.predicted = lru_cache(problem.shape.cache_size)(self._predicted)
 
@@ -57,11 +59,25 @@ class Truth:
     @cached_property
     def f_star(self) -> int | None:
         """The first regressor that equals Q*_s at every state that can occur, if any does."""
-        candidates = list(range(len(self.problem.regressors)))
-        for s in self.problem.reachable:
+        problem, product = self.problem, self.regressors.product
+        widths = (len(problem.regressors),) if product is None else product.widths
+        candidates = [list(range(width)) for width in widths]
+        for s in problem.reachable:
+            h = 0 if product is None else problem.states[s].level
             for x, row in zip(self.support[s], self.q_star[s], strict=True):
-                candidates = [f for f in candidates if self.problem.table[x][f] == row]
-        return candidates[0] if candidates else None
+                rows = problem.table[x]
+                candidates[h] = [i for i in candidates[h] if rows[i] == row]
+        if not all(candidates):
+            return None
+        return candidates[0][0] if product is None else product.regressor(level[0] for level in candidates)
+
+    def row(self, f: int, x: int) -> Row:
+        """f(x, ·)."""
+        product = self.regressors.product
+        return self.problem.table[x][f if product is None else product.factor(f, self.problem.levels[x])]
+
+    def _at_start(self, values: list[Q]) -> Q:
+        return sum((chance * values[s] for s, chance in self.problem.start), ZERO)
 
     def _predicted(self, s: int, F: Survivors) -> dict[int, Q]:
         """V^f(s, π_f) for each f in F."""
@@ -84,7 +100,7 @@ class Truth:
         ahead = [self.predicted(child, F) for child in self.problem.children[s]]
 
         def error(e: Emission, f: int) -> Q:
-            row = self.problem.table[e.observation][f]
+            row = self.row(f, e.observation)
             a = greedy(row)
             return row[a] - e.mean_reward(a) - (ahead[a][f] if ahead else ZERO)
 
@@ -114,6 +130,6 @@ class Truth:
         for s in reversed(self.problem.reachable):
             if s not in absorbing:
                 state = self.problem.states[s]
-                steps = ((e, greedy(self.problem.table[e.observation][f])) for e in state.emissions)
+                steps = ((e, greedy(self.row(f, e.observation))) for e in state.emissions)
                 values[s] = self.mean(s, tuple(gain(e, a) + _next_value(state, a, values) for e, a in steps))
-        return values[0]
+        return self._at_start(values)

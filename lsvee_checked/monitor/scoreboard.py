@@ -115,7 +115,7 @@ class Scoreboard:
         verdicts, failed = [], False
         for id, check in evaluate(*arguments):
             self.record(id, check)
-            verdicts.append((id, check and (VACUOUS if check.vacuous else HELD)))
+            verdicts.append((id, None if check is None else VACUOUS if check.vacuous else HELD))
             failed = failed or (check is not None and not check.holds)
         if not failed:
             if len(self._held) == self._remember:

@@ -184,8 +184,8 @@ def test_equalities_have_no_tolerance(id):
 
 
 def test_a_failure_names_its_regressors_and_both_sides():
-    assert td_elim.thm3_bias(spread(Q(134)), 3, 5, 7)[:5] == (False, 134, 133, (5, 6), "≤")
-    assert td_elim.condition1(*over(Q(4)), 3)[:4] == (False, 4, 3, (5,))
+    assert td_elim.thm3_bias(spread(Q(134)), 3, 5, 7) == Check(False, 134, 133, (5, 6), "≤")
+    assert td_elim.condition1(*over(Q(4)), 3) == Check(False, 4, 3, (5,))
     assert pseudocode.td_elim_estimates({0: 1, 1: 2}, {0: 1, 1: 3})[:5] == (False, 2, 3, (1,), "=")
     assert pseudocode.td_elim_survivors(True, 9, 2, 3)[:6] == (False, 7, 3, (), "≤", "it was kept")
     assert pseudocode.td_elim_survivors(False, 4, 3, 3)[:6] == (False, 1, 3, (), ">", "it was eliminated")

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import inspect
+import numbers
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
+from lsvee_contracts.errors import UsageError
 from lsvee_contracts.exact import Num
 
 PAPER = ("paper",)
@@ -30,9 +32,11 @@ class Kind(StrEnum):
     """A subroutine did what its listing says. When false, it is violated."""
 
 
-class Check(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Check:
     """One evaluation: whether `measured relation bound`, and for which `regressors`.
 
+    It is true or false as it `holds`, so `and`, `or`, `not`, `all` and `any` mean what they say.
     `vacuous` marks an implication that holds because its condition does not.
     """
 
@@ -43,6 +47,21 @@ class Check(NamedTuple):
     relation: str = "≤"
     witness: str = ""
     vacuous: bool = False
+
+    def __bool__(self) -> bool:
+        self.require_exact()
+        return bool(self.holds)
+
+    def require_exact(self) -> None:
+        for side in self.measured, self.bound:
+            if isinstance(side, numbers.Real) and not isinstance(side, numbers.Rational):
+                raise UsageError(
+                    f"a claim compares a rounded number, {side}. Write x / 2 for 0.5 * x, and take "
+                    "sqrt and log from lsvee_checked.verification.falsify"
+                )
+
+    def _replace(self, **changes: Any) -> Check:
+        return replace(self, **changes)
 
     @property
     def share(self) -> float | None:
