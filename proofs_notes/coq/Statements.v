@@ -146,3 +146,67 @@ Definition learned (eps : R) (F : survivors) eta s :=
 End Model.
 
 (** * The paper's theorems, with the repairs of the errata *)
+
+(* LSVEE returns an eps-optimal policy, within the episodes of Appendix H.1.
+   claims: thm1.optimal thm1.episodes *)
+Definition theorem1 : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta s F,
+  0 < eps -> 0 < delta -> paper_schedule eps delta s -> alive F ->
+  guarantees (lsvee s F) delta (fun '(f, _) episodes =>
+    optimal eps f /\ episodes <= search_episodes (at_root s) + exploring_episodes s).
+
+(* TD-ELIM, given its two conditions and child estimates in [0, 1].
+   claims: thm3.survival thm3.bias thm3.risk thm3.estimation *)
+Definition theorem3 : Prop := forall (told : setting) (hidden : world) (assumed : assumptions)
+    phi delta tau1 n margin p F children,
+  0 < phi -> 0 < delta -> paper_training phi delta n margin -> valid p -> alive F ->
+  let eta := (H - length p)%nat in let s := state_at p in
+  (forall a, (a < K)%nat ->
+     accurate (children a) F (eta - 1) (next s a) phi /\ spread_at_most F (eta - 1) (next s a) tau1) ->
+  guarantees (td_elim p F children n margin) delta (fun '(G, V) _ =>
+    In f_star G /\ spread_at_most G eta s (bias_bound phi tau1) /\
+    risk_at_most G eta s (risk_bound phi tau1) /\ accurate V G eta s (phi / sqrt 12)).
+
+(* Equation 9 needs neither condition, nor that f* is alive.
+   claims: thm3.estimation *)
+Definition theorem3_estimation : Prop := forall (told : setting) (hidden : world) (assumed : assumptions)
+    phi delta n margin p F children,
+  0 < phi -> 0 < delta -> paper_training phi delta n margin -> valid p -> (length F <= N)%nat ->
+  guarantees (td_elim p F children n margin) delta (fun '(G, V) _ =>
+    accurate V G (H - length p) (state_at p) (phi / sqrt 12)).
+
+(* CONSENSUS.
+   claims: thm4.estimation thm4.complete thm4.sound *)
+Definition theorem4 : Prop := forall (told : setting) (hidden : world) (assumed : assumptions)
+    phi delta eps_test n test p F,
+  0 < phi -> 0 < delta -> paper_testing phi delta n -> decides test eps_test ->
+  valid p -> (0 < length F <= N)%nat ->
+  let eta := (H - length p)%nat in let s := state_at p in
+  guarantees (consensus p F n test) delta (fun '(agreed, V) _ =>
+    accurate V F eta s phi /\
+    (spread_at_most F eta s (eps_test - 2 * phi) -> agreed = true) /\
+    (agreed = true -> spread_at_most F eta s (eps_test + 2 * phi))).
+
+(* DFS-LEARN stays within its cap of MH calls, and gives the conclusions of Theorem 3 at p.
+   claims: thm5.bias thm5.calls *)
+Definition theorem5 : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta plan p F,
+  0 < eps -> 0 < delta -> paper_search eps delta plan -> valid p -> alive F ->
+  let eta := (H - length p)%nat in let s := state_at p in let phi := paper_phi eps in
+  guarantees (descend plan eta p F (M * H)%nat) delta (fun '(G, V, calls_left) episodes =>
+    In f_star G /\ spread_at_most G eta s (bias_bound phi (paper_tau1 eps eta)) /\
+    learned eps G eta s /\ accurate V G eta s (phi / sqrt 12) /\
+    episodes <= (M * H - calls_left) * per_call plan).
+
+(* After DFS-LEARN at the root, any survivor estimates V* to within eps/8.
+   claims: cor1 *)
+Definition corollary1 : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta plan F,
+  0 < eps -> 0 < delta -> paper_search eps delta plan -> alive F ->
+  guarantees (dfs_learn plan [] F) delta (fun '(G, V) episodes =>
+    (forall f, In f G -> Rabs (V f - Vstar H start) <= eps / 8) /\ episodes <= search_episodes plan).
+
+(* EXPLORE-ON-DEMAND stays within its cap of MH tests. The root must be learned: the erratum untrained-root.
+   claims: thm6.iterations *)
+Definition theorem6 : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta s F (V : Q),
+  0 < eps -> 0 < delta -> paper_exploring eps delta s -> alive F ->
+  Rabs (V - Vstar H start) <= eps / 8 -> learned eps F H start ->
+  guarantees (explore_on_demand s F V) delta (fun '(f, _) episodes =>
+    optimal eps f /\ episodes <= exploring_episodes s).
