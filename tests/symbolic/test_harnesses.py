@@ -62,7 +62,7 @@ def test_a_bug_in_the_product_is_found(cli, root, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(copy.parent))
     code, out, _ = cli("symbolic", "lemma6", "equivalence.passes")
     assert code == 1
-    assert "termination.lemma6: refuted\nlemma6(Trial(" in out
+    assert "termination.lemma6: refuted\nlemma6(PolicyTest(" in out
     assert "equivalence.passes: refuted\npasses(" in out
 
 

@@ -10,19 +10,22 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from types import GeneratorType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any
 
 from crosshair.condition_parser import ConditionExpr, Conditions, NoEnforce, default_counterexample
-from crosshair.core import ConditionCheckable, SyntaxErrorCheckable
+from crosshair.core import ConditionCheckable, SyntaxErrorCheckable, deep_realize
 from crosshair.core_and_libs import MessageType, analyze_function
 from crosshair.diff_behavior import diff_behavior
 from crosshair.enforce import PostconditionFailed
 from crosshair.fnutil import FunctionInfo
 from crosshair.options import DEFAULT_OPTIONS, AnalysisKind, AnalysisOptionSet
-from crosshair.tracers import PushedModule, TracingModule
+from crosshair.statespace import context_statespace
+from crosshair.util import IdKeyedDict
 
 from lsvee_checked.errors import UsageError
+from lsvee_checked.verification.symbolic.conditions import refuse_unread_lines, strict
+from lsvee_checked.verification.symbolic.doubts import MISUNDERSTOOD, Doubts
 from lsvee_checked.verification.symbolic.ratio import Ratio
 from lsvee_checked.verification.symbolic.verdicts import Status, Verdict, out_of_time
 from lsvee_contracts.claims.registry import Check
@@ -39,7 +42,7 @@ def _options(seconds: float) -> AnalysisOptionSet:
 
 def postconditions(function: Function, seconds: float = math.inf) -> list[ConditionCheckable]:
     """One job for each `post:` line."""
-    jobs = analyze_function(function, _options(seconds))
+    jobs = analyze_function(inspect.unwrap(function), _options(seconds))
     for job in jobs:
         if isinstance(job, SyntaxErrorCheckable):
             error = job.messages[0]
@@ -47,57 +50,97 @@ def postconditions(function: Function, seconds: float = math.inf) -> list[Condit
     return [job for job in jobs if isinstance(job, ConditionCheckable) and job.conditions.post[0].expr_source]
 
 
-class _Doubts(TracingModule):  # type: ignore[no-untyped-call]
-    """Notices the calls after which CrossHair is known to confirm false statements."""
+class _Paths:
+    """Wraps a contract to learn what CrossHair does not report: how each path ended, and a call on it."""
 
-    reason = ""
+    def __init__(self, function: Function) -> None:
+        self.function, self.doubts = function, Doubts()
+        self.calls: list[dict[str, Any]] = []
+        self.tested = False
+        """Whether some path reached the postcondition with a result that claims something."""
 
-    def trace_call(self, frame: Any, fn: Function, binding_target: object) -> None:
-        owner = fn if binding_target is None else binding_target
-        home = getattr(fn, "__module__", None) or type(owner).__module__
-        if home == "numpy" or home.startswith("numpy."):
-            self.reason = "it calls numpy, whose integers overflow where CrossHair's do not"
-
-    def watching(self, function: Function) -> Function:
-        def watched(*arguments: object, **named: object) -> object:
+    def _noting(self, function: Function) -> Function:
+        def noted(*arguments: object, **named: object) -> object:
             try:
                 return NoEnforce(function)(*arguments, **named)  # type: ignore[no-untyped-call]
             except PostconditionFailed:
-                self.reason = (
+                self.doubts.reason = (
                     "it calls a function that breaks its own `post:`, and CrossHair skips those paths"
                 )
                 raise
+            except MISUNDERSTOOD as error:
+                self.doubts.reason = f"CrossHair skips the paths that raise {type(error).__name__}"
+                raise
 
-        return watched
+        return noted
+
+    def watch(self, conditions: Conditions) -> Conditions:
+        (post,) = conditions.post
+        self.doubts.called(conditions.src_fn)
+
+        def concluded(names: Mapping[str, Any]) -> bool:
+            if not (post.evaluate and post.evaluate(names)):
+                return False
+            self.tested |= not (isinstance(names["_"], Check) and names["_"].vacuous)
+            context_statespace().detach_path()
+            given = {name: getattr(names["__old__"], name) for name in conditions.sig.parameters}
+            self.calls.append(deep_realize(given))
+            return True
+
+        return replace(
+            conditions,
+            fn=self._noting(self.function),
+            pre=[replace(pre, evaluate=pre.evaluate and self._noting(pre.evaluate)) for pre in conditions.pre],
+            post=[replace(post, evaluate=concluded)],
+        )
 
 
-def _strict(condition: ConditionExpr) -> ConditionExpr:
-    """Refuse the results that Python takes for true whatever they say."""
-
-    def evaluate(bindings: Mapping[str, object]) -> bool:
-        result: Any = condition.evaluate and condition.evaluate(bindings)
-        if isinstance(result, Check | GeneratorType):
-            raise TypeError(f"`{condition.expr_source}` is always true: use .holds on a Check, or all(...)")
-        return result  # type: ignore[no-any-return]
-
-    return replace(condition, evaluate=evaluate)
-
-
-def _replay(conditions: Conditions, arguments: inspect.BoundArguments, call: str, paths: int) -> Verdict:
-    """Run CrossHair's counterexample as plain Python."""
+def _replay(function: Function, conditions: Conditions, arguments: inspect.BoundArguments) -> Verdict:
+    """Make one call in plain Python."""
+    call, _ = default_counterexample(function.__name__, arguments, None, IdKeyedDict())
     names = {"__old__": SimpleNamespace(**copy.deepcopy(arguments.arguments)), **arguments.arguments}
 
     def true(condition: ConditionExpr) -> bool:
         return bool(condition.evaluate and condition.evaluate(names))
 
     try:
-        if all(map(true, conditions.pre)):
-            result = names["_"] = names["__return__"] = conditions.src_fn(*arguments.args, **arguments.kwargs)
-            if not true(conditions.post[0]):
-                return Verdict(Status.REFUTED, _failure(result, conditions.post[0]), paths, call)
+        if not all(map(true, conditions.pre)):
+            return Verdict(Status.NOT_REPRODUCED, "the call does not meet `pre:` in plain Python", call=call)
+        result = names["_"] = names["__return__"] = function(*arguments.args, **arguments.kwargs)
+        if not true(conditions.post[0]):
+            return Verdict(Status.REFUTED, _failure(result, conditions.post[0]), call=call)
     except Exception as error:
-        return Verdict(Status.CRASHED, f"{type(error).__name__}: {error}", paths, call)
-    return Verdict(Status.NOT_REPRODUCED, "the call meets its contract in plain Python", paths, call)
+        return Verdict(Status.CRASHED, f"{type(error).__name__}: {error}", call=call)
+    return Verdict(Status.CONFIRMED, call=call)
+
+
+def _second_opinion(function: Function, conditions: Conditions, paths: _Paths) -> Verdict:
+    """CrossHair confirmed every path. Plain Python must agree at one call from each."""
+    for given in paths.calls:
+        before = copy.deepcopy(given)
+        verdict = _replay(function, conditions, inspect.BoundArguments(conditions.sig, given))  # type: ignore[arg-type]
+        if verdict.status is not Status.CONFIRMED:
+            return verdict
+        kinds = Counter(map(type, given.values()))
+        for name, value in given.items():
+            if isinstance(value, list | dict | set) and kinds[type(value)] > 1 and value != before[name]:
+                paths.doubts.reason = f"it changes {name}, and CrossHair never passes one object twice"
+    if paths.doubts.reason:
+        return Verdict(Status.NOT_CONFIRMED, paths.doubts.reason)
+    if not paths.tested:
+        return Verdict(Status.UNMET, "every call raises or claims nothing, so `post:` was never put to a test")
+    return Verdict(Status.CONFIRMED)
+
+
+def _variables(function: Function) -> dict[str, str]:
+    """The plain data that one call could leave for the next."""
+    plain = inspect.unwrap(function)
+    names = {**plain.__globals__, **inspect.getclosurevars(plain).nonlocals, **vars(plain)}
+    return {
+        name: repr(value) if type(value) in (int, float, bool, str) else str(len(value))
+        for name, value in names.items()
+        if type(value) in (int, float, bool, str, list, dict, set) and not name.startswith("__")
+    }
 
 
 def _failure(result: object, post: ConditionExpr) -> str:
@@ -110,32 +153,32 @@ def _failure(result: object, post: ConditionExpr) -> str:
     return f"`{post.expr_source}` is false"
 
 
-def _explore(job: ConditionCheckable) -> Verdict:
+def _explore(function: Function, job: ConditionCheckable) -> Verdict:
     found: list[tuple[inspect.BoundArguments, str]] = []
-    name, seconds = job.conditions.src_fn.__name__, job.options.per_condition_timeout
+    seconds, names = job.options.per_condition_timeout, inspect.unwrap(function).__globals__
 
     def keep(arguments: inspect.BoundArguments, result: object, reprs: Any) -> tuple[str, str]:
-        call, returned = default_counterexample(name, arguments, result, reprs)
+        call, returned = default_counterexample(function.__name__, arguments, result, reprs)
         found.append((arguments, call))
         return call, returned
 
-    job.options.stats = counts = Counter[str]()
-    doubts = _Doubts()
-    job.conditions = replace(
+    conditions = replace(
         job.conditions,
-        fn=doubts.watching(job.conditions.fn),
-        pre=[_strict(condition) for condition in job.conditions.pre],
-        post=[_strict(condition) for condition in job.conditions.post],
+        pre=[strict(condition, names, premise=True) for condition in job.conditions.pre],
+        post=[strict(condition, names, premise=False) for condition in job.conditions.post],
         counterexample_description_maker=keep,
     )
-    with PushedModule(doubts):
+    watched, before = _Paths(function), _variables(function)
+    job.options.stats = counts = Counter[str]()
+    job.conditions, doubts = watched.watch(conditions), watched.doubts
+    with doubts.watching():
         message = max(job.analyze(), key=lambda message: message.state)
+    if changed := [name for name, value in _variables(function).items() if before.get(name) != value]:
+        doubts.reason = f"it changes {changed[0]}, so a call depends on the calls before it"
     paths, exhausted = counts["num_paths"], counts["exhaustion"] > 0
     match message.state:
-        case MessageType.CONFIRMED if doubts.reason:
-            return Verdict(Status.NOT_CONFIRMED, doubts.reason, paths)
         case MessageType.CONFIRMED:
-            return Verdict(Status.CONFIRMED, paths=paths)
+            return _second_opinion(function, conditions, watched)._replace(paths=paths)
         case MessageType.CANNOT_CONFIRM if exhausted:
             detail = doubts.reason or "CrossHair could not follow some path; floats and C code do that"
             return Verdict(Status.NOT_CONFIRMED, detail, paths)
@@ -146,14 +189,25 @@ def _explore(job: ConditionCheckable) -> Verdict:
         case MessageType.PRE_UNSAT:
             return out_of_time(seconds, paths, Status.UNMET)
     if found:
-        return _replay(job.conditions, *found[-1], paths)
+        arguments, call = found[-1]
+        verdict = _replay(function, conditions, arguments)._replace(paths=paths, call=call)
+        if verdict.status is Status.CONFIRMED:
+            detail = "the call meets its contract in plain Python"
+            return verdict._replace(status=Status.NOT_REPRODUCED, detail=detail)
+        return verdict
     return Verdict(Status.CRASHED, message.message, paths)
 
 
 def check_contract(function: Function, seconds: float) -> Verdict:
     """Confirmed if every postcondition is; otherwise a refutation if there is one, or the first trouble."""
-    each = seconds / len(postconditions(function))
-    verdicts = [_explore(job) for job in postconditions(function, each)]
+    if inspect.isgeneratorfunction(function):
+        return Verdict(Status.REFUSED, "it yields, so a call runs none of its code; return a list")
+    try:
+        refuse_unread_lines(function)
+        each = seconds / len(postconditions(function))
+        verdicts = [_explore(function, job) for job in postconditions(function, each)]
+    except UsageError as error:
+        return Verdict(Status.REFUSED, str(error))
     worst = max(verdicts, key=lambda v: (v.status is Status.REFUTED, v.status is not Status.CONFIRMED))
     return worst._replace(paths=sum(verdict.paths or 0 for verdict in verdicts))
 

@@ -67,7 +67,7 @@ class Ratio:
         return (self - other).top >= 0
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Ratio | int) and (self - other).top == 0
+        return hasattr(other, "__float__") and (self - other).top == 0  # type: ignore[operator]
 
     def __bool__(self) -> bool:
         return bool(self.top)

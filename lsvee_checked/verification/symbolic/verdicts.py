@@ -12,6 +12,8 @@ class Status(StrEnum):
     """With a counterexample that fails in plain Python too."""
     NOT_CONFIRMED = "not confirmed"
     UNMET = "precondition not met"
+    REFUSED = "refused"
+    """It is written so that part of it would go unchecked."""
     CRASHED = "crashed"
     NOT_REPRODUCED = "not reproduced"
     """CrossHair gave a counterexample that does not fail in plain Python."""

@@ -25,6 +25,8 @@ from crosshair.auditwall import engage_auditwall
 from lsvee_checked.errors import UsageError
 from lsvee_checked.runs.user_code import run_file
 from lsvee_checked.verification.symbolic import analysis
+from lsvee_checked.verification.symbolic.analysis import Function
+from lsvee_checked.verification.symbolic.conditions import definitions
 from lsvee_checked.verification.symbolic.process import LOADING_SECONDS, OUT_OF_TIME, Request
 from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
 
@@ -64,22 +66,35 @@ def _load(source: str | Path) -> ModuleType:
         raise UsageError(f"cannot load {str(source)!r}: {type(error).__name__}: {error}") from None
 
 
-def _harnesses(module: ModuleType) -> list[str]:
-    return [
-        name
-        for name, member in vars(module).items()
-        if inspect.isfunction(member)
-        and member.__module__ == module.__name__
-        and analysis.postconditions(member)
-    ]
+@cache
+def _harnesses(module: ModuleType) -> dict[str, Function | None]:
+    """Every function with a `post:`, or None for one that cannot be run. None may be left out in silence."""
+    found: dict[str, Function | None] = {}
+    lines = set()
+    for name, member in vars(module).items():
+        plain = inspect.unwrap(member) if callable(member) else None
+        if inspect.isfunction(plain) and plain.__module__ == module.__name__ and analysis.postconditions(plain):
+            found[name] = member
+            lines.add(plain.__code__.co_firstlineno)
+    for name, line in definitions(Path(str(module.__file__)).read_bytes()):
+        if line not in lines:
+            found[f"{name}.line{line}" if name in found else name] = None
+    return found
 
 
 def _answer(request: Request) -> Verdict | list[str]:
     with _within(LOADING_SECONDS):
         module = _load(request.source)
         if request.name is None:
-            return _harnesses(module)
-    function = getattr(module, request.name)
+            return list(_harnesses(module))
+        own = isinstance(request.source, Path)
+        function = _harnesses(module)[request.name] if own else getattr(module, request.name)
+    if function is None:
+        return Verdict(
+            Status.REFUSED,
+            "it would be skipped. A harness is a plain top-level function with a name of its own, "
+            "whose docstring is in triple quotes and has a line `post: CONDITION`",
+        )
     with _within(request.seconds + _GRACE_SECONDS):
         if request.reference:
             return analysis.check_against(function, getattr(module, request.reference), request.seconds)

@@ -12,6 +12,8 @@ from lsvee_contracts.estimators import Cell, excess_moments
 
 ONE = 10**6
 """The bound on the variance is not homogeneous, so its arguments are in millionths."""
+RARE_STARS = (-ONE, 0, ONE)
+"""f*'s forecast at a rare observation. With it free too, z3 does not finish."""
 
 
 class Rewards(NamedTuple):
@@ -33,12 +35,20 @@ class Rewards(NamedTuple):
         return [(x, a, self.means[x][a], sum(self.odds[x])) for x in range(2) for a in range(2)]
 
 
-def moments(forecast: int, star: int, quarters: int) -> tuple[Ratio, Ratio]:
-    """E[Y] and Var Y, where the reward is 1 with probability `quarters`/4, and otherwise 0."""
+def moments(forecast: int, star: int, quarters: int, rare: bool) -> tuple[Ratio, Ratio]:
+    """E[Y] and Var Y, where the reward is 1 with probability `quarters`/4, and otherwise 0.
+
+    If `rare`, that is at an observation of probability 1/100, and f agrees with f* at the other. Y varies
+    most between observations, so a harness with only one would confirm bounds that are false.
+    """
     wins = next(n for n in range(5) if n == quarters)  # one path each keeps the degree down
-    first, second = excess_moments([[forecast]], [[star]], [(0, 0, 0, 4 - wins), (0, 0, ONE, wins)])
-    expected = first * Ratio(1, 4 * ONE**2)
-    return expected, second * Ratio(1, 4 * ONE**4) - expected * expected
+    others = 396 if rare else 0
+    if rare:
+        star = next(n for n in RARE_STARS if n == star)
+    cells = [(0, 0, 0, 4 - wins), (0, 0, ONE, wins), (1, 0, 0, others)]
+    first, second = excess_moments([[forecast], [0]], [[star], [0]], cells)
+    expected = first * Ratio(1, (4 + others) * ONE**2)
+    return expected, second * Ratio(1, (4 + others) * ONE**4) - expected * expected
 
 
 def mean(forecast: Table, star: Table, rewards: Rewards) -> Check:
@@ -51,11 +61,12 @@ def mean(forecast: Table, star: Table, rewards: Rewards) -> Check:
     return lemma1_mean(first, forecast, star, rewards.averaged())
 
 
-def variance(forecast: int, star: int, quarters: int, phi: int) -> Check:
+def variance(forecast: int, star: int, quarters: int, rare: bool, phi: int) -> Check:
     """The bound on Var Y.
 
     pre: 0 <= quarters <= 4
+    pre: not rare or (-ONE <= forecast <= ONE and star in RARE_STARS)
     pre: abs(4 * star - quarters * ONE) <= 4 * phi
     post: hold(_)
     """
-    return lemma1_variance(*moments(forecast, star, quarters), Ratio(phi * phi, ONE**2))
+    return lemma1_variance(*moments(forecast, star, quarters, rare), Ratio(phi * phi, ONE**2))

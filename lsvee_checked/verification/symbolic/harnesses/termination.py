@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lsvee_checked.learner.kernels import passes
 from lsvee_checked.verification.symbolic.harnesses.schedule import phi_of
@@ -14,11 +14,19 @@ from lsvee_contracts.claims.registry import Check
 from lsvee_contracts.exact import Num
 from lsvee_contracts.schedules import paper, tight
 
-_H, _SQRT_K = 10, 2
-"""The sizes for `tight`. With these free, the time that z3 takes varies tenfold with its seed."""
+SIZES = [(H, sqrt_k) for H in (1, 10) for sqrt_k in (1, 2, 1000)]
+"""For `tight`, whose test has least room at K = 1 if it passes, and at large K if it fails.
+
+With H and K free, the time that z3 takes varies tenfold with its seed.
+"""
 
 
-class Trial(NamedTuple):
+def sizes(choice: int) -> tuple[int, int]:
+    """H and √K, one path for each."""
+    return next((pair for i, pair in enumerate(SIZES) if i == choice), SIZES[0])
+
+
+class PolicyTest(NamedTuple):
     """One test of a policy: V̂(π_f), V(π_f), V̂*, V* and ε."""
 
     estimate: int
@@ -34,16 +42,14 @@ class Trial(NamedTuple):
             exploration.thm6_event(self.estimate, self.value, self.epsilon),
         )
 
-    def tight_phi(self) -> Any:
-        return tight.phi(Ratio(self.epsilon), _H, _SQRT_K)
-
-    def telescopes(self, predicted: int, q: int) -> bool:
+    def telescopes(self, predicted: int, q: int, H: int, sqrt_k: int) -> bool:
         """Step 5 of `tight`, where the tested regressor has `predicted` for V^f."""
-        return hold(ours.telescope(predicted, self.value, q, _H, self.tight_phi(), _SQRT_K))
+        phi = tight.phi(Ratio(self.epsilon), H, sqrt_k)
+        return hold(ours.telescope(predicted, self.value, q, H, phi, sqrt_k))
 
-    def tightly_good(self, predicted: int) -> bool:
+    def tightly_good(self, predicted: int, H: int, sqrt_k: int) -> bool:
         """The precondition and the good event of `tight`."""
-        bias = ours.accessed_bias(_H, self.tight_phi(), _SQRT_K)
+        bias = ours.accessed_bias(H, tight.phi(Ratio(self.epsilon), H, sqrt_k), sqrt_k)
         return self.possible() and hold(
             *(ours.pre(self.v_star_estimate, {0: v}, bias, True, True) for v in (self.v_star, predicted)),
             ours.policy_event(self.estimate, self.value, self.epsilon),
@@ -62,7 +68,7 @@ class Trial(NamedTuple):
         return self.within(tight.epsilon_demand(Ratio(self.epsilon)))
 
 
-def lemma6(t: Trial) -> Check:
+def lemma6(t: PolicyTest) -> Check:
     """A policy that passes is ε-optimal.
 
     pre: t.good()
@@ -71,7 +77,7 @@ def lemma6(t: Trial) -> Check:
     return exploration.lemma6(t.passed(), t.v_star, t.value, t.epsilon)
 
 
-def lemma7(t: Trial) -> Check:
+def lemma7(t: PolicyTest) -> Check:
     """A policy within ε/4 of V* passes.
 
     pre: t.good()
@@ -80,7 +86,7 @@ def lemma7(t: Trial) -> Check:
     return exploration.lemma7(t.passed(), t.v_star, t.value, t.epsilon)
 
 
-def lemma9(t: Trial, q: int, H: int, sqrt_k: Ratio) -> Check:
+def lemma9(t: PolicyTest, q: int, H: int, sqrt_k: Ratio) -> Check:
     """A policy that fails often reaches an unlearned state.
 
     pre: H >= 1 and sqrt_k >= 1 and t.good()
@@ -90,20 +96,20 @@ def lemma9(t: Trial, q: int, H: int, sqrt_k: Ratio) -> Check:
     return exploration.lemma9(t.passed(), q, t.epsilon)
 
 
-def tight_pass(t: Trial) -> Check:
+def tight_pass(t: PolicyTest, size: int) -> Check:
     """A policy that passes the looser test is ε-optimal.
 
-    pre: t.tightly_good(t.v_star)
+    pre: t.tightly_good(t.v_star, *sizes(size))
     post: _.holds
     """
     return ours.passing(t.tightly_passed(), t.v_star, t.value, t.epsilon)
 
 
-def tight_fail(t: Trial, predicted: int, q: int) -> Check:
+def tight_fail(t: PolicyTest, predicted: int, q: int, size: int) -> Check:
     """A policy that fails it often reaches an unsettled state.
 
-    pre: t.tightly_good(predicted)
-    pre: t.telescopes(predicted, q)
+    pre: t.tightly_good(predicted, *sizes(size))
+    pre: t.telescopes(predicted, q, *sizes(size))
     post: _.holds
     """
     return ours.failing(t.tightly_passed(), q, t.epsilon)

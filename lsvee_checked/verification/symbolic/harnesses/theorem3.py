@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from lsvee_checked.verification.symbolic.ratio import Ratio
-from lsvee_checked.verification.symbolic.terms import Two, by_regressor, hold, holds_below_root, with_root
+from lsvee_checked.verification.symbolic.terms import Three, Two, by_regressor, hold, holds_below_root, with_root
 from lsvee_contracts.claims import td_elim
 from lsvee_contracts.claims.registry import Check, at_most
 from lsvee_contracts.schedules import paper
@@ -77,22 +77,22 @@ def risk_of(f: Regressor, rewards: Two, optimal: Two) -> dict[int, int]:
     return {1: max(q) - q[f.row.index(max(f.row))]}
 
 
-def bias_square(errors: Two, star: Two, phi: int, rate: int) -> Check:
+def bias_square(errors: Three, star: Three, phi: int, rate: int) -> Check:
     """A survivor's Δ at any one action is at most √K·root, in squares.
 
     pre: survived(errors, star, phi, rate)
     post: hold(_)
     """
-    return at_most(errors[0] * errors[0], 2 * radicand(td_elim.lemma4, phi, rate))
+    return at_most(errors[0] * errors[0], len(errors) * radicand(td_elim.lemma4, phi, rate))
 
 
-def risk_square(middle: int, half_gap: int, star: Two, phi: int, rate: int) -> Check:
+def risk_square(middle: int, half_gap: int, third: int, star: Three, phi: int, rate: int) -> Check:
     """A survivor's Δ at two actions differ by at most √(2K)·root, in squares.
 
-    pre: survived((middle + half_gap, middle - half_gap), star, phi, rate)
+    pre: survived((middle + half_gap, middle - half_gap, third), star, phi, rate)
     post: hold(_)
     """
-    return at_most(4 * half_gap * half_gap, 2 * 2 * radicand(td_elim.lemma5, phi, rate))
+    return at_most(4 * half_gap * half_gap, 2 * len(star) * radicand(td_elim.lemma5, phi, rate))
 
 
 def lemma4(rewards: Two, f: Regressor, g: Regressor, sqrt_k: int, t: Terms) -> Check:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from lsvee_checked.verification.symbolic.harnesses.lemma1 import ONE, Rewards, moments
+from lsvee_checked.verification.symbolic.harnesses.lemma1 import ONE, RARE_STARS, Rewards, moments
+from lsvee_checked.verification.symbolic.ratio import Ratio
 from lsvee_checked.verification.symbolic.terms import Table, hold
 from lsvee_contracts.claims.registry import Check
 from lsvee_contracts.claims.td_elim import lemma1_mean, lemma1_variance
@@ -19,11 +20,13 @@ def mean(forecast: Table, star: Table, rewards: Rewards) -> Check:
     return lemma1_mean(first, forecast, star, rewards.averaged())
 
 
-def variance(forecast: int, star: int, quarters: int, phi: int) -> Check:
-    """The bound lacks its 64φ².
+def variance(forecast: int, star: int, quarters: int, rare: bool, phi: int) -> Check:
+    """The bound is 2E[Y] + 4φ², which is true with one observation.
 
     pre: 0 <= quarters <= 4
+    pre: not rare or (-ONE <= forecast <= ONE and star in RARE_STARS)
     pre: abs(4 * star - quarters * ONE) <= 4 * phi
     post: hold(_)
     """
-    return lemma1_variance(*moments(forecast, star, quarters), 0)
+    expected, spread = moments(forecast, star, quarters, rare)
+    return lemma1_variance(expected / 16, spread, Ratio(phi * phi, 16 * ONE**2))

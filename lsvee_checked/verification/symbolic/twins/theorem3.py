@@ -11,27 +11,27 @@ from lsvee_checked.verification.symbolic.harnesses.theorem3 import (
     survived,
 )
 from lsvee_checked.verification.symbolic.ratio import Ratio
-from lsvee_checked.verification.symbolic.terms import Two, by_regressor, hold
+from lsvee_checked.verification.symbolic.terms import Three, Two, by_regressor, hold
 from lsvee_contracts.claims import td_elim
 from lsvee_contracts.claims.registry import Check, at_most
 
 
-def bias_square(errors: Two, star: Two, phi: int, rate: int) -> Check:
-    """The bound lacks its K.
+def bias_square(errors: Three, star: Three, phi: int, rate: int) -> Check:
+    """The bound has 2 for K.
 
     pre: survived(errors, star, phi, rate)
     post: hold(_)
     """
-    return at_most(errors[0] * errors[0], radicand(td_elim.lemma4, phi, rate))
+    return at_most(errors[0] * errors[0], 2 * radicand(td_elim.lemma4, phi, rate))
 
 
-def risk_square(middle: int, half_gap: int, star: Two, phi: int, rate: int) -> Check:
+def risk_square(middle: int, half_gap: int, third: int, star: Three, phi: int, rate: int) -> Check:
     """The bound has K for 2K.
 
-    pre: survived((middle + half_gap, middle - half_gap), star, phi, rate)
+    pre: survived((middle + half_gap, middle - half_gap, third), star, phi, rate)
     post: hold(_)
     """
-    return at_most(4 * half_gap * half_gap, 2 * radicand(td_elim.lemma5, phi, rate))
+    return at_most(4 * half_gap * half_gap, len(star) * radicand(td_elim.lemma5, phi, rate))
 
 
 def lemma4(rewards: Two, f: Regressor, g: Regressor, sqrt_k: int, t: Terms) -> Check:
