@@ -15,6 +15,7 @@ from lsvee_checked.verification.prove.solvers import ask_z3
 from lsvee_contracts import lower_bounds
 from lsvee_contracts.claims import consensus, exploration, pseudocode, search, td_elim
 from lsvee_contracts.claims import tight as tight_claims
+from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules import adaptive, paper, tight
 
 pytestmark = pytest.mark.usefixtures("z3_alone")
@@ -53,7 +54,7 @@ def edited(function, old, new):
         (paper.call_deltas, "2 * M * K * H", "2 * M * H", "thm5.delta"),
         (paper.iteration_delta, "3 * M", "2 * M", "thm6.delta"),
         (paper.phi, "H * H", "H", "lemma9.escape"),
-        (paper.Paper.training, "log(4 *", "log(2 *", "lemma3.radius"),
+        (paper.Paper.training, "log(2 *", "log(1 *", "lemma2.rate"),
         (paper.Paper._exploring, "log(2 / share)", "log(1 / share)", "thm6.radius"),
         (algorithms.lsvee, "delta / 2", "delta", "thm1.delta"),
         (kernels.passes, "<=", "<", "lemma7.passes"),
@@ -67,6 +68,9 @@ def edited(function, old, new):
         (tight.margin, "2 * phi", "phi", "tight.kept"),
         (tight.margin, " + rate", "", "tight.kept"),
         (tight.call_deltas, "K + 2", "K + 1", "tight.pool"),
+        (tight.Tight.unsettled.fget, "self.shape.M * ", "", "tight.attempts"),
+        (tight.Tight.episode_bound, "calls * ", "", "tight.cost"),
+        (tight.Tight.episode_bound, "call_bound(epsilon, delta / 2)", "call_bound(epsilon, delta)", "tight.cost"),
         (tight.attempts, "5 *", "4 *", "tight.attempts"),
         (tight_claims.bellman_bound, "5 *", "4 *", "tight.settled"),
         (adaptive.step_delta, "2 * j", "j", "adaptive.shares"),
@@ -83,13 +87,14 @@ def test_an_edit_of_the_running_code_refutes_the_step_that_needs_it(function, ol
 @pytest.mark.parametrize(
     ("name", "value", "step"),
     [
-        ("phi", 319, "lemma9.escape"),
+        ("phi", 159, "lemma9.escape"),
         ("test_slope", 21, "thm5.agreed"),
-        ("test_slope", 19, "thm5.revisit"),
+        ("test_slope", 16, "thm5.revisit"),
         ("test_offset", 1, "thm5.agreed"),
         ("test_offset", 9, "thm5.revisit"),
-        ("n_test", "1.9", "thm4.radius"),
-        ("n_train", 23, "lemma3.radius"),
+        ("n_test", "0.49", "thm4.radius"),
+        ("n_train", 5, "lemma3.radius"),
+        ("n_train", 13, "thm3.equation-7"),
         ("n_train", 30, "thm5.training-cost"),
         ("margin_phi", "1.9", "lemma2.survival"),
         ("margin_log", 21, "lemma2.survival"),
@@ -97,7 +102,7 @@ def test_an_edit_of_the_running_code_refutes_the_step_that_needs_it(function, ol
         ("demand", "2.1", "lemma7.passes"),
         ("demand", "1.3", "lemma6.passed"),
         ("n1", 31, "thm6.radius"),
-        ("n2", 7, "lemma9.paths"),
+        ("n2", 4, "lemma9.paths"),
     ],
 )
 def test_each_constant_has_a_value_that_refutes_a_step(name, value, step):
@@ -106,11 +111,26 @@ def test_each_constant_has_a_value_that_refutes_a_step(name, value, step):
     assert item.data["counterexample"]
 
 
+@pytest.mark.parametrize(
+    ("constants", "group"),
+    [({"margin_phi": "199/100"}, "lemma2"), ({"test_slope": 19}, "thm5"), ({"n_test": 1}, "thm4.radius")],
+)
+def test_a_point_that_no_run_reaches_refutes_nothing(constants, group):
+    assert {item.status for item in prove(group, constants=constants)} == {"proved"}
+
+
+def test_a_refutation_lies_within_the_horizon():
+    (item,) = prove("thm5.revisit", constants={"test_slope": 16})
+    point = {name: Q(value) for name, value in item.data["counterexample"].items()}
+    assert point["eta"] < point["H"] and 0 <= point["gap"] <= 1
+
+
 FORMULAS = [
     *(paper.call_deltas, paper.iteration_delta, paper.episode_bound),
     *(paper.Paper.testing, paper.Paper.training, paper.Paper._exploring),
     *(tight.phi, tight.epsilon_test, tight.call_deltas, tight.sample_size, tight.margin),
     *(tight.epsilon_demand, tight.n1, tight.attempts),
+    *(tight.Tight.unsettled.fget, tight.Tight.episode_bound),
     *(tight.Tight.attempts, tight.Tight.testing, tight.Tight.training, tight.Tight._exploring),
     *(adaptive.step_delta, adaptive.radius, adaptive.Adaptive.probing, adaptive.Adaptive.eliminating),
     *(td_elim.bias_bound, td_elim.risk_bound, td_elim.excess_bound, td_elim.estimation_radius),

@@ -13,6 +13,9 @@ from lsvee_checked.verification.prove.verdict import decide
 
 def command(
     ids: options.Ids = None,
+    file: Annotated[
+        str | None, typer.Option(metavar="FILE.py", help="Prove the steps of this file instead.")
+    ] = None,
     constant: options.Constant = None,
     seconds: Annotated[float, typer.Option(help="Time for each question to a solver.")] = driver.SECONDS,
     export: Annotated[
@@ -22,7 +25,7 @@ def command(
 ) -> None:
     """Prove the deterministic steps for all sizes, with z3 and, if it is installed, cvc5."""
     limit = read_seconds(seconds)
-    chosen = driver.obligations(ids or (), options.assignments("--constant", constant))
+    chosen = driver.obligations(ids or (), options.assignments("--constant", constant), file)
     if export is not None:
         driver.export(chosen, export)
     items = (decide(obligation, limit) for obligation in chosen)

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping
+import random
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 
-from lsvee_checked.verification.prove.step import Step
+from lsvee_checked.verification.prove.step import Argument, ProofStep
 from lsvee_checked.verification.prove.symbols import Values, Variables
-from lsvee_checked.verification.prove.terms import joined, merged, numeral
+from lsvee_checked.verification.prove.terms import condition, joined, merged, numeral, symbol
+from lsvee_contracts.claims.registry import Check
 from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.paper import Constants
 
 FORMAT = 1
+_SAMPLES = 3**7
 
 
 class Question(StrEnum):
@@ -25,20 +28,40 @@ class Question(StrEnum):
     """And the neighbour fails."""
 
 
+def checked(argument: object) -> Argument:
+    """What a step returned, with a list of conditions for each part."""
+    if not isinstance(argument, Argument):
+        raise TypeError(f"a step returns Argument(given, conclusion), not {type(argument).__name__}")
+    given, conclusion, neighbour = argument
+
+    def conditions(part: object) -> list[object]:
+        several = isinstance(part, Iterable) and not isinstance(part, Check)
+        return [condition(each) for each in (part if several else [part])]  # type: ignore[attr-defined]
+
+    read = Argument(conditions(given), conditions(conclusion), neighbour)
+    if not read.conclusion:
+        raise ValueError("a step needs a conclusion")
+    return read if neighbour is None else read._replace(neighbour=condition(neighbour))
+
+
 class Obligation:
-    def __init__(self, step: Step, changed: Mapping[str, Q]) -> None:
+    UNDEFINED = ArithmeticError, ValueError
+    """What a replay raises at a point where the step says nothing."""
+
+    def __init__(self, step: ProofStep, changed: Mapping[str, Q]) -> None:
         self.step, self.changed, self.constants = step, changed, Constants(**changed)
         symbols = Variables(self.constants)
         self._theory, self._ranges = symbols.theory, symbols.ranges
-        taken, arguments = zip(*self._theory.explore(lambda: step.argue(symbols)), strict=True)
+        paths = self._theory.explore(lambda: checked(step.argue(symbols)))
+        self.has_neighbour = any(argument.neighbour is not None for _, argument in paths)
 
-        def across_paths(parts: str) -> list[str]:
-            columns = zip(*(getattr(argument, parts) for argument in arguments), strict=True)
-            return [merged(zip(taken, column, strict=True)) for column in columns]
+        def across_paths(part: Callable[[Argument], Sequence[object]]) -> list[str]:
+            columns = itertools.zip_longest(*(part(argument) for _, argument in paths), fillvalue=True)
+            return [merged(zip((taken for taken, _ in paths), column, strict=True)) for column in columns]
 
-        self._given = across_paths("given")
-        goal = joined("and", [*across_paths("conclusion"), *self._theory.needs])
-        neighbour = merged(zip(taken, (argument.neighbour for argument in arguments), strict=True))
+        self._given = across_paths(lambda argument: argument.given)
+        goal = joined("and", [*across_paths(lambda argument: argument.conclusion), *self._theory.needs])
+        neighbour = joined("and", across_paths(lambda a: [] if a.neighbour is None else [a.neighbour]))
         self._last = {
             Question.PROOF: ("The conclusion fails, or a term is undefined. Expect unsat.", f"(not {goal})"),
             Question.HYPOTHESES: ("Nothing more. Expect sat.", "true"),
@@ -53,7 +76,7 @@ class Obligation:
     def script(self, question: Question, whole: bool = False) -> str:
         """With `whole`, sizes take only a few whole values, so that an answer can be replayed."""
         sizes = [
-            joined("or", (f"(= {name} {numeral(n)})" for n in (*range(5), 9, 100, 10**4, 10**12)))
+            joined("or", (f"(= {symbol(name)} {numeral(n)})" for n in (*range(5), 9, 100, 10**4, 10**12)))
             for name, within in self._ranges.items()
             if whole and within.whole
         ]
@@ -71,17 +94,24 @@ class Obligation:
             lines += [f"; {heading}", *(f"(assert {f})" for f in dict.fromkeys(formulas) if f != "true")]
         return "\n".join([*lines, "(check-sat)", ""])
 
-    def samples(self) -> Iterator[dict[str, Q]]:
-        """Points to try where a solver's own may rest on a value that no logarithm takes."""
-        if self._theory.relaxed:
-            for values in itertools.product(*(within.samples for within in self._ranges.values())):
-                yield dict(zip(self._ranges, values, strict=True))
+    @property
+    def relaxed(self) -> bool:
+        """Whether a solver's point may rest on a value that no logarithm takes."""
+        return self._theory.relaxed
+
+    def samples(self, most: int = _SAMPLES) -> Iterator[dict[str, Q]]:
+        """Points from a small grid: all of them, or `most` at random."""
+        axes = [within.samples for within in self._ranges.values()]
+        rng = random.Random(0)
+        picked = ([rng.choice(axis) for axis in axes] for _ in range(most))
+        for values in itertools.product(*axes) if 3 ** len(axes) <= most else picked:
+            yield dict(zip(self._ranges, values, strict=True))
 
     def answers(self, question: Question, point: Mapping[str, Q]) -> bool:
         """Replay the step at `point` in exact arithmetic, with no solver and true logarithms."""
         try:
-            given, conclusion, neighbour = self.step.argue(Values(self.constants, point))
-        except (ArithmeticError, ValueError):
+            given, conclusion, neighbour = checked(self.step.argue(Values(self.constants, point)))
+        except self.UNDEFINED:
             return False
-        fails = {Question.PROOF: not all(conclusion), Question.NEIGHBOUR: not neighbour}
+        fails = {Question.PROOF: not all(conclusion), Question.NEIGHBOUR: neighbour is False}
         return all(given) and fails.get(question, True)

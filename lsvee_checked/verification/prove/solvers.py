@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lsvee_checked.verification.prove import cvc5_process
+from lsvee_checked.verification.prove.terms import symbol
 from lsvee_contracts.exact import Q
 
 _DIGITS = 30
@@ -33,12 +34,12 @@ def ask_z3(script: str, seconds: float, names: Sequence[str] = ()) -> Answer:
         return Answer(verdict, [])
 
     def roundings(name: str) -> list[Q]:
-        value = solver.model().eval(z3.Real(name, context), model_completion=True)
+        value = solver.model().eval(z3.Real(symbol(name), context), model_completion=True)
         if not z3.is_algebraic_value(value):
             return [Q(value.as_string())]
         return [Q(value.approx(_DIGITS).as_string()) + Q(side, 10**_DIGITS) for side in (-1, 1)]
 
-    corners = itertools.product(*map(roundings, names))
+    corners = itertools.islice(itertools.product(*map(roundings, names)), 256)
     return Answer(verdict, [dict(zip(names, corner, strict=True)) for corner in corners])
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 from lsvee_checked.verification.prove.symbols import Symbols
 
@@ -24,15 +26,15 @@ TRUSTED = {
 
 
 class Argument(NamedTuple):
-    """All that is `given` implies all of the `conclusion`, and not the `neighbour`."""
+    """All that is `given` implies all of the `conclusion`, and not the `neighbour`, if there is one."""
 
     given: Sequence[Any]
     conclusion: Sequence[Any]
-    neighbour: Any
+    neighbour: Any = None
 
 
 @dataclass(frozen=True)
-class Step:
+class ProofStep:
     id: str
     claims: tuple[str, ...]
     statement: str
@@ -46,11 +48,34 @@ class Step:
         return f"one step, for all sizes: {self.statement}" + (f" Trusted: {rest}." if rest else "")
 
 
-def step(id: str, claims: str, *, false: str, trusts: str = "") -> Callable[[Callable[..., Argument]], Step]:
-    """Make a function a step. Its docstring is the statement, and `false` describes its neighbour."""
+Argue = Callable[[Symbols], Argument]
 
-    def make(argue: Callable[[Symbols], Argument]) -> Step:
+
+@overload
+def step(id: Argue) -> ProofStep: ...
+@overload
+def step(
+    id: str = "", claims: str = "", *, false: str = "", trusts: str = ""
+) -> Callable[[Argue], ProofStep]: ...
+def step(id: Argue | str = "", claims: str = "", *, false: str = "", trusts: str = "") -> Any:
+    """Make a function a step. Its docstring is the statement, and `false` describes its neighbour."""
+    if callable(id):
+        return step()(id)
+    if unknown := set(trusts.split()) - TRUSTED.keys():
+        raise ValueError(f"a step trusts some of {', '.join(TRUSTED)}, not {min(unknown)!r}")
+
+    def make(argue: Argue) -> ProofStep:
+        name = id or argue.__name__
+        if not re.fullmatch(r"\w[\w.-]*", name):
+            raise ValueError(f"a step's id has letters, digits, dots and hyphens only, unlike {name!r}")
         statement = " ".join((inspect.getdoc(argue) or "").split("\n\n")[0].split())
-        return Step(id, tuple(claims.split()), statement, false, tuple(trusts.split()), argue)
+        neighbour = " ".join(false.split()) or "the one given"
+        made = ProofStep(name, tuple(claims.split()), statement, neighbour, tuple(trusts.split()), argue)
+        MADE.get([]).append(made)
+        return made
 
     return make
+
+
+MADE: ContextVar[list[ProofStep]] = ContextVar("MADE")
+"""Where a user's file leaves its steps, so that none is lost to a later one of the same name."""

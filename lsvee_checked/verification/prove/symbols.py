@@ -6,11 +6,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from lsvee_checked.verification.prove.terms import Condition, Formula, Theory, merged
-from lsvee_contracts.claims.registry import Check
+from lsvee_checked.verification.prove.terms import Condition, Formula, Theory, condition, merged, symbol
 from lsvee_contracts.exact import Q, sqrt
 from lsvee_contracts.protocol import Shape
 from lsvee_contracts.schedules.paper import Constants, Paper
+from lsvee_contracts.schedules.tight import Tight
 
 
 class Range(NamedTuple):
@@ -24,9 +24,16 @@ class Range(NamedTuple):
 
 _ANY = Range("any real", lambda x: [], (Q(0), Q(1), Q(-1)))
 _UNIT = Range("in [0, 1]", lambda x: [x >= 0, x <= 1], (Q(0), Q(1, 2), Q(1)))
-_FRACTION = Range("in (0, 1)", lambda x: [x > 0, x < 1], (Q(1, 6), Q(99, 100), Q(1, 10**12)))
+_FRACTION = Range("in (0, 1)", lambda x: [x > 0, x < 1], (Q(1, 5), Q(99, 100), Q(1, 10**12)))
 _POSITIVE = Range("above 0", lambda x: [x > 0], (Q(1, 10), Q(1, 3), Q(1, 10**12)))
 _NONNEGATIVE = Range("0 or more", lambda x: [x >= 0], (Q(0), Q(1, 10), Q(1)))
+
+
+def uncached(schedule: Any) -> Any:
+    """A cache would hash its arguments, and symbols have no hash."""
+    for name, member in vars(schedule).items():
+        setattr(schedule, name, getattr(member, "__wrapped__", member))
+    return schedule
 
 
 class Symbols(ABC):
@@ -63,21 +70,20 @@ class Symbols(ABC):
 
     def whole(self, names: str, least: int = 1) -> list[Any]:
         samples = Q(least), Q(4), Q(10**12)
-        return self._each(names, Range(f"{least} or more", lambda x: [x >= least], samples, whole=True))
+        return self._each(names, Range(f"a whole number, {least} or more", lambda x: [x >= least], samples, whole=True))
 
     def shape(self) -> Shape:
         return Shape(*self.whole("H K M N"))
 
     def paper(self) -> Any:
         """The schedule that a run uses, at any sizes."""
-        return Paper(self.shape(), constants=self.constants)
+        return uncached(Paper(self.shape(), constants=self.constants))
+
+    def tight(self) -> Any:
+        return uncached(Tight(self.shape()))
 
     def _each(self, names: str, within: Range) -> list[Any]:
         return [self.variable(name, within) for name in names.split()]
-
-
-def _condition(result: Any) -> Any:
-    return result.holds if isinstance(result, Check) else result
 
 
 class Variables(Symbols):
@@ -87,13 +93,14 @@ class Variables(Symbols):
         self.ranges: dict[str, Range] = {}
 
     def variable(self, name: str, within: Range) -> Any:
-        self.ranges[name] = within
-        term = self.theory.variable(name, within.meaning, within.whole)
+        if (before := self.ranges.setdefault(name, within)).meaning != within.meaning:
+            raise ValueError(f"{name} is declared both {before.meaning} and {within.meaning}")
+        term = self.theory.variable(symbol(name), f"{name}, {within.meaning}", within.whole)
         self.theory.fact(*within.bounds(term))
         return term
 
     def holds(self, predicate: Callable[..., Any], *arguments: Any) -> Condition:
-        return Formula(self.theory, merged(self.theory.explore(lambda: _condition(predicate(*arguments)))))
+        return Formula(self.theory, merged(self.theory.explore(lambda: condition(predicate(*arguments)))))
 
     def sqrt(self, value: Any) -> Any:
         return sqrt(self.theory.term(value))
@@ -111,4 +118,4 @@ class Values(Symbols):
         return value
 
     def holds(self, predicate: Callable[..., Any], *arguments: Any) -> bool:
-        return bool(_condition(predicate(*arguments)))
+        return bool(condition(predicate(*arguments)))

@@ -6,14 +6,29 @@ is run once for each way that the branch can go.
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Callable, Iterable
+from numbers import Rational
 from typing import Any, TypeAlias, TypeVar
 
+from lsvee_checked.errors import UsageError
 from lsvee_contracts import exact
-from lsvee_contracts.exact import Q
+from lsvee_contracts.claims.registry import Check
+from lsvee_contracts.exact import Q, Real
 from lsvee_contracts.schedules.adaptive import round_up
 
 T = TypeVar("T")
+MAX_BRANCHES = 200
+"""On one path."""
+MAX_PATHS = 5_000
+_TAKEN = "true false and or not xor ite distinct let as par match exists forall abs div mod rem pi exp sin cos tan"
+_PLAIN = re.compile(rf"(?!({_TAKEN.replace(' ', '|')}|\w+_\d+)$)[A-Za-z]\w*", re.ASCII)
+"""A name that neither SMT-LIB nor `Theory.applied` has a use for."""
+
+
+class TooManyPaths(UsageError):
+    pass
 
 
 class Formula:
@@ -23,12 +38,40 @@ class Formula:
     def __bool__(self) -> bool:
         return self.theory.branch(self)
 
+    def _with(self, operator: str, other: Any) -> Formula:
+        return Formula(self.theory, f"({operator} {self.text} {written(other)})")
+
+    def __and__(self, other: Any) -> Formula:
+        return self._with("and", other)
+
+    def __or__(self, other: Any) -> Formula:
+        return self._with("or", other)
+
+    __rand__, __ror__ = __and__, __or__
+
+    def __eq__(self, other: Any) -> Any:
+        return self._with("=", other)
+
+    def __ne__(self, other: Any) -> Any:
+        return self._with("distinct", other)
+
 
 Condition: TypeAlias = Formula | bool
 
 
-def written(condition: Condition) -> str:
-    return condition.text if isinstance(condition, Formula) else {True: "true", False: "false"}[condition]
+def condition(value: object) -> Condition:
+    """A comparison, a bool or a `Check`. Python would take a list or a number for true, too."""
+    if isinstance(value, Check):
+        return condition(value.holds)
+    if not isinstance(value, Formula | bool):
+        kind = "number" if isinstance(value, Term | Rational | Real) else type(value).__name__
+        raise TypeError(f"a condition is a comparison, True, False or at_most(…), and this is a {kind}")
+    return value
+
+
+def written(value: object) -> str:
+    known = condition(value)
+    return known.text if isinstance(known, Formula) else str(known).lower()
 
 
 def joined(operator: str, texts: Iterable[str]) -> str:
@@ -43,14 +86,19 @@ def _implication(premises: Iterable[str], conclusion: str) -> str:
     return conclusion if premise == "true" else f"(=> {premise} {conclusion})"
 
 
-def merged(paths: Iterable[tuple[list[str], Condition]]) -> str:
+def merged(paths: Iterable[tuple[list[str], object]]) -> str:
     """True when the path that is taken ends in a true condition."""
     return joined("or", (joined("and", [*taken, written(end)]) for taken, end in paths if end is not False))
 
 
+def symbol(name: str) -> str:
+    """What SMT-LIB calls a variable."""
+    return name if _PLAIN.fullmatch(name) else f"v.{name.encode().hex()}"
+
+
 def numeral(value: int | Q) -> str:
-    if not isinstance(value, int | Q):
-        raise TypeError(f"{value!r} is not exact, so it cannot enter a proof")
+    if not isinstance(value, Rational | Q):
+        raise TypeError(f"{value!r} is not exact, so it cannot enter a proof; write x / 2 for 0.5 * x")
     top, bottom = abs(value.numerator), value.denominator
     size = f"{top}.0" if bottom == 1 else f"(/ {top}.0 {bottom}.0)"
     return size if value >= 0 else f"(- {size})"
@@ -60,7 +108,7 @@ def _comparison(operator: str) -> Callable[[Term, Any], Any]:
     return lambda a, b: Formula(a.theory, f"({operator} {a.text} {a.theory.term(b).text})")
 
 
-class Term:
+class Term(exact.Symbolic):
     """A real number. `whole` marks one that rounding up leaves as it is."""
 
     def __init__(self, theory: Theory, text: str, whole: bool = False) -> None:
@@ -91,6 +139,12 @@ class Term:
     def __rtruediv__(self, other: Any) -> Term:
         return self.theory.term(other) / self
 
+    def __pow__(self, exponent: int) -> Any:
+        if not isinstance(exponent, int) or abs(exponent) > 64:
+            raise TypeError("an exponent in a proof is an int from -64 to 64; for a root, use sqrt")
+        power: Any = math.prod([self] * abs(exponent))
+        return power if exponent >= 0 else 1 / power
+
     def __neg__(self) -> Term:
         return Term(self.theory, f"(- {self.text})")
 
@@ -105,7 +159,19 @@ class Term:
 
     __lt__, __le__, __gt__, __ge__ = map(_comparison, ("<", "<=", ">", ">="))
     __eq__, __ne__ = map(_comparison, ("=", "distinct"))
-    __hash__ = object.__hash__
+
+    def __hash__(self) -> int:
+        raise TypeError("a set or a dict cannot tell which symbolic numbers are equal; use a list")
+
+    def __repr__(self) -> str:
+        return "(a symbolic number)"
+
+
+def _same(a: Real, b: Real) -> bool:
+    try:
+        return (a.low, a.high) == (b.low, b.high) and a == b
+    except exact.Undecided:
+        return False
 
 
 class Theory:
@@ -121,10 +187,23 @@ class Theory:
         self.needs: list[str] = []
         self.relaxed = False
         self._applied: dict[str, dict[str, tuple[Term, Term]]] = {}
+        self._irrationals: list[tuple[Real, Term]] = []
         self._paths: list[tuple[list[bool], list[str]]] = []
 
-    def term(self, value: Term | int | Q) -> Term:
+    def term(self, value: Term | int | Q | Real) -> Term:
+        if isinstance(value, Real):
+            return self._irrational(value)
         return value if isinstance(value, Term) else Term(self, numeral(value))
+
+    def _irrational(self, value: Real) -> Term:
+        """A variable that is known only to lie close to `value`."""
+        known = next((term for other, term in self._irrationals if _same(other, value)), None)
+        if known is None:
+            known = self.variable(f"real_{len(self._irrationals) + 1}", repr(value))
+            self._irrationals.append((value, known))
+            self.fact(known >= value.low, known <= value.high)
+            self.relaxed = True
+        return known
 
     def variable(self, name: str, meaning: str, whole: bool = False) -> Term:
         self.meanings[name] = meaning
@@ -155,8 +234,12 @@ class Theory:
         while True:
             taken: list[str] = []
             self._paths.append((choices, taken))
-            ends.append((taken, function()))
-            self._paths.pop()
+            try:
+                ends.append((taken, function()))
+            finally:
+                self._paths.pop()
+            if len(ends) > MAX_PATHS:
+                raise TooManyPaths(f"the code has more than the limit of {MAX_PATHS:,} paths")
             while choices and not choices[-1]:
                 choices.pop()
             if not choices:
@@ -165,6 +248,8 @@ class Theory:
 
     def branch(self, formula: Formula) -> bool:
         choices, taken = self._paths[-1]
+        if len(taken) >= MAX_BRANCHES:
+            raise TooManyPaths(f"the code branches past the limit of {MAX_BRANCHES} times, as a loop on a symbol would")
         if len(taken) == len(choices):
             choices.append(True)
         choice = choices[len(taken)]

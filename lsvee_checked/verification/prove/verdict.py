@@ -12,21 +12,26 @@ from lsvee_checked.verification.prove.solvers import ask_cvc5, ask_z3, has_cvc5
 from lsvee_contracts.exact import Q
 
 _MORE_TIME = "A larger --seconds may settle it."
+_CROSS_CHECKS = 27
+"""Replays of a proved step, which catch code that treats a symbol unlike a number."""
 
 
 def decide(obligation: Obligation, seconds: float) -> Item:
     step, script = obligation.step, obligation.script(Question.PROOF)
     solvers = {"z3": ask_z3(script, seconds).verdict, "cvc5": "not asked" if has_cvc5() else "not installed"}
-    data: dict[str, Any] = {"solvers": solvers, "neighbour": step.neighbour, "trusts": list(step.trusts)}
+    neighbour = step.neighbour if obligation.has_neighbour else None
+    data: dict[str, Any] = {"solvers": solvers, "neighbour": neighbour, "trusts": list(step.trusts)}
 
     def result(status: str, remark: str) -> Item:
-        detail = f"{step.statement} {remark}"
+        detail = f"{step.statement} {remark}".strip()
         return Item(step.id, status == "proved", status, detail, step.claims, data, status == "unknown")
 
     def find(question: Question, key: str) -> tuple[str, dict[str, Q] | None]:
         """A point that has been replayed exactly, if one is found, and what z3 said of the search."""
         verdict, points = ask_z3(obligation.script(question, whole=True), seconds, obligation.names)
-        candidates = itertools.chain(points, obligation.samples())
+        if verdict == "unsat":  # it may need other sizes than the few that were tried
+            points = ask_z3(obligation.script(question), seconds, obligation.names).points
+        candidates = itertools.chain(points, obligation.samples() if obligation.relaxed else ())
         point = next((point for point in candidates if obligation.answers(question, point)), None)
         data[key] = point and {name: str(value) for name, value in point.items()}
         return verdict, point
@@ -35,7 +40,7 @@ def decide(obligation: Obligation, seconds: float) -> Item:
         return result("unknown", f"z3 gave no answer. {_MORE_TIME}")
     if solvers["z3"] == "sat":
         _, point = find(Question.PROOF, "counterexample")
-        if point:
+        if point is not None:
             return result("refuted", f"False, in exact arithmetic, at {_shown(point)}.")
         return result(
             "not proved",
@@ -48,16 +53,20 @@ def decide(obligation: Obligation, seconds: float) -> Item:
     if solvers["cvc5"] == "sat":
         return result("disputed", "z3 has a proof, and cvc5 a counterexample.")
     verdict, witness = find(Question.HYPOTHESES, "hypotheses_hold_at")
-    if not witness:
+    if witness is None:
         if verdict == "unknown":
             return result("unknown", f"z3 did not find where the hypotheses hold. {_MORE_TIME}")
         return result("vacuous", "No point was found where the hypotheses hold, so its proof shows nothing.")
-    verdict, against = find(Question.NEIGHBOUR, "neighbour_fails_at")
-    for point in filter(None, (witness, against)):
-        if obligation.answers(Question.PROOF, point):
+    against = None
+    if obligation.has_neighbour:
+        verdict, against = find(Question.NEIGHBOUR, "neighbour_fails_at")
+    for point in (witness, against, *obligation.samples(_CROSS_CHECKS)):
+        if point is not None and obligation.answers(Question.PROOF, point):
             return result("disputed", f"z3 has a proof, yet it is false at {_shown(point)}.")
     proof = f"By z3{' and cvc5' if solvers['cvc5'] == 'unsat' else ' alone'}; hypotheses satisfiable;"
-    if against:
+    if not obligation.has_neighbour:
+        return result("proved", f"{proof[:-1]}.")
+    if against is not None:
         return result("proved", f"{proof} neighbour refuted: {step.neighbour}.")
     if obligation.changed:  # a neighbour is chosen to be false at the paper's constants only
         return result("proved", f"{proof} neighbour not refuted at these constants.")
@@ -67,4 +76,4 @@ def decide(obligation: Obligation, seconds: float) -> Item:
 
 
 def _shown(point: Mapping[str, Q]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in point.items())
+    return ", ".join(f"{name} = {value}" for name, value in point.items()) or "every point"

@@ -46,6 +46,7 @@ CATALOGUE = (
     _harness("schedule.retest", "thm5.calls", f"a trained state passes CONSENSUS; {_LEVEL}"),
     _harness("schedule.root_estimate", "cor1", "N = 2, any K and H"),
     _harness("schedule.search_shares", "delta.spent", "one DFS-LEARN; any M, K and H"),
+    _harness("schedule.tight_calls", "tight.calls", "H ≤ 4; any M, K and J"),
     _harness("termination.lemma6", "lemma6", "one test"),
     _harness("termination.lemma7", "lemma7", "one test"),
     _harness("termination.lemma9", "lemma9", "one test; any K and H"),

@@ -4,7 +4,7 @@ A step calls the predicates, kernels and schedules of a run and repeats none of 
 numbers written here belong to the trusted inequalities, to intermediate results, or to neighbours.
 """
 
-from lsvee_checked.verification.prove.step import Step
+from lsvee_checked.verification.prove.step import ProofStep
 from lsvee_checked.verification.prove.steps import (
     adaptive,
     exploration,
@@ -15,9 +15,9 @@ from lsvee_checked.verification.prove.steps import (
     tight_training,
 )
 
-CATALOGUE: tuple[Step, ...] = tuple(
+CATALOGUE: tuple[ProofStep, ...] = tuple(
     entry
     for module in (lower_bound, td_elim, search, exploration, tight_training, tight_run, adaptive)
     for entry in vars(module).values()
-    if isinstance(entry, Step)
+    if isinstance(entry, ProofStep)
 )

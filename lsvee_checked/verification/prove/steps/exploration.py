@@ -8,7 +8,7 @@ from typing import Any
 from lsvee_checked.learner.algorithms import lsvee
 from lsvee_checked.learner.kernels import passes
 from lsvee_checked.verification.prove.step import Argument, step
-from lsvee_checked.verification.prove.steps.shared import hoeffding, numbered
+from lsvee_checked.verification.prove.steps.shared import hoeffding, numbered, shrunk
 from lsvee_checked.verification.prove.symbols import Symbols
 from lsvee_contracts.claims import exploration as claims
 from lsvee_contracts.claims.td_elim import thm3_risk
@@ -19,7 +19,7 @@ from lsvee_contracts.schedules import paper
 def _test(s: Symbols) -> tuple[list[Any], Any, Any, Any, Any]:
     """The premises of one policy test, then whether it passed, V*, V(π_f) and ε."""
     (epsilon,) = s.fraction("epsilon")
-    v_star, v_star_estimate, value, estimate = s.real("v_star v_star_estimate value estimate")
+    v_star, v_star_estimate, value, estimate = s.unit("v_star v_star_estimate value estimate")
     given = [
         value <= v_star,
         s.holds(claims.thm6_pre, v_star_estimate, v_star, epsilon, True, True),
@@ -54,42 +54,59 @@ def good_policy(s: Symbols) -> Argument:
     )
 
 
+def _regret(s: Symbols, v_star: Any, value: Any, q: Any, eta: Any, phi: Any, sqrt_k: Any) -> Any:
+    """Lemma 8 as its induction gives it, with half of the printed 40√K·φη²."""
+    return s.holds(claims.lemma8, v_star, value, q, eta, shrunk(s, phi) / 2, sqrt_k)
+
+
 @step("lemma8.level", "lemma8", false="η − 0.6 for η", trusts="induction averaging")
 def level(s: Symbols) -> Argument:
-    """One learned state's risk carries the bound q + 40√K·φη² from η − 1 to η."""
+    """One learned state's risk carries the bound q + 20√K·φη², half the printed one, from η − 1 to η."""
     schedule, (eta,), (phi,) = s.paper(), s.whole("eta"), s.positive("phi")
-    (risk, later), (q,) = s.real("risk later"), s.unit("q")
-    sqrt_k, tau1 = schedule.sqrt_k, schedule.accessed_bias(eta - 1, phi)
+    risk, later, q = s.unit("risk later q")
+    sqrt_k, tau1 = schedule.sqrt_k, schedule.accessed_bias(eta - 1, shrunk(s, phi))
     return Argument(
         [
+            eta <= schedule.shape.H,
             s.holds(thm3_risk, numbered(risk), phi, sqrt(2 * schedule.shape.K), tau1),
-            s.holds(claims.lemma8, later, 0, q, eta - 1, phi, sqrt_k),
+            _regret(s, later, 0, q, eta - 1, phi, sqrt_k),
         ],
-        [s.holds(claims.lemma8, risk + later, 0, q, eta, phi, sqrt_k)],
+        [
+            _regret(s, risk + later, 0, q, eta, phi, sqrt_k),
+            s.holds(claims.lemma8, risk + later, 0, q, eta, phi, sqrt_k),
+        ],
         s.holds(claims.lemma8, risk + later, 0, q, eta - Q(3, 5), phi, sqrt_k),
     )
 
 
-@step("lemma9.escape", "lemma9 thm6.iterations", false="q > 0.13ε")
+def _least_escape(s: Symbols) -> Any:
+    """q/ε after a failed test: ε_demand, less the errors of two estimates and Lemma 8's last term."""
+    c, one = s.constants, Q(1)
+    last = claims.lemma8(0, 0, 0, 1, shrunk(s, paper.phi(c, one, 1, 1)) / 2, 1).bound
+    return paper.epsilon_demand(c, one) - Q(1, 4) - last
+
+
+@step("lemma9.escape", "lemma9 thm6.iterations", false="q > 0.19ε")
 def escape(s: Symbols) -> Argument:
-    """By Lemma 8 and the choice of φ, a failed test has q > ε/8."""
+    """By Lemma 8 and the choice of φ, a failed test has q > ε/8; at the printed constants, q > 3ε/16."""
     schedule, (q,) = s.paper(), s.unit("q")
     given, passed, v_star, value, epsilon = _test(s)
-    risk = s.holds(claims.lemma8, v_star, value, q, schedule.shape.H, schedule.phi(epsilon), schedule.sqrt_k)
+    risk = _regret(s, v_star, value, q, schedule.shape.H, schedule.phi(epsilon), schedule.sqrt_k)
     return Argument(
         [*given, risk],
-        [s.holds(claims.lemma9, passed, q, epsilon)],
-        s.holds(claims.lemma9, passed, q, Q(26, 25) * epsilon),
+        [s.holds(claims.lemma9, passed, q, epsilon), passed | (q > _least_escape(s) * epsilon)],
+        s.holds(claims.lemma9, passed, q, Q(38, 25) * epsilon),
     )
 
 
 @step("lemma9.paths", "thm6.progress", false="its square bounds that probability")
 def paths(s: Symbols) -> Argument:
-    """If q > ε/8, all n₂ paths stay in learned states with probability at most δ/(3MH)."""
+    """After a failed test, all n₂ paths stay in learned states with probability at most δ/(3MH)."""
     schedule, (epsilon, delta, q) = s.paper(), s.fraction("epsilon delta q")
     plan = schedule.exploring(epsilon, delta)
     surprise, owed = -plan.n2 * log(1 - q), log(2 / plan.delta)
-    return Argument([s.holds(claims.lemma9, False, q, epsilon)], [surprise >= owed], surprise >= 2 * owed)
+    given = [s.holds(claims.lemma9, False, q, epsilon), q > _least_escape(s) * epsilon]
+    return Argument(given, [surprise >= owed], surprise >= 2 * owed)
 
 
 @step("thm6.radius", "thm6.event", false="ε/9 for ε/8", trusts="hoeffding")

@@ -6,7 +6,7 @@ from typing import Any
 
 from lsvee_checked.learner.kernels import agree
 from lsvee_checked.verification.prove.step import Argument, step
-from lsvee_checked.verification.prove.steps.shared import ALONE, hoeffding, numbered, spread
+from lsvee_checked.verification.prove.steps.shared import ALONE, hoeffding, numbered, shrunk, spread
 from lsvee_checked.verification.prove.symbols import Symbols
 from lsvee_contracts.claims import consensus, search, td_elim
 from lsvee_contracts.claims.exploration import delta_spent
@@ -26,20 +26,20 @@ def exponent(s: Symbols) -> Argument:
     )
 
 
-@step("thm4.radius", "thm4.estimation", false="9/10 of φ", trusts="hoeffding union")
+@step("thm4.radius", "thm4.estimation", false="49/100 of φ", trusts="hoeffding union")
 def radius(s: Symbols) -> Argument:
-    """At n_test, the radius √(2 log(2N/δ)/n) is at most φ."""
+    """At n_test, Hoeffding's radius on [0, 1], √(log(2N/δ)/(2n)), is at most φ."""
     schedule, (phi,), (delta,) = s.paper(), s.positive("phi"), s.fraction("delta")
-    error = numbered(2 * hoeffding(schedule.testing(0, phi, delta).n, 2 * schedule.shape.N, delta))
+    error = numbered(hoeffding(schedule.testing(0, phi, delta).n, 2 * schedule.shape.N, delta))
     return Argument(
         [],
         [s.holds(consensus.thm4_estimation, error, ALONE, phi)],
-        s.holds(consensus.thm4_estimation, error, ALONE, Q(9, 10) * phi),
+        s.holds(consensus.thm4_estimation, error, ALONE, Q(49, 100) * phi),
     )
 
 
 def _decision(s: Symbols, claim: Any) -> Argument:
-    estimates, values = s.real("estimate_f estimate_g"), numbered(*s.real("value_f value_g"))
+    estimates, values = s.unit("estimate_f estimate_g"), numbered(*s.unit("value_f value_g"))
     phi, epsilon_test = s.nonnegative("phi epsilon_test")
     agreed = s.holds(agree, estimates, epsilon_test)
     return Argument(
@@ -83,17 +83,24 @@ def conditions(s: Symbols) -> Argument:
 
 
 def _trained(s: Symbols, schedule: Any, gap: Any, eta: Any, phi: Any) -> Any:
-    """Equation 7, with the τ₁ that DFS-LEARN promises."""
-    return s.holds(td_elim.thm3_bias, spread(gap), phi, schedule.sqrt_k, schedule.accessed_bias(eta - 1, phi))
+    """Equation 7, with the τ₁ that the inductive claim gives for the children."""
+    tau1 = schedule.accessed_bias(eta - 1, shrunk(s, phi))
+    return s.holds(td_elim.thm3_bias, spread(gap), phi, schedule.sqrt_k, tau1)
+
+
+def _in_a_run(s: Symbols) -> tuple[Any, Any, Any, Any]:
+    """The schedule, η, the φ of some ε, and the gap between two values."""
+    schedule, (eta,), (epsilon,), (gap,) = s.paper(), s.whole("eta"), s.fraction("epsilon"), s.unit("gap")
+    return schedule, eta, schedule.phi(epsilon), gap
 
 
 @step("thm5.trained", "thm5.bias", false="η − 0.51 for η", trusts="induction")
 def trained(s: Symbols) -> Argument:
     """Equation 11: TD-ELIM carries the inductive claim from η − 1 to η."""
-    schedule, (eta,), (phi,), (gap,) = s.paper(), s.whole("eta"), s.positive("phi"), s.real("gap")
+    schedule, eta, phi, gap = _in_a_run(s)
     return Argument(
-        [_trained(s, schedule, gap, eta, phi)],
-        [s.holds(search.thm5_bias, spread(gap), eta, phi, schedule.sqrt_k)],
+        [eta <= schedule.shape.H, _trained(s, schedule, gap, eta, phi)],
+        [s.holds(search.thm5_bias, spread(gap), eta, shrunk(s, phi), schedule.sqrt_k)],
         s.holds(search.thm5_bias, spread(gap), eta - Q(51, 100), phi, schedule.sqrt_k),
     )
 
@@ -101,10 +108,11 @@ def trained(s: Symbols) -> Argument:
 @step("thm5.agreed", "thm5.bias", false="η − 0.16 for η", trusts="induction")
 def agreed(s: Symbols) -> Argument:
     """Where CONSENSUS returns true at ε_test, the inductive claim holds."""
-    schedule, (eta,), (phi,), (gap,) = s.paper(), s.whole("eta"), s.positive("phi"), s.real("gap")
+    schedule, eta, phi, gap = _in_a_run(s)
+    accepted = s.holds(consensus.thm4_sound, True, spread(gap), schedule.epsilon_test(eta, phi), phi)
     return Argument(
-        [s.holds(consensus.thm4_sound, True, spread(gap), schedule.epsilon_test(eta, phi), phi)],
-        [s.holds(search.thm5_bias, spread(gap), eta, phi, schedule.sqrt_k)],
+        [eta <= schedule.shape.H - 1, accepted],
+        [s.holds(search.thm5_bias, spread(gap), eta, shrunk(s, phi), schedule.sqrt_k)],
         s.holds(search.thm5_bias, spread(gap), eta - Q(16, 100), phi, schedule.sqrt_k),
     )
 
@@ -112,13 +120,13 @@ def agreed(s: Symbols) -> Argument:
 @step("thm5.revisit", "thm5.calls", false="it does with ε_test at η − 0.16", trusts="counting")
 def revisit(s: Symbols) -> Argument:
     """At a trained state CONSENSUS cannot return false, so recursion trains a state once."""
-    schedule, (eta,), (phi,), (gap,) = s.paper(), s.whole("eta"), s.positive("phi"), s.real("gap")
+    schedule, eta, phi, gap = _in_a_run(s)
 
     def must_agree(eta: Any) -> bool:
         return not consensus.thm4_complete(False, spread(gap), schedule.epsilon_test(eta, phi), phi).holds
 
     return Argument(
-        [_trained(s, schedule, gap, eta, phi)],
+        [eta <= schedule.shape.H - 1, _trained(s, schedule, gap, eta, phi)],
         [s.holds(must_agree, eta)],
         s.holds(must_agree, eta - Q(16, 100)),
     )
@@ -164,7 +172,7 @@ def testing_cost(s: Symbols) -> Argument:
 def root(s: Symbols) -> Argument:
     """Equations 7 and 9 at the root put V̂* within ε/8 of V*."""
     schedule, (epsilon,) = s.paper(), s.fraction("epsilon")
-    estimate, value, v_star = s.real("estimate value v_star")
+    estimate, value, v_star = s.unit("estimate value v_star")
     phi = schedule.phi(epsilon)
     radius = td_elim.estimation_radius(phi, s.sqrt)
     return Argument(

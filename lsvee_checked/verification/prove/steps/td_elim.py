@@ -45,6 +45,19 @@ def identity(s: Symbols) -> Argument:
     )
 
 
+@step("lemma1.floor", "lemma1.mean", false="it is at least −0.99φ²", trusts="averaging")
+def floor(s: Symbols) -> Argument:
+    """At each (x, a), Condition 1 makes the mean of Y at least −φ²."""
+    (error, star_error), (phi,) = s.real("error star_error"), s.positive("phi")
+    mean = claims.lemma1_identity([[error]], [[star_error]], [(0, 0, 0, 1)])
+    given = [s.holds(claims.condition1, numbered(star_error), ALONE, phi)]
+    return Argument(given, [_above_floor(mean, phi)], _above_floor(Q(100, 99) * mean, phi))
+
+
+def _above_floor(mean: Any, phi: Any) -> Any:
+    return mean >= -phi * phi
+
+
 @step("lemma1.square", "lemma1.variance", false="15 for 16", trusts="averaging")
 def square(s: Symbols) -> Argument:
     """On each outcome, Y² ≤ 16(Δ_f − Δ_{f*})²."""
@@ -96,6 +109,7 @@ def _concentrated(s: Symbols) -> tuple[list[Any], Any, Any, Any, Any]:
     mean, sample_mean = s.real("mean sample_mean")
     (variance,), (phi, rate) = s.nonnegative("variance"), s.positive("phi rate")
     given = [
+        _above_floor(mean, phi),
         s.holds(claims.lemma1_variance, mean, variance, phi * phi),
         s.holds(claims.lemma2_event, mean, variance, sample_mean, rate),
     ]
@@ -127,16 +141,16 @@ def survivors(s: Symbols) -> Argument:
     )
 
 
-@step("lemma3.radius", "thm3.estimation", false="9/10 of that radius", trusts="hoeffding union")
+@step("lemma3.radius", "thm3.estimation", false="49/100 of that radius", trusts="hoeffding union")
 def estimation(s: Symbols) -> Argument:
-    """At n_train, Lemma 3's radius for δ/2 is at most φ/√12."""
+    """At n_train, Hoeffding's radius on [0, 1] for δ/2 is at most φ/√12."""
     schedule, (phi,), (delta,) = s.paper(), s.positive("phi"), s.fraction("delta")
-    error = numbered(2 * hoeffding(schedule.training(phi, delta, None).n, 4 * schedule.shape.N, delta))
+    error = numbered(hoeffding(schedule.training(phi, delta, None).n, 4 * schedule.shape.N, delta))
     radius = claims.estimation_radius(phi, s.sqrt)
     return Argument(
         [],
         [s.holds(claims.thm3_estimation, error, ALONE, radius)],
-        s.holds(claims.thm3_estimation, error, ALONE, Q(9, 10) * radius),
+        s.holds(claims.thm3_estimation, error, ALONE, Q(49, 100) * radius),
     )
 
 

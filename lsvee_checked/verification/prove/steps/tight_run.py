@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import SimpleNamespace
 from typing import Any
 
 from lsvee_checked.learner.kernels import passes
@@ -12,7 +13,7 @@ from lsvee_contracts.claims import tight as claims
 from lsvee_contracts.claims.exploration import delta_spent, thm1_optimal
 from lsvee_contracts.exact import Q, log, sqrt
 from lsvee_contracts.schedules import tight
-from lsvee_contracts.schedules.tight import Tight
+from lsvee_contracts.schedules.base import Search
 
 
 @step("tight.level", "tight.telescope", false="η − 0.1 for η", trusts="induction averaging")
@@ -33,7 +34,7 @@ def level(s: Symbols) -> Argument:
 @step("tight.root", "tight.pre", false="B_H − 4φ for B_H")
 def root(s: Symbols) -> Argument:
     """At the trained root, one survivor's estimate is within B_H of every survivor's value."""
-    schedule, (phi,), (estimate, first, other) = Tight(s.shape()), s.positive("phi"), s.real("estimate f g")
+    schedule, (phi,), (estimate, first, other) = s.tight(), s.positive("phi"), s.real("estimate f g")
     H, values = schedule.shape.H, numbered(first, other)
     return Argument(
         [
@@ -47,9 +48,9 @@ def root(s: Symbols) -> Argument:
 
 def _test(s: Symbols) -> tuple[list[Any], Any, Any, Any, Any, Any]:
     """The premises of one policy test, then whether it passed, V*, V(π_f), q and ε."""
-    schedule, (epsilon,), (q,) = Tight(s.shape()), s.fraction("epsilon"), s.unit("q")
-    v_star, v_star_estimate, predicted = s.real("v_star v_star_estimate predicted")
-    value, estimate = s.real("value estimate")
+    schedule, (epsilon,), (q,) = s.tight(), s.fraction("epsilon"), s.unit("q")
+    v_star, v_star_estimate, predicted = s.unit("v_star v_star_estimate predicted")
+    value, estimate = s.unit("value estimate")
     H, phi = schedule.shape.H, schedule.phi(epsilon)
     root_bias = schedule.accessed_bias(H, phi)
     given = [
@@ -89,18 +90,20 @@ def escape(s: Symbols) -> Argument:
 
 @step("tight.attempts", "tight.exploration", false="(δ/2)² bounds it", trusts="chernoff")
 def attempts(s: Symbols) -> Argument:
-    """With J paths that each escape with probability ε/5, Chernoff's bound on fewer than I is δ/2."""
-    schedule, (epsilon, delta) = Tight(s.shape()), s.fraction("epsilon delta")
+    """With J paths that each escape with probability ε/5, Chernoff's bound on fewer than M(H − 1) is δ/2."""
+    schedule, (epsilon, delta) = s.tight(), s.fraction("epsilon delta")
     floor = epsilon / claims.failing(False, 1, epsilon).measured
-    mean, short = schedule.attempts(epsilon, delta) * floor, schedule.unsettled - 1
+    H, _, M, _ = schedule.shape
+    below_root = M * (H - 1)  # from the model, so that a schedule that counts fewer fails
+    mean, short = schedule.attempts(epsilon, delta) * floor, below_root - 1
     exponent, owed = (mean - short) * (mean - short), 2 * mean * log(2 / delta)
-    return Argument([schedule.shape.H >= 2], [mean >= short, exponent >= owed], exponent >= 2 * owed)
+    return Argument([H >= 2], [schedule.unsettled >= below_root, mean >= short, exponent >= owed], exponent >= 2 * owed)
 
 
 @step("tight.tests", "tight.policy_event delta.spent", false="ε/33 for ε/32", trusts="hoeffding union")
 def tests(s: Symbols) -> Argument:
     """For any J, n₁ puts all J + 1 policy estimates within ε/32, except with probability δ/2."""
-    schedule: Any = Tight(s.shape())
+    schedule = s.tight()
     (J,), (epsilon, delta) = s.whole("J", 0), s.fraction("epsilon delta")
     schedule.attempts = lambda *_: J
     plan = schedule.exploring(epsilon, delta)
@@ -122,9 +125,34 @@ def tests(s: Symbols) -> Argument:
 @step("tight.pool", "delta.spent", false="they spend 9/10 of it", trusts="union counting")
 def pool(s: Symbols) -> Argument:
     """For any T, KT calls of CONSENSUS and T of TD-ELIM spend at most their pool of δ."""
-    schedule: Any = Tight(s.shape())
+    schedule = s.tight()
     (T,), (epsilon, delta) = s.whole("T"), s.fraction("epsilon delta")
     schedule.call_bound = lambda *_: T
     test, train = schedule.call_deltas(epsilon, delta)
     spent = T * (schedule.shape.K * test + train)
     return Argument([], [s.holds(delta_spent, spent, delta)], s.holds(delta_spent, spent, Q(9, 10) * delta))
+
+
+@step("tight.cost", "tight.episodes", false="the bound less one episode", trusts="counting")
+def cost(s: Symbols) -> Argument:
+    """T calls of TD-ELIM, each after K of CONSENSUS, and J + 1 tests are within the episode bound."""
+    schedule, (epsilon, delta) = s.tight(), s.fraction("epsilon delta")
+    T, tests, n_train, n_test, n1 = s.whole("T tests n_train n_test n1")
+    sizes: Any = [{1: SimpleNamespace(n=n)} for n in (n_test, n_train)]
+    shares = []
+
+    def giving(result: Any) -> Any:
+        def given(_: Any, share: Any) -> Any:
+            shares.append(share)
+            return result
+
+        return given
+
+    schedule.call_bound, schedule.search = giving(T), giving(Search(1, *sizes))
+    schedule.exploring = giving(SimpleNamespace(max_iterations=tests, n1=n1))
+    used, bound = T * (n_train + schedule.shape.K * n_test) + tests * n1, schedule.episode_bound(epsilon, delta)
+    return Argument(
+        [],
+        [s.holds(claims.episodes, used, bound), *(2 * share <= delta for share in shares)],
+        s.holds(claims.episodes, used, bound - 1),
+    )

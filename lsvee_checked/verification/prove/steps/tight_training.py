@@ -13,7 +13,7 @@ from lsvee_contracts.claims import tight as claims
 from lsvee_contracts.claims.td_elim import condition1
 from lsvee_contracts.estimators import excess_moments
 from lsvee_contracts.exact import Q, log, sqrt
-from lsvee_contracts.schedules.tight import Tight, margin
+from lsvee_contracts.schedules.tight import margin
 
 _CHORD = Q(5, 8)
 
@@ -111,7 +111,7 @@ def survivors(s: Symbols) -> Argument:
 )
 def sizes(s: Symbols) -> Argument:
     """The sample sizes pay for CONSENSUS's 2N events and TD-ELIM's 4N, and make L/n at most 2φ²."""
-    schedule: Any = Tight(s.shape())
+    schedule = s.tight()
     (phi,), (delta,), N = s.positive("phi"), s.fraction("delta"), schedule.shape.N
     testing, training = schedule.testing(0, phi, delta), schedule.training(phi, delta, None)
     tested, trained = hoeffding(testing.n, 2 * N, delta), hoeffding(training.n, 4 * N, delta)
@@ -152,14 +152,14 @@ def settled(s: Symbols) -> Argument:
 def trained(s: Symbols) -> Argument:
     """TD-ELIM turns a spread of B_{η−1} at the children into B_η − 4φ."""
     schedule, (eta,), (phi,), (gap,) = (
-        Tight(s.shape()),
+        s.tight(),
         s.whole("eta"),
         s.positive("phi"),
         s.nonnegative("gap"),
     )
     (of_f, f), (of_g, g) = (_small_error(s, name, schedule.shape.K, phi) for name in "fg")
     return Argument(
-        [*of_f, *of_g, gap <= f - g + 2 * phi + schedule.accessed_bias(eta - 1, phi)],
+        [eta <= schedule.shape.H, *of_f, *of_g, gap <= f - g + 2 * phi + schedule.accessed_bias(eta - 1, phi)],
         [s.holds(claims.bias, spread(gap), True, eta, phi, schedule.sqrt_k)],
         s.holds(claims.bias, spread(gap), True, eta - Q(1, 10), phi, schedule.sqrt_k),
     )
@@ -168,11 +168,12 @@ def trained(s: Symbols) -> Argument:
 @step("tight.threshold", "tight.bias thm5.calls", false="true means B_η − 4φ", trusts="induction")
 def threshold(s: Symbols) -> Argument:
     """At ε_test, true means a spread of at most B_η, and a trained state cannot get false."""
-    schedule, (eta,), (phi,) = Tight(s.shape()), s.whole("eta"), s.positive("phi")
+    schedule, (eta,), (phi,) = s.tight(), s.whole("eta"), s.positive("phi")
     agreed, trained = map(spread, s.real("agreed trained"))
     epsilon_test, sqrt_k = schedule.epsilon_test(eta, phi), schedule.sqrt_k
     return Argument(
         [
+            eta <= schedule.shape.H - 1,
             s.holds(consensus.thm4_sound, True, agreed, epsilon_test, phi),
             s.holds(claims.bias, trained, True, eta, phi, sqrt_k),
         ],

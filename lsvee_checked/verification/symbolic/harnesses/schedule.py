@@ -7,14 +7,17 @@ from typing import Any, NamedTuple
 
 from lsvee_checked.learner.kernels import agree
 from lsvee_checked.verification.symbolic.ratio import Ratio
-from lsvee_checked.verification.symbolic.terms import Two, by_regressor, estimated, hold
+from lsvee_checked.verification.symbolic.terms import Three, Two, by_regressor, estimated, hold
+from lsvee_contracts.claims import tight as ours
 from lsvee_contracts.claims.consensus import thm4_sound
 from lsvee_contracts.claims.exploration import delta_spent
 from lsvee_contracts.claims.registry import VACUOUS, Check
 from lsvee_contracts.claims.search import accessed_bias, cor1, thm5_bias
 from lsvee_contracts.claims.td_elim import thm3_bias, thm3_estimation
-from lsvee_contracts.exact import Num
+from lsvee_contracts.exact import ONE, Num
+from lsvee_contracts.protocol import Shape
 from lsvee_contracts.schedules import paper
+from lsvee_contracts.schedules.tight import Tight
 
 
 class Level(NamedTuple):
@@ -52,6 +55,19 @@ def phi_of(epsilon: int, H: int, sqrt_k: Ratio) -> Any:
 def spent_by_search(deltas: tuple[Ratio, Ratio], M: int, K: int, H: int) -> Ratio:
     """MH calls of TD-ELIM, each after K of CONSENSUS."""
     return M * H * (K * deltas[0] + deltas[1])
+
+
+def call_bound(H: int, K: int, M: int, J: int) -> int:
+    """The T of `tight`, for any J. Its constructor would take the root of K."""
+    schedule: Any = object.__new__(Tight)
+    schedule.shape, schedule.attempts = Shape(H, K, M, 1), lambda *_: J
+    return schedule.call_bound(ONE, ONE)  # type: ignore[no-any-return]
+
+
+def possible_prefixes(prefixes: Three, H: int, K: int, J: int) -> bool:
+    """By length from 1 to 3, how many different prefixes J paths can have."""
+    most = (K, K * K, K * K * K)
+    return all(0 <= prefixes[i] <= (min(most[i], J) if i + 1 < H else 0) for i in range(3))
 
 
 def after_training(values: Two, at: Level) -> Check:
@@ -100,3 +116,12 @@ def search_shares(delta: int, M: int, K: int, H: int) -> Check:
     post: hold(_)
     """
     return delta_spent(spent_by_search(paper.call_deltas(Ratio(delta), M, K, H), M, K, H), delta)
+
+
+def tight_calls(prefixes: Three, H: int, K: int, M: int, J: int) -> Check:
+    """The root, every other state once, and every prefix once are within the T of `tight`.
+
+    pre: 1 <= H <= 4 and K >= 1 and M >= 1 and J >= 1 and possible_prefixes(prefixes, H, K, J)
+    post: hold(_)
+    """
+    return ours.calls(1 + M * (H - 1) + sum(prefixes), call_bound(H, K, M, J))

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from lsvee_checked.learner.kernels import agree
-from lsvee_checked.verification.symbolic.harnesses.schedule import Level, phi_of, spent_by_search, trained
+from lsvee_checked.verification.symbolic.harnesses.schedule import Level, call_bound, phi_of, possible_prefixes, spent_by_search, trained
 from lsvee_checked.verification.symbolic.ratio import Ratio
-from lsvee_checked.verification.symbolic.terms import Two, by_regressor, estimated, hold
+from lsvee_checked.verification.symbolic.terms import Three, Two, by_regressor, estimated, hold
+from lsvee_contracts.claims import tight as ours
 from lsvee_contracts.claims.exploration import delta_spent
 from lsvee_contracts.claims.registry import VACUOUS, Check
 from lsvee_contracts.claims.search import cor1
@@ -59,3 +60,12 @@ def search_shares(delta: int, M: int, K: int, H: int) -> Check:
     post: hold(_)
     """
     return delta_spent(spent_by_search(paper.call_deltas(Ratio(delta), M, 1, H), M, K, H), delta)
+
+
+def tight_calls(prefixes: Three, H: int, K: int, M: int, J: int) -> Check:
+    """T counts one state a level.
+
+    pre: 1 <= H <= 4 and K >= 1 and M >= 1 and J >= 1 and possible_prefixes(prefixes, H, K, J)
+    post: hold(_)
+    """
+    return ours.calls(1 + M * (H - 1) + sum(prefixes), call_bound(H, K, 1, J))

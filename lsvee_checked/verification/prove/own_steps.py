@@ -1,0 +1,53 @@
+"""The steps of a user's file."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+from collections import Counter
+from contextlib import redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+
+from lsvee_checked.errors import UsageError
+from lsvee_checked.runs.user_code import run_file
+from lsvee_checked.verification.prove.obligation import Obligation, checked
+from lsvee_checked.verification.prove.step import MADE, Argument, ProofStep
+from lsvee_checked.verification.prove.symbols import Symbols, Values
+
+
+def _blame(file: Path, error: BaseException, name: str = "") -> UsageError:
+    lines = [line for line in traceback.extract_tb(error.__traceback__) if line.filename == str(file)]
+    where = [repr(str(file)), *(f"line {line.lineno}" for line in lines[-1:]), *([f"in {name}"] if name else [])]
+    return UsageError(f"{', '.join(where)}: {type(error).__name__}: {error}")
+
+
+def _guarded(own: ProofStep, file: Path) -> ProofStep:
+    def argue(s: Symbols) -> Argument:
+        try:
+            with redirect_stdout(sys.stderr):
+                return checked(own.argue(s))
+        except (Exception, SystemExit) as error:
+            if isinstance(s, Values) and isinstance(error, Obligation.UNDEFINED):
+                raise
+            raise _blame(file, error, own.id) from None
+
+    return replace(own, argue=argue)
+
+
+def steps_in(file: Path) -> list[ProofStep]:
+    file, steps = file.resolve(), list[ProofStep]()
+    token = MADE.set(steps)
+    try:
+        with redirect_stdout(sys.stderr):
+            run_file(file, "lsvee_user_steps")
+    except (Exception, SystemExit) as error:
+        raise UsageError(f"cannot load {_blame(file, error)}") from None
+    finally:
+        MADE.reset(token)
+    if not steps:
+        raise UsageError(f"{str(file)!r} has no step: no function in it has @step above it")
+    ((id, count),) = Counter(own.id for own in steps).most_common(1)
+    if count > 1:
+        raise UsageError(f"{str(file)!r} has {count} steps named {id}")
+    return [_guarded(own, file) for own in steps]
