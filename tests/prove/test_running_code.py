@@ -70,7 +70,12 @@ def edited(function, old, new):
         (tight.call_deltas, "K + 2", "K + 1", "tight.pool"),
         (tight.Tight.unsettled.fget, "self.shape.M * ", "", "tight.attempts"),
         (tight.Tight.episode_bound, "calls * ", "", "tight.cost"),
-        (tight.Tight.episode_bound, "call_bound(epsilon, delta / 2)", "call_bound(epsilon, delta)", "tight.cost"),
+        (
+            tight.Tight.episode_bound,
+            "call_bound(epsilon, delta / 2)",
+            "call_bound(epsilon, delta)",
+            "tight.cost",
+        ),
         (tight.attempts, "5 *", "4 *", "tight.attempts"),
         (tight_claims.bellman_bound, "5 *", "4 *", "tight.settled"),
         (adaptive.step_delta, "2 * j", "j", "adaptive.shares"),

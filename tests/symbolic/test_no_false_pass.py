@@ -42,7 +42,12 @@ FALSE = {
     "fraction": ("post: _", "return Ratio(a, 2) != Fraction(1, 2)", "refuted", "fraction(1)"),
     "catches": ("post: _", "try: return Q(a) != 7\n    except TypeError: return True", UNSURE, "catches"),
     "premise_raises": ("pre: a < 0 or Q(a) > 5\n    post: _ < 0", "return a", UNSURE, "TypeError"),
-    "always_raises": ("raises: ValueError\n    post: False", "raise ValueError", UNMET, "never put to a test"),
+    "always_raises": (
+        "raises: ValueError\n    post: False",
+        "raise ValueError",
+        UNMET,
+        "never put to a test",
+    ),
     "claims_nothing": ("post: _.holds", "return VACUOUS", UNMET, "never put to a test"),
     "outside": ("post: _", "return os.urandom(8) != bytes(8)", UNSURE, "urandom"),
     "remembers": ("post: _", "calls.append(0); return len(calls) < 100", UNSURE, "changes calls"),

@@ -56,7 +56,7 @@ def overflows(x: int):
     """
     return np.sum([x, x])
 
-def forgot_holds(x: int):
+def bare_check(x: int):
     """post: _"""
     return at_most(x + 1, x)
 
@@ -106,7 +106,7 @@ OUTCOMES = {
     "raises_twin": ("crashed", False, "raises_twin(3): ZeroDivisionError"),
     "floats": ("not confirmed", False, ""),
     "overflows": ("not confirmed", False, "numpy"),
-    "forgot_holds": ("crashed", False, "use .holds"),
+    "bare_check": ("refuted", False, "≤"),
     "leans_on_a_false_contract": ("not confirmed", False, "breaks its own `post:`"),
     "only_symbolically": ("not reproduced", False, "plain Python"),
     "writes": ("crashed", False, "SideEffectDetected"),

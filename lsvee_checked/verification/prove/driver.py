@@ -39,7 +39,9 @@ def prove(
     return [decide(obligation, limit) for obligation in obligations(ids, constants or {}, file)]
 
 
-def obligations(ids: Sequence[str], constants: Mapping[str, Numeric], file: str | os.PathLike[str] | None = None) -> list[Obligation]:
+def obligations(
+    ids: Sequence[str], constants: Mapping[str, Numeric], file: str | os.PathLike[str] | None = None
+) -> list[Obligation]:
     changed = Options.read({"constants": constants}).constants
     for name, value in changed.items():
         if max(value.numerator, value.denominator) >= 10**MAX_DIGITS:

@@ -18,7 +18,11 @@ from lsvee_checked.verification.prove.symbols import Symbols, Values
 
 def _blame(file: Path, error: BaseException, name: str = "") -> UsageError:
     lines = [line for line in traceback.extract_tb(error.__traceback__) if line.filename == str(file)]
-    where = [repr(str(file)), *(f"line {line.lineno}" for line in lines[-1:]), *([f"in {name}"] if name else [])]
+    where = [
+        repr(str(file)),
+        *(f"line {line.lineno}" for line in lines[-1:]),
+        *([f"in {name}"] if name else []),
+    ]
     return UsageError(f"{', '.join(where)}: {type(error).__name__}: {error}")
 
 

@@ -70,7 +70,9 @@ class Symbols(ABC):
 
     def whole(self, names: str, least: int = 1) -> list[Any]:
         samples = Q(least), Q(4), Q(10**12)
-        return self._each(names, Range(f"a whole number, {least} or more", lambda x: [x >= least], samples, whole=True))
+        return self._each(
+            names, Range(f"a whole number, {least} or more", lambda x: [x >= least], samples, whole=True)
+        )
 
     def shape(self) -> Shape:
         return Shape(*self.whole("H K M N"))

@@ -22,7 +22,9 @@ T = TypeVar("T")
 MAX_BRANCHES = 200
 """On one path."""
 MAX_PATHS = 5_000
-_TAKEN = "true false and or not xor ite distinct let as par match exists forall abs div mod rem pi exp sin cos tan"
+_TAKEN = (
+    "true false and or not xor ite distinct let as par match exists forall abs div mod rem pi exp sin cos tan"
+)
 _PLAIN = re.compile(rf"(?!({_TAKEN.replace(' ', '|')}|\w+_\d+)$)[A-Za-z]\w*", re.ASCII)
 """A name that neither SMT-LIB nor `Theory.applied` has a use for."""
 
@@ -249,7 +251,9 @@ class Theory:
     def branch(self, formula: Formula) -> bool:
         choices, taken = self._paths[-1]
         if len(taken) >= MAX_BRANCHES:
-            raise TooManyPaths(f"the code branches past the limit of {MAX_BRANCHES} times, as a loop on a symbol would")
+            raise TooManyPaths(
+                f"the code branches past the limit of {MAX_BRANCHES} times, as a loop on a symbol would"
+            )
         if len(taken) == len(choices):
             choices.append(True)
         choice = choices[len(taken)]

@@ -90,7 +90,9 @@ class _Paths:
         return replace(
             conditions,
             fn=self._noting(self.function),
-            pre=[replace(pre, evaluate=pre.evaluate and self._noting(pre.evaluate)) for pre in conditions.pre],
+            pre=[
+                replace(pre, evaluate=pre.evaluate and self._noting(pre.evaluate)) for pre in conditions.pre
+            ],
             post=[replace(post, evaluate=concluded)],
         )
 
@@ -118,7 +120,7 @@ def _second_opinion(function: Function, conditions: Conditions, paths: _Paths) -
     """CrossHair confirmed every path. Plain Python must agree at one call from each."""
     for given in paths.calls:
         before = copy.deepcopy(given)
-        verdict = _replay(function, conditions, inspect.BoundArguments(conditions.sig, given))  # type: ignore[arg-type]
+        verdict = _replay(function, conditions, inspect.BoundArguments(conditions.sig, given))
         if verdict.status is not Status.CONFIRMED:
             return verdict
         kinds = Counter(map(type, given.values()))
@@ -128,7 +130,9 @@ def _second_opinion(function: Function, conditions: Conditions, paths: _Paths) -
     if paths.doubts.reason:
         return Verdict(Status.NOT_CONFIRMED, paths.doubts.reason)
     if not paths.tested:
-        return Verdict(Status.UNMET, "every call raises or claims nothing, so `post:` was never put to a test")
+        return Verdict(
+            Status.UNMET, "every call raises or claims nothing, so `post:` was never put to a test"
+        )
     return Verdict(Status.CONFIRMED)
 
 

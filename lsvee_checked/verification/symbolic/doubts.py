@@ -19,7 +19,7 @@ from unittest.mock import patch
 import crosshair
 from crosshair.core import ShortCircuitingContext, python_type
 from crosshair.libimpl import builtinslib
-from crosshair.tracers import PushedModule, TracingModule, frame_stack_read
+from crosshair.tracers import PushedModule, TracingModule, frame_stack_read  # type: ignore[attr-defined]
 from crosshair.util import CrossHairValue
 
 from lsvee_checked.verification.symbolic import ratio
@@ -65,7 +65,7 @@ class _Identities(TracingModule):  # type: ignore[no-untyped-call]
     def trace_op(self, frame: Any, codeobj: Any, opcodenum: int) -> None:
         a, b = frame_stack_read(frame, -1), frame_stack_read(frame, -2)
         symbolic = isinstance(a, CrossHairValue) or isinstance(b, CrossHairValue)
-        if symbolic and a is not b and _own(frame.f_code) and python_type(a) == python_type(b) != bool:
+        if symbolic and a is not b and _own(frame.f_code) and python_type(a) is python_type(b) is not bool:
             self.doubts.reason = _IDENTITY
 
 
@@ -96,11 +96,13 @@ class Doubts(TracingModule):  # type: ignore[no-untyped-call]
         operate = builtinslib.numeric_binop_internal
 
         def noting(op: Any, a: Any, b: Any) -> Any:
-            result = operate(op, a, b)  # type: ignore[no-untyped-call]
+            result = operate(op, a, b)
             if result is NotImplemented and op in (operator.eq, operator.ne):
                 for kind in type(a), type(b):
                     if kind.__module__.partition(".")[0] in ("gmpy2", "numpy"):
-                        self.reason = f"it compares an int with {kind.__name__}, which CrossHair cannot; use Ratio"
+                        self.reason = (
+                            f"it compares an int with {kind.__name__}, which CrossHair cannot; use Ratio"
+                        )
             return result
 
         with (

@@ -73,7 +73,11 @@ def _harnesses(module: ModuleType) -> dict[str, Function | None]:
     lines = set()
     for name, member in vars(module).items():
         plain = inspect.unwrap(member) if callable(member) else None
-        if inspect.isfunction(plain) and plain.__module__ == module.__name__ and analysis.postconditions(plain):
+        if (
+            inspect.isfunction(plain)
+            and plain.__module__ == module.__name__
+            and analysis.postconditions(plain)
+        ):
             found[name] = member
             lines.add(plain.__code__.co_firstlineno)
     for name, line in definitions(Path(str(module.__file__)).read_bytes()):

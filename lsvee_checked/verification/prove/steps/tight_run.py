@@ -97,7 +97,9 @@ def attempts(s: Symbols) -> Argument:
     below_root = M * (H - 1)  # from the model, so that a schedule that counts fewer fails
     mean, short = schedule.attempts(epsilon, delta) * floor, below_root - 1
     exponent, owed = (mean - short) * (mean - short), 2 * mean * log(2 / delta)
-    return Argument([H >= 2], [schedule.unsettled >= below_root, mean >= short, exponent >= owed], exponent >= 2 * owed)
+    return Argument(
+        [H >= 2], [schedule.unsettled >= below_root, mean >= short, exponent >= owed], exponent >= 2 * owed
+    )
 
 
 @step("tight.tests", "tight.policy_event delta.spent", false="ε/33 for ε/32", trusts="hoeffding union")
@@ -150,7 +152,10 @@ def cost(s: Symbols) -> Argument:
 
     schedule.call_bound, schedule.search = giving(T), giving(Search(1, *sizes))
     schedule.exploring = giving(SimpleNamespace(max_iterations=tests, n1=n1))
-    used, bound = T * (n_train + schedule.shape.K * n_test) + tests * n1, schedule.episode_bound(epsilon, delta)
+    used, bound = (
+        T * (n_train + schedule.shape.K * n_test) + tests * n1,
+        schedule.episode_bound(epsilon, delta),
+    )
     return Argument(
         [],
         [s.holds(claims.episodes, used, bound), *(2 * share <= delta for share in shares)],

@@ -159,7 +159,12 @@ def trained(s: Symbols) -> Argument:
     )
     (of_f, f), (of_g, g) = (_small_error(s, name, schedule.shape.K, phi) for name in "fg")
     return Argument(
-        [eta <= schedule.shape.H, *of_f, *of_g, gap <= f - g + 2 * phi + schedule.accessed_bias(eta - 1, phi)],
+        [
+            eta <= schedule.shape.H,
+            *of_f,
+            *of_g,
+            gap <= f - g + 2 * phi + schedule.accessed_bias(eta - 1, phi),
+        ],
         [s.holds(claims.bias, spread(gap), True, eta, phi, schedule.sqrt_k)],
         s.holds(claims.bias, spread(gap), True, eta - Q(1, 10), phi, schedule.sqrt_k),
     )

@@ -11,7 +11,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from lsvee_checked.verification.symbolic.ratio import Ratio
-from lsvee_checked.verification.symbolic.terms import Three, Two, by_regressor, hold, holds_below_root, with_root
+from lsvee_checked.verification.symbolic.terms import (
+    Three,
+    Two,
+    by_regressor,
+    hold,
+    holds_below_root,
+    with_root,
+)
 from lsvee_contracts.claims import td_elim
 from lsvee_contracts.claims.registry import Check, at_most
 from lsvee_contracts.schedules import paper

@@ -3,7 +3,14 @@
 from __future__ import annotations
 
 from lsvee_checked.learner.kernels import agree
-from lsvee_checked.verification.symbolic.harnesses.schedule import Level, call_bound, phi_of, possible_prefixes, spent_by_search, trained
+from lsvee_checked.verification.symbolic.harnesses.schedule import (
+    Level,
+    call_bound,
+    phi_of,
+    possible_prefixes,
+    spent_by_search,
+    trained,
+)
 from lsvee_checked.verification.symbolic.ratio import Ratio
 from lsvee_checked.verification.symbolic.terms import Three, Two, by_regressor, estimated, hold
 from lsvee_contracts.claims import tight as ours
