@@ -210,3 +210,37 @@ Definition theorem6 : Prop := forall (told : setting) (hidden : world) (assumed 
   Rabs (V - Vstar H start) <= eps / 8 -> learned eps F H start ->
   guarantees (explore_on_demand s F V) delta (fun '(f, _) episodes =>
     optimal eps f /\ episodes <= exploring_episodes s).
+
+(** * The tight schedule: ours, not the paper's. See proofs_notes/tight.md
+
+   As above, sizes and logarithms may be rounded up. So may J, the number of tests that may fail. *)
+Section Tight.
+Context {told : setting}.
+Definition tight_phi (eps : R) := eps / (5 * H * (7 * sqrt K + 4)).
+Definition tight_bias (eps : R) (eta : nat) := eta * (10 * sqrt K + 6) * tight_phi eps.
+(* How many prefixes of lengths 1 to l there can be in J paths, and T, the bound on calls of TD-ELIM. *)
+Fixpoint prefix_bound (J : R) (l : nat) : R :=
+  match l with O => 0 | S shorter => prefix_bound J shorter + Rmin (K ^ l) J end.
+Definition tight_calls (s : schedule) : R := 1 + M * (H - 1) + prefix_bound (iterations s - 1) (H - 1).
+
+Definition tight_search (eps delta T : R) (plan : search) :=
+  let phi := tight_phi eps in let least_L := ln (4 * N * T * (K + 2) / delta) in
+  least_L / (2 * phi ^ 2) <= n_test plan /\
+  (exists L, least_L <= L /\ L / (2 * phi ^ 2) <= n_train plan /\ decides (margin plan) (2 * phi ^ 2 + L / n_train plan)) /\
+  forall eta, (0 < eta < H)%nat -> decides (eps_test plan eta) (tight_bias eps eta - 2 * phi).
+Definition tight_schedule (eps delta : R) (s : schedule) :=
+  let J := iterations s - 1 in let I := M * (H - 1) in let l := ln (4 / delta) in
+  0 <= J /\ ((1 < H)%nat -> 5 * (I - 1 + l + sqrt (l * (l + 2 * (I - 1)))) / eps <= J) /\
+  512 * ln (8 * (J + 1) / delta) / eps ^ 2 <= n1 s /\ n2 s = 1%nat /\
+  decides (eps_demand s) (2 * eps / 3) /\ repeats s = false /\
+  tight_search eps delta (tight_calls s) (at_root s) /\ on_demand s = at_root s.
+Definition tight_episodes (s : schedule) : R := tight_calls s * per_call (at_root s) + iterations s * n1 s.
+End Tight.
+
+(* With probability at least 1 - delta, LSVEE under the tight schedule returns an eps-optimal policy,
+   within J + 1 tests and T (K + 1) n + (J + 1) n1 episodes.
+   claims: tight.pass tight.iterations tight.episodes *)
+Definition tight_is_pac : Prop :=
+  forall (told : setting) (hidden : world) (assumed : assumptions) (eps delta : R) (s : schedule) (F : survivors),
+  0 < eps -> 0 < delta <= 1 -> alive F -> tight_schedule eps delta s ->
+  guarantees (lsvee s F) delta (fun '(f, _) episodes => optimal eps f /\ episodes <= tight_episodes s).
