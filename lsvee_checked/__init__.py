@@ -16,6 +16,16 @@ from lsvee_checked.runs.session import Session, run
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Stopped
 
+
+def _show_in_notebook(result: Result) -> str:
+    from lsvee_checked.reports.html.render import render
+
+    return render("notebook.html", result)
+
+
+# Reports are built on results, so the two are joined here, above both.
+Result._repr_html_ = _show_in_notebook  # type: ignore[attr-defined]
+
 __all__ = [
     "AssumptionError",
     "BudgetError",

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
+import stat
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from lsvee_checked.errors import UsageError
 
+Name: TypeAlias = str | os.PathLike[str]
 MAX_FILE_BYTES = 64 * 2**20
 
 
@@ -40,14 +44,19 @@ def read_json(path: str | os.PathLike[str], **hooks: Any) -> Any:
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A scratch file that becomes `path` if the block ends well. A bad `path` is refused on entry."""
-    target = Path(path).resolve()
-    scratch = target.parent / f".{os.getpid()}.{target.name}"
+def replacing(path: Name) -> Iterator[Path]:
+    """A scratch file that becomes `path` if the block ends well. A bad `path` is refused on entry.
+
+    A file that is replaced keeps its permissions.
+    """
+    check_outputs(path)
+    target = Path(os.path.realpath(path))
+    scratch = target.parent / f".lsvee-{uuid.uuid4().hex}.part"
     try:
-        refuse_irregular(path)
-        scratch.touch()
         try:
+            scratch.touch()
+            if target.exists():
+                shutil.copymode(target, scratch)
             yield scratch
             scratch.replace(target)
         finally:
@@ -55,28 +64,38 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     except OSError as error:
         if error.filename is not None and str(error.filename) not in (str(scratch), str(target)):
             raise  # the caller's own error, about another file
-        raise UsageError(f"cannot write {os.fspath(path)!r}: {error.strerror}") from None
+        raise _cannot_write(path, error.strerror) from None
 
 
-def refuse_irregular(path: str | os.PathLike[str]) -> None:
-    """So that an output never replaces a folder, a pipe or a device."""
-    if Path(path).exists() and not Path(path).is_file():
-        raise UsageError(f"cannot write {os.fspath(path)!r}: it is not a regular file")
-
-
-def refuse_unwritable(path: str | os.PathLike[str]) -> None:
-    """For an output that is written only after long work."""
-    try:
-        refuse_irregular(path)
-        tempfile.TemporaryFile(dir=Path(path).resolve().parent).close()
-    except OSError as error:
-        raise UsageError(f"cannot write {os.fspath(path)!r}: {error.strerror}") from None
-
-
-def refuse_same_files(*paths: str | os.PathLike[str] | None) -> None:
-    """So that an output never replaces an input or another output."""
-    seen: set[str] = set()
-    for path in filter(None, paths):
-        if (real := os.path.realpath(path)) in seen:
+def check_outputs(*outputs: Name | None, inputs: Iterable[Name | None] = ()) -> None:
+    """Refuse, before any work, an output that cannot be written or would overwrite something in use."""
+    taken = set(map(_identity, filter(None, inputs)))
+    for path in (path for path in outputs if path is not None):
+        target = Path(os.path.realpath(path))
+        try:
+            with suppress(FileNotFoundError):
+                if not stat.S_ISREG(Path(path).stat().st_mode):
+                    raise _cannot_write(path, "it is not a regular file")
+                if target.suffix == ".py":  # a user's function may import any such file once it runs
+                    raise _cannot_write(path, "it is Python code, which an output never overwrites")
+                if not os.access(target, os.W_OK):
+                    raise _cannot_write(path, "it is read-only")
+            tempfile.TemporaryFile(dir=target.parent).close()
+        except OSError as error:
+            raise _cannot_write(path, error.strerror) from None
+        if _identity(path) in taken:
             raise UsageError(f"{os.fspath(path)!r} is named twice, and one use would overwrite the other")
-        seen.add(real)
+        taken.add(_identity(path))
+
+
+def _identity(path: Name) -> object:
+    """The same for every name of one file."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino
+
+
+def _cannot_write(path: Name, reason: str | None) -> UsageError:
+    return UsageError(f"cannot write {os.fspath(path)!r}: {reason}")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib
 import importlib.metadata
-import io
 import pkgutil
 import sys
 import warnings
@@ -14,6 +13,7 @@ from typing import Annotated
 import typer
 
 from lsvee_checked.cli import commands
+from lsvee_checked.cli.process import guarding_output, unwinding_on_signals
 from lsvee_checked.errors import LsveeError, Notice
 from lsvee_checked.reports.terminal import say
 
@@ -49,9 +49,7 @@ def _application() -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    with warnings.catch_warnings():
+    with guarding_output(), unwinding_on_signals(), warnings.catch_warnings():
         warnings.simplefilter("always", Notice)
         warnings.showwarning = lambda message, *rest, **more: say(f"notice: {message}", stderr=True)
         try:

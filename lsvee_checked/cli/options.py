@@ -19,7 +19,9 @@ ProblemName = Annotated[
 ]
 Epsilon = Annotated[str, typer.Option(metavar="NUMBER", help="How far below V* the policy may be.")]
 Delta = Annotated[str, typer.Option(metavar="NUMBER", help="The probability that it may be further.")]
-Seed = Annotated[int, typer.Option(help="The same seed gives the same output.")]
+Seed = Annotated[
+    int, typer.Option(help="The same seed gives the same output. Several runs count up from it.")
+]
 ScheduleName = Annotated[
     str, typer.Option("--schedule", metavar="paper|tight|adaptive", help="Which sample sizes.")
 ]

@@ -7,11 +7,14 @@ that they can reach, so an edit elsewhere in their file changes nothing. Librari
 
 from __future__ import annotations
 
+import dis
 import hashlib
+import importlib.util
 import json
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -28,9 +31,43 @@ def _in_library(module: str) -> bool:
     return top in _OURS or top in sys.stdlib_module_names or file.startswith(_LIBRARY_FOLDERS)
 
 
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
 def _names(code: CodeType) -> set[str]:
     """Of the globals and attributes that `code` mentions."""
-    return set(code.co_names).union(*(_names(c) for c in code.co_consts if isinstance(c, CodeType)))
+    return {name for part in _nested(code) for name in part.co_names}
+
+
+def _imports(code: CodeType) -> Iterator[tuple[str, Any, int]]:
+    """The name, `fromlist` and level of each import that `code` makes as it runs."""
+    for part in _nested(code):
+        steps = [step for step in dis.get_instructions(part) if step.opname != "EXTENDED_ARG"]
+        for level, fromlist, step in zip(steps, steps[1:], steps[2:], strict=False):
+            if step.opname == "IMPORT_NAME":
+                yield step.argval, fromlist.argval, level.argval
+        if {"import_module", "__import__"} & set(part.co_names):
+            yield from ((name, ["*"], 0) for name in part.co_consts if isinstance(name, str))
+
+
+def _is_users(top: str) -> bool:
+    """Whether the top-level module of this name is the user's own. It is not imported to find out."""
+    spec = None if top in sys.modules else importlib.util.find_spec(top)
+    places = spec and (spec.submodule_search_locations or [spec.origin or ""])
+    return not _in_library(top) and not any(place.startswith(_LIBRARY_FOLDERS) for place in places or ())
+
+
+def _imported(function: FunctionType) -> Iterator[dict[str, Any]]:
+    """What `function` reaches in the user's modules that it imports in its body."""
+    for name, fromlist, level in _imports(function.__code__):
+        with suppress(Exception, SystemExit):  # the run will meet the same error, if it comes to that line
+            if level or _is_users(name.partition(".")[0]):
+                module = __import__(name, function.__globals__, None, fromlist, level)
+                yield _reached(vars(module), _names(function.__code__))
 
 
 def _reached(scope: Mapping[str, Any], names: set[str], depth: int = 3) -> dict[str, Any]:
@@ -61,7 +98,8 @@ def _parts(value: Any) -> list[Any]:
             bound = [value.__closure__, value.__defaults__, value.__kwdefaults__]
             if _in_library(value.__module__ or ""):
                 return [value.__module__, value.__qualname__, *bound]
-            return [value.__code__, _reached(value.__globals__, _names(value.__code__)), *bound]
+            reached = _reached(value.__globals__, _names(value.__code__))
+            return [value.__code__, reached, *bound, *_imported(value)]
         case CellType():
             return [value.cell_contents]
         case type() if _in_library(value.__module__):

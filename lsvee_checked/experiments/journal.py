@@ -21,9 +21,10 @@ from lsvee_checked.errors import UsageError
 from lsvee_checked.experiments.fingerprint import fingerprint
 from lsvee_checked.experiments.jobs import Setting
 from lsvee_checked.experiments.records import FORMAT, Record
-from lsvee_checked.files import MAX_FILE_BYTES, refuse_irregular, replacing
+from lsvee_checked.files import MAX_FILE_BYTES, check_outputs, replacing
 
 _RECORD = TypeAdapter(Record)
+_OPENING = f'{{"format": {FORMAT}, "arguments": "'.encode()
 _STAMP = ("arguments", "contents", "release")
 
 
@@ -46,10 +47,23 @@ def _refusal(path: Path, reason: str) -> UsageError:
     return UsageError(f"{str(path)!r} {reason}. It was left as it is")
 
 
-def _lines(file: BinaryIO) -> Iterator[tuple[int, bytes, bytes]]:
-    """Each line's number, its bytes, and its text without what editors and crashes add."""
+def _lines(file: BinaryIO, opening: bytes) -> Iterator[tuple[int, bytes, bytes]]:
+    """Each line's number, its bytes, and its text without what editors and crashes add.
+
+    A half-written last line is left out: it starts as `opening` does, and has no end.
+    """
     for number, line in enumerate(iter(lambda: file.readline(MAX_FILE_BYTES), b""), 1):
-        yield number, line, line.removeprefix(codecs.BOM_UTF8).strip(b" \r\n\0")
+        text = line.removeprefix(codecs.BOM_UTF8).strip(b" \r\n\0")
+        if line.endswith(b"\n") or not opening.startswith(text[: len(opening)]) or _is_json(text):
+            yield number, line, text
+
+
+def _is_json(text: bytes) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _parse(path: Path, number: int, text: bytes) -> tuple[dict[str, object], Record]:
@@ -71,7 +85,8 @@ def load_results(name: str | os.PathLike[str]) -> tuple[Record, ...]:
     path = Path(name)
     try:
         with path.open("rb") as file:
-            records = [_parse(path, number, text)[1] for number, _, text in _lines(file) if text]
+            lines = _lines(file, _OPENING)
+            records = [_parse(path, number, text)[1] for number, _, text in lines if text]
     except OSError as error:
         raise UsageError(f"cannot read {str(path)!r}: {error.strerror}") from None
     return tuple(sorted(records, key=lambda record: record.run))
@@ -85,26 +100,21 @@ class Journal:
         self.records: dict[int, Record] = {}
         file.seek(0)
         whole, release = 0, stamp["release"]
-        for number, line, text in _lines(file):
-            if not line.endswith(b"\n") and self._may_be_torn(text):
-                break
+        ended = True
+        for number, line, text in _lines(file, json.dumps(stamp).encode()[:-1]):
             if text:
                 theirs, record = _parse(path, number, text)
                 self._admit(theirs, record, number)
                 self.records[record.run], release = record, theirs["release"]
-            whole += len(line)
+            whole, ended = whole + len(line), line.endswith(b"\n")
         if release != stamp["release"] and len(self.records) < total:  # its draws may differ from ours
             raise self._refusal(f"was begun by release {release!r} of lsvee-checked, and only that can go on")
         self._stamp = {**stamp, "release": release}
         file.truncate(whole)
+        file.write(b"" if ended else b"\n")
 
     def _line(self, record: Record) -> bytes:
         return json.dumps({**self._stamp, **vars(record)}).encode() + b"\n"
-
-    def _may_be_torn(self, text: bytes) -> bool:
-        """Whether a last line with no end is the start of one of ours."""
-        opening = json.dumps(self._stamp).encode()[:-1]
-        return opening.startswith(text[: len(opening)])
 
     def _refusal(self, reason: str) -> UsageError:
         return UsageError(f"{_refusal(self._path, reason)}: name another file, or delete it")
@@ -143,8 +153,8 @@ def open_journal(name: str | os.PathLike[str], settings: Sequence[Setting], runs
     path, stamp = Path(name), _stamp(settings, runs)
     if path.suffix.lower() == ".csv":
         raise UsageError(f"a results file holds JSON Lines, so {str(path)!r} would mislead; end it in .jsonl")
+    check_outputs(path)
     with _writing(path):
-        refuse_irregular(path)
         file = path.open("a+b")
     try:
         with _writing(path):

@@ -122,7 +122,7 @@ def _row(point: Point) -> list[str]:
 def say_sweep(sweep: Sweep) -> None:
     records, points = sweep.records, sweep.points
     grid = f"{len(points):,} points × {len(points[0].records):,} runs"
-    say(f"{records[0].problem}: {grid}: {_outcomes(records)}")
+    say(f"{grid} of {text.printable(records[0].problem)}: {_outcomes(records)}")
     say_void(records)
     say()
     say_table(["point", "episodes", "10% to 90%", "failures", "95% bound", "bad events"], map(_row, points))

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-import sys
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -12,48 +11,34 @@ from rich import box
 from rich.console import Console, RenderableType
 from rich.progress import (
     BarColumn,
-    MofNCompleteColumn,
     Progress,
-    SpinnerColumn,
+    TaskProgressColumn,
     TextColumn,
     TimeElapsedColumn,
 )
 from rich.table import Table
 from rich.text import Text
 
-from lsvee_checked.errors import UsageError
 from lsvee_checked.reports import text
 from lsvee_checked.runs.result import VERDICTS, Result
 
+HEARTBEAT = 10
 STYLES = {"held": "green", "violated": "bold red", "excused": "yellow", "unchecked": "cyan"}
 
 
-@contextmanager
-def _printing() -> Iterator[None]:
-    """If standard output fails, the exit code must not be 1, which means that a check failed."""
-    try:
-        yield
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again as it exits
-        if isinstance(error, BrokenPipeError):
-            sys.exit(141)  # what a shell reports for SIGPIPE
-        raise UsageError(f"cannot write to standard output: {error.strerror}") from None
-
-
 def write(output: str) -> None:
-    with _printing():
-        print(output, end="", flush=True)
+    print(output, end="", flush=True)
 
 
 def _rendered(console: Console, content: RenderableType, **how: Any) -> str:
-    with _printing(), console.capture() as capture:
+    with console.capture() as capture:
         console.print(content, **how)
     return capture.get()
 
 
 def say(line: str = "", style: str = "", *, stderr: bool = False) -> None:
     """Print one line as it is, unwrapped, so that commands and paths can be copied."""
-    content = Text(text.printable(line), style)
+    content = Text("\n".join(map(text.printable, line.split("\n"))), style)
     if stderr:
         Console(stderr=True).print(content, soft_wrap=True)
     else:
@@ -63,7 +48,7 @@ def say(line: str = "", style: str = "", *, stderr: bool = False) -> None:
 def say_facts(lines: Sequence[tuple[str, str]]) -> None:
     width = max(len(label) for label, _ in lines)
     for label, fact in lines:
-        say(f"{label:<{width}}  {fact}")
+        say(text.printable(f"{label:<{width}}  {fact}"))
 
 
 def say_table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]], left: int = 1) -> None:
@@ -79,30 +64,40 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]], left
 
 
 class Meter:
-    """Progress on standard error: live in a terminal, and otherwise a line every ten seconds."""
+    """Progress on standard error: live in a terminal, and otherwise a line every `HEARTBEAT` seconds."""
 
     def __init__(self, display: Progress, total: int | None) -> None:
         self._display, self._task = display, display.add_task("", total=total)
-        self._next_line = display.get_time() + 10
 
-    def update(self, description: str, completed: int | None = None) -> None:
-        self._display.update(self._task, description=text.printable(description), completed=completed)
-        if not self._display.console.is_terminal and (now := self._display.get_time()) >= self._next_line:
-            self._next_line, task = now + 10, self._display.tasks[0]
-            say(
-                f"{task.completed:.0f}/{task.total} {description}" if task.total else description, stderr=True
-            )
+    def update(self, description: str, completed: int | None = None, total: int | None = None) -> None:
+        self._display.update(
+            self._task, description=text.printable(description), completed=completed, total=total
+        )
+
+    def beat_until(self, over: threading.Event) -> None:
+        """In a thread of its own, so that one long step does not silence it."""
+        while not over.wait(HEARTBEAT):
+            task = self._display.tasks[0]
+            count = f"{task.completed:,.0f}/{task.total:,.0f}" if task.total else ""
+            status = " ".join(filter(None, (count, task.description)))
+            say(f"working for {task.elapsed:.0f} s" + f": {status}" * bool(status), stderr=True)
 
 
 @contextmanager
 def progress(total: int | None = None) -> Iterator[Meter]:
-    console = Console(stderr=True)
-    bar = (BarColumn(), MofNCompleteColumn()) if total else (SpinnerColumn(),)
-    columns = (*bar, TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+    console, over = Console(stderr=True), threading.Event()
+    counter = TaskProgressColumn("{task.completed:,.0f}/{task.total:,.0f}")
+    columns = (BarColumn(), counter, TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
     with Progress(
-        *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+        *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_interactive
     ) as display:
-        yield Meter(display, total)
+        meter = Meter(display, total)
+        if not console.is_interactive:
+            threading.Thread(target=meter.beat_until, args=[over], daemon=True).start()
+        try:
+            yield meter
+        finally:
+            over.set()
 
 
 def say_result(result: Result) -> None:

@@ -10,8 +10,8 @@ from lsvee_contracts.protocol import Shape
 
 
 def printable(text: str) -> str:
-    """`text` with its control characters spelt out, so that a name cannot drive a terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+    """`text` with its control characters spelt out, so a name cannot drive a terminal or start a line."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def sizes(shape: Shape) -> str:

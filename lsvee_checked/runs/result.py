@@ -141,12 +141,6 @@ class Result:
             facts.append(f"value {show(self.policy_value, 6)} of {show(self.optimal_value, 6)}")
         return f"<Result {verdict}: {', '.join(facts)}, {show(self.episodes, 4)} episodes>"
 
-    def _repr_html_(self) -> str:
-        """What a notebook shows. Reports are built on results, so this import has to wait until here."""
-        from lsvee_checked.reports.html.render import render
-
-        return render("notebook.html", self)
-
 
 class Violation(LsveeError):
     """A claim was false though its premises and good events held: a bug, or a false theorem.

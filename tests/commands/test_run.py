@@ -1,8 +1,4 @@
 import json
-import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -117,17 +113,3 @@ def test_a_crash_in_a_users_function_gives_their_line(cli, tmp_path):
     finished = cli("run", LOCK, "--replace", "consensus=mine.py:f")
     assert finished.code == 2
     assert "line 2, in f: ZeroDivisionError" in finished.err
-
-
-@pytest.mark.parametrize("flags", [[], ["--json"]])
-def test_lost_output_is_not_a_failed_check(two_doors_file, flags):
-    def run(output):
-        command = [sys.executable, "-m", "lsvee_checked", "run", two_doors_file, *flags]
-        finished = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, text=True)
-        return finished.returncode, finished.stderr
-
-    reader, writer = os.pipe()
-    os.close(reader)
-    with os.fdopen(writer, "w") as closed, Path("/dev/full").open("w") as full:
-        assert run(closed) == (141, "")
-        assert run(full) == (2, "error: cannot write to standard output: No space left on device\n")

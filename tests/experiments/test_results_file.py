@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import lsvee_checked as lsvee
-from lsvee_checked.experiments import audit
+from lsvee_checked.experiments import audit, load_results
 
 COMMAND = ["audit", "doors.json", "--runs", 4, "--results", "runs.jsonl", "--json"]
 RESULTS = Path("runs.jsonl")
@@ -41,7 +41,7 @@ DAMAGE = {
     "empty": (lambda lines: b"", 0),
     "torn in the first stamp": (lambda lines: lines[0][:20], 0),
     "torn": (lambda lines: lines[0] + lines[1][:300], 1),
-    "torn before the newline": (lambda lines: lines[0] + lines[1][:-1], 1),
+    "torn before the newline": (lambda lines: lines[0] + lines[1][:-1], 2),
     "zeros from a power cut": (lambda lines: lines[0] + lines[1][:9] + bytes(99), 1),
     "out of order, with gaps": (lambda lines: lines[3] + lines[1], 2),
     "saved by an editor": (
@@ -55,6 +55,7 @@ DAMAGE = {
 @pytest.mark.parametrize(("damage", "kept"), DAMAGE.values(), ids=DAMAGE)
 def test_resuming_gives_the_unbroken_result(cli, unbroken, damage, kept):
     RESULTS.write_bytes(damage(unbroken[1].splitlines(keepends=True)))
+    assert len(load_results(RESULTS)) == kept
     done = cli(*COMMAND)
     assert (done.out, RESULTS.read_bytes()) == unbroken
     assert (f"resuming: {kept} of 4" in done.err) == (kept > 0)
@@ -125,6 +126,37 @@ def test_a_changed_variant_is_refused_and_an_edit_elsewhere_is_not(two_doors, tm
     for changed in (VARIANT.format(2), VARIANT.format(1).replace("return SLACK", "return -SLACK")):
         with pytest.raises(lsvee.UsageError, match="your own code"):
             run_with(changed)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "import slack; slack.amount()",
+        "from slack import amount; amount()",
+        "import importlib; importlib.import_module('slack').amount()",
+        "from box import inner; inner.amount()",
+        "import box.inner as it; it.amount()",
+    ],
+)
+def test_a_changed_module_that_a_variant_imports_as_it_runs_is_refused(two_doors, tmp_path, monkeypatch, use):
+    (tmp_path / "box").mkdir()
+    (tmp_path / "box" / "inner.py").write_text("def amount():\n    from .deep import SLACK\n    return SLACK")
+    (tmp_path / "slack.py").write_text("from box.inner import amount")
+    monkeypatch.syspath_prepend(tmp_path)
+    scope = {"__name__": "mine"}
+    exec(VARIANT.format(0).replace("    helper()", f"    {use}"), scope)
+
+    def run_with(deep):
+        (tmp_path / "box" / "deep.py").write_text(deep)
+        try:
+            return audit(two_doors, 1, results=tmp_path / "runs.jsonl", replace={"consensus": scope["mine"]})
+        finally:
+            for name in ("slack", "box", "box.inner", "box.deep"):
+                sys.modules.pop(name, None)
+
+    assert run_with("SLACK = 1").records == run_with("SLACK = 1\nunused = 2").records
+    with pytest.raises(lsvee.UsageError, match="your own code"):
+        run_with("SLACK = 1000")
 
 
 def test_a_sampler_with_another_bias_is_refused(two_doors, tmp_path):

@@ -8,9 +8,10 @@ import typer
 
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import FORMAT, print_json
-from lsvee_checked.environments.catalogue import BUILTINS, defaults, find_problem, join_name
+from lsvee_checked.environments.catalogue import BUILTINS, defaults, find_problem, join_name, split_name
 from lsvee_checked.environments.writer import problem_to_dict, save_problem
 from lsvee_checked.errors import UsageError
+from lsvee_checked.files import check_outputs
 from lsvee_checked.reports.terminal import say
 
 
@@ -26,6 +27,7 @@ def command(
 ) -> None:
     """List the built-in problems, or export one as a problem file."""
     if problem and output:
+        check_outputs(output, inputs=[None if split_name(problem) else problem])
         save_problem(find_problem(problem), output)
     elif problem:
         print_json(problem_to_dict(find_problem(problem)))

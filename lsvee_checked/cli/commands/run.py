@@ -10,14 +10,14 @@ import typer
 
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import print_json
+from lsvee_checked.cli.run_flags import RunFlags, with_run_flags
 from lsvee_checked.environments.catalogue import find_task
-from lsvee_checked.files import refuse_same_files, replacing
+from lsvee_checked.files import check_outputs, replacing
 from lsvee_checked.monitor.watch import Call
 from lsvee_checked.reports import text
 from lsvee_checked.reports.html import run_to_html
 from lsvee_checked.reports.terminal import Meter, progress, say, say_result
 from lsvee_checked.reports.trace import trace_to
-from lsvee_checked.runs.options import MAX_CALLS
 from lsvee_checked.runs.result import Violation
 from lsvee_checked.runs.session import run
 from lsvee_checked.runs.user_code import blaming
@@ -38,20 +38,11 @@ def _counter(meter: Meter) -> Callable[[Call], None]:
     return count
 
 
+@with_run_flags
 def command(
     problem: options.ProblemName,
-    epsilon: options.Epsilon = "0.1",
-    delta: options.Delta = "0.1",
-    seed: options.Seed = 0,
-    schedule: options.ScheduleName = "paper",
-    sample_scale: options.SampleScale = "1",
-    force: options.Force = False,
+    flags: RunFlags,
     stepped: options.Stepped = False,
-    replace: options.Replace = None,
-    constant: options.Constant = None,
-    theorems_only: options.TheoremsOnly = False,
-    max_episodes: options.MaxEpisodes = None,
-    max_calls: options.MaxCalls = MAX_CALLS,
     as_json: options.Json = False,
     trace: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write one JSON line for each call.")
@@ -61,13 +52,13 @@ def command(
     ] = None,
 ) -> None:
     """Run LSVEE on a problem, and check every claim against the truth."""
-    refuse_same_files(problem, trace, html)
-    task = find_task(problem, stepped)
-    subroutines = options.replacements(replace)
+    check_outputs(trace, html, inputs=[problem])
+    keywords = flags.keywords()
     start = partial(run_to_html, file=html) if html else run
     violation = None
     with ExitStack() as stack:
         listeners = [_counter(stack.enter_context(progress()))]
+        task = find_task(problem, stepped)
         if trace:
             file = stack.enter_context(stack.enter_context(replacing(trace)).open("w", encoding="utf-8"))
             listeners.append(trace_to(file, task))
@@ -77,22 +68,8 @@ def command(
                 listener(call)
 
         try:
-            with blaming(subroutines.values()):
-                result = start(
-                    task,
-                    on_call=on_call,
-                    epsilon=epsilon,
-                    delta=delta,
-                    seed=seed,
-                    schedule=schedule,
-                    sample_scale=sample_scale,
-                    force=force,
-                    replace=subroutines,
-                    constants=options.assignments("--constant", constant),
-                    theorems_only=theorems_only,
-                    max_episodes=max_episodes,
-                    max_calls=max_calls,
-                )
+            with blaming(keywords["replace"].values()):
+                result = start(task, on_call=on_call, **keywords)
         except Violation as error:
             violation, result = error, error.result
     if as_json:

@@ -6,14 +6,14 @@ from typing import Annotated, Any
 import typer
 
 from lsvee_checked.cli import options
-from lsvee_checked.cli.experiments import Dask, FirstSeed, Jobs, Results, counting_runs, shared_keywords
+from lsvee_checked.cli.experiments import Dask, Jobs, Results, counting_runs
 from lsvee_checked.cli.output import print_json
+from lsvee_checked.cli.run_flags import RunFlags, with_run_flags
 from lsvee_checked.errors import BudgetError
 from lsvee_checked.experiments.grid import PARAMETERS
 from lsvee_checked.experiments.sweeping import DEFAULT_RUNS, sweep
-from lsvee_checked.files import refuse_same_files, refuse_unwritable
+from lsvee_checked.files import check_outputs
 from lsvee_checked.reports.experiments import say_sweep, say_unfinished, say_void
-from lsvee_checked.runs.options import MAX_CALLS
 
 Values = list[str] | None
 
@@ -22,8 +22,10 @@ def _axis(*flags: str, help: str) -> Any:
     return typer.Option(*flags, metavar="A,B,…", help=help)
 
 
+@with_run_flags
 def command(
     problem: options.ProblemName,
+    *,
     H: Annotated[Values, _axis("-H", "--horizon", help="Levels of a built-in.")] = None,
     K: Annotated[Values, _axis("-K", "--actions", help="Actions of a built-in.")] = None,
     M: Annotated[Values, _axis("-M", "--states", help="Hidden states a level of a built-in.")] = None,
@@ -37,15 +39,8 @@ def command(
         bool, typer.Option("--one-at-a-time", help="Vary each number with the others at their first values.")
     ] = False,
     runs: Annotated[int, typer.Option(help="How many runs at each point.")] = DEFAULT_RUNS,
-    delta: options.Delta = "0.1",
-    seed: FirstSeed = 0,
-    force: options.Force = False,
+    flags: RunFlags,
     stepped: options.Stepped = False,
-    replace: options.Replace = None,
-    constant: options.Constant = None,
-    theorems_only: options.TheoremsOnly = False,
-    max_episodes: options.MaxEpisodes = None,
-    max_calls: options.MaxCalls = MAX_CALLS,
     jobs: Jobs = 1,
     dask: Dask = None,
     results: Results = None,
@@ -61,19 +56,17 @@ def command(
     """Run at every combination of the values given, and tabulate and plot the results."""
     given = dict(zip(PARAMETERS, (H, K, M, N, epsilon, schedule, sample_scale), strict=True))
     over = {name: [v.strip() for v in ",".join(lists).split(",")] for name, lists in given.items() if lists}
-    outputs = [*filter(None, [csv]), *(plot or ())]
-    for path in outputs:
-        refuse_unwritable(path)
+    check_outputs(csv)
     results = results or (csv and csv.with_suffix(".jsonl"))
-    refuse_same_files(problem, results, *outputs)
+    check_outputs(csv, results, *(plot or ()), inputs=[problem])
     for path in plot or ():
         from lsvee_checked.reports import plots
 
         plots.format_of(path)
         plots.require_an_axis(any(len(values) > 1 for name, values in over.items() if name != "schedule"))
-    keywords = shared_keywords(locals(), "one_at_a_time")
+    how = {"stepped": stepped, "jobs": jobs, "dask": dask, "results": results, **flags.keywords(*PARAMETERS)}
     with counting_runs(results) as on_progress:
-        report = sweep(problem, over, runs, on_progress=on_progress, **keywords)
+        report = sweep(problem, over, runs, one_at_a_time=one_at_a_time, on_progress=on_progress, **how)
     if as_json:
         print_json(report.to_dict())
         say_void(report.records, stderr=True)

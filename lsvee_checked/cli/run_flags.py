@@ -1,0 +1,60 @@
+"""The flags that `run`, `audit` and `sweep` share. A new option of a run is one more field here."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from lsvee_checked.cli import options
+from lsvee_checked.runs.options import MAX_CALLS
+
+
+@dataclass(frozen=True)
+class RunFlags:
+    """Each field is a flag, and has the name of its keyword of `run` unless `keywords` converts it."""
+
+    epsilon: options.Epsilon = "0.1"
+    delta: options.Delta = "0.1"
+    seed: options.Seed = 0
+    schedule: options.ScheduleName = "paper"
+    sample_scale: options.SampleScale = "1"
+    force: options.Force = False
+    replace: options.Replace = None
+    constant: options.Constant = None
+    theorems_only: options.TheoremsOnly = False
+    max_episodes: options.MaxEpisodes = None
+    max_calls: options.MaxCalls = MAX_CALLS
+
+    def keywords(self, *without: str) -> dict[str, Any]:
+        """The keywords of `run`, but for those named. This loads the user's code."""
+        given = {name: value for name, value in vars(self).items() if name not in without}
+        given["replace"] = options.replacements(given["replace"])
+        given["constants"] = options.assignments("--constant", given.pop("constant"))
+        return given
+
+
+def with_run_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of `RunFlags` in place of the command's parameter `flags`.
+
+    A parameter of the command's own takes the place of the field of that name.
+    """
+    own = inspect.signature(command, eval_str=True).parameters
+    fields = inspect.signature(RunFlags, eval_str=True).parameters
+    shared = {name: field for name, field in fields.items() if name not in own}
+    parameters = [
+        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name in own
+        for parameter in (shared.values() if name == "flags" else [own[name]])
+    ]
+
+    @functools.wraps(command)
+    def gathered(**given: Any) -> None:
+        flags = RunFlags(**{name: given.pop(name) for name in shared})
+        command(flags=flags, **given)
+
+    gathered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return gathered
