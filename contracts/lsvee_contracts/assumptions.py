@@ -32,21 +32,19 @@ def best_episode(truth: Truth) -> tuple[Q, tuple[int, ...]]:
         state = problem.states[s]
         best[s] = max(
             (
-                (
-                    max(value for e in state.emissions for value, _ in e.rewards[a]) + best[target][0],
-                    a,
-                    target,
-                )
+                (reward + best[target][0], a, target)
                 for a in range(len(problem.actions))
-                for target in ([t for t, _ in state.moves[a]] if state.moves else [None])
+                for e in state.emissions
+                for reward, target, _ in state.outcomes(e, a)
             ),
             key=lambda option: option[0],
         )
-    actions, at = [], best[0]
+    at = max((best[s] for s, _ in problem.start), key=lambda option: option[0])
+    total, actions = at[0], []
     for _ in range(problem.shape.H):
         actions.append(at[1])
         at = best[at[2]]
-    return best[0][0], tuple(actions)
+    return total, tuple(actions)
 
 
 @claim("assumption.bounded", "The model", Kind.ASSUMPTION)
@@ -78,8 +76,10 @@ def bounded(truth: Truth) -> Check:
 
 @claim("assumption.deterministic", "The model", Kind.ASSUMPTION)
 def deterministic(truth: Truth) -> Check:
-    """A state and an action fix the next state."""
+    """There is one start state, and a state and an action fix the next state."""
     problem = truth.problem
+    if len(problem.start) > 1:
+        return Check(False, witness=f"episodes begin in any of {len(problem.start):,} states, not in one")
     for s in problem.reachable:
         for action, move in zip(problem.actions, problem.states[s].moves, strict=False):
             if len(move) > 1:

@@ -11,6 +11,7 @@ from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.protocol import Path, Row, Shape
 from lsvee_contracts.regressors import Regressors
+from lsvee_contracts.units import UNCHANGED, Units
 
 Reward: TypeAlias = tuple[tuple[Q, Q], ...]
 """Distinct values, each with its positive probability."""
@@ -18,13 +19,21 @@ Reward: TypeAlias = tuple[tuple[Q, Q], ...]
 Move: TypeAlias = tuple[tuple[int, Q], ...]
 """Distinct next states, each with its positive probability. The paper assumes that there is one."""
 
+Outcomes: TypeAlias = tuple[tuple[Q, int | None, Q], ...]
+"""Distinct (reward, next state), each with its positive probability. The last level leads to None."""
+
 
 class Emission(NamedTuple):
-    """An observation that a state can emit, and each action's reward given both."""
+    """An observation that a state can emit, and each action's reward given both.
+
+    If a reward depends on where its move leads, `joint` has every action's outcomes. `rewards` and the
+    state's `moves` are then their marginals.
+    """
 
     observation: int
     probability: Q
     rewards: tuple[Reward, ...]
+    joint: tuple[Outcomes, ...] = ()
 
     def mean_reward(self, action: int) -> Q:
         return sum((value * chance for value, chance in self.rewards[action]), ZERO)
@@ -38,6 +47,13 @@ class State(NamedTuple):
     emissions: tuple[Emission, ...]
     moves: tuple[Move, ...]
 
+    def outcomes(self, emission: Emission, action: int) -> Outcomes:
+        """What `action` can earn and where it can lead, once this state has shown `emission`."""
+        if emission.joint:
+            return emission.joint[action]
+        move = self.moves[action] if self.moves else ((None, ONE),)
+        return tuple((r, target, p * q) for r, p in emission.rewards[action] for target, q in move)
+
 
 @dataclass(frozen=True, repr=False)
 class Problem:
@@ -46,6 +62,7 @@ class Problem:
     `table[x][f]` is regressor f's row at observation x. If the `regressors` are a `Product`, it holds
     a row for each factor of x's level instead.
     `source` is the file or built-in name that rebuilds the problem on the command line, if any.
+    `units` turned the original rewards into these.
     """
 
     name: str
@@ -56,6 +73,7 @@ class Problem:
     table: tuple[tuple[Row, ...], ...]
     source: str | None = field(default=None, compare=False)
     start: Move = ((0, ONE),)
+    units: Units = field(default=UNCHANGED, compare=False)
 
     def __repr__(self) -> str:
         return f"<Problem {self.name!r}: {self.shape}>"
@@ -79,6 +97,12 @@ class Problem:
             if s in seen:
                 seen.update(target for move in state.moves for target, _ in move)
         return tuple(sorted(seen))
+
+    @cached_property
+    def deterministic(self) -> bool:
+        """Whether a path names one state."""
+        moves = (move for s in self.reachable for move in self.states[s].moves)
+        return len(self.start) == 1 and all(len(move) == 1 for move in moves)
 
     @cached_property
     def children(self) -> tuple[tuple[int, ...], ...]:

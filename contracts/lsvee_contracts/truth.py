@@ -47,6 +47,11 @@ class Truth:
         """E_{x ~ D_s} of one value for each x in `support[s]`."""
         return sum(map(mul, self.chances[s], values), ZERO)
 
+    @property
+    def optimal_return(self) -> Q:
+        """V* in the environment's own units."""
+        return self.problem.units.restore(self.optimal_value, self.problem.shape.H)
+
     @cached_property
     def q_star_rows(self) -> dict[int, Row]:
         """Q*(x, ·) at each observation that can occur, by the first state that emits it."""

@@ -10,9 +10,11 @@ from typing import Any, Literal, overload
 
 from lsvee_checked.environments.builtin.bit_lock import bit_lock
 from lsvee_checked.environments.builtin.deep_sea import deep_sea, step_deep_sea
+from lsvee_checked.environments.builtin.diabolical_lock import diabolical_lock
 from lsvee_checked.environments.builtin.frozen_lake import frozen_lake, step_frozen_lake
 from lsvee_checked.environments.builtin.lock import lock
 from lsvee_checked.environments.builtin.needle import needle
+from lsvee_checked.environments.builtin.product_lock import product_lock
 from lsvee_checked.environments.builtin.random import random, shared
 from lsvee_checked.environments.reader import load_problem
 from lsvee_checked.environments.stepped import stepped
@@ -23,6 +25,8 @@ from lsvee_contracts.model import Problem
 
 BUILTINS: dict[str, Callable[..., Problem | Task]] = {
     "lock": lock,
+    "product-lock": product_lock,
+    "diabolical-lock": diabolical_lock,
     "random": random,
     "shared": shared,
     "needle": needle,
@@ -75,7 +79,13 @@ def _option(name: str, option: str, value: object) -> object:
         if (answer := str(value).lower()) not in ("true", "false", "1", "0"):
             raise UsageError(f"{option} must be true or false, not {value}")
         return answer in ("true", "1")
+    if known[option] == "all" == value:
+        return value
     number = read_number(value, option)
+    if known[option] == "all":
+        if number.denominator != 1 or number < 1:
+            raise UsageError(f"{option} must be a whole number, 1 or more, or all; not {value}")
+        return int(number)
     if not isinstance(known[option], int):
         if not 0 <= number <= 1:
             raise UsageError(f"{option} must be between 0 and 1, not {value}")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Iterable, Sequence
+from itertools import chain, pairwise
+from operator import mul
 
 import gmpy2
 
@@ -13,6 +14,8 @@ from lsvee_contracts.model import Problem
 
 MAX_HORIZON = 10_000
 MAX_TABLE = 4_000_000
+MAX_PAIRS = 20_000_000
+MAX_LEVEL_PAIRS = 4_000_000
 MAX_DENOMINATOR_DIGITS = 100_000
 MAX_FORCED = 10**30
 
@@ -24,6 +27,26 @@ def check_size(horizon: int, observations: int, actions: int, regressors: int) -
         raise UsageError(
             f"a table of {observations:,} observations × {actions:,} actions × {max(1, regressors):,} "
             f"regressors is past the limit of {MAX_TABLE:,} values"
+        )
+
+
+def check_product(widths: Sequence[int], observations: Sequence[int], actions: int) -> None:
+    """For a product with so many factors and observations on each level."""
+    pairs = [here * ahead for here, ahead in pairwise([*widths, 1])]
+    h = pairs.index(max(pairs))
+    if pairs[h] > MAX_LEVEL_PAIRS:
+        raise UsageError(
+            f"level {h + 1} and the next have {pairs[h]:,} pairs of factors, past the limit of "
+            f"{MAX_LEVEL_PAIRS:,} a level"
+        )
+    if sum(pairs) > MAX_PAIRS:
+        raise UsageError(
+            f"the levels have {sum(pairs):,} pairs of factors, past the limit of {MAX_PAIRS:,} in all"
+        )
+    if (values := actions * sum(map(mul, widths, observations))) > MAX_TABLE:
+        raise UsageError(
+            f"the factors have {values:,} values (observations × actions × factors), past the limit of "
+            f"{MAX_TABLE:,}"
         )
 
 

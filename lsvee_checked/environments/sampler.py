@@ -14,8 +14,9 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Iterable
-from itertools import chain, repeat
+from bisect import bisect
+from collections.abc import Callable, Iterable
+from itertools import accumulate, chain, repeat
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -53,6 +54,18 @@ class Distribution(Generic[T]):
         for outcome, weight in others:
             self.chain.append((outcome, Coin.of(weight / left)))
             left -= weight
+
+
+class Intervals(Generic[T]):
+    """Outcomes laid along [0, 1) by their probabilities, for single draws."""
+
+    def __init__(self, law: Iterable[tuple[T, Q]]) -> None:
+        self._outcomes: tuple[T, ...]
+        self._outcomes, chances = zip(*law, strict=True)
+        self._cuts = [float(cut) for cut in accumulate(chances[:-1])]
+
+    def draw(self, uniform: Callable[[], float]) -> T:
+        return self._outcomes[bisect(self._cuts, uniform()) if self._cuts else 0]
 
 
 def rounded_normal(z: float, deviation: float, p: float, fraction: float) -> int:

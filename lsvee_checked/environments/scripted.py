@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, cast
 
+from lsvee_contracts.episodes import Detour, EpisodeCounts, Episodic
 from lsvee_contracts.exact import rational
 from lsvee_contracts.protocol import Environment, ObservationCounts, Path, Policy, Rollouts, TransitionCounts
 
 
 class Draw(NamedTuple):
-    """A request for `n` episodes. A rollout has the empty path, and names its `regressor`."""
+    """A request for `n` episodes. A rollout or a play has the empty path, and names its `regressor`."""
 
-    kind: Literal["observe", "explore", "rollout"]
+    kind: Literal["observe", "explore", "rollout", "play"]
     path: Path
     n: int
     regressor: int | None = None
@@ -37,3 +38,13 @@ class ScriptedEnvironment:
         fair = self._base.rollout(policy, n, keep)
         total, paths = self._script(Draw("rollout", (), n, policy.regressor), fair) or fair
         return Rollouts(rational(total), paths)
+
+    def play(
+        self, policy: Policy, counts: Mapping[Detour | None, int]
+    ) -> Mapping[Detour | None, EpisodeCounts]:
+        fair = cast(Episodic, self._base).play(policy, counts)
+        chosen = self._script(Draw("play", (), sum(counts.values()), policy.regressor), fair) or fair
+        return {
+            detour: {tuple((x, a, rational(r)) for x, a, r in steps): n for steps, n in episodes.items()}
+            for detour, episodes in chosen.items()
+        }

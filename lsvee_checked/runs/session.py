@@ -182,7 +182,7 @@ class Session:
             options=self.options,
             regressor=None if f is None else names[f],
             survivors=tuple(names[g] for g in (self._learned or learner).survivors),
-            optimal_value=as_fraction(truth.v_star[0]) if truth else None,
+            optimal_value=as_fraction(truth.optimal_value) if truth else None,
             policy_value=as_fraction(truth.policy_value(f)) if truth and f is not None else None,
             episodes=learner.episodes,
             iterations=learner.iterations,

@@ -23,7 +23,7 @@ def command(problem: options.ProblemName, as_json: options.Json = False) -> None
                 "format": FORMAT,
                 "problem": model.name,
                 "shape": model.shape._asdict(),
-                "optimal_value": str(truth.v_star[0]),
+                "optimal_value": str(truth.optimal_value),
                 "f_star": f_star,
                 "results": [
                     {"id": id, "ok": check.holds, "witness": None if check.holds else check.witness}
@@ -38,7 +38,7 @@ def command(problem: options.ProblemName, as_json: options.Json = False) -> None
                     "problem",
                     f"{model.name}: {text.sizes(model.shape)}, {len(model.observations)} observations",
                 ),
-                ("V*", text.value(as_fraction(truth.v_star[0]))),
+                ("V*", text.value(as_fraction(truth.optimal_value))),
                 ("f*", "none" if f_star is None else repr(f_star)),
                 *((id, "held" if check.holds else "false") for id, check in checks.items()),
             ]

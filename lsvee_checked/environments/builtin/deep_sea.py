@@ -20,12 +20,12 @@ from lsvee_checked.environments.limits import check_size
 from lsvee_checked.environments.stepped.interface import default_label
 from lsvee_checked.environments.stepped.tables import Table, candidate, tabulate
 from lsvee_checked.environments.stepped.tasks import stepped
-from lsvee_checked.environments.stepped.units import Units
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import UsageError
 from lsvee_checked.extras import needing
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
+from lsvee_contracts.units import Units
 
 
 def deep_sea(size: int = 10, N: int = 32, seed: int = 0) -> Problem:

@@ -17,11 +17,11 @@ import numpy as np
 from lsvee_checked.environments.limits import check_size
 from lsvee_checked.environments.stepped.tables import candidate, table_of, tabulate
 from lsvee_checked.environments.stepped.tasks import stepped
-from lsvee_checked.environments.stepped.units import UNCHANGED
 from lsvee_checked.environments.task import Env, Task
 from lsvee_checked.errors import UsageError
 from lsvee_checked.extras import needing
 from lsvee_contracts.model import Problem
+from lsvee_contracts.units import UNCHANGED
 
 
 def frozen_lake(size: int = 4, H: int = 6, N: int = 16, slippery: bool = False, seed: int = 0) -> Problem:

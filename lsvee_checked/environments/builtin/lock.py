@@ -10,6 +10,9 @@ CONSENSUS always agrees and only EXPLORE-ON-DEMAND can tell them apart. The true
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 
 from lsvee_checked.environments.limits import check_size
@@ -29,11 +32,16 @@ def combinations(H: int, K: int, N: int, seed: int) -> list[Path]:
     return [*(others[i % len(others)] if others else true for i in range(N - 1)), true]
 
 
+def hopes(K: int, prize: Q) -> Callable[[int], Row]:
+    """From a level's right action to Q* at its open state."""
+    return cache(lambda right: tuple(prize if a == right else ZERO for a in range(K)))
+
+
 def lock(H: int = 4, K: int = 3, N: int = 32, X: int = 2, prize: Q = Q(9, 10), seed: int = 0) -> Problem:  # noqa: B008
     """A combination lock whose decoys are all as optimistic as the truth."""
     check_size(H, (2 * H - 1) * X, K, N)
     codes = combinations(H, K, N, seed)
-    hopes = [tuple(prize if a == right else ZERO for a in range(K)) for right in range(K)]
+    rows = hopes(K, prize)
     states: list[State] = []
     observations: list[str] = []
     table: list[tuple[Row, ...]] = []
@@ -45,6 +53,6 @@ def lock(H: int = 4, K: int = 3, N: int = 32, X: int = 2, prize: Q = Q(9, 10), s
             emissions = tuple(Emission(len(table) + x, Q(2 * x + 2, X * (X + 1)), rewards) for x in range(X))
             states.append(State(name, h, emissions, moves))
             observations += [f"{name}-{h + 1}-{x + 1}" for x in range(X)]
-            table += [tuple(hopes[code[h]] for code in codes) if name == "open" else ((ZERO,) * K,) * N] * X
+            table += [tuple(rows(code[h]) for code in codes) if name == "open" else ((ZERO,) * K,) * N] * X
     names = (*(f"decoy-{i}" for i in range(1, N)), "true")
     return Problem("lock", tuple(map(str, range(K))), tuple(states), tuple(observations), names, tuple(table))

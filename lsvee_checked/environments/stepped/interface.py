@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from lsvee_checked.environments.task import Env
 from lsvee_checked.errors import AssumptionError, UsageError
 from lsvee_checked.extras import needing
+from lsvee_checked.numerals import read_number
+from lsvee_contracts.units import Units
 
 Regressor: TypeAlias = Callable[[int, NDArray[Any]], ArrayLike]
 """From the number of steps taken and B stacked observations to B × K values, in the environment's units."""
@@ -22,6 +24,13 @@ Label: TypeAlias = Callable[[int, Any], str]
 def default_label(h: int, observation: object) -> str:
     """The level, from 1, and the observation. The same sight on two levels is two observations."""
     return f"{h + 1}:{'over' if observation is None else observation}"
+
+
+def read_units(shift: object, scale: object) -> Units:
+    units = Units(read_number(shift, "shift"), read_number(scale, "scale"))
+    if units.scale <= 0:
+        raise UsageError(f"scale must be above 0, not {scale}")
+    return units
 
 
 def outside_the_model(assumption: str, witness: str) -> AssumptionError:

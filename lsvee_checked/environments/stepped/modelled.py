@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any
 
 from lsvee_checked.environments.reader import DUST
 from lsvee_checked.environments.stepped.interface import Label
-from lsvee_checked.environments.stepped.replay import Actor
-from lsvee_checked.environments.stepped.units import Units
+from lsvee_checked.environments.stepped.replay import Actor, Steps
 from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import read_number
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Emission, Problem
 from lsvee_contracts.protocol import Path, Policy
+from lsvee_contracts.units import Units
 
 
 def _mismatch(how: str) -> UsageError:
@@ -36,8 +36,8 @@ class ModelledView:
             for e in state.emissions:
                 self._positions[state.level, model.observations[e.observation]] = e.observation
                 self._emitters[e.observation][s] = e
-        self._reward = lru_cache(4096)(self._nearest_reward)
-        self._check = lru_cache(4096)(self._check_move)
+        self._reward = lru_cache(65_536)(self._nearest_reward)
+        self._check = lru_cache(65_536)(self._check_move)
 
     def see(self, h: int, observation: Any) -> int:
         name = self._label(h, observation)
@@ -53,33 +53,35 @@ class ModelledView:
         return sights
 
     def actor(self, policy: Policy) -> Actor:
-        """The monitor sees only the total of these episodes, so their moves are held to the model here."""
         choose = cache(policy.act)
-        before = 0
-
-        def act(h: int, sights: list[int]) -> list[int]:
-            nonlocal before
-            (x,) = sights
-            if h:
-                self._check(before, choose(before), x)
-            before = x
-            return [choose(x)]
-
-        return act
+        return lambda h, sights: [choose(sights[0])]
 
     def reward(self, sight: int, action: int, reward: Any) -> Q:
         return self._reward(sight, action, float(reward))
 
-    def total(self, earned: Q, path: Sequence[int]) -> Q:
+    def total(self, steps: Steps) -> Q:
+        """The monitor may see only the total, so the moves are held to the model here."""
+        earned = steps[-1][2]
+        for step, (after, _, _) in pairwise(steps):
+            self._check(step, after)
+            earned += step[2]
         return earned
 
     def admit(self, path: Path, observations: int, outcomes: int, lengths: set[int]) -> None:
         """The model bounds a sample's size, and its assumptions were checked before the run."""
 
-    def _check_move(self, x: int, a: int, after: int) -> None:
-        targets = (target for s in self._emitters[x] for target, _ in self._model.states[s].moves[a])
-        if self._emitters[after].keys().isdisjoint(targets):
-            raise _mismatch(f"{self._where(x, a)} led to {self._model.observations[after]!r}")
+    def _check_move(self, step: tuple[int, int, Q], after: int) -> None:
+        x, a, reward = step
+        possible = {
+            r
+            for s, e in self._emitters[x].items()
+            for r, target, _ in self._model.states[s].outcomes(e, a)
+            if target in self._emitters[after]
+        }
+        # Two rewards may be one float, and then either may have been meant.
+        if not any(abs(r - reward) <= DUST for r in possible):
+            earning = f" and earned {reward}" if possible else ""
+            raise _mismatch(f"{self._where(x, a)} led to {self._model.observations[after]!r}{earning}")
 
     def _nearest_reward(self, x: int, a: int, reward: float) -> Q:
         earned = self._units.convert(read_number(reward, "the environment's reward"))

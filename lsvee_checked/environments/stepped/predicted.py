@@ -16,13 +16,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsvee_checked.environments.stepped.interface import Regressor, evaluate, outside_the_model, stack
-from lsvee_checked.environments.stepped.replay import Actor
-from lsvee_checked.environments.stepped.units import UNCHANGED, Units
+from lsvee_checked.environments.stepped.replay import Actor, Steps
 from lsvee_checked.errors import BudgetError
 from lsvee_checked.numerals import read_number
 from lsvee_contracts.exact import ONE, ZERO, Q, rational
 from lsvee_contracts.protocol import Path, Policy, Row
 from lsvee_contracts.regressors import Regressors
+from lsvee_contracts.units import UNCHANGED, Units
 
 ROUNDING = Q(1, 10**6)
 """How far outside [0, 1] a float may stray and be taken as the end: a few roundings in float32."""
@@ -93,10 +93,12 @@ class PredictedView:
     def reward(self, sight: object, action: int, reward: Any) -> Q:
         return self._reward(float(reward))
 
-    def total(self, earned: Q, path: Sequence[int]) -> Q:
+    def total(self, steps: Steps) -> Q:
+        earned = sum([reward for _, _, reward in steps], ZERO)
         if earned > ONE and _strays(earned):
+            path = [a for _, a, _ in steps]
             raw = earned * self._units.scale - self._H * self._units.shift
-            raise self._unbounded(f"the actions {list(path)} earned {float(raw)} in one episode", earned)
+            raise self._unbounded(f"the actions {path} earned {float(raw)} in one episode", earned)
         return min(earned, ONE)
 
     def admit(self, path: Path, observations: int, outcomes: int, lengths: set[int]) -> None:

@@ -2,27 +2,18 @@
 
 from __future__ import annotations
 
-from bisect import bisect
 from collections.abc import Iterable
 from functools import partial
-from itertools import accumulate
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
 
+from lsvee_checked.environments.sampler import Intervals
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 
 T = TypeVar("T")
-
-
-class _Law(Generic[T]):
-    """Outcomes laid along [0, 1), for one uniform draw to choose among."""
-
-    def __init__(self, weighted: Iterable[tuple[T, Q]]) -> None:
-        self.outcomes, chances = zip(*weighted, strict=True)
-        self.cuts = [float(cut) for cut in accumulate(chances[:-1])]
 
 
 class ProblemEnv(gymnasium.Env[Any, Any]):
@@ -33,14 +24,14 @@ class ProblemEnv(gymnasium.Env[Any, Any]):
         self.action_space = gymnasium.spaces.Discrete(len(problem.actions))
         self.observation_space = gymnasium.spaces.Discrete(len(problem.observations) + 1)
         self.spec = EnvSpec("LsveeProblem", partial(ProblemEnv, problem))
-        self._laws: dict[object, _Law[Any]] = {}
+        self._laws: dict[object, Intervals[Any]] = {}
         self._state: int | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
-        return self._enter(0), {}
+        return self._enter(self._draw("start", self.problem.start)), {}
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
         if (s := self._state) is None:
@@ -48,6 +39,10 @@ class ProblemEnv(gymnasium.Env[Any, Any]):
         if not 0 <= action < len(self.problem.actions):
             raise gymnasium.error.InvalidAction(f"{action!r} is not in {self.action_space}")
         a, emission, moves = int(action), self._emission, self.problem.states[s].moves
+        if emission.joint:
+            outcomes = (((float(r), t), p) for r, t, p in emission.joint[a] if t is not None)
+            reward, target = self._draw((s, emission.observation, a), outcomes)
+            return self._enter(target), reward, False, False, {}
         reward = float(self._draw((s, emission.observation, a), emission.rewards[a]))
         if moves:
             return self._enter(self._draw((s, a), moves[a])), reward, False, False, {}
@@ -61,7 +56,6 @@ class ProblemEnv(gymnasium.Env[Any, Any]):
 
     def _draw(self, key: object, weighted: Iterable[tuple[T, Q]]) -> T:
         if key not in self._laws:
-            self._laws[key] = _Law(weighted)
-        law = self._laws[key]
-        outcome: T = law.outcomes[bisect(law.cuts, self.np_random.random()) if law.cuts else 0]
+            self._laws[key] = Intervals(weighted)
+        outcome: T = self._laws[key].draw(self.np_random.random)
         return outcome

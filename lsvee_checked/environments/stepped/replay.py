@@ -1,11 +1,11 @@
-"""LSVEE's three experiments on a Gymnasium environment: reset, replay a path, and look."""
+"""The learner's experiments on a Gymnasium environment: replay a path and look, or play whole episodes."""
 
 from __future__ import annotations
 
 import warnings
 import weakref
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from lsvee_checked.environments.stepped.interface import actions_of
 from lsvee_checked.environments.task import Env
 from lsvee_checked.errors import Notice, UsageError
+from lsvee_contracts.episodes import Detour, Episode
 from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.protocol import Observation, ObservationCounts, Path, Policy, Rollouts, TransitionCounts
 
@@ -20,7 +21,10 @@ Sight: TypeAlias = Any
 """What a view keeps of one raw observation until its batch is complete."""
 
 Actor: TypeAlias = Callable[[int, list[Sight]], Sequence[int]]
-"""A policy. It is called on one batch of episodes for each h in turn, and then on the next batch."""
+"""A policy, from the number of steps taken and a batch of episodes to an action for each."""
+
+Steps: TypeAlias = list[tuple[Sight, int, Q]]
+"""One episode as it was played."""
 
 
 class View(Protocol):
@@ -41,8 +45,8 @@ class View(Protocol):
     def reward(self, sight: Sight, action: int, reward: Any) -> Q:
         """In the paper's units."""
 
-    def total(self, earned: Q, path: Sequence[int]) -> Q:
-        """The return of a whole episode, from the sum of its rewards."""
+    def total(self, steps: Steps) -> Q:
+        """The return of a whole episode. Refuses an episode that should not be possible."""
 
     def admit(self, path: Path, observations: int, outcomes: int, lengths: set[int]) -> None:
         """Refuse a sample that cannot be used, by its distinct contents and how far its episodes got."""
@@ -94,10 +98,29 @@ class SteppedEnvironment:
         act, total = self._view.actor(policy), ZERO
         kept: list[Path] = []
         for size in _batches(n, self._width):
-            returns, paths = self._follow(act, self._copies(size)) if size > 1 else self._follow_one(act)
-            total += sum(map(self._view.total, returns, paths), ZERO)
-            kept += paths[: keep - len(kept)]
+            for steps in self._follow(act, [None] * size):
+                total += self._view.total(steps)
+                if len(kept) < keep:
+                    kept.append(tuple([a for _, a, _ in steps]))
         return Rollouts(total, lambda: kept)
+
+    def play(
+        self, policy: Policy, counts: Mapping[Detour | None, int]
+    ) -> dict[Detour | None, Counter[Episode]]:
+        view, act = self._view, self._view.actor(policy)
+        played = {detour: Counter[Episode]() for detour in counts}
+        wanted = [detour for detour, n in counts.items() for _ in range(n)]
+        distinct: dict[Observation, Observation] = {}
+        for detours in _slices(wanted, self._batch):
+            episodes = [steps for some in _slices(detours, self._width) for steps in self._follow(act, some)]
+            for steps in episodes:
+                view.total(steps)
+            levels = [view.identify(h, [steps[h][0] for steps in episodes]) for h in range(self._H)]
+            for detour, steps, seen in zip(detours, episodes, zip(*levels, strict=True), strict=True):
+                shared = map(distinct.setdefault, seen, seen)
+                played[detour][tuple([(x, a, r) for x, (_, a, r) in zip(shared, steps, strict=True)])] += 1
+            view.admit((), len(distinct), 0, set())
+        return played
 
     def _replay(self, path: Path, lengths: set[int]) -> Any:
         """The observation after `path` in a new episode, or None. Adds how far it got to `lengths`."""
@@ -112,40 +135,44 @@ class SteppedEnvironment:
         lengths.add(len(path))
         return observation
 
-    def _follow(self, act: Actor, envs: list[Env]) -> tuple[list[Q], list[Path]]:
-        """One episode in each of `envs`, a level at a time, so that the policy sees batches."""
+    def _follow(self, act: Actor, detours: list[Detour | None]) -> list[Steps]:
+        """An episode for each of `detours`, side by side, so that the policy sees batches."""
+        if len(detours) == 1:
+            return [self._follow_one(act, detours[0])]
         see, reward, actions = self._view.see, self._view.reward, self._actions
+        envs = self._copies(len(detours))
         observations = [env.reset()[0] for env in envs]
-        returns, levels = [ZERO] * len(envs), []
+        episodes: list[Steps] = [[] for _ in envs]
         for h in range(self._H):
             sights = [see(h, observation) for observation in observations]
-            levels.append(chosen := act(h, sights))
-            for i, a in enumerate(chosen):
+            for i, (detour, greedy) in enumerate(zip(detours, act(h, sights), strict=True)):
+                a = detour.action if detour and detour.level == h else greedy
                 earned: Any = 0
                 if observations[i] is not None:
                     observations[i], earned, terminated, truncated, _ = envs[i].step(actions[a])
                     if terminated or truncated:
                         self._ended(h, terminated)
                         observations[i] = None
-                returns[i] += reward(sights[i], a, earned)
-        return returns, list(zip(*levels, strict=True))
+                episodes[i].append((sights[i], a, reward(sights[i], a, earned)))
+        return episodes
 
-    def _follow_one(self, act: Actor) -> tuple[list[Q], list[Path]]:
+    def _follow_one(self, act: Actor, detour: Detour | None) -> Steps:
         """The same for a single episode, without the lists, which are slow beside a cheap step."""
         see, reward, env, actions = self._view.see, self._view.reward, self._envs[0], self._actions
+        level, action = detour or (None, 0)
         observation, _ = env.reset()
-        total, path = ZERO, []
+        steps = []
         for h in range(self._H):
-            (a,) = act(h, [sight := see(h, observation)])
+            sight = see(h, observation)
+            a = action if h == level else act(h, [sight])[0]
             earned: Any = 0
             if observation is not None:
                 observation, earned, terminated, truncated, _ = env.step(actions[a])
                 if terminated or truncated:
                     self._ended(h, terminated)
                     observation = None
-            total += reward(sight, a, earned)
-            path.append(a)
-        return [total], [tuple(path)]
+            steps.append((sight, a, reward(sight, a, earned)))
+        return steps
 
     def _ended(self, h: int, terminated: bool) -> None:
         if not (terminated or self._truncated) and h + 1 < self._H:
@@ -168,6 +195,10 @@ class SteppedEnvironment:
             env.reset(seed=self._first_seed + len(self._envs))
             self._envs.append(env)
         return self._envs[:count]
+
+
+def _slices(detours: list[Detour | None], most: int) -> Iterator[list[Detour | None]]:
+    return (detours[done : done + most] for done in range(0, len(detours), most))
 
 
 def _batches(n: int, most: int) -> Iterator[int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeAlias
@@ -20,14 +21,15 @@ from lsvee_checked.environments.stepped.interface import (
     evaluate,
     name_of,
     outside_the_model,
+    read_units,
     stack,
 )
-from lsvee_checked.environments.stepped.units import Units
 from lsvee_checked.environments.task import Env
 from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import read_number, read_whole
 from lsvee_contracts.exact import ZERO, Q, rational
 from lsvee_contracts.model import Problem
+from lsvee_contracts.units import Units
 
 Table: TypeAlias = Callable[[int, int], Iterable[tuple[Any, int, Any, bool]]]
 """From a state and an action's position to every (probability, next state, reward, terminated)."""
@@ -61,7 +63,7 @@ def from_gymnasium(
     Each of the `regressors` is a function, as for `stepped`, or a candidate environment, which stands for
     its own Q*. Without any, the class is Q* alone. Each step earns (r + `shift`) / `scale`.
     """
-    actions, H, units = actions_of(env), read_whole(horizon, "horizon", 1), Units.read(shift, scale)
+    actions, H, units = actions_of(env), read_whole(horizon, "horizon", 1), read_units(shift, scale)
     table = table_of(env)
     starts = np.flatnonzero(_listed(env, "initial_state_distrib")).tolist()
     if len(starts) != 1:
@@ -140,7 +142,7 @@ def tabulate(
             for s in level
         }
 
-    return problem_from_dict(
+    problem = problem_from_dict(
         {
             "name": units.title(name),
             "actions": list(actions),
@@ -148,6 +150,7 @@ def tabulate(
             "regressors": {name: regressor(predict(levels, K)) for name, predict in predictors.items()},
         }
     )
+    return replace(problem, units=units)
 
 
 def _name(s: Place) -> str:

@@ -16,11 +16,11 @@ from lsvee_checked.environments.stepped.interface import (
     check_names,
     default_label,
     name_of,
+    read_units,
 )
 from lsvee_checked.environments.stepped.modelled import ModelledView
 from lsvee_checked.environments.stepped.predicted import PredictedView, regressor_class
 from lsvee_checked.environments.stepped.replay import SteppedEnvironment
-from lsvee_checked.environments.stepped.units import UNCHANGED, Units
 from lsvee_checked.environments.task import Env, Task
 from lsvee_checked.errors import UsageError
 from lsvee_checked.extras import needing
@@ -28,6 +28,7 @@ from lsvee_checked.numerals import read_whole
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Shape
+from lsvee_contracts.units import UNCHANGED
 
 
 def as_gymnasium(problem: Problem | Task) -> Env:
@@ -68,7 +69,7 @@ def stepped(
     `env` may be a function that makes a new copy each time, so that rollouts are batched too. Each step
     earns (r + `shift`) / `scale`. Regressors predict in the environment's units, and ε is in the new ones.
     """
-    units, batch = Units.read(shift, scale), read_whole(batch, "batch", 1)
+    units, batch = read_units(shift, scale), read_whole(batch, "batch", 1)
     if isinstance(env, Problem):
         if (regressors, horizon, width, model, label, units) != (None,) * 4 + (default_label, UNCHANGED):
             raise UsageError("a problem has its own sizes, regressors and rewards; give only batch with it")

@@ -32,7 +32,7 @@ def _problem(problem: Problem) -> Iterator[str]:
     for state in problem.states:
         emissions = [
             f"{problem.observations[x]} w.p. {p} pays {_row(map(_reward, rewards))}"
-            for x, p, rewards in state.emissions
+            for x, p, rewards, _ in state.emissions
         ]
         moves = [f"next {_row(problem.states[move[0][0]].name for move in state.moves)}"] * bool(state.moves)
         yield f"{state.name}, level {state.level + 1}: {'; '.join(emissions + moves)}"

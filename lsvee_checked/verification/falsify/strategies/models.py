@@ -154,7 +154,7 @@ def _with_rewards(
 
     for s, state in reversed(list(enumerate(states))):
         emissions = []
-        for x, probability, _ in state.emissions:
+        for x, probability, *_ in state.emissions:
             merits, noise = sights[x]
             sharers = [other for other in states if any(e.observation == x for e in other.emissions)]
             q_star[x] = tuple(

@@ -94,12 +94,12 @@ def rows_of(twin: Twin, states: Sequence[State], q_star: list[Row], unit: Q) -> 
     """V^f(s) − V*(s)."""
     for s, state in reversed(list(enumerate(states))):
         ahead = [drift[move[0][0]] for move in state.moves] or [ZERO] * len(q_star[0])
-        for x, _, _ in state.emissions:
+        for x, *_ in state.emissions:
             row = tuple(q + child for q, child in zip(q_star[x], ahead, strict=True))
             if flaw := flaws.get(state.level):
                 row = flaw.error(row, flaw.zoom * flaw.size * unit, x)
             rows.setdefault(x, tuple(map(clipped, row)))
-        drift[s] = sum((p * (max(rows[x]) - max(q_star[x])) for x, p, _ in state.emissions), ZERO)
+        drift[s] = sum((p * (max(rows[x]) - max(q_star[x])) for x, p, *_ in state.emissions), ZERO)
     return [rows[x] for x in range(len(q_star))]
 
 

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from lsvee_checked.errors import UsageError
-from lsvee_checked.numerals import read_number
 from lsvee_contracts.exact import ONE, ZERO, Q
 
 
@@ -18,16 +16,13 @@ class Units(NamedTuple):
     shift: Q
     scale: Q
 
-    @classmethod
-    def read(cls, shift: object, scale: object) -> Units:
-        units = cls(read_number(shift, "shift"), read_number(scale, "scale"))
-        if units.scale <= 0:
-            raise UsageError(f"scale must be above 0, not {scale}")
-        return units
-
     def convert(self, earned: Q, steps: int = 1) -> Q:
         """What `steps` steps earn together."""
         return (earned + steps * self.shift) / self.scale
+
+    def restore(self, value: Q, steps: int) -> Q:
+        """The value of `steps` steps, in the environment's own units."""
+        return value * self.scale - steps * self.shift
 
     def __str__(self) -> str:
         shifted = f"(r {'+' if self.shift > 0 else '−'} {abs(self.shift)})" if self.shift else "r"
