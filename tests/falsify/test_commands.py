@@ -9,6 +9,7 @@ import pytest
 from lsvee_checked import LsveeError
 from lsvee_checked.verification.falsify import falsify, replay
 
+QUICK = ("--examples", 30)
 STRICT = """
 from pathlib import Path
 from lsvee_checked.learner import consensus
@@ -41,7 +42,7 @@ def test_a_seed_fixes_the_output_in_any_process(cli):
 
 def test_the_printed_command_replays_and_the_file_alone_runs_no_code(cli):
     Path("my idea.py").write_text(STRICT)
-    found = cli("falsify", "consensus.decision", "--replace", "consensus=my idea.py:strict", "--json")
+    found = cli("falsify", "consensus.decision", "--replace", "consensus=my idea.py:strict", *QUICK, "--json")
     (result,) = json.loads(found.out)["results"]
     assert (found.code, result["ok"]) == (1, False)
     again = cli(*shlex.split(result["replay"])[1:])
@@ -62,8 +63,16 @@ def test_no_file_is_overwritten_and_none_is_repeated(cli):
     Path("my idea.py").write_text(STRICT)
     Path("consensus.decision.json").write_text("mine")
     for _ in range(2):
-        cli("falsify", "consensus.decision", "--replace", "consensus=my idea.py:strict", "--save-to", ".")
-    assert {path.name for path in Path().glob("*.json")} == {
+        cli(
+            "falsify",
+            "consensus.decision",
+            "--replace",
+            "consensus=my idea.py:strict",
+            *QUICK,
+            "--save-to",
+            ".",
+        )
+    assert {path.name for path in Path().glob("consensus*.json")} == {
         "consensus.decision.json",
         "consensus.decision-2.json",
     }
@@ -121,7 +130,7 @@ def edited(text, path, value):
 @pytest.mark.parametrize(
     ("path", "value", "message"),
     [
-        (["format"], 2, "reads format 1, not 2"),
+        (["format"], 3, "reads formats 1 and 2, not 3"),
         (["levels"], [], "not a counterexample"),
         (["extra"], 1, "extra"),
         (["calls", 0, "path"], [0] * 9, "calls[0]: the path"),

@@ -36,7 +36,7 @@ def test_a_conjecture_about_whole_runs(schedule):
     def optimal(call):
         return at_most(call.v_star - call.policy_values[call.regressor], call.epsilon)
 
-    item = search(optimal, "lsvee", 12, schedule=schedule)
+    item = search(optimal, "lsvee", 30, schedule=schedule)
     assert item.ok
     assert 0 < item.data["closest"] <= 1
 

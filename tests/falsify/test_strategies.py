@@ -1,18 +1,33 @@
 from collections import Counter
+from random import Random
 
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lsvee_checked as lsvee
+from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.falsify import edges, run_case, strategies
 from lsvee_checked.verification.falsify.cases import Request, Tilt
-from lsvee_checked.verification.falsify.samples import expected, law_of, mean, tilted
+from lsvee_checked.verification.falsify.choices import Choices
+from lsvee_checked.verification.falsify.generate.common import Domain
+from lsvee_checked.verification.falsify.generate.single import td_elim_case
+from lsvee_checked.verification.falsify.samples import apportion, can_happen, chances_of
 from lsvee_contracts.assumptions import check_assumptions
 from lsvee_contracts.exact import Q
 from lsvee_contracts.truth import Truth
 
-FIRST = settings(max_examples=500, phases=["generate"])
+
+def examples_of(strategy, count):
+    drawn = []
+
+    @given(strategy)
+    @settings(max_examples=count)
+    def collect(example):
+        drawn.append(example)
+
+    collect()
+    return drawn
 
 
 @given(strategies.problems(max_H=5, max_K=6, max_M=4, max_N=7))
@@ -29,11 +44,16 @@ def test_the_smallest_sizes_work(problem):
     assert problem.shape == (1, 1, 1, 1)
 
 
+@pytest.fixture(scope="module")
+def drawn():
+    return examples_of(strategies.problems(), 100)
+
+
 def emissions(problem):
     return [e for state in problem.states for e in state.emissions]
 
 
-def has_a_near_twin(problem):
+def has_a_near_rival(problem):
     star = Truth(problem).f_star
     cells = [(row, rows[star]) for rows in problem.table for row in rows]
     return 0 < max(abs(a - b) for row, best in cells for a, b in zip(row, best, strict=True)) < Q(1, 20)
@@ -45,45 +65,48 @@ def has_a_near_twin(problem):
         lambda problem: max(Counter(e.observation for e in emissions(problem)).values()) > 1,
         lambda problem: any(len(law) > 1 for e in emissions(problem) for law in e.rewards),
         lambda problem: any(row.count(max(row)) > 1 for row in Truth(problem).q_star_rows.values()),
-        has_a_near_twin,
+        has_a_near_rival,
     ],
-    ids=["shared observation", "random reward", "tie", "near twin"],
+    ids=["shared observation", "random reward", "tie", "near rival"],
 )
-def test_problems_have(feature):
-    assert feature(find(strategies.problems(), feature, settings=FIRST))
+def test_problems_have(feature, drawn):
+    assert {bool(feature(problem)) for problem in drawn} == {True, False}
 
 
 def test_cases_reach_the_edge_of_each_premise_and_step_past_it():
     premises, on_the_edge, past = {"thm3.pre.estimation", "thm3.pre.bias", "thm3.estimation"}, set(), set()
-
-    def all_seen(case):
+    rng, domain = Random(0), Domain(Options(), overstepping=True)
+    for case in (td_elim_case(Choices(rng), domain) for _ in range(200)):
         for id, tally in run_case(case).claims.items():
             if tally.excused:
                 past.add(id)
             elif (tally.share or 0) > 0.99:
                 on_the_edge.add(id)
-        return premises <= on_the_edge & past
-
-    find(strategies.cases("td_elim"), all_seen, settings=settings(FIRST, max_examples=3000))
-    assert premises <= on_the_edge & past
+    assert premises - on_the_edge == premises - past == set()
 
 
 @given(strategies.problems(), st.integers(1, 10**22))
 @settings(max_examples=25)
-def test_expected_counts_sum_to_n_and_a_rollouts_law_has_the_policys_value(problem, n):
-    law = law_of(problem, Request("rollout", n, regressor=0))
-    counts = expected(law, n)
+def test_expected_counts_sum_to_n_and_a_rollout_has_the_policys_value(problem, n):
+    chances = chances_of(problem, Request("rollout", n, regressor=0))
+    counts = apportion(chances, n)
     assert sum(counts.values()) == n
-    assert all(abs(counts[outcome] - n * p) <= 1 for outcome, p in law.items())
-    assert mean(law, lambda outcome: outcome[-1]) == Truth(problem).policy_value(0)
+    assert all(abs(counts[outcome] - n * p) <= 1 for outcome, p in chances.items())
+    assert sum(p * episode[-1] for episode, p in chances.items()) == Truth(problem).policy_value(0)
+    assert all(can_happen(problem, 0, episode) for episode in chances)
+    assert not any(can_happen(problem, 0, (*episode[:-1], Q(2))) for episode in chances)
 
 
 def test_a_tilt_stops_at_the_last_good_sample():
-    law = {(0, Q(0)): Q(1, 2), (0, Q(1)): Q(1, 2)}
-    events = edges.return_events("paper", law, Q(2, 5), Q(0))  # the mean may be off by 1/20
-    counts = expected(law, 1000)
-    assert list(tilted(counts, Tilt(0, 0, Q(1)), events).values()) == [450, 550]
-    assert list(tilted(counts, Tilt(1, 0, Q(1000)), events).values()) == [1000, 0]
+    coin = {(0, Q(0)): Q(1, 2), (0, Q(1)): Q(1, 2)}
+
+    def counts(n, reach):
+        request, statistics = Request("rollout", n, regressor=0), edges.of_rollout(coin, Q(1, 20))
+        return list(apportion(edges.tilted(coin, request, Tilt("return", Q(reach)), statistics), n).values())
+
+    assert counts(1000, 1) == [450, 550]
+    assert counts(1001, -1) == [550, 451]
+    assert counts(1000, -1000) == [1000, 0]
 
 
 @pytest.mark.parametrize(

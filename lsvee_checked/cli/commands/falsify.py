@@ -7,6 +7,7 @@ import typer
 
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import report_items
+from lsvee_checked.errors import UsageError
 from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.user_code import load_function
 
@@ -20,8 +21,12 @@ def command(
     replace: options.Replace = None,
     constant: options.Constant = None,
     theorems_only: options.TheoremsOnly = False,
+    problems: Annotated[
+        str | None,
+        typer.Option(metavar="FILE.py:NAME", help="A function that returns a Hypothesis strategy."),
+    ] = None,
     examples: Annotated[
-        int | None, typer.Option(help="How many to try for each property. The default is 15 to 120.")
+        int | None, typer.Option(help="How many to try in each search. The default is 100 to 1,200.")
     ] = None,
     seed: options.Seed = 0,
     save_to: Annotated[Path, typer.Option(metavar="FOLDER", help="Where counterexamples go.")] = Path(
@@ -39,6 +44,18 @@ def command(
         "theorems_only": theorems_only,
         "seed": seed,
     }
-    hunt = Hunt(Options.read(chosen), examples, save_to, {load_function(name): name for name in named})
+    strategy = None
+    if problems:
+        make = load_function(problems)
+        try:
+            strategy = make()
+        except Exception as error:
+            raise UsageError(
+                f"{problems!r} must return a strategy: {type(error).__name__}: {error}"
+            ) from None
+        if strategy is None:
+            raise UsageError(f"{problems!r} must return a strategy, and returned nothing")
+    references = {load_function(name): name for name in named}
+    hunt = Hunt(Options.read(chosen), examples, save_to, references, strategy)
     subjects = hunt.subjects(ids or (), map(load_function, conjecture or ()))
     report_items(hunt.items(subjects), len(subjects), as_json, "A search that finds nothing is not a proof.")

@@ -1,12 +1,12 @@
-"""The search for counterexamples, with Hypothesis. docs/variants.md is its manual.
+"""The search for counterexamples. docs/variants.md is its manual.
 
-The package `strategies` is public too. It is imported on request, because Hypothesis is slow to load.
+The module `strategies` is public too. It is imported on request, because Hypothesis is slow to load.
 """
 
 from lsvee_checked.verification.falsify.conjectures import Facts, conjecture
 from lsvee_checked.verification.falsify.hunt import falsify
 from lsvee_checked.verification.falsify.rerun import replay
-from lsvee_checked.verification.falsify.trial import run_case
+from lsvee_checked.verification.falsify.running import run_case
 from lsvee_contracts.claims.registry import at_most
 from lsvee_contracts.exact import log, sqrt
 

@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, partial
-from itertools import islice
-from operator import itemgetter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial, wraps
+from itertools import count, islice
 from typing import Any, SupportsInt
 
 from lsvee_checked.errors import BudgetError
 from lsvee_checked.learner import Subroutine
 from lsvee_checked.verification.falsify import edges
-from lsvee_checked.verification.falsify.cases import Case, Counts, Request
-from lsvee_checked.verification.falsify.samples import Events, Law, expected, law_of, mean, tilted
-from lsvee_contracts.exact import ZERO, Num
+from lsvee_checked.verification.falsify.cases import Case, Counts, Outcome, Request
+from lsvee_checked.verification.falsify.samples import Chances, apportion, chances_of
+from lsvee_contracts.exact import ZERO
 from lsvee_contracts.protocol import ObservationCounts, Path, Policy, Rollouts, TransitionCounts
 from lsvee_contracts.truth import Truth
 
 MAX_DRAWS = 20_000
-_TILTED_DRAWS = 12
-"""Of each kind. Later ones mostly repeat earlier ones, and finding an edge costs more than a call."""
+_LONG = 1_000
 
 
 def _ints(values: Iterable[SupportsInt]) -> tuple[int, ...]:
@@ -28,26 +26,31 @@ def _ints(values: Iterable[SupportsInt]) -> tuple[int, ...]:
 
 
 class Adversary:
-    def __init__(self, case: Case) -> None:
+    """A case that is long and already `excused` is ended early: its loops may well run to their caps."""
+
+    def __init__(self, case: Case, excused: Callable[[], bool]) -> None:
+        self._excused = excused
         self.case, self._truth = case, Truth(case.problem)
         self.drawn: dict[Request, list[Counts]] = {}
-        self.tally: Counter[str] = Counter()
-        """How many draws there were of each kind."""
-        self._law = cache(partial(law_of, case.problem))
-        self._expected = cache(lambda request: expected(self._law(request), request.n))
+        self.draws = 0
+        self._turns = count()
+        self._chances = cache(partial(chances_of, case.problem))
+        self._made: dict[Request, tuple[Chances, Counts]] = {}
         self._arguments: tuple[Any, ...] = ()
+        """Of the latest CONSENSUS or TD-ELIM: they say where its good events end."""
+        self._batches: dict[Request, Counter[Outcome]] = {}
+        """What that call has drawn so far from each experiment."""
 
-    def overhearing(self, subroutine: Subroutine) -> Subroutine:
-        """CONSENSUS or TD-ELIM, with its arguments noted: they say where its good events end."""
-
-        def overheard(run: object, *arguments: Any) -> Any:
-            self._arguments = arguments
+    def noting_arguments(self, subroutine: Subroutine) -> Subroutine:
+        @wraps(subroutine)
+        def noted(run: object, *arguments: Any) -> Any:
+            self._arguments, self._batches = arguments, {}
             return subroutine(run, *arguments)
 
-        return overheard
+        return noted
 
     def observe(self, path: Path, n: int) -> ObservationCounts:
-        return {x: count for (x,), count in self._draw(Request("observe", n, _ints(path))).items()}
+        return {x: times for (x,), times in self._draw(Request("observe", n, _ints(path))).items()}
 
     def explore(self, path: Path, n: int, weights: Sequence[int]) -> TransitionCounts:
         sample: Mapping[Any, int] = self._draw(Request("explore", n, _ints(path), _ints(weights)))
@@ -59,40 +62,57 @@ class Adversary:
         episodes = (
             _ints(outcome[:-1])
             for turn in range(max(counts.values()))
-            for outcome, count in counts.items()
-            if turn < count
+            for outcome, times in counts.items()
+            if turn < times
         )
-        return Rollouts(n * mean(counts, itemgetter(-1)), cache(lambda: list(islice(episodes, keep))))
+        total = n * edges.mean(counts, edges.returns(counts))
+        return Rollouts(total, cache(lambda: list(islice(episodes, keep))))
 
     def _draw(self, request: Request) -> Counts:
-        if self.tally.total() >= MAX_DRAWS:
+        if self.draws >= MAX_DRAWS or (self.draws % _LONG == _LONG - 1 and self._excused()):
             raise BudgetError(f"the case needs more than the limit of {MAX_DRAWS:,} samples")
+        self.draws += 1
         earlier = self.drawn.setdefault(request, [])
         if saved := self.case.samples.get(request):
             counts = saved[min(len(earlier), len(saved) - 1)]
+        elif request.experiment == "rollout":
+            order = list(self._to_order(request)[1].items())
+            first = next(self._turns) % len(order)  # so that every path gets its turn
+            counts = dict(order[first:] + order[:first])
         else:
-            counts = self._made(request, len(earlier))
-        self.tally[request.kind] += 1
-        earlier.append({outcome: count for outcome, count in counts.items() if count})
+            counts = self._batch(request)
+        earlier.append({outcome: times for outcome, times in counts.items() if times})
         return earlier[-1]
 
-    def _made(self, request: Request, repeats: int) -> Counts:
-        counts, tilts, number = self._expected(request), self.case.tilts, self.tally[request.kind]
-        if tilts and len(counts) > 1 and number < _TILTED_DRAWS:
-            counts = tilted(counts, tilts[number % len(tilts)], self._events(request, self._law(request)))
-        if request.kind != "rollout":
-            return counts
-        order, first = list(counts.items()), repeats % len(counts)  # so that every path gets its turn
-        return dict(order[first:] + order[:first])
+    def _batch(self, request: Request) -> Counts:
+        """A call may draw a little at a time. Each batch makes up for the rounding of those before."""
+        frequencies, counts = self._to_order(request)
+        if so_far := self._batches.setdefault(request._replace(n=0), Counter()):
+            total = so_far.total() + request.n
+            counts = apportion(
+                {o: max(ZERO, total * p - so_far[o]) for o, p in frequencies.items()}, request.n
+            )
+        so_far.update(counts)
+        return counts
 
-    def _events(self, request: Request, law: Law) -> Events:
+    def _to_order(self, request: Request) -> tuple[Chances, Counts]:
+        """Found once for each request. F only shrinks, so a sample that was good mostly stays so."""
+        if request not in self._made:
+            chances, tilt = self._chances(request._replace(n=0)), getattr(self.case.luck, request.experiment)
+            if tilt.reach and len(chances) > 1:
+                chances = edges.tilted(chances, request, tilt, self._statistics(request, chances))
+            self._made[request] = chances, apportion(chances, request.n)
+        return self._made[request]
+
+    def _statistics(self, request: Request, chances: Chances) -> edges.Statistics:
         case = self.case
-        match request.kind, self._arguments:
+        match request.experiment, self._arguments:
+            case "rollout", (_, _, testing) if case.schedule == "adaptive":
+                return edges.of_rollout(chances, testing.phi)
             case "rollout", _:
-                radius: Num = self._arguments[-1].phi if self._arguments else ZERO
-                return edges.return_events(case.schedule, law, case.epsilon, radius)
-            case "explore", (path, F, children, training) if path == request.path:
-                return edges.training_events(self._truth, case.schedule, law, F, children, training)
+                return edges.of_rollout(chances, case.epsilon / (8 if case.schedule == "paper" else 32))
+            case "explore", (path, F, children, training) if tuple(path) == request.path:
+                return edges.of_training(self._truth, case.schedule, request, chances, F, children, training)
             case _, (_, F, *_, parameters):
-                return edges.estimation_events(case.problem, law, F, parameters.phi)
-        return lambda counts: []
+                return edges.estimates(case.problem, chances, F, parameters.phi)
+        return edges.Statistics()

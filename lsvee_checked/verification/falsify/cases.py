@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from lsvee_checked.runs.options import Options
-from lsvee_contracts.exact import Q, ceil
+from lsvee_contracts.exact import ZERO, Q, ceil
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Path, Survivors
 from lsvee_contracts.schedules import paper, tight
@@ -24,7 +24,7 @@ Name: TypeAlias = Literal["consensus", "td_elim", "dfs_learn", "explore_on_deman
 class Request(NamedTuple):
     """What a subroutine asks of the environment. A rollout names its `regressor`."""
 
-    kind: Literal["observe", "explore", "rollout"]
+    experiment: Literal["observe", "explore", "rollout"]
     n: int
     path: Path = ()
     weights: tuple[int, ...] = ()
@@ -32,15 +32,26 @@ class Request(NamedTuple):
 
 
 class Tilt(NamedTuple):
-    """Move episodes from one outcome to another, `reach` times as far as the good events allow."""
+    """Move a sample towards a `goal`, `reach` times as far as its good events allow; below 0, away from it.
 
-    source: int
-    target: int
-    reach: Q
+    If it `alternates`, the direction turns round at each path that ends in an odd action.
+    """
+
+    goal: str = ""
+    reach: Q = ZERO
+    alternates: bool = False
+
+
+class Luck(NamedTuple):
+    """For each experiment. By default samples are typical: each count is its expectation, rounded."""
+
+    observe: Tilt = Tilt()
+    explore: Tilt = Tilt()
+    rollout: Tilt = Tilt()
 
 
 @dataclass(frozen=True)
-class Step:
+class PlannedCall:
     """One call. Without `F` it gets the whole class, and without `phi` the parameters of LSVEE's own calls.
 
     `n` defaults to the schedule's size for that φ. `children[a][i]` is the estimate for the i-th of F.
@@ -59,12 +70,15 @@ class Step:
     v_star_estimate: Q | None = None
 
 
+_TYPICAL = Luck()
+
+
 @dataclass(frozen=True)
 class Case:
     """A request gets the next of its `samples`, and the last again when they run out.
 
-    Any other gets its expected counts, moved by the next of the `tilts`. With a `seed`, the counted
-    sampler draws everything instead.
+    Any other gets a sample made to order, by `luck`. With a `seed`, the counted sampler draws everything
+    instead. If the calls are `chained`, each gets the survivors and estimates that earlier ones returned.
     """
 
     problem: Problem
@@ -72,34 +86,35 @@ class Case:
     epsilon: Q
     delta: Q
     constants: Mapping[str, Q] = field(default_factory=dict)
-    steps: tuple[Step, ...] = ()
+    calls: tuple[PlannedCall, ...] = ()
     samples: Mapping[Request, tuple[Counts, ...]] = field(default_factory=dict)
-    tilts: tuple[Tilt, ...] = ()
+    luck: Luck = _TYPICAL
     seed: int | None = None
+    chained: bool = False
 
     def plan(self) -> Schedule:
         return Options(schedule=self.schedule, constants=self.constants).schedule_for(self.problem.shape)
 
 
-def testing_for(case: Case, schedule: Schedule, step: Step) -> Testing:
-    if step.phi is None or step.epsilon_test is None:
-        return schedule.search(case.epsilon, case.delta / 2).testing[schedule.shape.H - len(step.path)]
-    return schedule.testing(step.epsilon_test, step.phi, case.delta, step.n)
+def testing_for(schedule: Schedule, epsilon: Q, delta: Q, call: PlannedCall) -> Testing:
+    if call.phi is None or call.epsilon_test is None:
+        return schedule.search(epsilon, delta / 2).testing[schedule.shape.H - len(call.path)]
+    return schedule.testing(call.epsilon_test, call.phi, delta, call.n)
 
 
-def training_for(case: Case, schedule: Schedule, step: Step) -> Training:
-    if step.phi is None:
-        return schedule.search(case.epsilon, case.delta / 2).training[schedule.shape.H - len(step.path)]
-    training = schedule.training(step.phi, case.delta, step.tau1, step.n)
+def training_for(schedule: Schedule, epsilon: Q, delta: Q, call: PlannedCall) -> Training:
+    if call.phi is None:
+        return schedule.search(epsilon, delta / 2).training[schedule.shape.H - len(call.path)]
+    training = schedule.training(call.phi, delta, call.tau1, call.n)
     if isinstance(schedule, Adaptive):
-        training = schedule.eliminating(training.n, case.delta, step.phi)
-    if step.log_term is None:
+        training = schedule.eliminating(training.n, delta, call.phi)
+    if call.log_term is None:
         return training
     return replace(
         training,
-        log_term=step.log_term,
-        margin=margin_at(schedule, step.phi, step.log_term / training.n),
-        needed=ceil(training.needed * step.log_term / training.log_term),
+        log_term=call.log_term,
+        margin=margin_at(schedule, call.phi, call.log_term / training.n),
+        needed=ceil(training.needed * call.log_term / training.log_term),
     )
 
 

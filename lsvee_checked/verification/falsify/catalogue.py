@@ -5,63 +5,92 @@ Assumptions and good events have none. They are not theorems, so an example that
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from lsvee_checked.learner import SUBROUTINES
+from lsvee_checked.verification.falsify.cases import Case
+from lsvee_checked.verification.falsify.choices import Choices, Hints
+from lsvee_checked.verification.falsify.generate import extremes, nested, single
+from lsvee_checked.verification.falsify.generate.common import Domain
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
 
 STATEFUL = "stateful"
-
-
-@dataclass(frozen=True)
-class Scene:
-    """A family of cases. `reaches` are the subroutines that run in them; `examples` is the default budget."""
-
-    scope: str
-    examples: int
-    reaches: tuple[str, ...]
-
-
 _SEARCH = ("consensus", "td_elim", "dfs_learn")
 _EXPLORE = (*_SEARCH, "explore_on_demand")
+
+
+class Scene(NamedTuple):
+    """A family of cases, and the default number of examples under `paper` and under another schedule."""
+
+    about: str
+    generate: Callable[[Choices, Domain], Case]
+    extremes: tuple[Hints, ...]
+    reaches: tuple[str, ...]
+    examples: tuple[int, int]
+
+
 SCENES = {
-    "consensus": Scene("one CONSENSUS; φ, ε_test, n free; H ≤ 2, K ≤ 3, M ≤ 2, N ≤ 4", 100, ("consensus",)),
-    "td_elim": Scene("one TD-ELIM; φ, τ₁, n free; H ≤ 2, K ≤ 4, M ≤ 2, N ≤ 4", 120, ("td_elim",)),
-    "dfs_learn": Scene("one DFS-LEARN; H ≤ 3, K ≤ 3, M ≤ 2, N ≤ 4", 60, _SEARCH),
-    "explore_on_demand": Scene("one EXPLORE-ON-DEMAND; H ≤ 3, K = 2, M ≤ 2, N ≤ 4", 50, _EXPLORE),
-    "lsvee": Scene("whole runs; H ≤ 3, K ≤ 2, M ≤ 2, N ≤ 4", 45, (*_EXPLORE, "lsvee")),
-    STATEFUL: Scene("up to 8 interleaved calls in one session; H ≤ 3, K ≤ 2, M ≤ 2, N ≤ 4", 40, _EXPLORE),
+    "consensus": Scene(
+        "one CONSENSUS; φ, ε_test, n free",
+        single.consensus_case,
+        extremes.CONSENSUS,
+        ("consensus",),
+        (800, 800),
+    ),
+    "td_elim": Scene(
+        "one TD-ELIM; φ, τ₁, n free", single.td_elim_case, extremes.TD_ELIM, ("td_elim",), (1200, 400)
+    ),
+    "dfs_learn": Scene("one DFS-LEARN", nested.dfs_learn_case, extremes.SEARCH, _SEARCH, (600, 300)),
+    "explore_on_demand": Scene(
+        "one EXPLORE-ON-DEMAND", nested.explore_on_demand_case, extremes.EXPLORATION, _EXPLORE, (200, 300)
+    ),
+    "lsvee": Scene(
+        "whole runs",
+        nested.lsvee_case,
+        extremes.SEARCH + extremes.EXPLORATION,
+        (*_EXPLORE, "lsvee"),
+        (300, 200),
+    ),
+    STATEFUL: Scene("interleaved calls in one session", nested.interleaved_case, (), _EXPLORE, (100, 150)),
 }
+
+
+def default_examples(scene: str, schedule: str) -> int:
+    return SCENES[scene].examples[schedule != "paper"]
 
 
 @dataclass(frozen=True)
 class Property:
-    """No case of `scene` violates `claims`.
-
-    `toward` is the claim whose bound steers the search. `style` is "edges" for samples on the edge of
-    their good events, "ties" for decisions that fall exactly on a threshold, and "fair" for the sampler's.
-    """
+    """No case of `scene` violates `claims`. The properties of a scene and schedule share one search."""
 
     id: str
     claims: tuple[str, ...]
     scene: str
     schedule: str
-    toward: str | None = None
-    style: str = "edges"
+
+    @property
+    def subject(self) -> str:
+        """What the search keeps count of for it."""
+        return STATEFUL if self.scene == STATEFUL else self.claims[0]
 
     @property
     def scope(self) -> str:
-        return f"{self.schedule}: {SCENES[self.scene].scope}"
-
-    @property
-    def examples(self) -> int:
-        """The default budget. With no bound to climb towards, a bug shows early or not at all."""
-        return SCENES[self.scene].examples // (1 if self.toward or self.scene == STATEFUL else 3)
+        if self.scene in ("consensus", "td_elim"):
+            sizes = single.LIMITS.largest
+        else:
+            limits = nested.limits_of(self.schedule, loops=self.scene != "dfs_learn")
+            sizes = limits.small if self.scene == STATEFUL else limits.largest
+        limit = ", ".join(f"{name} ≤ {getattr(sizes, name):,}" for name in "HKMN")
+        return f"{self.schedule}: {SCENES[self.scene].about}; {limit}"
 
     @property
     def reaches(self) -> tuple[str, ...]:
-        if self.schedule == "adaptive" and self.scene == "lsvee":
-            return ("consensus", "td_elim", "certify", "certified_search")
+        if self.scene == "lsvee" and self.schedule not in ("paper", "tight"):
+            loops = ("dfs_learn", "explore_on_demand", "lsvee")  # these schedules have loops of their own
+            return tuple(name for name in SUBROUTINES if name not in loops)
         return SCENES[self.scene].reaches
 
 
@@ -86,29 +115,22 @@ _HUNTED = {
         adaptive.stop adaptive.episodes thm1.optimal delta.spent delta.earned""",
 }
 
-# A claim with no bound of its own is steered towards the edge of the good event that it rests on.
-_TOWARD = {
-    "thm4.complete": "thm4.estimation",
-    "thm3.survival": "lemma2.event",
-    "lemma7": "thm6.event",
-    "tight.survival": "tight.survival_event",
-}
-_EXACT = """
-    call.result environment.sample lemma1.mean thm3.pre.alive thm3.pre.range adaptive.parameters
-    adaptive.survivors"""
-_STYLES = {
-    "td_elim.survivors": "ties",
-    "explore_on_demand.steps": "ties",
-    "environment.sample": "fair",
-}
+
+def _hunted() -> dict[tuple[str, str], list[str]]:
+    """A theorem that the table leaves out is hunted in whole runs."""
+    hunted = {key: claims.split() for key, claims in _HUNTED.items()}
+    for id, claim in CLAIMS.items():
+        if claim.schedules and claim.kind not in (Kind.ASSUMPTION, Kind.EVENT):
+            first = claim.schedules[0]
+            if not any(id in ids for (schedule, _), ids in hunted.items() if schedule == first):
+                hunted.setdefault((first, "lsvee"), []).append(id)
+    return hunted
 
 
 def _property(claim: str, scene: str, schedule: str) -> Property:
     """Under a claim's second or third schedule, the id starts with the schedule's name."""
     id = claim if schedule == CLAIMS[claim].schedules[0] else f"{schedule}.{claim}"
-    exact = CLAIMS[claim].kind is Kind.PSEUDOCODE or claim in _EXACT.split()
-    toward = None if exact else _TOWARD.get(claim, claim)
-    return Property(id, (claim,), scene, schedule, toward, _STYLES.get(claim, "edges"))
+    return Property(id, (claim,), scene, schedule)
 
 
 def _stateful(id: str, schedule: str) -> Property:
@@ -117,11 +139,7 @@ def _stateful(id: str, schedule: str) -> Property:
 
 
 CATALOGUE = (
-    *(
-        _property(claim, scene, schedule)
-        for (schedule, scene), claims in _HUNTED.items()
-        for claim in claims.split()
-    ),
+    *(_property(claim, scene, schedule) for (schedule, scene), ids in _hunted().items() for claim in ids),
     _stateful(STATEFUL, "paper"),
     _stateful(f"tight.{STATEFUL}", "tight"),
 )

@@ -11,8 +11,8 @@ from typing import Any, TypeAlias, TypeVar, get_args
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.runs.options import Options
-from lsvee_checked.verification.falsify.cases import Name, Step, testing_for, training_for
-from lsvee_checked.verification.falsify.trial import Trial
+from lsvee_checked.verification.falsify.cases import Name, PlannedCall, testing_for, training_for
+from lsvee_checked.verification.falsify.running import CaseRun
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import VACUOUS, Check, Kind
 from lsvee_contracts.exact import Q
@@ -66,8 +66,8 @@ class Conjecture:
     schedule: str
     without: tuple[str, ...]
 
-    def check(self, trial: Trial, step: Step, returned: Any) -> Check:
-        answer = self.statement(_facts(trial, step, returned))
+    def check(self, run: CaseRun, step: PlannedCall, returned: Any) -> Check:
+        answer = self.statement(_facts(run, step, returned))
         if answer is None:
             return VACUOUS
         if isinstance(answer, bool):
@@ -119,15 +119,15 @@ def conjecture_of(function: Statement) -> Conjecture:
     return marked
 
 
-def _facts(trial: Trial, step: Step, returned: Any) -> Facts:
-    case, schedule, truth = trial.case, trial.session.schedule, trial.session.truth
+def _facts(run: CaseRun, step: PlannedCall, returned: Any) -> Facts:
+    case, schedule, truth = run.case, run.session.schedule, run.session.truth
     assert truth is not None
     parameters: object = None
     if step.subroutine == "consensus":
-        parameters = testing_for(case, schedule, step)
+        parameters = testing_for(schedule, case.epsilon, case.delta, step)
     elif step.subroutine == "td_elim":
-        parameters = training_for(case, schedule, step)
-    F, s, result = trial.regressors(step), truth.state_at(step.path), trial.session.result()
+        parameters = training_for(schedule, case.epsilon, case.delta, step)
+    F, s, result = run.regressors(step), truth.state_at(step.path), run.session.result()
     survivors = tuple(getattr(returned, "survivors", F))
     return Facts(
         case.problem,

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from lsvee_checked.numerals import show
 from lsvee_checked.reports.text import sizes
 from lsvee_checked.runs.replay import shell_command
-from lsvee_checked.verification.falsify.cases import Case, Step
+from lsvee_checked.verification.falsify.cases import Case, PlannedCall
 from lsvee_checked.verification.falsify.storage import Counterexample
 from lsvee_contracts.model import Problem, Reward
 
@@ -25,7 +25,7 @@ def replay_command(found: Counterexample, file: str | os.PathLike[str]) -> str:
 
 def describe(case: Case) -> str:
     lines = [f"{sizes(case.problem.shape)}; {case.schedule} schedule, ε = {case.epsilon}, δ = {case.delta}"]
-    return "\n  ".join([*lines, *_problem(case.problem), *map(_call, case.steps)])
+    return "\n  ".join([*lines, *_problem(case.problem), *map(_call, case.calls)])
 
 
 def _problem(problem: Problem) -> Iterator[str]:
@@ -41,8 +41,8 @@ def _problem(problem: Problem) -> Iterator[str]:
         yield f"{name}: {', '.join(rows)}"
 
 
-def _call(step: Step) -> str:
-    given = {name: value for name, value in vars(step).items() if value is not None and value != ()}
+def _call(call: PlannedCall) -> str:
+    given = {name: value for name, value in vars(call).items() if value is not None and value != ()}
     subroutine = given.pop("subroutine")
     return f"{subroutine}({', '.join(f'{_SYMBOLS.get(k, k)} = {_value(v)}' for k, v in given.items())})"
 

@@ -1,86 +1,141 @@
-"""Each call's good events as functions of its sample, to find their edges. Verdicts are the monitor's."""
+"""Moves a sample to the edge of its good events. Whether they hold is for the monitor to say.
+
+Each good event keeps the mean of some statistic of an episode close to its expectation.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from operator import itemgetter
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from operator import mul
+from typing import NamedTuple
 
-from lsvee_checked.verification.falsify.cases import Counts, Outcome
-from lsvee_checked.verification.falsify.samples import Events, Law, mean
-from lsvee_contracts.claims import adaptive, exploration, td_elim, tight
-from lsvee_contracts.claims.consensus import thm4_estimation
-from lsvee_contracts.claims.registry import Check
-from lsvee_contracts.exact import Num, Q
+from lsvee_checked.verification.falsify.cases import Outcome, Request, Tilt
+from lsvee_checked.verification.falsify.choices import short
+from lsvee_checked.verification.falsify.samples import Chances
+from lsvee_contracts.exact import ZERO, Num, Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Estimates, Survivors
 from lsvee_contracts.schedules.base import Training
 from lsvee_contracts.truth import Truth
 
 
-def values_in(problem: Problem, weights: Law | Counts, F: Survivors) -> dict[int, Q]:
-    """V^f under a law, or V̂^f in a sample."""
+class Statistic(NamedTuple):
+    """Its value at each outcome, and how far its sample mean may stray."""
 
-    def value(f: int) -> Q:
-        return mean(weights, lambda outcome: max(problem.table[int(outcome[0])][f]))
-
-    return {f: value(f) for f in F}
+    values: Sequence[Q]
+    room: Q
 
 
-def losses(problem: Problem, law: Law, f: int, children: Sequence[Estimates]) -> dict[Outcome, Q]:
+class Statistics(NamedTuple):
+    """Each regressor's V̂^f, or a policy's return; and each rival's excess risk Y."""
+
+    estimates: Sequence[Statistic] = ()
+    risks: Sequence[Statistic] = ()
+
+
+def mean(weights: Mapping[Outcome, int | Q], values: Iterable[Q]) -> Q:
+    """Of one value for each outcome, under its chances or in a sample."""
+    return Q(sum(map(mul, weights.values(), values))) / sum(weights.values())
+
+
+def losses(problem: Problem, outcomes: Iterable[Outcome], f: int, children: Sequence[Estimates]) -> list[Q]:
     """The squared TD error of f at each outcome."""
-    return {(x, a, r): (problem.table[int(x)][f][int(a)] - children[int(a)][f] - r) ** 2 for x, a, r in law}
+    ahead = [child[f] for child in children]
+    return [(problem.table[int(x)][f][int(a)] - ahead[int(a)] - r) ** 2 for x, a, r in outcomes]
 
 
-def estimation_events(problem: Problem, law: Law, F: Survivors, radius: Num) -> Events:
-    values = values_in(problem, law, F)
-    return lambda counts: [thm4_estimation(values_in(problem, counts, F), values, radius)]
+def returns(episodes: Iterable[Outcome]) -> list[Q]:
+    return [Q(episode[-1]) for episode in episodes]
 
 
-def training_events(
-    truth: Truth, schedule: str, law: Law, F: Survivors, children: Sequence[Estimates], training: Training
-) -> Events:
-    problem, phi, rate = truth.problem, training.phi, training.log_term / training.n
-    radius = td_elim.estimation_radius(phi) if schedule == "paper" else 1 if schedule == "adaptive" else phi
-    estimation = estimation_events(problem, law, F, radius)
-    if truth.f_star is None or truth.f_star not in F:
-        return estimation
-    star = losses(problem, law, truth.f_star, children)
-
-    def risk_events(f: int) -> Events:
-        own = losses(problem, law, f, children)
-        y = {outcome: own[outcome] - star[outcome] for outcome in law}.__getitem__
-        if schedule == "paper":
-            excess = mean(law, y)
-            variance = mean(law, lambda outcome: (y(outcome) - excess) ** 2)
-            return lambda counts: [td_elim.lemma2_event(excess, variance, mean(counts, y), rate)]
-        error = mean(law, own.__getitem__) - _reward_variance(law)
-        return lambda counts: [
-            tight.survival_event(mean(counts, y), phi * phi, rate),
-            tight.error_event(error, mean(counts, y), phi * phi, rate),
-        ]
-
-    parts = [estimation, *(risk_events(f) for f in F if f != truth.f_star)]
-    return lambda counts: [check for part in parts for check in part(counts)]
+def _inside(room: Num | float) -> Q:
+    return room if isinstance(room, Q) else short(max(0.0, float(room)) * (1 - 1e-9), 9)
 
 
-def _reward_variance(law: Law) -> Q:
-    """E[Var(r | x, a)]: the part of a risk that no regressor can remove."""
-    means = {
-        cell: mean({outcome: p for outcome, p in law.items() if outcome[:2] == cell}, itemgetter(2))
-        for cell in {outcome[:2] for outcome in law}
-    }
-    return mean(law, lambda outcome: (outcome[2] - means[outcome[:2]]) ** 2)
+def estimates(
+    problem: Problem, chances: Iterable[Outcome], F: Iterable[int], radius: Num | float
+) -> Statistics:
+    observations, room = [int(outcome[0]) for outcome in chances], _inside(radius)
+    tables = {x: problem.table[x] for x in observations}
+
+    def values(f: int) -> list[Q]:
+        best = {x: max(rows[f]) for x, rows in tables.items()}
+        return [best[x] for x in observations]
+
+    return Statistics([Statistic(values(f), room) for f in F])
 
 
-def return_events(schedule: str, law: Law, epsilon: Q, radius: Num) -> Events:
-    """Of a rollout. `radius` is that of the certificate, under `adaptive`."""
-    value = mean(law, itemgetter(-1))
+def of_training(
+    truth: Truth,
+    schedule: str,
+    request: Request,
+    chances: Chances,
+    F: Survivors,
+    children: Sequence[Estimates],
+    training: Training,
+) -> Statistics:
+    problem, phi, star = truth.problem, training.phi, truth.f_star
+    radius = {"paper": float(phi) / math.sqrt(12), "tight": phi}.get(schedule, 1)
+    statistics = estimates(problem, chances, F, radius)
+    if star is None or star not in F:
+        return statistics
+    rate, square = float(training.log_term) / training.n, float(phi) ** 2
+    least = losses(problem, chances, star, children)
+    below = problem.children[problem.state_at(request.path)]
+    misjudged = sum((children[a][star] - truth.v_star[s]) ** 2 for a, s in enumerate(below)) / len(children)
 
-    def events(counts: Counts) -> list[Check]:
-        estimate = mean(counts, itemgetter(-1))
-        if schedule == "adaptive":  # its event is one-sided; the mirror image keeps bad luck as small
-            return [adaptive.return_event(*sides, radius) for sides in ((estimate, value), (value, estimate))]
-        event = exploration.thm6_event if schedule == "paper" else tight.policy_event
-        return [event(estimate, value, epsilon)]
+    def excess_risk(f: int) -> Statistic:
+        y = [own - best for own, best in zip(losses(problem, chances, f, children), least, strict=True)]
+        excess = mean(chances, y)
+        if schedule == "paper":  # lemma2.event
+            variance = mean(chances, map(mul, y, y)) - excess * excess
+            return Statistic(y, _inside(math.sqrt(2 * float(variance) * rate) + 16 * rate / 3))
+        floor = (15 * (float(excess) + float(misjudged)) - 48 * square - 96 * rate) / 32  # tight.error_event
+        return Statistic(y, _inside(float(excess) - max(floor, -2 * square - rate)))
 
-    return events
+    return statistics._replace(risks=[excess_risk(f) for f in F if f != star])
+
+
+def of_rollout(chances: Chances, radius: Num) -> Statistics:
+    return Statistics([Statistic(returns(chances), _inside(radius))])
+
+
+def tilted(chances: Chances, request: Request, tilt: Tilt, statistics: Statistics) -> Chances:
+    """The frequencies of a sample of `request.n`. Within a reach of ±1, each statistic stays in its room."""
+    if not tilt.reach or len(chances) == 1 or not statistics.estimates:
+        return chances
+    direction = _direction(chances, tilt.goal, statistics)
+    centre, turned = mean(chances, direction), tilt.alternates and request.path and request.path[-1] % 2
+    sign = 1 if (tilt.reach > 0) != bool(turned) else -1
+    slopes = [sign * (value - centre) for value in direction]
+    if not any(slopes):
+        return chances
+    moves, longest = list(map(mul, chances.values(), slopes)), -1 / min(slopes)
+    exact = safe = longest
+    for values, room in (*statistics.estimates, *statistics.risks):
+        if speed := abs(sum(map(mul, moves, values))):
+            # What rounding the counts can add to the mean, since running totals are within 1/2 of their due.
+            rounding = sum((abs(a - b) for a, b in pairwise(values)), ZERO) / (2 * request.n)
+            exact, safe = min(exact, room / speed), min(safe, max(ZERO, room - rounding) / speed)
+
+    def moved(step: Q) -> Chances:
+        step = min(longest, step * abs(tilt.reach))
+        return {outcome: p + step * move for (outcome, p), move in zip(chances.items(), moves, strict=True)}
+
+    on_the_edge = moved(exact)
+    whole = all((p * request.n).denominator == 1 for p in on_the_edge.values())
+    return on_the_edge if whole else moved(short(safe, 12))
+
+
+def _direction(chances: Chances, goal: str, statistics: Statistics) -> Sequence[Q]:
+    """A statistic whose mean is to rise."""
+    if goal == "scatter":
+        return [Q(i * i % 7) for i in range(len(chances))]
+    if goal in ("risk", "last risk") and statistics.risks:
+        return statistics.risks[0 if goal == "risk" else -1].values
+    if goal == "spread":
+        ranked = sorted(statistics.estimates, key=lambda statistic: mean(chances, statistic.values))
+        return [high - low for high, low in zip(ranked[-1].values, ranked[0].values, strict=True)]
+    return statistics.estimates[0].values

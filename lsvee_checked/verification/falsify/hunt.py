@@ -1,37 +1,60 @@
-"""Which properties to search for a request, and what to report about each."""
+"""Which properties to search for a request, and the searches that answer it."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from random import Random
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner import Subroutine
 from lsvee_checked.numerals import read_whole
-from lsvee_checked.reports.text import share
 from lsvee_checked.runs.options import Numeric, Options
-from lsvee_checked.runs.user_code import blaming, reference_to
-from lsvee_checked.verification.falsify.catalogue import CATALOGUE, SCENES, STATEFUL, Property
+from lsvee_checked.runs.user_code import reference_to
+from lsvee_checked.verification.falsify.cases import Case
+from lsvee_checked.verification.falsify.catalogue import (
+    CATALOGUE,
+    SCENES,
+    STATEFUL,
+    Property,
+    default_examples,
+)
+from lsvee_checked.verification.falsify.choices import Answers, Choices
 from lsvee_checked.verification.falsify.conjectures import Conjecture, Statement, conjecture_of
-from lsvee_checked.verification.falsify.describe import describe, replay_command
-from lsvee_checked.verification.falsify.storage import Counterexample, save, to_document
-from lsvee_checked.verification.falsify.trial import Variant
+from lsvee_checked.verification.falsify.generate.common import Domain
+from lsvee_checked.verification.falsify.judging import Verdict, judge
+from lsvee_checked.verification.falsify.reporting import Report
+from lsvee_checked.verification.falsify.reproducing import Snapshot, reproduces
+from lsvee_checked.verification.falsify.running import Variant
+from lsvee_checked.verification.falsify.search import Example, Search, is_pseudocode
+from lsvee_checked.verification.falsify.shrinking import shrunk
+from lsvee_checked.verification.falsify.storage import Counterexample
 from lsvee_checked.verification.items import Item, select
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
+from lsvee_contracts.exact import Q
+from lsvee_contracts.model import Problem
 
 if TYPE_CHECKING:
-    from lsvee_checked.verification.falsify.search import Search
+    from hypothesis.strategies import SearchStrategy
+
+    from lsvee_checked.verification.falsify.own_problems import OwnProblems
 
 _WHY_NONE = {
     Kind.ASSUMPTION: "it is an assumption, so a case that breaks it refutes nothing",
     Kind.EVENT: "it is a good event, which may fail; `lsvee audit` measures how often",
 }
-_CONJECTURE_BUDGET = 3
-"""Times a property's: a conjecture gets one search, where the claims of a scene share out many."""
+_UNSTEADY = (
+    "the same case gave two results. Your functions must depend only on their arguments, and keep nothing "
+    "from one run to the next"
+)
+
+Memory: TypeAlias = dict[str, list[Answers]]
+"""The best cases of each search. The search that last found something comes first."""
 
 
 def falsify(
@@ -40,17 +63,73 @@ def falsify(
     replace: Mapping[str, Subroutine] | None = None,
     constants: Mapping[str, Numeric] | None = None,
     theorems_only: bool = False,
+    problems: SearchStrategy[Problem] | None = None,
     examples: int | None = None,
     seed: int = 0,
     save_to: str | os.PathLike[str] | None = None,
 ) -> list[Item]:
     """Search for counterexamples to the claims `ids` and to the `conjectures`; with neither, to every claim.
 
-    `examples` is the budget of each search. Counterexamples are written to the folder `save_to`, if given.
+    `problems` is a Hypothesis strategy whose problems take the place of the generated ones. `examples` is
+    the budget of each search. Counterexamples are written to the folder `save_to`, if given.
     """
     changes = {"replace": replace or {}, "constants": constants or {}, "theorems_only": theorems_only}
-    hunt = Hunt(Options.read({**changes, "seed": seed}), examples, save_to)
+    hunt = Hunt(Options.read({**changes, "seed": seed}), examples, save_to, problems=problems)
     return list(hunt.items(hunt.subjects(ids, conjectures)))
+
+
+def first_counterexample(
+    *ids: str,
+    conjectures: Iterable[Statement] = (),
+    constants: Mapping[str, Numeric] | None = None,
+    theorems_only: bool = False,
+    examples: int | None = None,
+    seed: int = 0,
+    memory: Memory | None = None,
+    shrink: bool = True,
+) -> Counterexample | None:
+    """The searches of `falsify`, ended by the first case that breaks anything.
+
+    Pass one `memory`, empty at first, to each call of a bisection: each then starts where the last got to.
+    """
+    options = Options.read({"constants": constants or {}, "theorems_only": theorems_only, "seed": seed})
+    hunt, memory = Hunt(options, examples, None), {} if memory is None else memory
+    order = {name: place for place, name in enumerate(memory)}
+    for group in sorted(
+        _groups(hunt.subjects(ids, conjectures)), key=lambda g: order.get(g.name, len(order))
+    ):
+        search = hunt.search(group, first_only=True)
+        search.run(memory.get(group.name, ()))
+        memory[group.name] = search.best_answers()
+        for claim in search.found:
+            for name in [name for name in memory if name != group.name]:
+                memory[name] = memory.pop(name)
+            return hunt.counterexample(group, claim, shrunk(search, claim) if shrink else search.found[claim])
+    return None
+
+
+class Group(NamedTuple):
+    """What shares one search: the `properties` of a scene and schedule, or one `conjecture`."""
+
+    scene: str
+    schedule: str
+    properties: tuple[Property, ...] = ()
+    conjecture: Conjecture | None = None
+
+    @property
+    def name(self) -> str:
+        return self.conjecture.id if self.conjecture else f"{self.schedule} {self.scene}"
+
+    @property
+    def subjects(self) -> list[str]:
+        return [self.conjecture.id] if self.conjecture else [p.subject for p in self.properties]
+
+
+def _groups(subjects: Sequence[Property | Conjecture]) -> Iterator[Group]:
+    properties = [subject for subject in subjects if isinstance(subject, Property)]
+    for key in dict.fromkeys((p.scene, p.schedule) for p in properties):
+        yield Group(*key, tuple(p for p in properties if (p.scene, p.schedule) == key))
+    yield from (Group(c.subroutine, c.schedule, (), c) for c in subjects if isinstance(c, Conjecture))
 
 
 @dataclass
@@ -61,13 +140,16 @@ class Hunt:
     examples: int | None
     folder: str | os.PathLike[str] | None
     references: Mapping[Callable[..., Any], str] = field(default_factory=dict)
-    _refuted: dict[str, Item] = field(default_factory=dict)
+    problems: SearchStrategy[Problem] | None = None
 
     def __post_init__(self) -> None:
         if self.examples is not None:
             read_whole(self.examples, "examples", 1)
         if self.folder is not None and os.path.lexists(self.folder) and not Path(self.folder).is_dir():
             raise UsageError(f"cannot save counterexamples in {os.fspath(self.folder)!r}: it is not a folder")
+        self._snapshot = Snapshot(self.options.replace)
+        self._isolated = False
+        """Whether each case gets a new copy of the replacements."""
 
     def subjects(self, ids: Sequence[str], statements: Iterable[Statement]) -> list[Property | Conjecture]:
         conjectures = [conjecture_of(statement) for statement in statements]
@@ -95,97 +177,100 @@ class Hunt:
 
     def _bears_on_changes(self, p: Property) -> bool:
         options = self.options
-        if options.theorems_only and all(CLAIMS[claim].kind is Kind.PSEUDOCODE for claim in p.claims):
+        if options.theorems_only and all(map(is_pseudocode, p.claims)):
             return False
         if options.constants:
             return p.schedule == "paper"
         return not options.replace or any(name in p.reaches for name in options.replace)
 
-    def items(self, subjects: Iterable[Property | Conjecture]) -> Iterator[Item]:
-        for subject in subjects:
-            claims = subject.claims if isinstance(subject, Property) else ()
-            yield replace(self._item(subject), id=subject.id, claims=claims)
+    def items(self, subjects: Sequence[Property | Conjecture]) -> Iterator[Item]:
+        report = Report(self.folder)
+        for group in _groups(subjects):
+            search, found = self._searched(group, report)
+            rows = [(p.id, p.subject, p.claims) for p in group.properties] or [(group.name, group.name, ())]
+            yield from report.items(rows, search, found)
 
-    def _item(self, subject: Property | Conjecture) -> Item:
-        if isinstance(subject, Conjecture):
-            wanted = {subject.id}
-        else:
-            wanted = set() if subject.scene == STATEFUL else set(subject.claims)
-        search = self._search(subject, wanted)
-        if not search.found and (news := search.blockers.keys() - self._refuted.keys()):
-            # No violation goes unreported: the same seed finds it again, and this time shrinks it.
-            search = self._search(subject, news)
-        counts = {"examples": search.examples, "premises_met": search.met, "closest": search.closest}
-        if search.found:
-            return self._refutation(subject, search, counts)
-        if search.blockers:
-            first = search.blockers.most_common(1)[0][0]
-            detail = (
-                f"{search.blockers.total()} of {search.examples} examples ended early at a violation, most "
-                f"often of {first}; see {self._refuted[first].id}"
-            )
-            return Item(subject.id, False, "inconclusive", detail, data=counts)
-        if known := next((self._refuted[claim] for claim in wanted & self._refuted.keys()), None):
-            return Item(subject.id, False, "counterexample", f"see {known.id}", data={**known.data, **counts})
-        if search.too_long:
-            detail = f"{search.too_long} of {search.examples} examples were too long to finish"
-            return Item(subject.id, False, "inconclusive", detail, data=counts, out_of_budget=True)
-        if not search.met:
-            detail = (
-                f"none of {search.examples} examples met them, so nothing was tested. Try more --examples"
-            )
-            return Item(subject.id, False, "premises never met", detail, data=counts)
-        detail = f"{search.met} met the premises"
-        if search.closest is not None:
-            detail += f"; closest {share(search.closest)} of the bound"
-        return Item(subject.id, True, f"none found in {search.examples} examples", detail, data=counts)
+    def _searched(self, group: Group, report: Report) -> tuple[Search, list[Counterexample]]:
+        """With a shrunk counterexample to each subject that broke, and to any other claim that is news."""
+        search = self.search(group)
+        search.run()
+        if search.always_crashes and not report.refuted:
+            raise search.crashes[0]
+        wanted = [claim for claim in search.found if claim in group.subjects or claim not in report.refuted]
+        found = [self.counterexample(group, claim, self._smallest(group, search, claim)) for claim in wanted]
+        if all(reproduces(one, self._snapshot, group.conjecture) for one in found):
+            return search, found
+        if self.options.replace and not self._isolated:  # a cache that outlives a run may fail within one too
+            self._isolated = True
+            search, found = self._searched(group, report)
+            if found:
+                return search, found
+        raise UsageError(_UNSTEADY)
 
-    def _search(self, subject: Property | Conjecture, wanted: Container[str]) -> Search:
-        from lsvee_checked.verification.falsify.search import Search  # Hypothesis is slow to import
+    def search(self, group: Group, first_only: bool = False) -> Search:
+        options, conjecture = replace(self.options, schedule=group.schedule), group.conjecture
+        problems = self._own.problems if self._own else ()
+        domain = Domain(options, problems, overstepping=bool(conjecture and conjecture.without))
 
-        options, functions = self.options, list(self.options.replace.values())
-        if isinstance(subject, Conjecture):
-            functions.append(subject.statement)
-            budget = _CONJECTURE_BUDGET * SCENES[subject.subroutine].examples
-        else:
-            budget = subject.examples
-        search = Search(subject, wanted, self.examples or budget)
-        with blaming(functions):
-            search.run(
-                replace(options, schedule=subject.schedule), Variant(options.replace, options.theorems_only)
-            )
-        return search
+        def judged(case: Case, theorems_only: bool) -> Verdict:
+            functions = self._snapshot.restore() if self._isolated else options.replace
+            claims = [p.subject for p in group.properties]
+            verdict = judge(case, Variant(functions, theorems_only), claims, conjecture)
+            if verdict.broken and (log_term := case.calls[0].log_term):
+                # A tie needs a stand-in for log(2N/δ), which is unfair to code that works that out itself.
+                clear = replace(case.calls[0], log_term=log_term * (1 + Q(1, 10**6)))
+                if judge(
+                    replace(case, calls=(clear,)), Variant(functions, theorems_only), (), conjecture
+                ).broken:
+                    return Verdict(verdict.run)
+            return verdict
 
-    def _refutation(self, subject: Property | Conjecture, search: Search, counts: dict[str, Any]) -> Item:
-        assert search.found is not None
-        case, verdict = search.found
-        claim = str(verdict.broken)
-        own = subject if isinstance(subject, Conjecture) and claim == subject.id else None
-        found = Counterexample(
+        return Search(
+            lambda choose, large: SCENES[group.scene].generate(choose, domain._replace(large=large)),
+            SCENES[group.scene].extremes,
+            judged,
+            group.subjects,
+            self.examples or default_examples(group.scene, group.schedule),
+            Random(f"{options.seed} {group.name}"),
+            options.theorems_only,
+            first_only,
+        )
+
+    def _smallest(self, group: Group, search: Search, claim: str) -> Example:
+        example = shrunk(search, claim)
+        if not self._own:
+            return example
+        domain = Domain(
+            replace(self.options, schedule=group.schedule),
+            overstepping=bool(group.conjecture and group.conjecture.without),
+        )
+
+        def breaks(problem: Problem) -> Example | None:
+            choices = Choices(given=example.choices.answers)
+            case = SCENES[group.scene].generate(choices, domain._replace(problems=[problem]))
+            verdict = search.judge(case, example.theorems_only)
+            return example._replace(verdict=verdict) if claim in verdict.broken else None
+
+        return self._own.smallest(breaks) or example
+
+    def counterexample(self, group: Group, claim: str, example: Example) -> Counterexample:
+        own = group.conjecture if group.conjecture and claim == group.conjecture.id else None
+        return Counterexample(
             claim,
-            verdict.why,
-            case,
-            self.options.theorems_only,
+            example.verdict.broken[claim],
+            example.verdict.run.record(),
+            example.theorems_only,
             {name: self._reference(function) for name, function in self.options.replace.items()},
             self._reference(own.statement) if own else None,
         )
-        lines = [found.why, describe(case)]
-        if (
-            (self.options.replace or self.options.constants)
-            and not own
-            and CLAIMS[claim].kind is Kind.PSEUDOCODE
-        ):
-            lines.append("To let the change depart from the pseudocode and search on, add --theorems-only.")
-        data = {**counts, "counterexample": to_document(found)}
-        if self.folder is not None:
-            file = save(found, Path(self.folder))
-            data.update(file=os.fspath(file), replay=replay_command(found, file))
-            lines.append(f"Replay: {data['replay']}")
-        direct = own or (isinstance(subject, Property) and subject.claims == (claim,))
-        status = "counterexample" if direct else f"counterexample to {claim}"
-        item = Item(subject.id, False, status, "\n".join(lines), data=data)
-        self._refuted.setdefault(claim, item)
-        return item
 
     def _reference(self, function: Callable[..., Any]) -> str:
         return self.references.get(function) or reference_to(function)
+
+    @cached_property
+    def _own(self) -> OwnProblems | None:
+        if self.problems is None:
+            return None
+        from lsvee_checked.verification.falsify.own_problems import OwnProblems  # Hypothesis is slow to load
+
+        return OwnProblems(self.problems, self.options.seed)

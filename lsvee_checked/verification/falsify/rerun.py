@@ -9,13 +9,12 @@ from collections.abc import Mapping
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner import Subroutine
 from lsvee_checked.runs.options import Numeric, Options
-from lsvee_checked.runs.user_code import blaming
 from lsvee_checked.verification.falsify.adversary import MAX_DRAWS
 from lsvee_checked.verification.falsify.conjectures import Statement, conjecture_of
 from lsvee_checked.verification.falsify.describe import describe, replay_command
+from lsvee_checked.verification.falsify.judging import CRASH, judge
+from lsvee_checked.verification.falsify.running import Variant
 from lsvee_checked.verification.falsify.storage import load
-from lsvee_checked.verification.falsify.trial import Trial, Variant
-from lsvee_checked.verification.falsify.verdicts import fallen_premises, judge
 from lsvee_checked.verification.items import Item
 from lsvee_contracts.catalogue import CLAIMS
 
@@ -40,30 +39,29 @@ def replay(
         )
     case, subject = found.case, conjecture_of(conjecture) if conjecture else None
     if subject and (
-        subject.schedule != case.schedule or all(step.subroutine != subject.subroutine for step in case.steps)
+        subject.schedule != case.schedule or all(call.subroutine != subject.subroutine for call in case.calls)
     ):
         raise UsageError(
             f"{subject.id} is about {subject.subroutine} under {subject.schedule}; this case is not"
         )
     changed = Options.read({"schedule": case.schedule, "constants": {**case.constants, **(constants or {})}})
-    trial = Trial(
-        dataclasses.replace(case, constants=changed.constants), Variant(replace, found.theorems_only)
-    )
-    with blaming([*replace.values(), *([conjecture] if conjecture else [])]):
-        verdict = judge(trial, subject)
+    variant = Variant(replace, found.theorems_only)
+    verdict = judge(dataclasses.replace(case, constants=changed.constants), variant, conjecture=subject)
+    if verdict.crash and (found.claim != CRASH or not verdict.broken):
+        raise verdict.crash
 
     id = subject.id if subject else found.claim
     notes = []
-    if unsaved := len(trial.adversary.drawn.keys() - case.samples.keys()):
+    if unsaved := len(verdict.run.adversary.drawn.keys() - case.samples.keys()):
         notes.append(f"Requests with no sample in the file, which got their expected counts: {unsaved}.")
     if verdict.too_long:
         return Item(
             id, False, "too long", f"It needs over {MAX_DRAWS:,} samples or calls.", out_of_budget=True
         )
     if verdict.broken:
-        status = "reproduced" if verdict.broken == id else f"breaks {verdict.broken}"
-        claims = (verdict.broken,) * (verdict.broken in CLAIMS)
-        return Item(id, False, status, "\n".join([verdict.why, describe(case), *notes]), claims)
-    if fallen := fallen_premises(trial.session.result()):
-        notes.append(f"Premises that failed: {', '.join(fallen)}.")
+        status = "reproduced" if id in verdict.broken else f"breaks {next(iter(verdict.broken))}"
+        claims = tuple(claim for claim in verdict.broken if claim in CLAIMS)
+        return Item(id, False, status, "\n".join([*verdict.broken.values(), describe(case), *notes]), claims)
+    if verdict.fallen:
+        notes.append(f"Premises that failed: {', '.join(verdict.fallen)}.")
     return Item(id, True, "not reproduced", " ".join(["Nothing is violated in this case.", *notes]))

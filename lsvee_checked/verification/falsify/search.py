@@ -1,136 +1,201 @@
-"""One Hypothesis search: generate, climb towards the bound, and shrink what breaks."""
+"""One search of a scene: generate cases, and climb from the closest ones towards each bound."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Container, Iterator
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
-
-import hypothesis
-from hypothesis import HealthCheck, Phase
-from hypothesis.errors import Flaky
-from hypothesis.stateful import run_state_machine_as_test
+from random import Random
+from typing import NamedTuple
 
 from lsvee_checked.errors import UsageError
-from lsvee_checked.runs.options import Options
-from lsvee_checked.verification.falsify.cases import Case
-from lsvee_checked.verification.falsify.catalogue import STATEFUL, Property
-from lsvee_checked.verification.falsify.conjectures import Conjecture
-from lsvee_checked.verification.falsify.machine import Interleaving
-from lsvee_checked.verification.falsify.strategies.calls import styled_cases
-from lsvee_checked.verification.falsify.trial import Trial, Variant
-from lsvee_checked.verification.falsify.verdicts import Verdict, judge
+from lsvee_checked.verification.falsify.cases import Case, Luck
+from lsvee_checked.verification.falsify.choices import Answers, Choices, Hints, short
+from lsvee_checked.verification.falsify.judging import Verdict
+from lsvee_contracts.catalogue import CLAIMS
+from lsvee_contracts.claims.registry import Kind
+from lsvee_contracts.exact import Q
 
-_SETTINGS = hypothesis.settings(
-    hypothesis.settings.get_profile("default"),
-    stateful_step_count=9,  # the first draws the problem
-    phases=(Phase.generate, Phase.target, Phase.shrink),
-    database=None,
-    deadline=None,
-    report_multiple_bugs=False,
-    suppress_health_check=list(HealthCheck),
-    verbosity=hypothesis.Verbosity.quiet,
-)
-_SHRINKING_WORK = 20_000
-"""In samples drawn, with ten more for each case. Counted and not timed, so that a seed fixes the result."""
+_LARGE = 0.2
+"""The share of new cases that may be large."""
+_HINTED = 0.3
+_CLIMBABLE_WORK = 5_000
+_MOST_TOO_LONG = 5
+_ALWAYS_CRASHES = 12
 
 
-class _Found(Exception):
-    """Makes Hypothesis shrink the case."""
+def is_pseudocode(claim: str) -> bool:
+    return claim in CLAIMS and CLAIMS[claim].kind is Kind.PSEUDOCODE
 
 
-class _Enough(BaseException):
-    """Ends the search or the shrinking. Hypothesis would take an `Exception` for another failure."""
+def _niche(case: Case) -> Hashable:
+    """A bound such as 8φ√K + τ₁ is nearly met whenever τ₁ dwarfs φ, which is no step towards passing it."""
+    call, (H, K, _, _) = case.calls[0], case.problem.shape
+    inherited = call.tau1 or call.epsilon_test or 0
+    return H, min(K, 2), bool(call.phi and inherited > 4 * call.phi), call.n is None
 
 
-def _rounds() -> Iterator[int]:
-    """Examples for each restart, in Luby's sequence 1, 1, 2, 1, 1, 2, 4, …
+class Example(NamedTuple):
+    choices: Choices
+    large: bool
+    theorems_only: bool
+    verdict: Verdict
 
-    One long run would soon be spending nearly every example on variations of earlier ones.
-    """
-    u = v = 1
-    while True:
-        yield 24 * v
-        u, v = (u + 1, 1) if u & -u == v else (u, 2 * v)
+
+@dataclass
+class Tally:
+    """What the examples showed about one claim. `blockers` are other claims whose violation ended one."""
+
+    standings: Counter[str] = field(default_factory=Counter)
+    blockers: Counter[str] = field(default_factory=Counter)
+    closest: float | None = None
 
 
 @dataclass
 class Search:
-    """Looks for a case that breaks one of the `wanted`. The counts stop at the first that does."""
+    """Looks for cases that break any claim, and steers towards the bounds of the `subjects`.
 
-    subject: Property | Conjecture
-    wanted: Container[str]
+    After a case that departs from the pseudocode, it goes on with `theorems_only` to see what is lost.
+    """
+
+    generate: Callable[[Choices, bool], Case]
+    extremes: Sequence[Hints]
+    judge: Callable[[Case, bool], Verdict]
+    subjects: Sequence[str]
     budget: int
+    rng: Random
+    theorems_only: bool = False
+    first_only: bool = False
+    """Stop at the first case that breaks anything."""
     examples: int = 0
     """Distinct ones."""
-    met: int = 0
     too_long: int = 0
-    closest: float | None = None
-    blockers: Counter[str] = field(default_factory=Counter)
-    """The other claims whose violation ended a case first."""
-    found: tuple[Case, Verdict] | None = None
-    _work: int = 0
+    tallies: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    found: dict[str, Example] = field(default_factory=dict)
+    """For each claim that was broken, the least costly example."""
+    typical: int = 0
+    unlucky: Counter[str] = field(default_factory=Counter)
+    """The good events that failed in the `typical` examples, whose samples were their expectations."""
+    crashes: list[UsageError] = field(default_factory=list)
+    _closest: dict[str, dict[Hashable, tuple[float, Choices]]] = field(default_factory=dict)
+    """For each subject, the best small example of each niche: one niche's best is often a dead end."""
     _seen: set[int] = field(default_factory=set)
 
-    def run(self, options: Options, variant: Variant) -> None:
-        try:
-            for turn, size in enumerate(_rounds()):
-                self._round(options, variant, f"{options.seed} {self.subject.id} {turn}", size)
-        except (_Found, _Enough):  # from Python 3.12, `suppress` would also swallow the group that is Flaky
-            pass
-        except Flaky:
-            raise UsageError(
-                "the same case gave two results. Your functions must depend only on their arguments"
-            ) from None
+    def run(self, starts: Iterable[Answers] = ()) -> None:
+        for answers in starts:
+            self._try(Choices(self.rng, answers))
+        for hints in self.extremes[: self.budget // 4]:
+            if "large" not in hints:
+                self._try(Choices(hints=hints))
+        for _ in range(20 * self.budget):  # a user's few problems may have fewer cases than the budget
+            if self._done:
+                break
+            climbable = [subject for subject in self._open if subject in self._closest]
+            if not climbable or self.examples < 0.4 * self.budget or self.rng.random() < 0.3:
+                self._try_afresh()
+            else:
+                self._climb(self.rng.choice(climbable))
 
-    def _round(self, options: Options, variant: Variant, seed: str, size: int) -> None:
-        subject, seeded = self.subject, hypothesis.seed(seed)
-        settings = hypothesis.settings(_SETTINGS, max_examples=size)
-        if isinstance(subject, Conjecture):
-            strategy = styled_cases(subject.subroutine, options, "past" if subject.without else "edges")
-        elif subject.scene == STATEFUL:
-            machine: Any = seeded(lambda: Interleaving(subject, options, variant, self._observe))
-            run_state_machine_as_test(machine, settings=settings)
+    def best_answers(self) -> list[Answers]:
+        """Where a search with nearly the same constants should start."""
+        closest = [max(niches.values(), key=lambda best: best[0])[1] for niches in self._closest.values()]
+        return [choices.answers for choices in (*(e.choices for e in self.found.values()), *closest)]
+
+    @property
+    def always_crashes(self) -> bool:
+        return len(self.crashes) == self.examples >= min(self.budget, _ALWAYS_CRASHES)
+
+    @property
+    def _open(self) -> list[str]:
+        return [
+            s for s in self.subjects if s not in self.found and not (self.theorems_only and is_pseudocode(s))
+        ]
+
+    @property
+    def _done(self) -> bool:
+        if self.examples >= self.budget or self.too_long >= _MOST_TOO_LONG or self.always_crashes:
+            return True
+        if self.first_only:
+            return bool(self.found)
+        return not self._open and not all(map(is_pseudocode, self.found))
+
+    def _try_afresh(self) -> None:
+        hinted = self.extremes and self.rng.random() < _HINTED
+        extreme = self.rng.choice(self.extremes) if hinted else {}
+        hints = {name: value for name, value in extreme.items() if self.rng.random() < 0.95}
+        self._try(Choices(self.rng, hints=hints), large="large" in hints or self.rng.random() < _LARGE)
+
+    def _climb(self, subject: str) -> None:
+        ranked = sorted(self._closest[subject].values(), key=lambda best: -best[0])
+        share, choices = ranked[int(len(ranked) * self.rng.random() ** 2)]
+        if choices.ranges and share < 1 and self.rng.random() < 0.1:
+            self._slide(subject, share, choices, self.rng.choice(list(choices.ranges)))
             return
-        else:
-            strategy = styled_cases(subject.scene, options, subject.style)
+        names = self.rng.sample(list(choices.answers), self.rng.randint(1, 5))
+        self._try(Choices(self.rng, {name: v for name, v in choices.answers.items() if name not in names}))
 
-        @seeded
-        @settings
-        @hypothesis.given(strategy)
-        def test(case: Case) -> None:
-            trial = Trial(case, variant)
-            self._observe(trial, judge(trial, subject))
+    def _slide(self, subject: str, share: float, choices: Choices, name: str) -> None:
+        """Move one number in longer and longer steps, and then bisect: the best is at a threshold."""
+        value, (low, high, _) = Q(choices.answers[name]), choices.ranges[name]
+        step, factor = self.rng.choice((1, -1)) * 10 ** self.rng.uniform(-2.5, -0.3), -1.0
+        for attempt in range(12):
+            moved = short(min(high, max(low, float(value) * math.exp(step))), 7)
+            reached = self._try(Choices(self.rng, {**choices.answers, name: moved})).get(subject, -math.inf)
+            if reached > share:
+                value, share, factor = moved, reached, 0.5 if factor == 0.5 else 2
+            elif reached == share or (attempt and factor == -1):
+                return
+            elif factor != -1:
+                factor = 0.5
+            step *= factor
 
-        test()
-
-    def _observe(self, trial: Trial, verdict: Verdict) -> None:
-        refutes = verdict.broken is not None and verdict.broken in self.wanted
-        if self.found:
-            self._work += 10 + trial.adversary.tally.total()
-            if self._work > _SHRINKING_WORK:
-                raise _Enough
-        else:
-            self._count(trial, verdict, refutes)
-        if refutes:
-            self.found = trial.record(), verdict  # the shrinker tries only smaller ones, so the last is least
-            raise _Found
-        if not self.found and self.examples >= self.budget:
-            raise _Enough
-        if verdict.score is not None:
-            hypothesis.target(verdict.score)
-
-    def _count(self, trial: Trial, verdict: Verdict, refutes: bool) -> None:
-        case = trial.case
-        key = hash((case.problem, case.epsilon, case.delta, case.tilts, case.seed, *trial.steps))
+    def _try(self, choices: Choices, large: bool = False) -> dict[str, float]:
+        """The share of its bound that each subject used."""
+        if self._done:
+            return {}
+        case = self.generate(choices, large)
+        key = hash((case.problem, case.epsilon, case.delta, case.luck, case.seed, case.calls))
         if key in self._seen:
-            return
+            return {}
         self._seen.add(key)
         self.examples += 1
-        self.met += verdict.met or refutes
+        verdict = self._judged(choices, large, case)
+        if any(map(is_pseudocode, verdict.broken)) and not self.first_only:
+            self.theorems_only = True
+            verdict = self._judged(choices, large, case)
+        self._count(case, verdict)
+        shares = {
+            s: r.share for s, r in verdict.readings.items() if r.standing == "met" and r.share is not None
+        }
+        for subject, share in shares.items():
+            tally = self.tallies[subject]
+            tally.closest = max(share, tally.closest or 0.0)
+            if not large and verdict.run.work <= _CLIMBABLE_WORK:
+                niches, niche = self._closest.setdefault(subject, {}), _niche(case)
+                if niche not in niches or share >= niches[niche][0]:
+                    niches[niche] = share, choices
+        return shares
+
+    def _judged(self, choices: Choices, large: bool, case: Case) -> Verdict:
+        verdict = self.judge(case, self.theorems_only)
+        for claim in verdict.broken:
+            if claim not in self.found or verdict.run.work < self.found[claim].verdict.run.work:
+                self.found[claim] = Example(choices, large, self.theorems_only, verdict)
+        return verdict
+
+    def _count(self, case: Case, verdict: Verdict) -> None:
         self.too_long += verdict.too_long
-        if verdict.share is not None:
-            self.closest = max(verdict.share, self.closest or 0.0)
-        if verdict.broken and not refutes:
-            self.blockers[verdict.broken] += 1
+        self.crashes += [verdict.crash] if verdict.crash else []
+        events = [id for id in verdict.fallen if id in CLAIMS and CLAIMS[id].kind is Kind.EVENT]
+        if case.luck == Luck() and len(events) == len(verdict.fallen):
+            self.typical += 1
+            self.unlucky.update(events[:1])
+        for subject in self.subjects:
+            tally = self.tallies[subject]
+            if subject in verdict.broken:
+                tally.standings["met"] += 1
+            elif verdict.broken:
+                tally.blockers[next(iter(verdict.broken))] += 1
+            elif subject in verdict.readings:
+                tally.standings[verdict.readings[subject].standing] += 1

@@ -1,4 +1,4 @@
-"""Counterexample files, format 1. They hold data only: reading one never runs code that it names."""
+"""Counterexample files. They hold data only: reading one never runs code that it names."""
 
 from __future__ import annotations
 
@@ -27,15 +27,17 @@ from lsvee_checked.errors import AssumptionError, UsageError
 from lsvee_checked.files import read_json, replacing
 from lsvee_checked.numerals import read_number
 from lsvee_checked.runs.options import Options
-from lsvee_checked.verification.falsify.cases import Case, Counts, Name, Request, Step
-from lsvee_checked.verification.falsify.samples import law_of
+from lsvee_checked.verification.falsify.cases import Case, Counts, Name, PlannedCall, Request
+from lsvee_checked.verification.falsify.ordering import Order, order_in_names, order_of, reordered
+from lsvee_checked.verification.falsify.samples import can_happen, chances_of
 from lsvee_contracts.assumptions import check_assumptions
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Shape
 from lsvee_contracts.truth import Truth
 
-FORMAT = 1
+FORMATS = (1, 2)
+"""Format 2 adds `order`. A file whose names give the order is still written as format 1."""
 
 
 @dataclass(frozen=True)
@@ -95,8 +97,14 @@ class _Sample(_Entry):
     counts: list[tuple[tuple[_Number, ...], _Whole]]
 
 
+class _Order(_Entry):
+    states: list[list[str]]
+    observations: list[str]
+    regressors: list[str]
+
+
 class _File(_Entry):
-    format: Literal[1]
+    format: Literal[1, 2]
     claim: str
     why: str = ""
     replace: dict[str, str] = {}
@@ -109,6 +117,7 @@ class _File(_Entry):
     seed: _Whole | None = None
     calls: Annotated[list[_Call], Field(min_length=1)]
     problem: dict[str, Any]
+    order: _Order | None = None
     samples: list[_Sample] = []
 
 
@@ -119,8 +128,10 @@ def to_document(found: Counterexample) -> dict[str, Any]:
         for (kind, _, path, weights, f), drawn in case.samples.items()
         for counts in drawn
     ]
-    fields = {**vars(found), **vars(case), "format": FORMAT, "samples": samples}
-    fields.update(problem=problem_to_dict(case.problem), calls=list(map(vars, case.steps)))
+    fields = {**vars(found), **vars(case), "format": 1, "order": None, "samples": samples}
+    if (order := order_of(case.problem)) != order_in_names(case.problem):
+        fields.update(format=2, order=order._asdict())
+    fields.update(problem=problem_to_dict(case.problem), calls=list(map(vars, case.calls)))
     file = _File.model_validate({name: fields[name] for name in _File.model_fields})
     return file.model_dump(mode="json", exclude_defaults=True)
 
@@ -144,18 +155,22 @@ def save(found: Counterexample, folder: Path) -> Path:
 def load(path: str | os.PathLike[str]) -> Counterexample:
     data = read_json(path, **{**JSON_HOOKS, "parse_int": _literal, "parse_float": _literal})
     try:
+        return from_document(data)
+    except UsageError as error:
+        raise UsageError(f"{os.fspath(path)!r}: {error}") from None
+
+
+def from_document(data: object) -> Counterexample:
+    try:
         if not isinstance(data, dict) or "format" not in data or "levels" in data:
             raise UsageError("not a counterexample; `lsvee falsify` writes those")
-        if data["format"] != FORMAT:
-            raise UsageError(f"format: this release reads format {FORMAT}, not {data['format']!r:.40}")
+        if data["format"] not in FORMATS:
+            raise UsageError(f"format: this release reads formats 1 and 2, not {data['format']!r:.40}")
         return _read(_File.model_validate(data))
     except ValidationError as failure:
         first = failure.errors()[0]
         reason = "this key is repeated" if type(first["input"]) is object else first["msg"]
-        message = f"{place(*first['loc'])}: {reason.removeprefix('Value error, ')}"
-    except UsageError as error:
-        message = str(error)
-    raise UsageError(f"{os.fspath(path)!r}: {message}")
+        raise UsageError(f"{place(*first['loc'])}: {reason.removeprefix('Value error, ')}") from None
 
 
 def _read(file: _File) -> Counterexample:
@@ -164,16 +179,18 @@ def _read(file: _File) -> Counterexample:
         problem = problem_from_dict(file.problem, exact=True)
     except UsageError as error:
         raise UsageError(f"problem: {error}") from None
+    order = Order(**dict(file.order)) if file.order else order_in_names(problem) or order_of(problem)
+    problem = reordered(problem, order)
     for id, check in check_assumptions(Truth(problem)).items():
         if not check.holds:
             raise AssumptionError(f"the case's problem breaks {id}, so it refutes nothing: {check.witness}")
     case = Case(problem, options.schedule, options.epsilon, options.delta, options.constants, seed=file.seed)
-    steps = tuple(_step(call, problem.shape, place("calls", i)) for i, call in enumerate(file.calls))
+    calls = tuple(_call(call, problem.shape, place("calls", i)) for i, call in enumerate(file.calls))
     samples: dict[Request, list[Counts]] = {}
     for i, sample in enumerate(file.samples):
         request, counts = _sample(sample, problem, place("samples", i))
         samples.setdefault(request, []).append(counts)
-    case = replace(case, steps=steps, samples={request: tuple(drawn) for request, drawn in samples.items()})
+    case = replace(case, calls=calls, samples={request: tuple(drawn) for request, drawn in samples.items()})
     return Counterexample(file.claim, file.why, case, file.theorems_only, file.replace, file.conjecture)
 
 
@@ -182,7 +199,7 @@ def _check_path(path: tuple[int, ...], shape: Shape, where: str) -> None:
         raise UsageError(f"{where}: the path {list(path)} names no state")
 
 
-def _step(call: _Call, shape: Shape, where: str) -> Step:
+def _call(call: _Call, shape: Shape, where: str) -> PlannedCall:
     _check_path(call.path, shape, where)
     takes = {
         "consensus": {"path", "phi", "n", "epsilon_test"},
@@ -202,7 +219,7 @@ def _step(call: _Call, shape: Shape, where: str) -> Step:
     width = shape.N if call.F is None else len(call.F)
     if call.children is not None and list(map(len, call.children)) != [width] * shape.K:
         raise UsageError(f"{where}: children must have {shape.K} rows of {width} estimates")
-    return Step(**dict(call))
+    return PlannedCall(**dict(call))
 
 
 def _sample(sample: _Sample, problem: Problem, where: str) -> tuple[Request, Counts]:
@@ -213,9 +230,11 @@ def _sample(sample: _Sample, problem: Problem, where: str) -> tuple[Request, Cou
     if len(sample.weights) != shape.K * (kind == "explore") or (sample.weights and not any(sample.weights)):
         raise UsageError(f"{where}: exploring, and nothing else, has {shape.K} weights, not all 0")
     request = Request(kind, sum(n for _, n in sample.counts), sample.path, sample.weights, f)
-    possible = {outcome: outcome for outcome in law_of(problem, request)}
+    possible = {outcome: outcome for outcome in chances_of(problem, request)}
     counts = {}
     for outcome, n in sample.counts:
+        if outcome not in possible and f is not None and outcome and can_happen(problem, f, outcome):
+            possible[outcome] = outcome
         if outcome not in possible or outcome in counts:
             raise UsageError(
                 f"{where}: the outcome ({', '.join(map(str, outcome))}) is impossible or repeated"

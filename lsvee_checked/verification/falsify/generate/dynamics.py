@@ -1,0 +1,146 @@
+"""Hidden states, observations and rewards that meet the paper's assumptions by construction."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import accumulate
+from random import Random
+from typing import NamedTuple
+
+from lsvee_checked.verification.falsify.choices import Choices
+from lsvee_checked.verification.falsify.generate.sizes import Sizes
+from lsvee_contracts.exact import ONE, ZERO, Q
+from lsvee_contracts.model import Emission, Reward, State
+from lsvee_contracts.protocol import Row
+
+
+class Dynamics(NamedTuple):
+    """The states in level order, and Q* at each observation."""
+
+    states: tuple[State, ...]
+    q_star: list[Row]
+
+
+def layout(choose: Choices, sizes: Sizes) -> list[State]:
+    """Reachable states with their moves and observations, and no rewards yet."""
+    H, K, M, _, X = sizes
+    widths = list(accumulate(range(H - 1), lambda width, _: min(M, width * K), initial=1))
+    looks = choose.pick("looks", "own", "own", "same", "pairs", "overlap", "identical") if M > 1 else "own"
+    routes = choose.pick("routes", "cycle", "sink", "reversed", "random") if M > 1 else "cycle"
+    chances = choose.pick("chances", "even", "even", "uneven", "uneven", "rare") if X > 1 else "even"
+    rng, states, first_x = choose.stream("layout"), list[State](), 0
+    for level, (width, ahead) in enumerate(zip(widths, [*widths[1:], 0], strict=True)):
+        below, targets = len(states) + width, _targets(routes, width * K, ahead, rng)
+        weights = _weights(chances, X, rng)
+        for i in range(width):
+            start = first_x + {"own": i * X, "pairs": i // 2 * X, "overlap": i * (X - 1)}.get(looks, 0)
+            if i and looks != "identical":
+                weights = _weights(chances if looks == "own" else "uneven", X, rng)
+            total = sum(weights)
+            emissions = tuple(Emission(start + j, Q(w, total), ()) for j, w in enumerate(weights))
+            moves = tuple(((below + target, ONE),) for target in targets[i * K : i * K + K])
+            states.append(State(f"s{len(states)}", level, emissions, moves))
+        first_x = start + X
+    return states
+
+
+def _targets(routes: str, slots: int, width: int, rng: Random) -> list[int]:
+    """Where each move of a level leads. Every one of the `width` next states is reached."""
+    if not width:
+        return []
+    rest = (
+        rng.randrange(width) if routes == "random" else slot % width if routes == "cycle" else 0
+        for slot in range(width, slots)
+    )
+    targets = [*range(width), *rest]
+    if routes == "random":
+        rng.shuffle(targets)
+    return targets[::-1] if routes == "reversed" else targets
+
+
+def _weights(chances: str, X: int, rng: Random) -> list[int]:
+    if chances == "even":
+        return [1] * X
+    weights = [rng.randint(1, 7) for _ in range(X)]
+    if chances == "rare":
+        rare, factor = rng.choice((0, X - 1)), rng.choice((16, 1000, 10**6))
+        weights = [1 if x == rare else weight * factor for x, weight in enumerate(weights)]
+    return weights
+
+
+def with_rewards(choose: Choices, states: list[State], K: int, gaps: dict[int, Q]) -> Dynamics:
+    """At each level of `gaps`, the best action beats the worst by that much."""
+    H = states[-1].level + 1
+    paying = {"last": [H - 1], "first": [0], "all": list(range(H))}[
+        choose.pick("paying", "last", "last", "first", "all")
+    ]
+    base = choose.pick("base", Q(1, 2), Q(1, 2), Q(1, 2), Q(1, 2), Q(1, 4), ZERO, ONE)
+    varying = choose.pick("varying", "no", "no", "alternate", "alternate", "random", "by state")
+    merits = choose.pick("merits", "first", "last", "random", "graded") if K > 1 else "first"
+    noise = choose.pick("noise", "none", "widest", "widest", "coin", "three values")
+    rng, spent = choose.stream("rewards"), sum(gaps.values(), ZERO)
+    room = (ONE if spent <= Q(1, 4) else max(ZERO, 1 - spent)) / len(paying)
+
+    emitters = defaultdict(list)
+    for s, state in enumerate(states):
+        for e in state.emissions:
+            emitters[e.observation].append(s)
+
+    def pay(x: int) -> Row:
+        s = emitters[x][0]
+        swing = {"no": 0, "alternate": x % 2 * 50 - 25, "by state": s % 2 * -50}.get(varying)
+        amount = base + Q(rng.randint(-25, 25) if swing is None else swing, 100)
+        floor = room * min(ONE, max(ZERO, amount)) if states[s].level in paying else ZERO
+        gap = gaps.get(states[s].level, ZERO)
+        if merits == "graded":
+            return tuple(floor + gap * Q(rng.randint(0, 20), 20) for _ in range(K))
+        best = {"first": 0, "last": K - 1}.get(merits, rng.randrange(K))
+        return (floor,) * best + (floor + gap,) + (floor,) * (K - best - 1)
+
+    # From the last level up. States that share an observation must share its Q*, so those with the
+    # worse future are paid the difference.
+    q_star: dict[int, Row] = {}
+    value, most = [ZERO] * len(states), [ZERO] * len(states)
+    means: list[list[Row]] = [[] for _ in states]
+
+    def ahead(s: int, of: list[Q]) -> list[Q]:
+        return [of[move[0][0]] for move in states[s].moves] or [ZERO] * K
+
+    for s in reversed(range(len(states))):
+        own, beyond = ahead(s, value), ahead(s, most)
+        for x, p, *_ in states[s].emissions:
+            if x not in q_star:
+                futures = zip(*(ahead(other, value) for other in emitters[x]), strict=True)
+                q_star[x] = tuple(max(future) + r for future, r in zip(futures, pay(x), strict=True))
+            means[s].append(tuple(q - v for q, v in zip(q_star[x], own, strict=True)))
+            value[s] += p * max(q_star[x])
+            most[s] = max(most[s], *(r + rest for r, rest in zip(means[s][-1], beyond, strict=True)))
+
+    # Scaling every reward keeps the problem reactive, and brings the best episode down to 1.
+    scale = 1 / max(ONE, most[0])
+    slack = (1 - scale * most[0]) / len(paying)
+
+    def paid(state: State, rows: list[Row]) -> State:
+        spare = slack if state.level in paying else ZERO
+        emissions = (
+            Emission(x, p, tuple(_reward(scale * mean, noise, spare) for mean in row))
+            for (x, p, *_), row in zip(state.emissions, rows, strict=True)
+        )
+        return state._replace(emissions=tuple(emissions))
+
+    return Dynamics(
+        tuple(map(paid, states, means)), [tuple(scale * q for q in q_star[x]) for x in range(len(q_star))]
+    )
+
+
+def _reward(mean: Q, noise: str, slack: Q) -> Reward:
+    """A reward with that mean, and no value more than `slack` above it."""
+    if noise == "none" or not mean or not slack:
+        return ((mean, ONE),)
+    if noise == "widest":
+        chance = mean / (mean + slack)
+        return (ZERO, 1 - chance), (mean + slack, chance)
+    step = min(mean, slack)
+    if noise == "coin":
+        return (mean - step, Q(1, 2)), (mean + step, Q(1, 2))
+    return (mean - step / 2, Q(1, 2)), (mean, Q(1, 4)), (mean + step, Q(1, 4))

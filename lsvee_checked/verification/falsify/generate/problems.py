@@ -1,0 +1,167 @@
+"""Where a case's problem comes from: generated to fit the thresholds, or one of the user's."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import NamedTuple, Protocol
+
+from lsvee_checked.verification.falsify.choices import Choices
+from lsvee_checked.verification.falsify.generate.dynamics import layout, with_rewards
+from lsvee_checked.verification.falsify.generate.rivals import FLAWS, Flaw, Painter, Rival, Thresholds
+from lsvee_checked.verification.falsify.generate.sizes import Limits, Sizes, draw_sizes
+from lsvee_contracts.exact import Q
+from lsvee_contracts.model import Problem, State
+from lsvee_contracts.protocol import Path, Row, Shape
+from lsvee_contracts.truth import Truth
+
+STAR, CROWD = "f*", "crowd"
+_RIVALS = 3
+_NEAR = Q(1, 1000)
+
+
+class Source(Protocol):
+    """A problem whose sizes are settled, so that a schedule can be made, and whose numbers may not be.
+
+    `path` leads to the state in focus. Each regressor has one of the `roles`: f*, the crowd, or a name.
+    """
+
+    shape: Shape
+    path: Path
+    roles: list[str]
+
+    def problem(self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}) -> Problem:
+        """`gap` is between actions. `misjudged[f]` are the errors of f's estimates below the focus."""
+
+
+class Wishes(NamedTuple):
+    """`focus` lists levels, as indices that wrap around; None is any. With `hidden`, there are
+    rivals that only a rollout exposes, and they come first."""
+
+    focus: tuple[int | None, ...]
+    hidden: bool = False
+
+
+def path_to(states: Sequence[State], s: int) -> Path:
+    path: list[int] = []
+    for parent in reversed(range(s)):
+        if actions := [a for a, move in enumerate(states[parent].moves) if move[0][0] == s]:
+            s = parent
+            path.append(actions[-1])
+    return tuple(reversed(path))
+
+
+def _focus(choose: Choices, states: Sequence[State], reachable: Sequence[int], wishes: Wishes) -> int:
+    H, wish = states[-1].level + 1, choose.pick("focus", *wishes.focus)
+    level = choose.whole("level", 0, H - 1) if wish is None else wish % H
+    options = [s for s in reachable if states[s].level == level]
+    return options[choose.pick("state", 0, -1, len(options) // 2)]
+
+
+class Given:
+    def __init__(self, choose: Choices, problems: Sequence[Problem], wishes: Wishes) -> None:
+        self._problem = problem = problems[choose.whole("problem", 0, len(problems) - 1)]
+        self.shape, star = problem.shape, Truth(problem).f_star
+        self.path = path_to(problem.states, _focus(choose, problem.states, problem.reachable, wishes))
+        self.roles = [STAR if f == star else f"rival {f % _RIVALS}" for f in range(self.shape.N)]
+
+    def problem(self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}) -> Problem:
+        return self._problem
+
+
+class Generated:
+    """Up to three rivals are chosen in detail. In a large class the rest are a crowd, made at random."""
+
+    def __init__(self, choose: Choices, limits: Limits, large: bool, wishes: Wishes) -> None:
+        self.choose, self.hidden = choose, wishes.hidden
+        sizes = draw_sizes(choose, limits, large, Sizes(1 + wishes.hidden, 1 + wishes.hidden, 1, 1, 1))
+        self.states = layout(choose, sizes)
+        self.focus = _focus(choose, self.states, range(len(self.states)), wishes)
+        self.path, self.level = path_to(self.states, self.focus), self.states[self.focus].level
+
+        odds = ((False, *[True] * 15), (False, True), (False, False, True))[: sizes.N - 1]
+        rivals = [f"rival {i}" for i, options in enumerate(odds) if choose.pick(f"rival {i}", *options)]
+        most = sizes.N - 1 - len(odds)
+        crowd = [CROWD] * (choose.whole(CROWD, 0, most, 2) if most > 0 else 0)
+        self.roles = crowd + rivals if crowd and choose.rarely("crowd first", 2) else rivals + crowd
+        last = len(self.roles)
+        place = choose.pick(STAR, "last", "last", "last", *("first", "middle") * (not self.hidden))
+        self.roles.insert({"last": last, "first": 0, "middle": last // 2}[place], STAR)
+        levels = [state.level for state in self.states]
+        self.shape = Shape(sizes.H, sizes.K, levels.count(sizes.H - 1), last + 1)
+
+    def problem(self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}) -> Problem:
+        choose, (H, K, _, _) = self.choose, self.shape
+        everywhere = H > 1 and choose.rarely("gaps everywhere", 6)
+        gaps = dict.fromkeys(range(H), gap / H) if everywhere else {self.level: gap}
+        dynamics = with_rewards(choose, self.states, K, gaps)
+        rng = choose.stream("errors")
+        painter = Painter(dynamics, thresholds, choose.pick("digits", 1, 2, 3, 6, 6, 6, 6, 12, 12), rng)
+        columns, before = [], None
+        for f, role in enumerate(self.roles):
+            if role == STAR:
+                columns.append(dynamics.q_star)
+                continue
+            if role == CROWD:
+                rival = self._one_of_the_crowd(f, rng)
+            else:
+                rival = before = self._rival(role, before)
+            columns.append(painter.rows(rival._replace(misjudged={self.focus: misjudged.get(f, ())})))
+        return Problem(
+            "generated",
+            tuple(f"a{a}" for a in range(K)),
+            dynamics.states,
+            tuple(f"x{x}" for x in range(len(dynamics.q_star))),
+            tuple(STAR if role == STAR else f"f{f}" for f, role in enumerate(self.roles)),
+            tuple(zip(*columns, strict=True)),
+        )
+
+    def _rival(self, name: str, before: Rival | None) -> Rival:
+        choose, H, level = self.choose, self.shape.H, self.level
+        if before and choose.rarely(f"{name} mirrors", 3):
+            return before._replace(flaws={h: f._replace(size=-f.size) for h, f in before.flaws.items()})
+        hides = self.hidden and (not before or choose.pick(f"{name} hides", False, True))
+        places = {
+            "focus": [level],
+            "below": [min(level + 1, H - 1)],
+            "root": [0],
+            "second": [min(1, H - 1)],
+            "last": [H - 1],
+            "all": list(range(H)),
+        }
+        flaws: dict[int, Flaw] = {}
+        for i in range(choose.pick(f"{name} flaws", 0, 1, 1, 1, 1, 2, 2, 2, 3)):
+            where = choose.pick(f"{name} place {i}", *["focus"] * (1 if i else 5), *places)
+            for h in places[where]:
+                flaws.setdefault(h, self._flaw(f"{name} flaw {i}"))
+        if hides:
+            how = choose.pick(f"{name} turn", "turn", "turn", "half turn")
+            flaws = {**(flaws if choose.rarely(f"{name} errs too", 4) else {}), level: Flaw(how, "", "hide")}
+        home = frozenset([self.focus] * (self.shape.M > 1 and choose.rarely(f"{name} local", 3)))
+        return Rival(flaws, home, H == 1 or not choose.rarely(f"{name} forgets", 6))
+
+    def _flaw(self, name: str) -> Flaw:
+        choose = self.choose
+        flaw = choose.pick(name, *FLAWS[:3], *FLAWS)
+        if flaw.aim == "hide":
+            return flaw
+        size = choose.number(f"{name} size", 1 / 8, 8, 1, 1, 1, 1, Q(1, 2), 2, 1 - _NEAR, 1 + _NEAR)
+        luck = choose.pick(f"{name} luck", 0, 0, 1, 2, -2) if flaw.aim == "agree" else 0
+        return flaw._replace(size=size * choose.pick(f"{name} sign", 1, -1), luck=luck)
+
+    def _one_of_the_crowd(self, f: int, rng: Random) -> Rival:
+        styles = ("copies", "harmless", "harmless", "mixed", "mixed", "one a state", "one a state")
+        style = self.choose.pick("crowd style", *styles, *["hidden"] * (1 + 12 * self.hidden))
+        if style == "copies":
+            return Rival({})
+        if style == "harmless":
+            return Rival({self.level: Flaw("", "noise", "survive", Q(rng.randint(1, 99), 400))})
+        if style == "mixed":
+            size = Q(rng.choice((rng.randint(-2000, 2000), 999, 1001, -999, -1001)), 1000)
+            level = rng.choice((self.level, rng.randrange(self.shape.H)))
+            return Rival({level: rng.choice(FLAWS)._replace(size=size)})
+        hidden = style == "hidden"
+        homes = [s for s, state in enumerate(self.states) if not hidden or state.level == self.level]
+        home = homes[-1 - f % len(homes)]
+        flaw = Flaw("turn", "", "hide") if hidden else Flaw("", "shift", "stand out", Q(1, 2))
+        return Rival({self.states[home].level: flaw}, frozenset([home]))

@@ -1,0 +1,165 @@
+"""Rivals of f*: regressors whose errors are shaped and sized to use up the bounds of the proofs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from operator import add
+from random import Random
+from typing import NamedTuple
+
+from lsvee_checked.verification.falsify.choices import short
+from lsvee_checked.verification.falsify.generate.dynamics import Dynamics
+from lsvee_contracts.exact import ONE, ZERO, Q
+from lsvee_contracts.model import State
+from lsvee_contracts.protocol import Row
+
+
+class Thresholds(NamedTuple):
+    """What a rival's errors are measured against.
+
+    `margin` is TD-ELIM's, `epsilon_test(η)` is CONSENSUS's, and `phi` is what luck can add to an estimate.
+    """
+
+    margin: float
+    epsilon_test: Callable[[int], float]
+    phi: float
+
+
+class Flaw(NamedTuple):
+    """A Bellman error: rearrange the rows, and then add an error of some `shape`.
+
+    At a `size` of ±1, a flaw that aims to "survive" has the largest risk that TD-ELIM allows, and one
+    that aims to "agree" puts V^f as far from V* as CONSENSUS allows, with `luck` times φ on top.
+    """
+
+    rearrange: str
+    shape: str
+    aim: str
+    size: Q = ZERO
+    luck: int = 0
+
+
+FLAWS = (
+    Flaw("", "shift", "survive"),
+    Flaw("", "spike", "survive"),  # on the greedy action alone, where the proofs lose their √K
+    Flaw("", "shift", "agree"),
+    Flaw("overtake", "shift", "hide"),  # the cheapest way to take a risk
+    Flaw("turn", "shift", "hide"),  # the right values on the wrong actions: CONSENSUS sees nothing
+    Flaw("swing", "shift", "agree"),  # far up and far down, so that the sample decides the estimate
+    Flaw("reflect", "shift", "agree"),  # and so that it moves f*'s estimate the other way
+    Flaw("", "noise", "survive"),
+    Flaw("", "noise", "stand out"),
+    Flaw("", "shift", "stand out"),
+    Flaw("", "seesaw", "survive"),
+    Flaw("", "last cell", "survive"),
+    Flaw("", "last cell", "stand out"),
+    Flaw("", "other actions", "survive"),
+    Flaw("half turn", "shift", "hide"),
+    Flaw("turn", "shift", "agree"),
+)
+
+
+class Rival(NamedTuple):
+    """It has the `flaws` at their levels: everywhere there, or only in the `home` states if there are any.
+
+    If errors are `carried`, those below a state are passed up to it and make no Bellman error there.
+    Among tied actions it prefers those that lead home. `misjudged` says, for a state, how far its
+    estimates of the children will be off: errors of that much cost it no risk.
+    """
+
+    flaws: Mapping[int, Flaw]
+    home: frozenset[int] = frozenset()
+    carried: bool = True
+    misjudged: Mapping[int, Row] = {}
+
+
+def clipped(value: Q) -> Q:
+    return ZERO if value < 0 else ONE if value > 1 else value
+
+
+class Painter:
+    """Works out the rows of rivals. Errors are rounded to `digits`."""
+
+    def __init__(self, dynamics: Dynamics, thresholds: Thresholds, digits: int, rng: Random) -> None:
+        self.states, self.q_star = dynamics
+        self.thresholds, self.digits, self.rng = thresholds, digits, rng
+        self.hair = Q(10) ** (math.floor(math.log10(thresholds.phi)) - digits)
+
+    def rows(self, rival: Rival) -> list[Row]:
+        """By observation."""
+        rows: dict[int, Row] = {}
+        drift = [ZERO] * len(self.states)  # V^f(s) − V*(s)
+        homeward = set(rival.home)
+        for s, state in reversed(list(enumerate(self.states))):
+            children = [move[0][0] for move in state.moves]
+            own = [self.q_star[e.observation] for e in state.emissions]
+            ahead = [drift[child] for child in children] if rival.carried else []
+            if not homeward.isdisjoint(children):
+                homeward.add(s)
+                detours = [ZERO if child in homeward else -self.hair for child in children]
+                ahead = list(map(add, ahead, detours)) if ahead else detours
+            if any(ahead):
+                own = [tuple(map(clipped, map(add, row, ahead))) for row in own]
+            if state.level in rival.flaws and (not rival.home or s in homeward):
+                own = self._flawed(state, own, rival.flaws[state.level], rival.misjudged.get(s))
+            for (x, p, *_), row in zip(state.emissions, own, strict=True):
+                if rows.setdefault(x, row) is not self.q_star[x]:
+                    drift[s] += p * (max(rows[x]) - max(self.q_star[x]))
+        return [rows[x] for x in range(len(self.q_star))]
+
+    def _flawed(self, state: State, rows: list[Row], flaw: Flaw, misjudged: Row | None) -> list[Row]:
+        chances = [e.probability for e in state.emissions]
+        rows = self._rearranged(flaw.rearrange, rows, chances)
+        if misjudged:
+            rows = [tuple(map(add, row, misjudged)) for row in rows]
+        errors = [self._shape(flaw.shape, row, j, len(rows)) for j, row in enumerate(rows)]
+        if flaw.aim == "survive":
+            square = _mean(chances, [Q(sum(d * d for d in row), len(row)) for row in errors])
+            longest = math.sqrt(self.thresholds.margin / float(square)) if square else 0
+            step = short(float(flaw.size) * longest, self.digits)
+        elif flaw.aim == "agree":
+            eta, (_, epsilon_test, phi) = self.states[-1].level + 1 - state.level, self.thresholds
+            wanted = short(float(flaw.size) * max(0, epsilon_test(eta) + flaw.luck * phi), self.digits)
+            true = [max(self.q_star[e.observation]) for e in state.emissions]
+            step = wanted + _mean(chances, true) - _mean(chances, list(map(max, rows)))
+        else:
+            step = flaw.size / (max(map(abs, errors[-1])) or 1) / 4 if flaw.aim == "stand out" else ZERO
+        return [
+            tuple(clipped(q + step * d) for q, d in zip(row, error, strict=True))
+            for row, error in zip(rows, errors, strict=True)
+        ]
+
+    def _rearranged(self, how: str, rows: list[Row], chances: Sequence[Q]) -> list[Row]:
+        if how in ("turn", "half turn"):
+            return [row if how != "turn" and j % 2 else row[1:] + row[:1] for j, row in enumerate(rows)]
+        if how == "overtake":
+            return list(map(self._overtaken, rows))
+        if how == "swing":
+            shifts = [Q(j % 2 * 2 - 1, 8) for j in range(len(rows))]
+        elif how == "reflect":
+            shifts = [-2 * max(row) for row in rows]
+        else:
+            return rows
+        level = _mean(chances, shifts)
+        return [tuple(q + shift - level for q in row) for row, shift in zip(rows, shifts, strict=True)]
+
+    def _overtaken(self, row: Row) -> Row:
+        """The best and worst actions meet halfway, with the worst just ahead."""
+        worst, middle = row.index(min(row)), (max(row) + min(row)) / 2
+        return tuple(middle + self.hair if a == worst else min(q, middle) for a, q in enumerate(row))
+
+    def _shape(self, shape: str, row: Row, j: int, count: int) -> Sequence[int]:
+        K = len(row)
+        if shape == "noise":
+            return [self.rng.randint(-9, 9) for _ in row]
+        if shape == "last cell":
+            return [0] * (K - 1) + [int(j == count - 1)]
+        if shape in ("spike", "other actions"):
+            greedy = row.index(max(row))
+            return [int((a == greedy) == (shape == "spike")) for a in range(K)]
+        return [-1 if shape == "seesaw" and j % 2 else 1] * K
+
+
+def _mean(chances: Sequence[Q], values: Sequence[Q]) -> Q:
+    return sum((p * value for p, value in zip(chances, values, strict=True)), ZERO)

@@ -1,0 +1,159 @@
+"""One CONSENSUS or TD-ELIM, with φ, n and the thresholds free, and on the edge of its premises."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from lsvee_checked.verification.falsify import edges
+from lsvee_checked.verification.falsify.cases import Case, PlannedCall, Request, margin_at, training_for
+from lsvee_checked.verification.falsify.choices import Choices, short
+from lsvee_checked.verification.falsify.generate.common import (
+    HAIR,
+    Domain,
+    draw_delta,
+    draw_luck,
+    draw_regressors,
+)
+from lsvee_checked.verification.falsify.generate.problems import CROWD, STAR, Source, Wishes
+from lsvee_checked.verification.falsify.generate.rivals import Thresholds, clipped
+from lsvee_checked.verification.falsify.generate.sizes import Limits, Sizes
+from lsvee_checked.verification.falsify.samples import apportion, chances_of
+from lsvee_contracts.exact import ONE, ZERO, Q, ceil
+from lsvee_contracts.protocol import Estimates, Row
+from lsvee_contracts.truth import Truth
+
+LIMITS = Limits(
+    Sizes(H=2, K=4, M=2, N=4, X=3),
+    {
+        "H": Sizes(H=70, K=2, M=2, N=4, X=2),
+        "K": Sizes(H=2, K=300, M=2, N=4, X=2),
+        "M": Sizes(H=4, K=4, M=40, N=4, X=2),
+        "N": Sizes(H=2, K=2, M=1, N=1100, X=2),
+        "X": Sizes(H=2, K=2, M=1, N=4, X=1100),
+        "all": Sizes(H=2, K=12, M=2, N=20, X=12),
+    },
+)
+
+
+def _phi(choose: Choices) -> Q:
+    return choose.number(
+        "phi", 1e-5, 1 / 2, Q(1, 100), Q(1, 100), Q(1, 1000), Q(1, 10), Q(1, 4), Q(1, 10**12)
+    )
+
+
+def _n(choose: Choices, needed: int, overstep: str) -> int | None:
+    """None is the schedule's. A round n lets a sample lie exactly on an edge."""
+    if overstep == "samples":
+        return ceil(needed * choose.number("n shrinks", 1e-6, 1, Q(1, 4), Q(1, 64), Q(1, 10**30)))
+    zeros = choose.pick("n grows", None, None, None, 0, 1, 6)
+    return None if zeros is None else int(10 ** (len(str(needed)) + zeros))
+
+
+def _spread(values: Collection[Q]) -> Q:
+    return max(values) - min(values)
+
+
+def consensus_case(choose: Choices, domain: Domain) -> Case:
+    options, overstep = domain.options, domain.overstep(choose, "luck", "samples")
+    source = domain.source(choose, LIMITS, Wishes((0, 0, -1, None)))
+    phi, delta, luck = _phi(choose), draw_delta(choose), draw_luck(choose, overstep, "observe")
+    apart = float(phi * choose.number("apart", 1 / 4, 1000, 8, 2, 1, 100))
+    problem = source.problem(
+        Thresholds(float(phi) ** 2, lambda eta: apart, float(phi)), choose.pick("gap", ZERO, Q(1, 4), phi)
+    )
+    case = Case(problem, options.schedule, options.epsilon, delta, options.constants, luck=luck)
+    schedule, F = case.plan(), draw_regressors(choose, source)
+    n = _n(choose, schedule.testing(ZERO, phi, delta).n, overstep)
+    request = Request("observe", n or schedule.testing(ZERO, phi, delta).n, source.path)
+    chances, everyone = chances_of(problem, request), F or range(source.shape.N)
+    statistics = edges.estimates(problem, chances, everyone, phi)
+    counts = apportion(edges.tilted(chances, request, luck.observe, statistics), request.n)
+    true = _spread([edges.mean(chances, s.values) for s in statistics.estimates])
+    seen = sorted(edges.mean(counts, s.values) for s in statistics.estimates)
+    thresholds = {  # on the edge of the decision, and of each half of Theorem 4
+        "tie": seen[-1] - seen[0],
+        "complete": true + 2 * phi,
+        "sound": true - 2 * phi,
+        "all but one": max(seen[-2:][0] - seen[0], seen[-1] - seen[:2][-1]),
+        "near": (seen[-1] - seen[0]) * choose.number("threshold ratio", 1 / 4, 4, Q(3, 4), Q(3, 2)),
+    }
+    epsilon_test = thresholds[choose.pick("threshold", "tie", "complete", "sound", *thresholds)]
+    epsilon_test = max(ZERO, epsilon_test + phi * choose.pick("nudge", ZERO, -Q(1, 100), -HAIR, ZERO, HAIR))
+    call = PlannedCall("consensus", source.path, F, phi, n, epsilon_test)
+    return replace(case, calls=(call,), samples={request: (counts,)})
+
+
+def td_elim_case(choose: Choices, domain: Domain) -> Case:
+    options = domain.options
+    overstep = domain.overstep(choose, "luck", "estimates", "tau1", "f*", "samples")
+    source = domain.source(choose, LIMITS, Wishes((0, 0, 0, -2, -2, -1, None)))
+    (H, K, _, N), path = source.shape, source.path
+    phi, delta, luck = _phi(choose), draw_delta(choose), draw_luck(choose, overstep, "explore")
+    schedule = options.schedule_for(source.shape)
+    n = _n(choose, schedule.training(phi, delta, None).n, overstep)
+    call = PlannedCall("td_elim", path, phi=phi, n=n)
+
+    inner = len(path) < H - 1
+    errors = _child_errors(choose, source, phi, overstep) if inner else [(ZERO,) * K] * N
+    allowed = float(training_for(schedule, options.epsilon, delta, call).margin)
+    allowed += float(sum(error * error for error in errors[source.roles.index(STAR)])) / K
+    gap = choose.pick("gap", ZERO, Q(1, 4), None, None)
+    if gap is None:  # the widest that a survivor can overlook
+        ratio = choose.number("gap ratio", 1 / 4, 4, Q(99, 100), Q(1, 2))
+        gap = short(min(0.5, float(ratio) * math.sqrt(2 * K * allowed)))
+    tau = float(phi * choose.number("children apart", 1 / 4, 1000, 10, 1, 100))
+    thresholds = Thresholds(allowed, lambda eta: tau, float(phi))
+    problem = source.problem(thresholds, gap, dict(enumerate(errors)))
+
+    F = draw_regressors(choose, source)
+    if overstep == "f*":
+        F = tuple(f for f in F or range(N) if source.roles[f] != STAR) or None
+    everyone, truth = F or tuple(range(N)), Truth(problem)
+    values: list[Estimates] = [
+        truth.predicted(child, everyone) for child in problem.children[problem.state_at(path)]
+    ] or [dict.fromkeys(everyone, ZERO)] * K
+    children = [{f: clipped(true[f] + errors[f][a]) for f in everyone} for a, true in enumerate(values)]
+    slack = (ZERO, Q(1, 2), 1 - HAIR) if overstep == "tau1" else (ONE, ONE, Q(2))
+    call = replace(
+        call,
+        F=F,
+        tau1=choose.pick("tau1", *slack) * max(_spread([true[f] for f in everyone]) for true in values),
+        children=tuple(tuple(child.values()) for child in children) if inner else None,
+    )
+    case = Case(problem, options.schedule, options.epsilon, delta, options.constants, (call,), luck=luck)
+    return _tied(case, children) if choose.rarely("tie", 10) else case
+
+
+def _child_errors(choose: Choices, source: Source, phi: Q, overstep: str) -> list[Row]:
+    """V̂^f − V^f at each child, for each regressor."""
+    K, rng = source.shape.K, choose.stream("child errors")
+    most = phi * (choose.number("child overreach", 1, 32, 3, 1 + HAIR, 16) if overstep == "estimates" else 1)
+    pattern = choose.pick("child pattern", "same", "same", "alternate", "random") if K > 1 else "same"
+
+    def errors(role: str) -> Row:
+        sides = (0, 1, -1, 1, -1)
+        side = most * (rng.choice(sides) if role == CROWD else choose.pick(f"{role} misjudges", *sides))
+        if pattern == "random":
+            return tuple(side * Q(rng.randint(-4, 4), 4) for _ in range(K))
+        return tuple(-side if pattern == "alternate" and a % 2 else side for a in range(K))
+
+    return list(map(errors, source.roles))
+
+
+def _tied(case: Case, children: Sequence[Estimates]) -> Case:
+    """Raise the logarithm until a regressor's risk is exactly on the threshold."""
+    (call,), schedule = case.calls, case.plan()
+    training = training_for(schedule, case.epsilon, case.delta, call)
+    request = Request("explore", training.n, call.path, (1,) * len(children))
+    counts = apportion(chances_of(case.problem, request), request.n)
+    risks = [edges.mean(counts, edges.losses(case.problem, counts, f, children)) for f in children[0]]
+    assert call.phi is not None
+    floor = margin_at(schedule, call.phi, ZERO)
+    slope, least = margin_at(schedule, call.phi, ONE) - floor, min(risks)
+    logs = [(risk - least - floor) * request.n / slope for risk in risks if slope]
+    log_term = min((log for log in logs if log >= training.log_term), default=None)
+    if log_term is None:
+        return case
+    return replace(case, calls=(replace(call, n=request.n, log_term=log_term),), samples={request: (counts,)})

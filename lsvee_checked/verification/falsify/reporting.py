@@ -1,0 +1,112 @@
+"""From searches to one result for each property."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from lsvee_checked.reports.text import share
+from lsvee_checked.verification.falsify.describe import describe, replay_command
+from lsvee_checked.verification.falsify.search import Search, is_pseudocode
+from lsvee_checked.verification.falsify.storage import Counterexample, save, to_document
+from lsvee_checked.verification.items import Item
+
+_UNLUCKY = 0.1
+"""Of the typical samples. At the schedule's sizes, those miss a good event only through rounding."""
+
+
+@dataclass
+class Report:
+    folder: str | os.PathLike[str] | None
+    refuted: dict[str, str] = field(default_factory=dict)
+    """For each claim, the id of the result that holds its counterexample."""
+
+    def items(
+        self, rows: Sequence[tuple[str, str, tuple[str, ...]]], search: Search, found: list[Counterexample]
+    ) -> Iterator[Item]:
+        """One for each of the `rows`: an id, its subject, and the claims that it bears on.
+
+        Counterexamples to claims that have no row here all go in the first row that has none of its own.
+        """
+        subjects = [subject for _, subject, _ in rows]
+        host = next((subject for subject in subjects if subject not in search.found), subjects[0])
+        shown = {subject: [one for one in found if one.claim == subject] for subject in subjects}
+        shown[host] += [one for one in found if one.claim not in subjects]
+        for id, subject, _ in rows:
+            for one in shown[subject]:
+                self.refuted.setdefault(one.claim, id)
+        for id, subject, claims in rows:
+            tally = search.tallies[subject]
+            counts = {
+                "examples": search.examples,
+                "premises_met": tally.standings["met"],
+                "vacuous": tally.standings["vacuous"],
+                "excused": tally.standings["excused"],
+                "closest": tally.closest,
+            }
+            item = self._refuted(subject, shown[subject], search) or self._unrefuted(subject, search)
+            yield replace(item, id=id, claims=claims, data={**counts, **item.data})
+
+    def _refuted(self, subject: str, found: list[Counterexample], search: Search) -> Item | None:
+        if not found:
+            return None
+        lines: list[str] = []
+        documents: list[dict[str, Any]] = []
+        for one in found:
+            lines += [("It also breaks " if documents else "") + one.why, describe(one.case)]
+            documents.append({"counterexample": to_document(one)})
+            if self.folder is not None:
+                file = save(one, Path(self.folder))
+                documents[-1].update(file=os.fspath(file), replay=replay_command(one, file))
+                lines.append(f"Replay: {documents[-1]['replay']}")
+        data = {**documents[0], "also": documents[1:]}
+        if any(is_pseudocode(one.claim) for one in found):
+            lost = data["theorems_lost"] = [claim for claim in search.found if not is_pseudocode(claim)]
+            lines.append(
+                f"The search of these calls went on as with --theorems-only, and broke {', '.join(lost)}."
+                if lost
+                else "The search of these calls went on as with --theorems-only, and broke no theorem."
+            )
+        status = "counterexample" if found[0].claim == subject else f"counterexample to {found[0].claim}"
+        return Item(subject, False, status, "\n".join(lines), data=data)
+
+    def _unrefuted(self, subject: str, search: Search) -> Item:
+        tally, examples = search.tallies[subject], search.examples
+        met, vacuous, excused = (tally.standings[standing] for standing in ("met", "vacuous", "excused"))
+        detail = f"{met} met the premises"
+        if tally.closest is not None:
+            detail += f"; closest {share(tally.closest)} of the bound"
+        if others := [
+            f"{count} {word}" for count, word in ((vacuous, "vacuous"), (excused, "excused")) if count
+        ]:
+            detail += f"; {', '.join(others)}"
+
+        def inconclusive(reason: str, out_of_budget: bool = False) -> Item:
+            return Item(subject, False, "inconclusive", f"{reason}\n{detail}", out_of_budget=out_of_budget)
+
+        if is_pseudocode(subject) and search.theorems_only:
+            first = next(filter(is_pseudocode, search.found))
+            return inconclusive(
+                f"the pseudocode went unchecked once {first} broke; see {self.refuted[first]}"
+            )
+        if tally.blockers:
+            first = tally.blockers.most_common(1)[0][0]
+            return inconclusive(
+                f"{tally.blockers.total()} of {examples} examples ended early at a violation, most often of "
+                f"{first}; see {self.refuted[first]}"
+            )
+        if search.too_long:
+            return inconclusive(f"{search.too_long} of {examples} examples were too long to finish", True)
+        if excused and search.unlucky.total() > max(2, _UNLUCKY * search.typical):
+            return inconclusive(
+                f"a good event, most often {search.unlucky.most_common(1)[0][0]}, failed in "
+                f"{search.unlucky.total()} of the {search.typical} examples with typical samples, which "
+                "excuses the theorems. The samples are too small or biased; `lsvee audit` measures the cost"
+            )
+        if not met:
+            reason = f"none of {examples} examples met them, so nothing was tested. Try more --examples"
+            return Item(subject, False, "premises never met", f"{reason}\n{detail}")
+        return Item(subject, True, f"none found in {examples} examples", detail)
