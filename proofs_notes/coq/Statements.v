@@ -4,7 +4,7 @@
    `make proofs` fails without it. A "claims:" line names the runtime claims that the theorem states.
    This file imports definitions only: finite distributions ([E], [Pr], [iid], and [whp d delta P] for
    "P fails with probability at most delta"), and the algorithms, which read like the pseudocode. *)
-From Lsvee Require Export Probability.Distribution Algorithm.Lsvee.
+From Lsvee Require Export Probability.Distribution Algorithm.Lsvee Algorithm.Adaptive.
 Open Scope R_scope.
 (* Whole numbers and rationals stand for the reals that they are. *)
 Local Coercion Pos.to_nat : positive >-> nat.
@@ -225,8 +225,8 @@ Definition tight_calls (s : schedule) : R := 1 + M * (H - 1) + prefix_bound (ite
 
 Definition tight_search (eps delta T : R) (plan : search) :=
   let phi := tight_phi eps in let least_L := ln (4 * N * T * (K + 2) / delta) in
-  least_L / (2 * phi ^ 2) <= n_test plan /\
-  (exists L, least_L <= L /\ L / (2 * phi ^ 2) <= n_train plan /\ decides (margin plan) (2 * phi ^ 2 + L / n_train plan)) /\
+  least_L / (2 * phi ^ 2) <= n_test plan /\ least_L / (2 * phi ^ 2) <= n_train plan /\
+  (exists L, least_L <= L <= 41 / 20 * phi ^ 2 * n_train plan /\ decides (margin plan) (2 * phi ^ 2 + L / n_train plan)) /\
   forall eta, (0 < eta < H)%nat -> decides (eps_test plan eta) (tight_bias eps eta - 2 * phi).
 Definition tight_schedule (eps delta : R) (s : schedule) :=
   let J := iterations s - 1 in let I := M * (H - 1) in let l := ln (4 / delta) in
@@ -244,3 +244,23 @@ Definition tight_is_pac : Prop :=
   forall (told : setting) (hidden : world) (assumed : assumptions) (eps delta : R) (s : schedule) (F : survivors),
   0 < eps -> 0 < delta <= 1 -> alive F -> tight_schedule eps delta s ->
   guarantees (lsvee s F) delta (fun '(f, _) episodes => optimal eps f /\ episodes <= tight_episodes s).
+
+(** * The adaptive schedule: ours, not the paper's. See proofs_notes/adaptive.md
+
+   The loop picks each sample size n and each share of delta. Whatever they are, a radius is at least
+   Hoeffding's, and a margin at least that of the tight schedule. The fallback is the tight schedule at
+   delta/2, and the loop gives way to it within that schedule's bound on episodes. *)
+Definition adaptive_parameters {told : setting} (eps delta : R) (s : adaptive_schedule) :=
+  (forall (share : Q) (n : positive), 0 < share -> sqrt (ln (2 * N / share) / (2 * n)) <= radius s share n) /\
+  (forall (share : Q) (n : positive) (phi : Q), 0 < share ->
+    exists L, ln (2 * N / share) <= L /\ decides (step_margin s share n phi) (2 * phi ^ 2 + L / n)) /\
+  tight_schedule eps (delta / 2) (fallback s) /\ certificate_budget s <= tight_episodes (fallback s).
+
+(* With probability at least 1 - delta, the adaptive loop returns an eps-optimal policy, on a certificate or
+   from its fallback, within twice the episodes of the tight schedule at delta/2.
+   claims: adaptive.episodes *)
+Definition adaptive_is_pac : Prop :=
+  forall (told : setting) (hidden : world) (assumed : assumptions) (eps delta : Q) (s : adaptive_schedule) (F : survivors),
+  0 < eps -> 0 < delta <= 1 -> alive F -> adaptive_parameters eps delta s ->
+  guarantees (certified_search s eps delta F) delta (fun '(f, _) episodes =>
+    optimal eps f /\ episodes <= 2 * tight_episodes (fallback s)).

@@ -50,7 +50,7 @@ Definition tight_analysis := {|
 Lemma tight_adequate : adequate plan tight_analysis.
 Proof.
   destruct tight_constants as [Radius _], shares_pos as [Pos _].
-  destruct Tight as (_ & _ & _ & _ & _ & _ & (Tests & (L & Large & Trains & Margin) & Thresholds) & _).
+  destruct Tight as (_ & _ & _ & _ & _ & _ & (Tests & Trains & (L & Large & Margin) & Thresholds) & _).
   fold plan T radius in Tests, Large, Trains, Margin, Thresholds. apply le_of_div_le in Tests, Trains; [|nra..].
   pose proof tight_calls_ge_1; pose proof K_ge_1.
   split; cbn [tight_analysis phi td_radius test_delta train_delta trained limit accessed Known]; try lra.
@@ -59,8 +59,8 @@ Proof.
   - intros eta Range; split; [auto|lra].
   - intros F G eta u Sub Here f Member. now apply Here, Sub.
   - intros eta p F children t b _ Reach Alive Budget Ready. eapply safe_mono.
-    + apply (tight_td_elim eta p F children _ _ radius (tight_bias eps eta) L (2 * share)); auto; try lra.
-      now replace (4 * INR N / (2 * share)) with (4 * INR N * T * (INR K + 2) / delta) by (unfold share; field; lra).
+    + apply (tight_td_elim eta p F children _ _ radius (tight_bias eps eta) L (2 * share)); auto;
+        replace (4 * INR N / (2 * share)) with (4 * INR N * T * (INR K + 2) / delta) by (unfold share; field; lra); lra.
     + intros [G V] t' b' ((Narrows & Accurate & Spread & Bellman) & Rest). split; [|easy].
       split; [easy|split; [easy|split; [|easy]]]. eapply spread_weaken; [exact Spread|auto|].
       cbn [trained tight_analysis]; unfold tight_bias; fold radius; rewrite S_INR; lra.

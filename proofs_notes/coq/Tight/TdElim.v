@@ -44,17 +44,18 @@ End OneState.
 Theorem tight_td_elim eta p F children n margin phi tau L delta t b : let s := state_at p in
   0 < phi -> 0 < delta <= b -> reachable (S eta) s -> alive F ->
   (forall a, (a < K)%nat -> accurate (children a) F eta (next s a) phi /\ spread_at_most F eta (next s a) tau) ->
-  ln (4 * INR N / delta) <= L -> L <= 2 * size n * phi ^ 2 -> decides margin (2 * phi ^ 2 + L / size n) ->
+  ln (4 * INR N / delta) <= 2 * size n * phi ^ 2 -> ln (4 * INR N / delta) <= L <= 41 / 20 * phi ^ 2 * size n ->
+  decides margin (2 * phi ^ 2 + L / size n) ->
   safe (td_elim p F children n margin) t b (fun '(G, V) t' b' =>
     (narrows G F /\ accurate V G (S eta) s phi /\ spread_at_most G (S eta) s ((10 * sqrt (INR K) + 2) * phi + tau) /\
      bellman_at_most ((5 * sqrt (INR K) + 1) * phi) G (S eta) s) /\ t' = t + size n /\ b' = b - delta).
 Proof.
-  intros s Phi Share Reach Alive Ready Large Enough Decides.
+  intros s Phi Share Reach Alive Ready Enough [Large Small_L] Decides.
   pose proof (fun a Action => proj1 (Ready a Action)) as condition_1.
   assert (Quarter : ln (INR N / (delta / 4)) <= L) by (now replace (INR N / (delta / 4)) with (4 * INR N / delta) by (field; lra)).
   assert (Half : ln (2 * INR N / (delta / 2)) <= 2 * size n * (phi * phi)).
   { replace (2 * INR N / (delta / 2)) with (4 * INR N / delta) by (field; lra). lra. }
-  assert (Rate : L / size n <= 2 * phi ^ 2).
+  assert (Rate : L / size n <= 41 / 20 * phi ^ 2).
   { pose proof (size_pos n). apply Rmult_le_reg_r with (size n); [easy|]. replace (L / _ * _) with L by (field; lra). lra. }
   eapply safe_draw with (e := delta); [apply explore_asks| |easy|].
   { eapply whp_mono with (e := delta / 4 + (delta / 4 + delta / 2)); [auto| |lra|intros draws _ Good; exact Good].
