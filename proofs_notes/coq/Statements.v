@@ -4,7 +4,7 @@
    `make proofs` fails without it. A "claims:" line names the runtime claims that the theorem states.
    This file imports definitions only: finite distributions ([E], [Pr], [iid], and [whp d delta P] for
    "P fails with probability at most delta"), and the algorithms, which read like the pseudocode. *)
-From Lsvee Require Export Probability.Distribution Algorithm.Lsvee Algorithm.Adaptive.
+From Lsvee Require Export Probability.Distribution Algorithm.Lsvee Algorithm.Numbers Algorithm.Adaptive.
 Open Scope R_scope.
 (* Whole numbers and rationals stand for the reals that they are. *)
 Local Coercion Pos.to_nat : positive >-> nat.
@@ -136,6 +136,8 @@ Definition per_call (plan : search) : R := n_train plan + K * n_test plan.
 Definition search_episodes (plan : search) : R := M * H * per_call plan.
 Definition exploring_episodes (s : schedule) : R :=
   M * H * n1 s + M * H * ((H - 1) * n2 s + 1) * per_call (on_demand s).
+Definition paper_rate (eps delta : R) : R :=
+  103219200 * M * H ^ 6 * K ^ 2 / eps ^ 3 * ln (8 * N * M * H * K / (eps * delta)) * ln (6 * M * H / delta).
 
 (* Equations 7 and 8. With the tau1 of Theorem 5, the second defines the learned states of equation 12. *)
 Definition bias_bound (phi tau1 : R) := 8 * phi * sqrt K + 2 * phi + tau1.
@@ -153,6 +155,20 @@ Definition theorem1 : Prop := forall (told : setting) (hidden : world) (assumed 
   0 < eps -> 0 < delta -> paper_schedule eps delta s -> alive F ->
   guarantees (lsvee s F) delta (fun '(f, _) episodes =>
     optimal eps f /\ episodes <= search_episodes (at_root s) + exploring_episodes s).
+
+(* Such a schedule always exists, and with the printed sizes, rounded up, the bound has the paper's order. *)
+Definition theorem1_rate : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta F,
+  0 < eps <= 1 -> 0 < delta <= 1 -> alive F ->
+  exists s, paper_schedule eps delta s /\
+    guarantees (lsvee s F) delta (fun '(f, _) episodes => optimal eps f /\ episodes <= paper_rate eps delta).
+
+(* The hypotheses hold on a problem with three levels, where the first regressor's policy is not good enough. *)
+Definition hypotheses_can_be_met : Prop := exists (told : setting) (hidden : world) (assumed : assumptions) s,
+  H = 3%nat /\ paper_schedule (1 / 10) (1 / 10) s /\ alive [0; 1]%nat /\ ~ optimal (1 / 10) 0.
+
+(* Numbers that pass the test of Algorithm/Numbers.v are such a schedule. Python's are put to that test. *)
+Definition paper_checks_sound : Prop := forall (told : setting) (eps delta : Q) v,
+  unmet (paper_checks eps delta v) = [] -> paper_schedule eps delta (schedule_of v).
 
 (* TD-ELIM, given its two conditions and child estimates in [0, 1].
    claims: thm3.survival thm3.bias thm3.risk thm3.estimation *)
@@ -187,7 +203,7 @@ Definition theorem4 : Prop := forall (told : setting) (hidden : world) (assumed 
     (agreed = true -> spread_at_most F eta s (eps_test + 2 * phi))).
 
 (* DFS-LEARN stays within its cap of MH calls, and gives the conclusions of Theorem 3 at p.
-   claims: thm5.bias thm5.calls *)
+   claims: thm5.bias thm5.calls thm5.episodes *)
 Definition theorem5 : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta plan p F,
   0 < eps -> 0 < delta -> paper_search eps delta plan -> valid p -> alive F ->
   let eta := (H - length p)%nat in let s := state_at p in let phi := paper_phi eps in
