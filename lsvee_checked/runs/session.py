@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ from lsvee_checked.monitor.watch import Call, Monitor
 from lsvee_checked.numerals import as_fraction, read_number, show
 from lsvee_checked.runs.budget import sample_sizes
 from lsvee_checked.runs.options import STEPPED_EPISODES, Numeric, OptionArguments, Options
+from lsvee_checked.runs.recorder import Recorder
 from lsvee_checked.runs.replay import replay_command
 from lsvee_checked.runs.result import Finding, Result, Violation
 from lsvee_contracts.assumptions import check_assumptions
@@ -65,6 +67,7 @@ class Session:
         problem: Problem | Task,
         *,
         on_call: Callable[[Call], None] | None = None,
+        transcript: str | os.PathLike[str] | None = None,
         **options: Unpack[OptionArguments],
     ) -> None:
         if not isinstance(problem, Problem | Task):
@@ -92,6 +95,9 @@ class Session:
                 board.record(id, assumptions.get(id))
             environment = monitor = Monitor(self._world, environment, on_call)
             subroutines = {name: monitor.watch(name, routine) for name, routine in subroutines.items()}
+        if transcript is not None:
+            environment = recorder = Recorder(transcript, task, chosen, self.schedule, environment)
+            subroutines = recorder.watching(subroutines)
         limit = chosen.max_episodes or (STEPPED_EPISODES if task.stepped else math.inf)
         self._learner = Learner(
             task.regressors(), self.schedule, environment, subroutines, limit, chosen.max_calls
@@ -246,12 +252,14 @@ def run(
     problem: Problem | Task,
     *,
     on_call: Callable[[Call], None] | None = None,
+    transcript: str | os.PathLike[str] | None = None,
     **options: Unpack[OptionArguments],
 ) -> Result:
     """Run LSVEE on `problem` with every claim checked. `on_call` hears of each call as it ends.
 
+    `transcript` names a file for every request and answer, which `lsvee coq` replays.
     Raises `AssumptionError` before the run, `BudgetError` if it would be too long, and `Violation`.
     """
-    session = Session(problem, on_call=on_call, **options)
+    session = Session(problem, on_call=on_call, transcript=transcript, **options)
     session.lsvee()
     return session.result()

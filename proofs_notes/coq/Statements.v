@@ -203,7 +203,7 @@ Definition theorem4 : Prop := forall (told : setting) (hidden : world) (assumed 
     (agreed = true -> spread_at_most F eta s (eps_test + 2 * phi))).
 
 (* DFS-LEARN stays within its cap of MH calls, and gives the conclusions of Theorem 3 at p.
-   claims: thm5.bias thm5.calls thm5.episodes *)
+   claims: thm5.bias thm5.calls *)
 Definition theorem5 : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta plan p F,
   0 < eps -> 0 < delta -> paper_search eps delta plan -> valid p -> alive F ->
   let eta := (H - length p)%nat in let s := state_at p in let phi := paper_phi eps in

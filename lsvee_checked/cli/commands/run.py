@@ -50,9 +50,12 @@ def command(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a report: one page that works offline.")
     ] = None,
+    transcript: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write every request and answer, for `lsvee coq`.")
+    ] = None,
 ) -> None:
     """Run LSVEE on a problem, and check every claim against the truth."""
-    check_outputs(trace, html, inputs=[problem])
+    check_outputs(trace, html, transcript, inputs=[problem])
     keywords = flags.keywords()
     start = partial(run_to_html, file=html) if html else run
     violation = None
@@ -69,7 +72,7 @@ def command(
 
         try:
             with blaming(keywords["replace"].values()):
-                result = start(task, on_call=on_call, **keywords)
+                result = start(task, on_call=on_call, transcript=transcript, **keywords)
         except Violation as error:
             violation, result = error, error.result
     if as_json:

@@ -29,6 +29,7 @@ def run_to_html(
     file: str | os.PathLike[str],
     *,
     on_call: Callable[[Call], None] | None = None,
+    transcript: str | os.PathLike[str] | None = None,
     **options: Unpack[OptionArguments],
 ) -> Result:
     """Like `run`, and writes the report to `file`.
@@ -44,7 +45,7 @@ def run_to_html(
             on_call(call)
 
     with replacing(file) as scratch:
-        session = Session(problem, on_call=note, **options)
+        session = Session(problem, on_call=note, transcript=transcript, **options)
         try:
             session.lsvee()
         except Violation as error:

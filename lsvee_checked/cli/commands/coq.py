@@ -1,0 +1,29 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lsvee_checked.cli import options
+from lsvee_checked.cli.output import report_items
+from lsvee_checked.numerals import read_seconds
+from lsvee_checked.runs.transcript import load_transcript
+
+
+def command(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="What `lsvee run --transcript FILE` wrote.")],
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Give up with exit code 4.")] = 600,
+    as_json: options.Json = False,
+) -> None:
+    """Replay a run through the LSVEE that the Coq theorems are about. Exits 1 if the two differ.
+
+    Also tests the run's sample sizes and thresholds against the theorem's hypotheses. Needs Coq.
+    """
+    from lsvee_checked.verification.coq.replay import Coq
+
+    transcript = load_transcript(file)
+    with Coq(read_seconds(timeout)) as coq:
+        (items,) = coq.replay([transcript])
+    footer = "The theorem also assumes a problem within the model, which `lsvee validate` decides."
+    report_items(items, len(items), as_json, footer)

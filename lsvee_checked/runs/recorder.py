@@ -1,0 +1,173 @@
+"""Writing down a run as it goes, for a transcript. The learner's draws and decisions do not change."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from pydantic import ValidationError
+
+from lsvee_checked.environments.task import Task
+from lsvee_checked.errors import BudgetError, UsageError
+from lsvee_checked.files import check_outputs
+from lsvee_checked.learner import Subroutine
+from lsvee_checked.monitor.scoreboard import Breach
+from lsvee_checked.runs.options import Options
+from lsvee_checked.runs.transcript import MAX_REGRESSORS, Transcript, describe, numbers_of, save_transcript
+from lsvee_contracts.protocol import (
+    Environment,
+    Observation,
+    ObservationCounts,
+    Path,
+    Policy,
+    Rollouts,
+    Stopped,
+    TransitionCounts,
+)
+from lsvee_contracts.schedules.base import Schedule
+
+MAX_NUMBERS = 2 * 10**6
+SCHEDULES = ("paper", "tight")
+"""Those whose learner has a Coq program to be replayed through."""
+
+_POSITION_OF_F = {"lsvee": 0, "dfs_learn": 1, "consensus": 1, "td_elim": 1, "explore_on_demand": 0}
+_ENTRIES = ("lsvee",)
+
+
+class Recorder:
+    """Stands between the learner and its environment, and around each subroutine to see the survivors.
+
+    It writes `file` when the whole algorithm returns, stops at a cap, or breaks a claim.
+    """
+
+    def __init__(
+        self,
+        file: str | os.PathLike[str],
+        task: Task,
+        options: Options,
+        schedule: Schedule,
+        environment: Environment,
+    ) -> None:
+        if options.schedule not in SCHEDULES:
+            raise UsageError(f"a transcript needs one of the schedules {', '.join(SCHEDULES)}")
+        if task.shape.N > MAX_REGRESSORS:
+            raise UsageError(f"a transcript lists every regressor, and allows {MAX_REGRESSORS:,} of them")
+        check_outputs(file)
+        self._file, self._task, self._environment = file, task, environment
+        self._head = {
+            "problem": task.name,
+            "shape": task.shape._asdict(),
+            "schedule": options.schedule,
+            "epsilon": options.epsilon,
+            "delta": options.delta,
+            "numbers": numbers_of(schedule, options.epsilon, options.delta),
+        }
+        self._depth = 0
+        self._begin()
+
+    def _begin(self) -> None:
+        self._observations: dict[Observation, int] = {}
+        self._survivor_sets: dict[tuple[int, ...], int] = {}
+        self._choices: set[tuple[int, int, int]] = set()
+        self._requests: list[dict[str, Any]] = []
+        self._survivors: Iterable[int] = ()
+        self._size = 0
+
+    def watching(self, subroutines: Mapping[str, Subroutine]) -> dict[str, Subroutine]:
+        return {
+            name: self._watch(name, routine) if name in _POSITION_OF_F else routine
+            for name, routine in subroutines.items()
+        }
+
+    def _watch(self, name: str, routine: Subroutine) -> Subroutine:
+        def nested(run: Any, *arguments: Any) -> Any:
+            self._survivors = arguments[_POSITION_OF_F[name]]
+            self._depth += 1
+            try:
+                returned = routine(run, *arguments)
+            finally:
+                self._depth -= 1
+            if name in ("dfs_learn", "td_elim"):
+                self._survivors = returned[0]
+            return returned
+
+        def whole(run: Any, *arguments: Any) -> Any:
+            if self._depth:
+                return nested(run, *arguments)
+            self._begin()
+            try:
+                returned = nested(run, *arguments)
+            except Stopped as stop:
+                self._save({"regressor": None, "survivors": list(map(int, stop.survivors))})
+                raise
+            except Breach:
+                self._save(None)
+                raise
+            self._save({"regressor": int(returned[0]), "survivors": list(map(int, returned[1]))})
+            return returned
+
+        return whole if name in _ENTRIES else nested
+
+    def observe(self, path: Path, n: int) -> ObservationCounts:
+        sample = self._environment.observe(path, n)
+        cells = [(self._position(x), int(count)) for x, count in sample.items() if count]
+        self._note("observe", n, 2 * len(cells), path=list(map(int, path)), sample=cells)
+        return sample
+
+    def explore(self, path: Path, n: int, weights: Sequence[int]) -> TransitionCounts:
+        sample = self._environment.explore(path, n, weights)
+        cells = [(self._position(x), int(a), r, int(count)) for (x, a, r), count in sample.items() if count]
+        uniform = len(weights) == self._task.shape.K and len(set(weights)) == 1
+        self._note("explore", n, 4 * len(cells), path=list(map(int, path)), uniform=uniform, sample=cells)
+        return sample
+
+    def rollout(self, policy: Policy, n: int, keep: int) -> Rollouts:
+        f = int(policy.regressor)
+
+        def act(x: Observation) -> int:
+            action = policy.act(x)
+            self._choices.add((f, self._position(x), int(action)))
+            return action
+
+        self._grow(min(keep, n) * self._task.shape.H)
+        episodes = self._environment.rollout(policy._replace(act=act), n, keep)
+        paths = [list(map(int, path)) for path in episodes.paths()]
+        self._note("rollout", n, 1, regressor=f, keep=int(keep), total=episodes.total, paths=paths)
+        return episodes
+
+    def _position(self, x: Observation) -> int:
+        if x not in self._observations:
+            self._grow(self._task.shape.N * self._task.shape.K)
+        return self._observations.setdefault(x, len(self._observations))
+
+    def _note(self, kind: str, n: int, size: int, **request: Any) -> None:
+        self._grow(size)
+        F = self._survivor_sets.setdefault(tuple(map(int, self._survivors)), len(self._survivor_sets))
+        self._requests.append({"kind": kind, "survivors": F, "n": int(n), **request})
+
+    def _grow(self, numbers: int) -> None:
+        self._size += numbers
+        if self._size > MAX_NUMBERS:
+            raise BudgetError(
+                f"the transcript would hold more than {MAX_NUMBERS:,} numbers. "
+                "Try a smaller problem, a larger --epsilon or --schedule tight"
+            )
+
+    def _save(self, ending: dict[str, Any] | None) -> None:
+        predict, N = self._task.regressors().predict, self._task.shape.N
+        tables = map(predict, self._observations)
+        try:
+            transcript = Transcript.model_validate(
+                {
+                    **self._head,
+                    "rows": [[table[f] for f in range(N)] for table in tables],
+                    "choices": sorted(self._choices),
+                    "survivor_sets": list(self._survivor_sets),
+                    "requests": self._requests,
+                    "ending": ending,
+                }
+            )
+        except ValidationError as error:
+            raise UsageError(f"this run has no transcript: {describe(error)}") from None
+        save_transcript(transcript, self._file)

@@ -1,0 +1,211 @@
+"""Transcripts, format 1: every request of one run with its answer, and the numbers of its schedule.
+
+A transcript holds data only, and all that a learner saw. Observations go by their position in `rows`.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+    model_validator,
+)
+
+from lsvee_checked.errors import UsageError
+from lsvee_checked.files import MAX_FILE_BYTES, read_json, replacing
+from lsvee_checked.numerals import read_number
+from lsvee_contracts.exact import Exact, Q, Real, ceil
+from lsvee_contracts.schedules.base import Schedule, Search
+
+FORMAT = 1
+MAX_REGRESSORS = 4096
+MAX_UNARY = 10**6
+"""Coq counts levels, actions, paths and tests in unary."""
+
+Number = Annotated[Q, PlainValidator(lambda value: read_number(value)), PlainSerializer(str)]
+Index = Annotated[int, Field(strict=True, ge=0, le=MAX_UNARY)]
+Small = Annotated[int, Field(strict=True, ge=1, le=MAX_UNARY)]
+Count = Annotated[int, Field(strict=True, ge=1, lt=2**1000)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, arbitrary_types_allowed=True)
+
+
+class Sizes(_Part):
+    H: Small
+    K: Small
+    M: Small
+    N: Annotated[Small, Field(le=MAX_REGRESSORS)]
+
+
+class SearchNumbers(_Part):
+    """`epsilon_test` starts at one action left."""
+
+    n_test: Count
+    n_train: Count
+    epsilon_test: list[Number]
+    margin: Number
+
+
+class Numbers(_Part):
+    """What LSVEE runs with: in the `first` call of DFS-LEARN, in `later` ones, and in Algorithm 8."""
+
+    first: SearchNumbers
+    later: SearchNumbers
+    n1: Count
+    n2: Index
+    epsilon_demand: Number
+    iterations: Index
+    repeats: bool
+
+
+class _Request(_Part):
+    survivors: Index
+    """A position in `survivor_sets`."""
+    n: Count
+
+
+class Observe(_Request):
+    kind: Literal["observe"] = "observe"
+    path: list[Index]
+    sample: list[tuple[Index, Count]]
+
+
+class Explore(_Request):
+    kind: Literal["explore"] = "explore"
+    path: list[Index]
+    uniform: bool
+    sample: list[tuple[Index, Index, Number, Count]]
+
+
+class Rollout(_Request):
+    kind: Literal["rollout"] = "rollout"
+    regressor: Index
+    keep: Index
+    total: Number
+    paths: list[list[Index]]
+
+
+class Ending(_Part):
+    """`regressor` is None if a cap stopped the run."""
+
+    regressor: Index | None
+    survivors: list[Index]
+
+
+class Transcript(_Part):
+    """`rows[x][f][a]` is f(x, a). `choices` are the (f, x, a) with which policies were seen to act.
+
+    `ending` is None if a violation cut the run short.
+    """
+
+    format: Literal[1] = 1
+    kind: Literal["transcript"] = "transcript"
+    problem: str
+    shape: Sizes
+    schedule: str
+    epsilon: Number
+    delta: Number
+    numbers: Numbers
+    rows: list[list[list[Number]]]
+    choices: list[tuple[Index, Index, Index]]
+    survivor_sets: list[list[Index]]
+    requests: list[Annotated[Observe | Explore | Rollout, Field(discriminator="kind")]]
+    ending: Ending | None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        """What an environment and a class guarantee. Whether the learner was right is for Coq to say."""
+        H, K, N, observations = self.shape.H, self.shape.K, self.shape.N, len(self.rows)
+        _need(self.shape.M * H <= MAX_UNARY, f"M·H is past the limit of {MAX_UNARY:,}")
+        for x, table in enumerate(self.rows):
+            _need([len(row) for row in table] == [K] * N, f"rows[{x}] must have {N} rows of {K} values")
+        _need(all(f < N and x < observations for f, x, _ in self.choices), "a choice is out of range")
+        _need(all(f < N for F in self.survivor_sets for f in F), "a survivor is not in the class")
+        for i, request in enumerate(self.requests):
+            _need(request.survivors < len(self.survivor_sets), f"requests[{i}] names no set of survivors")
+            if isinstance(request, Rollout):
+                fits = len(request.paths) == min(request.keep, request.n) and all(
+                    len(path) == H and max(path) < K for path in request.paths
+                )
+                _need(fits, f"requests[{i}] must have `keep` paths, each of {H} actions below {K}")
+            else:
+                drawn = sum(cell[-1] for cell in request.sample)
+                _need(drawn == request.n, f"requests[{i}] has {drawn} draws for n = {request.n}")
+                known = all(c[0] < observations and (len(c) == 2 or c[1] < K) for c in request.sample)
+                _need(known, f"requests[{i}] has an observation or an action that is out of range")
+        return self
+
+
+def _need(condition: bool, otherwise: str) -> None:
+    if not condition:
+        raise ValueError(otherwise)
+
+
+def rounded_up(value: Exact) -> Q:
+    """A rational as it is. A root or a logarithm goes up by between 2⁻⁶⁴ and 2⁻⁶² of its size."""
+    if not isinstance(value, Real):
+        return Q(value)
+    _, high = value.enclose(128)
+    unit = Q(2) ** (high.numerator.bit_length() - high.denominator.bit_length() - 66)
+    return ceil((high + abs(high) / 2**64) / unit) * unit
+
+
+def numbers_of(schedule: Schedule, epsilon: Q, delta: Q) -> Numbers:
+    """The parameters that Algorithms 4, 5 and 8 take from `schedule`."""
+
+    def search(plan: Search) -> SearchNumbers:
+        tests = [plan.testing[eta].epsilon_test for eta in range(1, schedule.shape.H)]
+        return SearchNumbers(
+            n_test=plan.testing[1].n,
+            n_train=plan.training[1].n,
+            epsilon_test=list(map(rounded_up, tests)),  # type: ignore[arg-type]
+            margin=rounded_up(plan.training[1].margin),  # type: ignore[arg-type]
+        )
+
+    plan = schedule.exploring(epsilon, delta / 2)
+    if max(plan.n2, plan.max_iterations) > MAX_UNARY:
+        raise UsageError(f"a transcript allows {MAX_UNARY:,} tests and paths a test; raise --epsilon")
+    return Numbers(
+        first=search(schedule.search(epsilon, delta / 2)),
+        later=search(schedule.search(epsilon, plan.search_delta)),
+        n1=plan.n1,
+        n2=plan.n2,
+        epsilon_demand=plan.epsilon_demand,
+        iterations=plan.max_iterations,
+        repeats=plan.repeats,
+    )
+
+
+def describe(error: ValidationError) -> str:
+    first = error.errors()[0]
+    where = ".".join(map(str, first["loc"]))
+    return (f"at {where:.200}: " if where else "") + first["msg"].removeprefix("Value error, ")
+
+
+def save_transcript(transcript: Transcript, path: str | os.PathLike[str]) -> None:
+    data = transcript.model_dump_json().encode()
+    if len(data) >= MAX_FILE_BYTES:
+        raise UsageError(f"the transcript is past the limit of {MAX_FILE_BYTES >> 20} MiB for a file")
+    with replacing(path) as scratch:
+        scratch.write_bytes(data + b"\n")
+
+
+def load_transcript(path: str | os.PathLike[str]) -> Transcript:
+    document, name = read_json(path), repr(os.fspath(path))
+    if not isinstance(document, dict) or document.get("kind") != "transcript":
+        raise UsageError(f"{name} is not a transcript; `lsvee run PROBLEM --transcript FILE` writes one")
+    if document.get("format") != FORMAT:
+        raise UsageError(f"{name} has format {document.get('format')!r:.40}; this release reads {FORMAT}")
+    try:
+        return Transcript.model_validate(document)
+    except ValidationError as error:
+        raise UsageError(f"{name}: {describe(error)}") from None

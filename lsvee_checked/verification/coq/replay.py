@@ -1,0 +1,172 @@
+"""The tie between the code and the proofs: Coq runs its own LSVEE on a transcript, and tests its numbers."""
+
+from __future__ import annotations
+
+import ast
+import re
+import reprlib
+import shutil
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from lsvee_checked.errors import UsageError
+from lsvee_checked.runs.transcript import Explore, Numbers, Observe, Rollout, Sizes, Transcript
+from lsvee_checked.verification.coq import sources, terms
+from lsvee_checked.verification.coq.tools import call, evaluate
+from lsvee_checked.verification.items import Item
+from lsvee_contracts.exact import Q
+
+
+class Tie(NamedTuple):
+    """Coq's names for a schedule: its `theorem`, the `checks` of that theorem's hypotheses, and the
+    `schedule` that they are about. The last two are terms in `told`, `eps`, `delta` and `given`.
+    """
+
+    theorem: str
+    checks: str
+    schedule: str
+
+
+TIES = {"paper": Tie("theorem1", "@paper_checks told eps delta given", "schedule_of given")}
+
+PROGRAMS = ("Program", "Lsvee", "Numbers", "Replay")
+"""The files of Algorithm/ that a replay needs, each after those that it imports."""
+
+_PREAMBLE = f"""From Coq Require Import String.
+From Lsvee Require Import {" ".join(f"Algorithm.{name}" for name in PROGRAMS)}.
+Set Printing Depth 10000000. Set Printing Width 10000000.
+Open Scope uint63_scope.
+"""
+
+
+class Coq:
+    """The executable definitions, compiled afresh in a scratch folder. Use it in a `with` block."""
+
+    def __init__(self, seconds: float | None = None) -> None:
+        self._seconds = seconds
+
+    def __enter__(self) -> Coq:
+        self._scratch = TemporaryDirectory()
+        self._library = Path(self._scratch.name, "library")
+        (self._library / "Algorithm").mkdir(parents=True)
+        try:
+            for file in (f"Algorithm/{name}.v" for name in PROGRAMS):
+                shutil.copyfile(sources.ROOT / file, self._library / file)
+                call("coqc", "-q", "-noglob", "-Q", ".", sources.LIBRARY, file, folder=self._library)
+        except BaseException:
+            self._scratch.cleanup()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._scratch.cleanup()
+
+    def compute(self, lines: Iterable[str]) -> list[Any]:
+        """The value of each `Compute` in the script. They must be lists of numbers or of strings."""
+        script = _PREAMBLE + "\n".join(lines) + "\n"
+        printed = evaluate(script, self._library, Path(self._scratch.name), self._seconds)
+        values = re.findall(r"^\s+= (.*?)\n\s+: ", printed, re.MULTILINE | re.DOTALL)
+        return [ast.literal_eval(re.sub(r"%\w+", "", value).replace(";", ",")) for value in values]
+
+    def unmet(self, cases: Iterable[tuple[str, Sizes, Q, Q, Numbers]]) -> list[list[str]]:
+        """For each schedule, shape, ε, δ and numbers: the hypotheses of the theorem that they miss."""
+        return self.compute(
+            f"Compute let told := {terms.setting(shape)} in let given := {terms.numbers(numbers)} in "
+            f"{_accuracies(epsilon, delta)} unmet ({_tie(name).checks})."
+            for name, shape, epsilon, delta, numbers in cases
+        )
+
+    def replay(self, transcripts: Sequence[Transcript]) -> list[list[Item]]:
+        """For each transcript, the items `run`, `policies` and `schedule`."""
+        lines = []
+        for i, transcript in enumerate(transcripts):
+            tie, let = _tie(transcript.schedule), _accuracies(transcript.epsilon, transcript.delta)
+            program = f"@lsvee told ({tie.schedule}) (seq 0 (@N told))"
+            lines += [
+                f"Module Run{i}.",
+                *terms.definitions(transcript),
+                f"Compute {let} report (replay ({program}) record 0%Z).",
+                "Compute firstn 1 (@wrong_choices told choices).",
+                f"Compute {let} unmet ({tie.checks}).",
+                f"End Run{i}.",
+            ]
+        values = iter(self.compute(lines))
+        return [[judge(t, next(values)) for judge in (_run, _policies, _schedule)] for t in transcripts]
+
+
+def _tie(schedule: str) -> Tie:
+    if schedule not in TIES:
+        raise UsageError(f"Coq replays the schedules {', '.join(TIES)}, and not {reprlib.repr(schedule)}")
+    return TIES[schedule]
+
+
+def _accuracies(epsilon: Q, delta: Q) -> str:
+    return f"let eps := {terms.rational(epsilon)} in let delta := {terms.rational(delta)} in"
+
+
+def _run(transcript: Transcript, report: list[list[int]]) -> Item:
+    (agreed, code, *numbers), F, *path = report
+    requests, ending = transcript.requests, transcript.ending
+    if code < 2:
+        coq = _ends(numbers[0] if numbers else None)
+    else:
+        n, f, keep = numbers
+        coq = (
+            _rolls_out(f, n, keep) if code == 4 else _samples(("observes", "explores")[code - 2], path[0], n)
+        )
+    data = {"requests": len(requests), "agreed": agreed}
+    if agreed < len(requests):
+        request = requests[agreed]
+        recorded, survivors = _asks(request), transcript.survivor_sets[request.survivors]
+    elif ending is None:
+        detail = f"{agreed:,} requests agree, and then the transcript breaks off, as after a violation"
+        return Item("run", False, "unfinished", detail, data=data)
+    else:
+        recorded, survivors = _ends(ending.regressor), ending.survivors
+        if (recorded, survivors) == (coq, F):
+            detail = f"on all {agreed:,} requests, the survivors at each, and the end: it {coq}"
+            return Item("run", True, "agrees", detail, data=data)
+    detail = f"After {agreed:,} requests that agree, the run {recorded}, and Coq's LSVEE {coq}."
+    if survivors != F:
+        ours, theirs = (reprlib.repr(sorted({*a} - {*b})) for a, b in ((survivors, F), (F, survivors)))
+        differ = f"only the run has {ours}, and only Coq has {theirs}"
+        detail += f" The survivors differ: {'in their order' if sorted(survivors) == sorted(F) else differ}."
+    return Item("run", False, "differs", detail, data=data)
+
+
+def _asks(request: Observe | Explore | Rollout) -> str:
+    if isinstance(request, Rollout):
+        return _rolls_out(request.regressor, request.n, request.keep)
+    verb = "observes" if isinstance(request, Observe) else "explores" + " unevenly" * (not request.uniform)
+    return _samples(verb, request.path, request.n)
+
+
+def _samples(verb: str, path: list[int], n: int) -> str:
+    return f"{verb} at path {path} for {n:,} episodes"
+
+
+def _rolls_out(f: int, n: int, keep: int) -> str:
+    return f"tests regressor {f} for {n:,} episodes and keeps {keep:,}"
+
+
+def _ends(f: int | None) -> str:
+    return "stops at a cap" if f is None else f"returns regressor {f}"
+
+
+def _policies(transcript: Transcript, wrong: list[list[int]]) -> Item:
+    for f, x, played, greedy in wrong:
+        detail = f"At observation {x}, regressor {f} took action {played}, and in Coq it takes {greedy}."
+        return Item("policies", False, "differs", detail)
+    detail = f"on the action at all {len(transcript.choices):,} pairs of a tested policy and an observation"
+    return Item("policies", True, "agrees", detail)
+
+
+def _schedule(transcript: Transcript, unmet: list[str]) -> Item:
+    theorem = _tie(transcript.schedule).theorem
+    data = {"theorem": theorem, "unmet": unmet}
+    if unmet:
+        detail = f"These do not meet the hypotheses of {theorem}: {'; '.join(unmet)}."
+        return Item("schedule", False, "outside the theorem", detail, data=data)
+    return Item("schedule", True, "fits", f"its sizes and thresholds meet those of {theorem}", data=data)

@@ -1,0 +1,31 @@
+import os
+
+import pytest
+
+import lsvee_checked as lsvee
+from lsvee_checked.runs.transcript import load_transcript
+from lsvee_checked.verification.coq import tools
+from lsvee_checked.verification.coq.replay import Coq
+
+
+@pytest.fixture(scope="session")
+def needs_coq():
+    if not tools.installed() and not os.environ.get("CI"):
+        pytest.skip(f"the Coq proofs and replays are not tested without Coq; {tools.INSTALL}")
+
+
+@pytest.fixture(scope="session")
+def coq(needs_coq):
+    with Coq() as compiled:
+        yield compiled
+
+
+@pytest.fixture
+def record(tmp_path):
+    """The transcript of a run, by way of its file."""
+
+    def run(problem, **options):
+        lsvee.run(problem, transcript=tmp_path / "run.json", **options)
+        return load_transcript(tmp_path / "run.json")
+
+    return run
