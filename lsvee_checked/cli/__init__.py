@@ -15,7 +15,7 @@ import typer
 from lsvee_checked.cli import commands
 from lsvee_checked.cli.process import guarding_output, unwinding_on_signals
 from lsvee_checked.errors import LsveeError, Notice
-from lsvee_checked.reports.terminal import say
+from lsvee_checked.reports.terminal import heartbeat, say
 
 
 def _version(asked: bool) -> None:
@@ -49,7 +49,7 @@ def _application() -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    with guarding_output(), unwinding_on_signals(), warnings.catch_warnings():
+    with guarding_output(), unwinding_on_signals(), heartbeat(), warnings.catch_warnings():
         warnings.simplefilter("always", Notice)
         warnings.showwarning = lambda message, *rest, **more: say(f"notice: {message}", stderr=True)
         try:

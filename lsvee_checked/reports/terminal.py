@@ -1,8 +1,10 @@
-"""Runs and verification results in a terminal. Users' text goes in as `Text`, never as markup."""
+"""Lines, tables and progress in a terminal. Users' text goes in as `Text`, never as markup."""
 
 from __future__ import annotations
 
+import sys
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -20,10 +22,9 @@ from rich.table import Table
 from rich.text import Text
 
 from lsvee_checked.reports import text
-from lsvee_checked.runs.result import VERDICTS, Result
 
 HEARTBEAT = 10
-STYLES = {"held": "green", "violated": "bold red", "excused": "yellow", "unchecked": "cyan"}
+"""Seconds between signs of life."""
 
 
 def write(output: str) -> None:
@@ -64,9 +65,10 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]], left
 
 
 class Meter:
-    """Progress on standard error: live in a terminal, and otherwise a line every `HEARTBEAT` seconds."""
+    """How far some work has come."""
 
     def __init__(self, display: Progress, total: int | None) -> None:
+        self.live = not display.disable
         self._display, self._task = display, display.add_task("", total=total)
 
     def update(self, description: str, completed: int | None = None, total: int | None = None) -> None:
@@ -74,50 +76,48 @@ class Meter:
             self._task, description=text.printable(description), completed=completed, total=total
         )
 
-    def beat_until(self, over: threading.Event) -> None:
-        """In a thread of its own, so that one long step does not silence it."""
-        while not over.wait(HEARTBEAT):
-            task = self._display.tasks[0]
-            count = f"{task.completed:,.0f}/{task.total:,.0f}" if task.total else ""
-            status = " ".join(filter(None, (count, task.description)))
-            say(f"working for {task.elapsed:.0f} s" + f": {status}" * bool(status), stderr=True)
+    def __str__(self) -> str:
+        task = self._display.tasks[0]
+        count = f"{task.completed:,.0f}/{task.total:,.0f}" if task.total else ""
+        return " ".join(filter(None, (count, task.description)))
+
+
+_meters: list[Meter] = []
 
 
 @contextmanager
 def progress(total: int | None = None) -> Iterator[Meter]:
-    console, over = Console(stderr=True), threading.Event()
+    """A live bar on standard error if that is a terminal. Otherwise the `heartbeat` reads the meter."""
+    console = Console(stderr=True)
     counter = TaskProgressColumn("{task.completed:,.0f}/{task.total:,.0f}")
     columns = (BarColumn(), counter, TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
     with Progress(
         *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_interactive
     ) as display:
-        meter = Meter(display, total)
-        if not console.is_interactive:
-            threading.Thread(target=meter.beat_until, args=[over], daemon=True).start()
+        _meters.append(Meter(display, total))
         try:
-            yield meter
+            yield _meters[-1]
         finally:
-            over.set()
+            _meters.pop()
 
 
-def say_result(result: Result) -> None:
-    say(f"{result.outcome}: {text.headline(result)}", STYLES[result.outcome])
-    for caveat in text.caveats(result):
-        say(caveat, "yellow")
-    say_facts(text.facts(result))
-    if result.findings:
-        say("\nWhat fell, in order:")
-        for i, finding in enumerate(result.findings, 1):
-            say(f"{i:>3}. {finding}", STYLES[finding.verdict])
-    rows: list[list[str | Text]] = []
-    for id, tally in result.claims.items():
-        counts = {verdict: getattr(tally, verdict) for verdict in VERDICTS}
-        if any(counts.values()):
-            cells = [Text(f"{n:,}" if n else "-", STYLES[v] if n else "dim") for v, n in counts.items()]
-            marked = id + "*" * (tally.vacuous == tally.held > 0)
-            rows.append([marked, *cells, text.share(tally.share)])
-    if rows:
-        say()
-        say_table(["claim", *VERDICTS, "bound used"], rows)
-        if any(tally.vacuous == tally.held > 0 for tally in result.claims.values()):
-            say("* held only vacuously: its condition never arose.")
+@contextmanager
+def heartbeat() -> Iterator[None]:
+    """A line on standard error whenever no live bar shows, from a thread that no long step can silence.
+
+    The pauses grow with the time taken, up to a minute.
+    """
+    over, start = threading.Event(), time.monotonic()
+
+    def beat() -> None:
+        while not over.wait(min(60, max(HEARTBEAT, (time.monotonic() - start) / 2))):
+            meters = _meters[-1:]
+            if not any(meter.live for meter in meters):
+                parts = (f"working for {time.monotonic() - start:.0f} s", *map(str, meters))
+                sys.stderr.write(": ".join(filter(None, parts)) + "\n")
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        over.set()

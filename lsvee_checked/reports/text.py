@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from decimal import Context
 from fractions import Fraction
 
+from lsvee_checked.monitor.scoreboard import Tally
 from lsvee_checked.numerals import show
 from lsvee_checked.runs.result import Result
 from lsvee_contracts.protocol import Shape
@@ -14,8 +17,23 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
+def clip(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
+
+
+def size(n: int) -> str:
+    """A number of regressors, which may be past the range of a float."""
+    if n < 10**7:
+        return str(n)
+    rounded = Context(3).create_decimal(n).normalize()
+    return "≈" * (rounded != n) + f"{rounded:e}".replace("+", "")
+
+
 def sizes(shape: Shape) -> str:
-    return ", ".join(f"{name} = {size}" for name, size in shape._asdict().items())
+    return ", ".join(
+        f"{name} {'=' if size(n)[0] != '≈' else '≈'} {size(n).lstrip('≈')}"
+        for name, n in shape._asdict().items()
+    )
 
 
 def count(n: int) -> str:
@@ -41,6 +59,25 @@ def share(used: float | None) -> str:
         if percent < 999
         else ">999%"
     )
+
+
+def label(tally: Tally) -> str | None:
+    """One word for all the evaluations of a claim, or None if the run never reached it."""
+    for word in ("violated", "excused", "unchecked"):
+        if getattr(tally, word):
+            return word
+    return None if not tally.held else "vacuous" if tally.vacuous == tally.held else "held"
+
+
+def census(result: Result) -> str:
+    counts = Counter(map(label, result.claims.values()))
+    words = ("violated", "excused", "unchecked", "held", "vacuous")
+    return ", ".join(f"{counts[word]} {word}" for word in words if counts[word]) or "none was reached"
+
+
+def verdict(result: Result) -> str:
+    """The outcome, except that "held" is kept for a run in which nothing went unchecked."""
+    return "partly checked" if result.outcome == "held" and result.unchecked else result.outcome
 
 
 def headline(result: Result) -> str:

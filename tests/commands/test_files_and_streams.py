@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from lsvee_checked import UsageError
 from lsvee_checked.reports import terminal
 
 LSVEE = [sys.executable, "-m", "lsvee_checked"]
@@ -126,15 +128,24 @@ def test_sigterm_leaves_no_scratch_file():
         process.stdout.readline()
         assert contents() != before
         process.send_signal(signal.SIGTERM)
+        process.communicate()
     assert (process.returncode, contents()) == (143, before)
 
 
-def test_one_long_step_shows_signs_of_life_without_a_terminal(capsys, monkeypatch):
-    monkeypatch.setattr(terminal, "HEARTBEAT", 0.01)
-    said, deadline = "", time.monotonic() + 30
-    with terminal.progress(3) as meter:
-        meter.update("runs", 1)
-        while "s: 1/3 runs" not in said and time.monotonic() < deadline:
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [(["audit", *SMALL], " s: 0/1 runs"), (["validate", "doors.json"], " s")],
+    ids=["with a meter", "without one"],
+)
+def test_one_long_step_shows_signs_of_life_without_a_terminal(cli, capsys, monkeypatch, command, status):
+    def wait(*arguments, **keywords):
+        said, deadline = "", time.monotonic() + 30
+        while f"{status}\n" not in said and time.monotonic() < deadline:
             time.sleep(0.01)
             said += capsys.readouterr().err
-    assert "working for " in said and "s: 1/3 runs" in said
+        raise UsageError(f"heard {said}")
+
+    monkeypatch.setattr(terminal, "HEARTBEAT", 0.01)
+    monkeypatch.setattr("lsvee_checked.experiments.workers.perform_here", wait)
+    monkeypatch.setattr("lsvee_checked.cli.commands.validate.find_problem", wait)
+    assert re.search(rf"working for \d+{status}\n", cli(*command).err.partition("heard")[2])

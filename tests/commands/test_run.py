@@ -12,8 +12,37 @@ def test_the_report_gives_the_value_the_episodes_and_the_claims(cli, two_doors_f
     assert (code, err) == (0, "")
     assert out.startswith("held: every claim was true")
     assert "17/20 (≈0.85) against V* = 17/20 (≈0.85): within ε" in out
-    assert "bound used" in out
-    assert "lemma9*" in out
+    assert "vacuous; --claims lists them" in out and "lemma9" not in out
+    in_full = cli("run", two_doors_file, "--claims").out
+    assert "bound used" in in_full and "lemma9*" in in_full
+
+
+@pytest.mark.parametrize("schedule", ["paper", "tight", "adaptive"])
+def test_the_summary_fits_a_screen_and_names_every_false_claim(cli, schedule):
+    arguments = ["run", "random", "--sample-scale", "1e-12", "--schedule", schedule]
+    out = cli(*arguments).out
+    findings = json.loads(cli(*arguments, "--json").out)["findings"]
+    assert len(out.splitlines()) <= 17
+    assert all(finding["claim"] in out for finding in findings)
+    assert f"{len(findings)}. {findings[-1]['claim']}" in cli(*arguments, "--claims").out
+
+
+def test_a_violation_is_in_the_summary_however_much_was_excused_before_it(cli, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from lsvee_checked import Stopped, learner\n"
+        "def f(run, F, epsilon, delta):\n"
+        "    try:\n"
+        "        learner.lsvee(run, F, epsilon, delta)\n"
+        "    except Stopped:\n"
+        "        return None\n"
+    )
+    done = cli("run", "random", "--sample-scale", "1e-12", "--replace", "lsvee=mine.py:f")
+    assert done.code == 1 and " more: " in done.out and " violated in lsvee" in done.out
+    assert len((done.out + done.err).splitlines()) <= 20
+
+
+def test_a_run_with_unchecked_claims_is_not_headed_held(cli):
+    assert cli("run", LOCK, "--theorems-only").out.startswith("partly checked: ")
 
 
 def test_json_is_one_object_and_the_same_bytes_each_time(cli, two_doors_file):

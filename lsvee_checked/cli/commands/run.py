@@ -16,7 +16,8 @@ from lsvee_checked.files import check_outputs, replacing
 from lsvee_checked.monitor.watch import Call
 from lsvee_checked.reports import text
 from lsvee_checked.reports.html import run_to_html
-from lsvee_checked.reports.terminal import Meter, progress, say, say_result
+from lsvee_checked.reports.run import say_result
+from lsvee_checked.reports.terminal import Meter, progress, say
 from lsvee_checked.reports.trace import trace_to
 from lsvee_checked.runs.result import Violation
 from lsvee_checked.runs.session import run
@@ -32,7 +33,7 @@ def _counter(meter: Meter) -> Callable[[Call], None]:
             calls, episodes = calls + 1, episodes + call.episodes
             if calls < 1000 or calls % 100 == 0:
                 meter.update(
-                    f"{calls:,} calls, {episodes:.2e} episodes in them, {call.regressors} regressors left"
+                    f"{calls:,} calls, {episodes:.2e} episodes, {text.size(call.regressors)} regressors left"
                 )
 
     return count
@@ -44,6 +45,9 @@ def command(
     flags: RunFlags,
     stepped: options.Stepped = False,
     as_json: options.Json = False,
+    claims: Annotated[
+        bool, typer.Option("--claims", help="Print every false claim, and the verdicts on each claim.")
+    ] = False,
     trace: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write one JSON line for each call.")
     ] = None,
@@ -80,6 +84,6 @@ def command(
         for caveat in text.caveats(result):
             say(caveat, stderr=True)
     else:
-        say_result(result)
+        say_result(result, claims)
     if violation:
         raise violation
