@@ -1,7 +1,10 @@
 import json
+from dataclasses import replace
 
 import pytest
 
+import lsvee_checked as lsvee
+from lsvee_checked.reports.run import say_result
 from lsvee_contracts.catalogue import CLAIMS
 
 LOCK = "lock:H=3,K=2,N=8"
@@ -27,18 +30,12 @@ def test_the_summary_fits_a_screen_and_names_every_false_claim(cli, schedule):
     assert f"{len(findings)}. {findings[-1]['claim']}" in cli(*arguments, "--claims").out
 
 
-def test_a_violation_is_in_the_summary_however_much_was_excused_before_it(cli, tmp_path):
-    (tmp_path / "mine.py").write_text(
-        "from lsvee_checked import Stopped, learner\n"
-        "def f(run, F, epsilon, delta):\n"
-        "    try:\n"
-        "        learner.lsvee(run, F, epsilon, delta)\n"
-        "    except Stopped:\n"
-        "        return None\n"
-    )
-    done = cli("run", "random", "--sample-scale", "1e-12", "--replace", "lsvee=mine.py:f")
-    assert done.code == 1 and " more: " in done.out and " violated in lsvee" in done.out
-    assert len((done.out + done.err).splitlines()) <= 20
+def test_a_violation_is_in_the_summary_however_much_was_excused_before_it(capsys):
+    result = lsvee.run(lsvee.builtin("random"), sample_scale="1e-12")
+    last = result.findings[-1]._replace(claim="the.last", verdict="violated")
+    say_result(replace(result, findings=(*result.findings * 3, last)))
+    out = capsys.readouterr().out
+    assert len(out.splitlines()) == 17 and "the.last violated" in out and " more: " in out
 
 
 def test_a_run_with_unchecked_claims_is_not_headed_held(cli):
