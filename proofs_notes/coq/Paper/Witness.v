@@ -64,6 +64,6 @@ Proof.
   destruct (printed_schedule (1 / 10)) with (delta := 1 / 10) as (s & Schedule & _); try (simpl; lra).
   exists s; split; [easy|split; [easy|split; [split; simpl; auto|]]].
   unfold optimal. change (Vstar H start) with (Vstar 3 (O, true)); rewrite lock_value by easy.
-  enough (value 0 3 start = 0) by (change H with 3%nat; cbn [andb Nat.ltb Nat.leb]; lra).
+  enough (Nothing : value 0 3 start = 0) by (change H with 3%nat; cbn [andb Nat.ltb Nat.leb]; lra).
   rewrite !value_step; unfold value, Q2R; simpl; lra.
 Qed.
