@@ -15,12 +15,13 @@ from lsvee_checked.experiments.allotments import shares
 from lsvee_checked.experiments.batch import Execution, read_runs, run_all
 from lsvee_checked.experiments.binomial import ALPHA, lower_bound, runs_needed, upper_bound
 from lsvee_checked.experiments.jobs import Setting, Source, checked_task
-from lsvee_checked.experiments.records import FORMAT, Record
+from lsvee_checked.experiments.records import Record
 from lsvee_checked.numerals import as_fraction
 from lsvee_checked.runs.options import OptionArguments, Options
 from lsvee_contracts.protocol import Shape
 
 GUARANTEE, ANY_EVENT = "thm1.optimal", "any good event"
+FORMAT = 1
 DEFAULT_RUNS = 200
 _LISTED = 20
 
@@ -181,5 +182,5 @@ def audit(
         lack = "the contracts are off" if task.model else f"{task.name!r} has no model"
         raise UsageError(f"an audit compares each run with the truth, and {lack}")
     execution = Execution(jobs, dask, results, on_progress)
-    records = run_all([Setting(task, chosen)], runs, execution, _require_an_end)
+    records = run_all([Setting(lambda: task, task.arguments, chosen)], runs, execution, _require_an_end)
     return Audit(task.name, task.shape, chosen, records)

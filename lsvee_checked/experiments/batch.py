@@ -46,7 +46,7 @@ def run_all(
         if execution.results is not None:
             journal = stack.enter_context(open_journal(execution.results, settings, runs))
         done = dict(journal.records) if journal else {}
-        jobs = (job for job in jobs_of(settings, runs) if job.run not in done)
+        jobs = jobs_of(settings, runs, done)
 
         def keep(record: Record) -> None:
             inspect(record)

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import math
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from decimal import Context
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from lsvee_checked.experiments.binomial import upper_bound
 from lsvee_checked.experiments.records import Record
+from lsvee_checked.runs.budget import budget
+from lsvee_checked.runs.options import Options
+from lsvee_contracts.protocol import Shape
 
 Values: TypeAlias = Mapping[str, int | float | str]
 """Of swept parameters, by name."""
@@ -19,10 +23,17 @@ EXPONENTS = {"H": 6, "K": 2, "M": 1, "N": 0, "epsilon": -3}
 """Theorem 1: Õ(M H⁶ K² ε⁻³ log(N/δ) log(1/δ)) episodes."""
 
 
+def brief(number: float) -> str:
+    """Also for a whole number past the range of a float."""
+    if number < 10**7:
+        return f"{number:.12g}"
+    return f"{Context(12).create_decimal(number).normalize():e}".replace("+", "")
+
+
 def describe(values: Values) -> str:
     symbols = {"epsilon": "ε", "sample_scale": "scale"}
     return ", ".join(
-        value if isinstance(value, str) else f"{symbols.get(name, name)} = {value:.12g}"
+        value if isinstance(value, str) else f"{symbols.get(name, name)} = {brief(value)}"
         for name, value in values.items()
     )
 
@@ -52,6 +63,20 @@ class Point(NamedTuple):
             return None
         low, high = np.percentile(logs, (10, 90))
         return math.exp(low), math.exp(statistics.fmean(logs)), math.exp(high)
+
+    @property
+    def N(self) -> int:
+        """The size of the class that was run, which a family may round from the size asked for."""
+        return max(record.N for record in self.records)
+
+    @property
+    def bound(self) -> float | None:
+        """The most episodes that the schedule's theorem allows at these sizes, on the good events."""
+        first = self.records[0]
+        shape = Shape(*(max(getattr(record, size) for record in self.records) for size in Shape._fields))
+        options = Options.read({name: getattr(first, name) for name in ("epsilon", "delta", "schedule")})
+        most = budget(shape, options).get("most_episodes")
+        return None if most is None or most > 1e300 else float(most)
 
     @property
     def failures(self) -> int | None:
@@ -93,12 +118,15 @@ class Curve(NamedTuple):
 
     def along(self, measure: str) -> list[tuple[float, Any]]:
         """(parameter, measure) at each point where that property of `Point` is known."""
-        pairs = ((float(point.values[self.parameter]), getattr(point, measure)) for point in self.points)
+        pairs = ((self._at(point), getattr(point, measure)) for point in self.points)
         return [(x, y) for x, y in pairs if y is not None]
 
-    def _slopes(self) -> list[float]:
-        """Of log(episodes) on log(parameter), by least squares: one for each seed."""
-        logs = {math.log(x): ys for x, ys in self.along("log_episodes")}
+    def _at(self, point: Point) -> Any:
+        return point.N if self.parameter == "N" else point.values[self.parameter]
+
+    def _slopes(self, scale: Callable[[float], float] = float) -> list[float]:
+        """Of `scale`(log episodes) on log(parameter), by least squares: one for each seed."""
+        logs = {math.log(x): map(scale, ys) for x, ys in self.along("log_episodes")}
         by_seed = zip(*logs.values(), strict=True) if len(logs) > 1 else ()
         return [statistics.linear_regression(list(logs), ys).slope for ys in by_seed]
 
@@ -113,12 +141,25 @@ class Curve(NamedTuple):
         slopes = self._slopes()
         return statistics.stdev(slopes) / math.sqrt(len(slopes)) if len(slopes) > 1 else None
 
+    @property
+    def per_decade(self) -> float | None:
+        """The episodes that each tenfold of the parameter adds: the fit of episodes on its logarithm."""
+        return math.log(10) * statistics.fmean(slopes) if (slopes := self._slopes(math.exp)) else None
+
+    @property
+    def bound_used(self) -> float | None:
+        """The largest share of its point's `bound` that a run took."""
+        shares = [r.episodes / bound for p in self.points if (bound := p.bound) for r in p.records]
+        return max(shares, default=None)
+
     def describe_fit(self) -> str:
         slope, error = self.slope, self.slope_error
         return "unknown" if slope is None else f"{slope:z.2f}" + ("" if error is None else f" ± {error:.2f}")
 
     def to_dict(self) -> dict[str, Any]:
         fit = {"slope": self.slope, "slope_error": self.slope_error, "exponent": self.exponent}
+        if self.parameter == "N":
+            fit |= {"per_decade": self.per_decade, "bound_used": self.bound_used}
         return {"parameter": self.parameter, "fixed": dict(self.fixed), **fit}
 
 

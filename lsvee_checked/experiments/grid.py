@@ -1,17 +1,18 @@
-"""From lists of values to the settings of a sweep. All are checked before any is run."""
+"""From lists of values to the settings of a sweep."""
 
 from __future__ import annotations
 
 import itertools
 import math
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import lru_cache, partial
 from typing import Any
 
-from lsvee_checked.environments.catalogue import defaults, join_name, split_name
+from lsvee_checked.environments.catalogue import split_name
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import UsageError
 from lsvee_checked.experiments.curves import Values
+from lsvee_checked.experiments.families import Family, member_of
 from lsvee_checked.experiments.jobs import Setting, Source, checked_task
 from lsvee_checked.numerals import read_number
 from lsvee_checked.runs.options import SMALLEST, Options
@@ -19,6 +20,7 @@ from lsvee_checked.runs.options import SMALLEST, Options
 SIZES = ("H", "K", "M", "N")
 PARAMETERS = (*SIZES, "epsilon", "schedule", "sample_scale")
 MAX_POINTS = 10_000
+MAX_N = 10**1000
 
 
 def _value(name: str, given: Any) -> int | float | str:
@@ -26,9 +28,14 @@ def _value(name: str, given: Any) -> int | float | str:
     if name == "schedule":
         return str(given)
     number = read_number(given, name)
+    if name in SIZES:
+        if number.denominator != 1 or not 1 <= number <= (MAX_N if name == "N" else 2**64):
+            most = "1e1000" if name == "N" else "2^64"
+            raise UsageError(f"a sweep's {name} must be a whole number from 1 to {most}, not {given!s:.40}")
+        return int(number)
     if not SMALLEST <= number < 2**64:
         raise UsageError(f"a sweep's {name} must be at least 1e-60 and under 2^64, not {given}")
-    return int(number) if name in SIZES else float(number)
+    return float(number)
 
 
 def read_axes(over: Mapping[str, Any]) -> dict[str, list[Any]]:
@@ -62,26 +69,46 @@ def swept_values(axes: Mapping[str, list[Any]], combination: Mapping[str, Any]) 
 
 
 def settings_at(
-    combinations: list[dict[str, Any]], problem: Source, stepped: bool, options: Mapping[str, Any]
+    combinations: list[dict[str, Any]], problem: Source | Family, stepped: bool, options: Mapping[str, Any]
 ) -> list[Setting]:
-    named = split_name(problem) if isinstance(problem, str) else None
+    """Only the first point and those with the largest sizes are built now, to refuse a mistake early."""
+    family = member_of(problem, stepped)
     for name in combinations[0]:
-        if name in SIZES and not named:
-            raise UsageError(f"only a built-in problem can change its {name}; `lsvee problems` lists them")
-        if name in options or (named and name in named[1]):
+        if name in SIZES and not family:
+            raise UsageError(
+                f"only a built-in problem or your own function FILE.py:NAME can change its {name}"
+            )
+        if name in options or (family and name in family.values):
             raise UsageError(f"{name} is given twice: once to vary, and once as fixed")
     chosen = [
         Options.read({**options, **{name: value for name, value in point.items() if name not in SIZES}})
         for point in combinations
     ]
+    if family is None:
+        assert not callable(problem)
+        one_of_each = {each.schedule: each for each in chosen}
+        task = checked_task(problem, stepped, one_of_each.pop(chosen[0].schedule))
+        for each in one_of_each.values():
+            checked_task(task, False, each)
+        return [Setting(lambda: task, task.arguments, each) for each in chosen]
 
-    @cache
-    def task(*sizes: tuple[str, Any]) -> Task:
-        source = join_name(named[0], {**named[1], **dict(sizes)}) if named else problem
-        return checked_task(source, stepped, chosen[0])
+    sizes = [{name: int(_value(name, at[name])) for name in SIZES if name in at} for at in combinations]
 
-    redrawn = named is not None and "seed" in defaults(named[0]) and "seed" not in named[1]
+    @lru_cache(4)
+    def build(i: int) -> Task:
+        member = family.at(**sizes[i])
+        if member.function and member.takes_seed:
+            member = member.at(seed=chosen[i].seed)
+        return checked_task(member.task(), False, chosen[i])
+
+    first = build(0)
+    points = range(len(sizes))
+    for i in {max(points, key=lambda i: (sizes[i][name], *sizes[i].values())) for name in sizes[0]}:
+        build(i)
+    read = None if family.function else split_name(first.arguments[0])  # where 0.5 has become 1/2
+    fixed = {name: read[1][name] for name in family.values} if read else {}
+    members = [family.at(**fixed, **at) for at in sizes]
     return [
-        Setting(task(*(item for item in point.items() if item[0] in SIZES)), point_options, redrawn)
-        for point, point_options in zip(combinations, chosen, strict=True)
+        Setting(partial(build, i), (member.name, *first.arguments[1:]), chosen[i], member)
+        for i, member in enumerate(members)
     ]

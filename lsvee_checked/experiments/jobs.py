@@ -9,15 +9,15 @@ from __future__ import annotations
 import os
 import pickle
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 import cloudpickle
 
-from lsvee_checked.environments.catalogue import find_task, join_name, split_name
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import BudgetError, UsageError
+from lsvee_checked.experiments.families import Member, task_named
 from lsvee_checked.experiments.records import Record, record_of
 from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.replay import replay_command
@@ -36,20 +36,26 @@ _ONE_RUN = threading.Lock()
 class Setting(NamedTuple):
     """What a group of runs has in common. They take the seeds from `options.seed` up.
 
-    With `redrawn`, the task is a built-in that each run builds anew from its own seed.
+    `task()` builds and checks the task when it is needed, and `arguments` name it without that.
+    If it is a `member` of a family that takes a seed, each run builds it anew from its own seed.
     """
 
-    task: Task
+    task: Callable[[], Task]
+    arguments: tuple[str, ...]
     options: Options
-    redrawn: bool = False
+    member: Member | None = None
+
+    @property
+    def redrawn(self) -> bool:
+        return self.member is not None and self.member.takes_seed
 
 
 class Job(NamedTuple):
-    """One run. `task` is a pickle, or the arguments of `find_task`."""
+    """One run. `task` is the pickle of a task, or of a `Member` to build."""
 
     run: int
     seed: int
-    task: bytes | tuple[str, bool]
+    task: bytes
     options: bytes
     replay: str
 
@@ -57,7 +63,7 @@ class Job(NamedTuple):
 def checked_task(source: Source, stepped: bool, options: Options) -> Task:
     """The task of `source`, refused here if every run would refuse it."""
     if isinstance(source, str | os.PathLike):
-        source = find_task(os.fspath(source), stepped)
+        source = task_named(os.fspath(source), stepped)
     elif stepped:
         raise UsageError("`stepped` goes with a problem's name or file; otherwise pass a stepped task")
     return Session(source, **vars(options)).task
@@ -70,20 +76,21 @@ def _packed(value: object) -> bytes:
         raise UsageError(f"each run needs its own copy of your task and functions, but: {error}") from None
 
 
-def jobs_of(settings: Sequence[Setting], runs: int) -> Iterator[Job]:
-    for i, (task, options, redrawn) in enumerate(settings):
-        packed_task, packed_options = _packed(task), _packed(options)
-        family = split_name(task.arguments[0]) if redrawn else None
-        for j in range(runs):
-            seed, arguments = options.seed + j, task.arguments
-            if family:
-                arguments = (join_name(family[0], {**family[1], "seed": seed}), *arguments[1:])
+def jobs_of(settings: Sequence[Setting], runs: int, done: Container[int]) -> Iterator[Job]:
+    """Those that are not `done`. A setting's task is built when its turn comes."""
+    for i, setting in enumerate(settings):
+        if not (due := [j for j in range(runs) if i * runs + j not in done]):
+            continue
+        task, options = setting.task(), setting.options
+        packed, packed_options = b"" if setting.redrawn else _packed(task), _packed(options)
+        for j in due:
+            seed = options.seed + j
+            if setting.member and setting.redrawn:
+                member = setting.member.at(seed=seed)
+                packed = _packed(member)
+                task = replace(task, arguments=(member.name, *task.arguments[1:]) if member.family else ())
             yield Job(
-                i * runs + j,
-                seed,
-                (arguments[0], task.stepped) if family else packed_task,
-                packed_options,
-                replay_command(replace(task, arguments=arguments), replace(options, seed=seed)),
+                i * runs + j, seed, packed, packed_options, replay_command(task, replace(options, seed=seed))
             )
 
 
@@ -99,8 +106,8 @@ def perform(job: Job) -> Record:
     out_of_budget = None
     try:
         with _ONE_RUN, blaming(options.replace.values()):
-            task = _unpacked(job.task) if isinstance(job.task, bytes) else find_task(*job.task)
-            session = Session(task, **vars(options))
+            task = _unpacked(job.task)
+            session = Session(task.task() if isinstance(task, Member) else task, **vars(options))
             session.lsvee()
     except Violation:
         pass

@@ -1,7 +1,8 @@
 """The results file: one JSON line for each run, appended as it ends, and put in order at the finish.
 
-Every line carries two digests, of the arguments and of the problem and code behind them. Nothing is
-written or cut until the whole file has proved to be this experiment's.
+Every line carries two digests: of all the arguments, and of the problem and code behind that run.
+(In format 1 the second is of every problem of the sweep.) Nothing is written or cut until the
+whole file has proved to be this experiment's.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,41 +22,42 @@ from pydantic import TypeAdapter
 from lsvee_checked.errors import UsageError
 from lsvee_checked.experiments.fingerprint import fingerprint
 from lsvee_checked.experiments.jobs import Setting
-from lsvee_checked.experiments.records import FORMAT, Record
+from lsvee_checked.experiments.records import FORMAT, FORMATS, Record
 from lsvee_checked.files import MAX_FILE_BYTES, check_outputs, replacing
 
 _RECORD = TypeAdapter(Record)
-_OPENING = f'{{"format": {FORMAT}, "arguments": "'.encode()
-_STAMP = ("arguments", "contents", "release")
+_STAMP = ("format", "arguments", "contents", "release")
 
 
-def _stamp(settings: Sequence[Setting], runs: int) -> dict[str, object]:
-    arguments = [
-        (task.arguments, options.arguments(), options.contracts, redrawn)
-        for task, options, redrawn in settings
-    ]
-    # A named task counts by its model alone, so that the digest does not move with our private code.
-    contents = [(task.model if task.arguments else task, options.replace) for task, options, _ in settings]
-    return {
-        "format": FORMAT,
-        "arguments": fingerprint((runs, arguments)),
-        "contents": fingerprint(contents),
-        "release": importlib.metadata.version("lsvee-checked"),
-    }
+def _arguments(settings: Sequence[Setting], runs: int) -> str:
+    each = [(s.arguments, s.options.arguments(), s.options.contracts, s.redrawn) for s in settings]
+    return fingerprint((runs, each))
+
+
+def _contents(settings: Sequence[Setting]) -> str:
+    def of(setting: Setting) -> tuple[object, ...]:
+        task, function = setting.task(), setting.member and setting.member.function
+        # A named task counts by its model alone, so that the digest does not move with our private code.
+        problem = task.model if task.arguments else task
+        return (problem, setting.options.replace, *filter(None, [function]))
+
+    return fingerprint([of(setting) for setting in settings])
 
 
 def _refusal(path: Path, reason: str) -> UsageError:
     return UsageError(f"{str(path)!r} {reason}. It was left as it is")
 
 
-def _lines(file: BinaryIO, opening: bytes) -> Iterator[tuple[int, bytes, bytes]]:
+def _lines(file: BinaryIO, arguments: str = "") -> Iterator[tuple[int, bytes, bytes]]:
     """Each line's number, its bytes, and its text without what editors and crashes add.
 
-    A half-written last line is left out: it starts as `opening` does, and has no end.
+    A half-written last line is left out: it starts as a line with these `arguments` does, and has no end.
     """
+    openings = [f'{{"format": {version}, "arguments": "{arguments}'.encode() for version in FORMATS]
     for number, line in enumerate(iter(lambda: file.readline(MAX_FILE_BYTES), b""), 1):
         text = line.removeprefix(codecs.BOM_UTF8).strip(b" \r\n\0")
-        if line.endswith(b"\n") or not opening.startswith(text[: len(opening)]) or _is_json(text):
+        ours = any(opening.startswith(text[: len(opening)]) for opening in openings)
+        if line.endswith(b"\n") or not ours or _is_json(text):
             yield number, line, text
 
 
@@ -70,7 +73,7 @@ def _parse(path: Path, number: int, text: bytes) -> tuple[dict[str, object], Rec
     """A line's stamp and its run."""
     try:
         row = json.loads(text)
-        if (version := row["format"]) == FORMAT:
+        if (version := row["format"]) in FORMATS:
             return {key: row[key] for key in _STAMP}, _RECORD.validate_python(row)
         newer = version > FORMAT
     except (ValueError, KeyError, TypeError, RecursionError):
@@ -85,7 +88,7 @@ def load_results(name: str | os.PathLike[str]) -> tuple[Record, ...]:
     path = Path(name)
     try:
         with path.open("rb") as file:
-            lines = _lines(file, _OPENING)
+            lines = _lines(file)
             records = [_parse(path, number, text)[1] for number, _, text in lines if text]
     except OSError as error:
         raise UsageError(f"cannot read {str(path)!r}: {error.strerror}") from None
@@ -95,35 +98,42 @@ def load_results(name: str | os.PathLike[str]) -> tuple[Record, ...]:
 class Journal:
     """`records` are those that the file held when it was opened."""
 
-    def __init__(self, path: Path, file: BinaryIO, stamp: dict[str, object], total: int) -> None:
-        self._path, self._file, self._stamp, self._total = path, file, stamp, total
+    def __init__(self, path: Path, file: BinaryIO, settings: Sequence[Setting], runs: int) -> None:
+        self._path, self._file, self._runs, self._total = path, file, runs, len(settings) * runs
+        self._arguments = _arguments(settings, runs)
+        self._contents = cache(lambda i: _contents(settings if i is None else [settings[i]]))
+        self._release = importlib.metadata.version("lsvee-checked")
         self.records: dict[int, Record] = {}
         file.seek(0)
-        whole, release = 0, stamp["release"]
-        ended = True
-        for number, line, text in _lines(file, json.dumps(stamp).encode()[:-1]):
+        whole, ended, release, formats = 0, True, self._release, set()
+        for number, line, text in _lines(file, self._arguments):
             if text:
-                theirs, record = _parse(path, number, text)
-                self._admit(theirs, record, number)
-                self.records[record.run], release = record, theirs["release"]
+                stamp, record = _parse(path, number, text)
+                self._admit(stamp, record, number)
+                self.records[record.run], release = record, str(stamp["release"])
+                formats.add(stamp["format"])
             whole, ended = whole + len(line), line.endswith(b"\n")
-        if release != stamp["release"] and len(self.records) < total:  # its draws may differ from ours
+        finished = len(self.records) == self._total
+        if (
+            release != self._release or formats - {FORMAT}
+        ) and not finished:  # its draws may differ from ours
             raise self._refusal(f"was begun by release {release!r} of lsvee-checked, and only that can go on")
-        self._stamp = {**stamp, "release": release}
+        self._release, self._ours = release, not formats - {FORMAT}
         file.truncate(whole)
         file.write(b"" if ended else b"\n")
 
     def _line(self, record: Record) -> bytes:
-        return json.dumps({**self._stamp, **vars(record)}).encode() + b"\n"
+        stamp = FORMAT, self._arguments, self._contents(record.run // self._runs), self._release
+        return json.dumps({**dict(zip(_STAMP, stamp, strict=True)), **vars(record)}).encode() + b"\n"
 
     def _refusal(self, reason: str) -> UsageError:
         return UsageError(f"{_refusal(self._path, reason)}: name another file, or delete it")
 
     def _admit(self, stamp: dict[str, object], record: Record, number: int) -> None:
-        if stamp["arguments"] != self._stamp["arguments"] or record.run not in range(self._total):
+        if stamp["arguments"] != self._arguments or record.run not in range(self._total):
             example = f"line {number} is `{record.replay}`"
             raise self._refusal(f"holds runs from other arguments or another number of runs ({example})")
-        if stamp["contents"] != self._stamp["contents"]:
+        if stamp["contents"] != self._contents(None if stamp["format"] == 1 else record.run // self._runs):
             raise self._refusal("was written before the problem or your own code changed")
 
     def append(self, record: Record) -> None:
@@ -132,8 +142,10 @@ class Journal:
             self._file.flush()
 
     def finish(self, records: Iterable[Record]) -> None:
-        with replacing(self._path) as scratch, scratch.open("wb") as file:
-            file.writelines(map(self._line, records))
+        """Put the lines in order. A file of an earlier format stays as it is."""
+        if self._ours:
+            with replacing(self._path) as scratch, scratch.open("wb") as file:
+                file.writelines(map(self._line, records))
 
 
 @contextmanager
@@ -150,7 +162,7 @@ def _writing(path: Path) -> Iterator[None]:
 def open_journal(name: str | os.PathLike[str], settings: Sequence[Setting], runs: int) -> Iterator[Journal]:
     import fcntl  # POSIX only, and needed only to write
 
-    path, stamp = Path(name), _stamp(settings, runs)
+    path = Path(name)
     if path.suffix.lower() == ".csv":
         raise UsageError(f"a results file holds JSON Lines, so {str(path)!r} would mislead; end it in .jsonl")
     check_outputs(path)
@@ -159,7 +171,7 @@ def open_journal(name: str | os.PathLike[str], settings: Sequence[Setting], runs
     try:
         with _writing(path):
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            journal = Journal(path, file, stamp, len(settings) * runs)
+            journal = Journal(path, file, settings, runs)
         yield journal
     finally:
         with _writing(path):

@@ -13,7 +13,9 @@ from lsvee_checked.runs.result import Result
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
 
-FORMAT = 1
+FORMAT = 2
+FORMATS = (1, 2)
+"""Those that can be read."""
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from lsvee_checked.experiments.batch import Execution, read_runs, run_all
 from lsvee_checked.experiments.curves import Curve, Point, curves_through
+from lsvee_checked.experiments.families import Family
 from lsvee_checked.experiments.grid import combinations, read_axes, settings_at, swept_values
 from lsvee_checked.experiments.jobs import Source
-from lsvee_checked.experiments.records import FORMAT, Record, write_csv
+from lsvee_checked.experiments.records import Record, write_csv
 from lsvee_checked.runs.options import OptionArguments
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+FORMAT = 1
 DEFAULT_RUNS = 10
 
 
@@ -66,7 +68,7 @@ class Sweep:
 
 
 def sweep(
-    problem: Source,
+    problem: Source | Family,
     over: Mapping[str, Any],
     runs: int = DEFAULT_RUNS,
     *,
@@ -81,8 +83,9 @@ def sweep(
     """Make `runs` runs at each combination of the values in `over`, such as {"H": [2, 4, 8]}.
 
     It can vary `epsilon`, `schedule` and `sample_scale`, and the `H`, `K`, `M` and `N` of a built-in
-    given by name. Such a built-in is drawn anew from each run's seed, unless its name fixes one. With
-    `one_at_a_time`, each numeric parameter varies while the others keep their first values.
+    given by name or of a function that takes those sizes by keyword and returns a problem. Either is drawn
+    anew from each run's seed if it takes a `seed` that is not fixed. With `one_at_a_time`, each numeric
+    parameter varies while the others keep their first values.
     The other keywords are those of `audit`.
     """
     axes = read_axes(over)

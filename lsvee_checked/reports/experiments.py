@@ -128,16 +128,23 @@ def say_sweep(sweep: Sweep) -> None:
     say_table(["point", "episodes", "10% to 90%", "failures", "95% bound", "bad events"], map(_row, points))
     if any(point.unfinished for point in points):
         say("A point has no figures, and is in no slope or plot, if one of its runs was cut short.")
-    if sweep.curves:
+    if powers := [curve for curve in sweep.curves if curve.parameter != "N"]:
         say()
         slopes = [
-            [
-                curve.parameter,
-                describe(curve.fixed),
-                curve.describe_fit(),
-                "-" if curve.exponent is None else str(curve.exponent),
-            ]
-            for curve in sweep.curves
+            [c.parameter, describe(c.fixed), c.describe_fit(), "-" if c.exponent is None else str(c.exponent)]
+            for c in powers
         ]
         say_table(["episodes against", "at", "fitted slope", "Theorem 1"], slopes, left=2)
+    if logarithms := [curve for curve in sweep.curves if curve.parameter == "N"]:
+        say()
+        fits = [
+            [
+                "log N",
+                describe(curve.fixed),
+                "unknown" if curve.per_decade is None else f"{curve.per_decade:z.3g}",
+                text.share(curve.bound_used) or "-",
+            ]
+            for curve in logarithms
+        ]
+        say_table(["episodes against", "at", "more for each tenfold N", "most of the bound"], fits, left=2)
     say_unfinished(records)

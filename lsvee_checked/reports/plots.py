@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from lsvee_checked.errors import UsageError
 from lsvee_checked.experiments.binomial import ALPHA, lower_bound, upper_bound
 from lsvee_checked.experiments.curves import Curve, describe
@@ -19,13 +21,14 @@ with needing("plots"):
     import matplotlib
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
 
 _UNDATED: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _AXES = {
     "H": "horizon H",
     "K": "actions K",
     "M": "hidden states a level M",
-    "N": "regressors N",
+    "N": "log₁₀ of the number of regressors N",
     "epsilon": "accuracy ε",
     "sample_scale": "sample scale",
 }
@@ -65,12 +68,14 @@ def _own(curve: Curve, curves: list[Curve]) -> str:
 
 def _finish(axes: Axes, curves: list[Curve], title: str, measure: str) -> None:
     parameter = curves[0].parameter
-    ticks = [float(point.values[parameter]) for point in curves[0].points]
     shared = describe({k: v for k, v in curves[0].fixed.items() if all(c.fixed[k] == v for c in curves)})
-    axes.set(xscale="log", xlabel=_AXES[parameter] + f"  ({shared})" * bool(shared), ylabel=measure)
+    axes.set(xlabel=_AXES[parameter] + f"  ({shared})" * bool(shared), ylabel=measure)
+    if parameter != "N":
+        axes.set_xscale("log")
     if parameter == "sample_scale":
         axes.invert_xaxis()
-    elif len(ticks) <= _MOST_TICKS:
+    elif parameter != "N" and len(curves[0].points) <= _MOST_TICKS:
+        ticks = [float(point.values[parameter]) for point in curves[0].points]
         axes.set_xticks(ticks, [f"{tick:.6g}" for tick in ticks])
         axes.set_xticks([], minor=True)
     axes.set_title(title, fontsize="medium")
@@ -88,7 +93,7 @@ def _episodes(axes: Axes, curves: list[Curve]) -> None:
     if exponent is not None and drawn:
         rows = sorted(drawn[0], reverse=exponent < 0)
         (start, (_, episodes, _)), end = rows[0], rows[-1][0]
-        label = f"Theorem 1's slope: {exponent or '0 (log N)'}"
+        label = f"Theorem 1's slope: {exponent}"
         axes.plot([start, end], [episodes, episodes * (end / start) ** exponent], ":", c="0.3", label=label)
     if drawn:
         axes.set_yscale("log")
@@ -96,6 +101,38 @@ def _episodes(axes: Axes, curves: list[Curve]) -> None:
         spare = math.sqrt(max(1, 10 * low / high))  # a decade at least, so that flat looks flat
         axes.set_ylim(low / spare, high * spare)
     _finish(axes, curves, "Geometric mean, with 10th to 90th percentile", "episodes")
+
+
+def _against_log_n(axes: Axes, curves: list[Curve]) -> None:
+    """Both axes are linear, so that growth as log N is a straight line. The `curves` share a schedule."""
+    top = 1.0
+    for i, curve in enumerate(curves):
+        rows = [(math.log10(N), episodes) for N, episodes in curve.along("episodes")]
+        _band(axes, i, _own(curve, curves) or "measured", rows)
+        top = max([top, *(episodes[2] for _, episodes in rows)])
+    first = curves[0].points[0].records[0]
+    if bounds := curves[0].along("bound"):
+        # A bound is often thousands of times what a run takes, and drawn whole it would flatten the run.
+        power = max(0, math.ceil(math.log10(max(bound for _, bound in bounds) / (5 * top))))
+        x, y = [math.log10(N) for N, _ in bounds], [bound / 10**power for _, bound in bounds]
+        label = "its theorem's bound" + f" ÷ $10^{{{power}}}$" * bool(power)
+        axes.plot(x, y, ":", c="0.3", label=label + f" ({_own(curves[0], curves)})" * (len(curves) > 1))
+        top = max(top, *y)
+    sizes = [math.log10(point.N) for point in curves[0].points]
+    x = (
+        np.linspace(min(sizes), min(max(sizes), math.log10(top) + 1), 200).tolist()
+        if min(sizes) < 200
+        else []
+    )
+    y = [10**e * math.log(10**e / first.delta) / first.epsilon**2 for e in x]
+    seen = "" if y and y[0] < top else ", above the frame"
+    axes.plot(x, y, "--", c="0.1", linewidth=1, label=f"Monte Carlo{seen}")
+    axes.set_ylim(0, 1.05 * top)
+    if max(sizes) > min(sizes):
+        axes.set_xlim(min(sizes) - (spare := (max(sizes) - min(sizes)) / 30), max(sizes) + spare)
+    axes.xaxis.set_major_locator(MaxNLocator(_MOST_TICKS, steps=[1, 2, 5, 10], integer=True))
+    axes.ticklabel_format(axis="y", useMathText=True)
+    _finish(axes, curves, f"Schedule {first.schedule}", "episodes")
 
 
 def _rates(axes: Axes, curves: list[Curve], measure: str) -> None:
@@ -122,7 +159,10 @@ def draw(curves: Sequence[Curve]) -> Figure:
     groups = {p: _legible(group) for p in _AXES if (group := [c for c in curves if c.parameter == p])}
     scales = groups.get("sample_scale", [])
     measures = [measure for measure in _RATES if any(curve.along(measure) for curve in scales)]
-    panels = len(groups) + len(measures)
+    by_schedule: dict[object, list[Curve]] = {}
+    for curve in groups.pop("N", []):
+        by_schedule.setdefault(curve.fixed.get("schedule"), []).append(curve)
+    panels = len(groups) + len(by_schedule) + len(measures)
     columns = 2 if panels == 4 else min(panels, 3)
     rows = math.ceil(panels / columns)
     figure = Figure(figsize=(4.8 * columns, 4.1 * rows + 0.3))
@@ -130,6 +170,8 @@ def draw(curves: Sequence[Curve]) -> Figure:
     places = (figure.add_subplot(rows, columns, i + 1) for i in range(panels))
     for group in groups.values():
         _episodes(next(places), group)
+    for group in by_schedule.values():
+        _against_log_n(next(places), group)
     for measure in measures:
         _rates(next(places), scales, measure)
     records = curves[0].points[0].records

@@ -1,3 +1,5 @@
+import math
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -7,6 +9,9 @@ import pytest
 from lsvee_checked import reports
 from lsvee_checked.experiments import Sweep, sweep
 from lsvee_checked.experiments.curves import Point
+from lsvee_checked.runs.budget import budget
+from lsvee_checked.runs.options import Options
+from lsvee_contracts.protocol import Shape
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +57,22 @@ def test_a_crowded_panel_keeps_the_first_values_and_says_so(record):
     points = [Point({"H": H, "N": N}, (record,)) for H in (2, 3) for N in range(5, 14)]
     against_h, against_n = Sweep(tuple(points)).figure().axes
     assert (against_h.get_xlabel(), len(against_h.collections)) == ("horizon H  (N = 5)", 1)
-    assert legend(against_n)[:2] == ["H = 2: slope 0.00", "H = 3: slope 0.00"]
+    assert legend(against_n)[:2] == ["H = 2", "H = 3"]
+
+
+def test_against_n_both_axes_are_linear_with_the_bound_and_monte_carlo(record):
+    points = [Point({"N": 10**e}, (replace(record, N=10**e, episodes=10**6 * e),)) for e in (1, 30, 400)]
+    result = Sweep(tuple(points))
+    (axes,) = result.figure().axes
+    measured, bound, rollouts = (dict(line.get_xydata().tolist()) for line in axes.lines)
+    assert (axes.get_xscale(), axes.get_yscale()) == ("linear", "linear")
+    assert measured == pytest.approx({1: 1e6, 30: 3e7, 400: 4e8})
+    assert result.curves[0].per_decade == pytest.approx(1e6)
+    assert rollouts[1] == pytest.approx(10 * math.log(100) * 100)
+    power = int(re.search(r"÷ \$10\^{(\d+)}", legend(axes)[1])[1])
+    allowed = budget(Shape(2, 2, 2, 10**30), Options())["most_episodes"]
+    assert bound[30] * 10**power == pytest.approx(float(allowed))
+    assert max(bound.values()) < axes.get_ylim()[1] < max(rollouts.values())
 
 
 def test_points_that_were_cut_short_are_not_drawn(record, tmp_path):

@@ -208,7 +208,7 @@ FOREIGN = {
     "a note at the end": (lambda data: data + b"my notes", "line 5 is not a run"),
     "torn in the middle": (lambda data: data[:200] + b"\n" + data, "line 1 is not a run"),
     "a wrong type": (lambda data: data.replace(b'"seed": 2', b'"seed": []'), "line 3 is not a run"),
-    "newer": (lambda data: data.replace(b'"format": 1', b'"format": 2'), "format 2, which is newer"),
+    "newer": (lambda data: data.replace(b'"format": 2', b'"format": 3'), "format 3, which is newer"),
 }
 
 

@@ -26,7 +26,7 @@ def test_results_load_whole():
     rows = map(json.loads, (STORED / "sweep.jsonl").read_text("utf-8").splitlines())
     for record, row in zip(load_results(STORED / "sweep.jsonl"), rows, strict=True):
         assert row.keys() - vars(record).keys() == {"format", "arguments", "contents", "release"}
-        assert vars(record).items() <= row.items()
+        assert all(getattr(record, key, value) == value for key, value in row.items())
 
 
 def test_a_file_that_holds_no_results_is_refused(tmp_path):

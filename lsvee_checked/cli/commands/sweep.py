@@ -24,12 +24,18 @@ def _axis(*flags: str, help: str) -> Any:
 
 @with_run_flags
 def command(
-    problem: options.ProblemName,
+    problem: Annotated[
+        str,
+        typer.Argument(
+            metavar="PROBLEM",
+            help="A problem file, a built-in, or FILE.py:NAME, your function from sizes to a problem.",
+        ),
+    ],
     *,
-    H: Annotated[Values, _axis("-H", "--horizon", help="Levels of a built-in.")] = None,
-    K: Annotated[Values, _axis("-K", "--actions", help="Actions of a built-in.")] = None,
-    M: Annotated[Values, _axis("-M", "--states", help="Hidden states a level of a built-in.")] = None,
-    N: Annotated[Values, _axis("-N", "--regressors", help="Regressors of a built-in.")] = None,
+    H: Annotated[Values, _axis("-H", "--horizon", help="Levels.")] = None,
+    K: Annotated[Values, _axis("-K", "--actions", help="Actions.")] = None,
+    M: Annotated[Values, _axis("-M", "--states", help="Hidden states a level.")] = None,
+    N: Annotated[Values, _axis("-N", "--regressors", help="Regressors.")] = None,
     epsilon: Annotated[Values, _axis("--epsilon", help="Accuracies.  [default: 0.1]")] = None,
     schedule: Annotated[
         Values, _axis("--schedule", help="Of paper, tight, adaptive.  [default: paper]")

@@ -1,0 +1,100 @@
+"""Problems that are built from their sizes: by a built-in, or by a user's function."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+from lsvee_checked.environments.catalogue import defaults, find_task, join_name, split_name
+from lsvee_checked.environments.stepped import stepped
+from lsvee_checked.environments.task import Task, counted
+from lsvee_checked.errors import LsveeError, UsageError
+from lsvee_checked.numerals import read_number
+from lsvee_checked.runs.user_code import load_function, reference_to
+from lsvee_contracts.model import Problem
+
+Family: TypeAlias = Callable[..., Problem | Task]
+"""From whole numbers, by keyword, to a problem."""
+
+_CALL = re.compile(r"(?P<function>.+\.py:\w+)(?::(?P<values>.*))?")
+
+
+@dataclass(frozen=True)
+class Member:
+    """The problem that a built-in or a `function` gives for `values`.
+
+    `family` is the built-in's name or the function's FILE.py:NAME, and empty if it has no such name.
+    """
+
+    family: str
+    function: Family | None
+    values: Mapping[str, Any]
+    stepped: bool
+
+    def at(self, **values: Any) -> Member:
+        return replace(self, values={**self.values, **values})
+
+    @property
+    def name(self) -> str:
+        return join_name(self.family, self.values)
+
+    @property
+    def takes_seed(self) -> bool:
+        """Whether it has a seed that is still to be chosen."""
+        known = inspect.signature(self.function).parameters if self.function else defaults(self.family)
+        return "seed" in known and "seed" not in self.values
+
+    def arguments(self) -> tuple[str, ...]:
+        return (self.name, *["--stepped"] * self.stepped)
+
+    def task(self) -> Task:
+        if self.function is None:
+            return find_task(self.name, self.stepped)
+        sizes = ", ".join(f"{name}={value}" for name, value in self.values.items())
+        call = f"{self.family or getattr(self.function, '__name__', 'your function')}({sizes})"
+        try:
+            built = self.function(**self.values)
+        except UsageError as error:
+            raise UsageError(f"{call}: {error}") from error
+        except LsveeError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise UsageError(f"{call} raised {type(error).__name__}: {error}") from error
+        if isinstance(built, Problem):
+            built = stepped(built) if self.stepped else counted(built)
+        elif not isinstance(built, Task):
+            raise UsageError(f"{call} must return a problem or a task, not {built!r:.80}")
+        elif self.stepped and not built.stepped:
+            raise UsageError(f"{call} returned a task, and only a problem can be stepped")
+        return replace(built, arguments=self.arguments() if self.family else ())
+
+
+def member_of(source: object, stepped: bool) -> Member | None:
+    """From a function, a built-in's name, or FILE.py:NAME with values after it as for a built-in."""
+    if callable(source):
+        reference = reference_to(source)
+        named = _CALL.fullmatch(reference) and reference != "FILE.py:NAME"
+        return Member(reference if named else "", source, {}, stepped)
+    if not isinstance(source, str):
+        return None
+    if builtin := split_name(source):
+        return Member(builtin[0], None, builtin[1], stepped)
+    if os.path.exists(source) or not (call := _CALL.fullmatch(source)):  # noqa: PTH110 (a long name)
+        return None
+    values: dict[str, int] = {}
+    for item in filter(None, (call["values"] or "").split(",")):
+        name, _, value = (part.strip() for part in item.partition("="))
+        if name in values or (number := read_number(value, name)).denominator != 1:
+            raise UsageError(f"{item!r} in {source!r}: give each name once, with a whole number")
+        values[name] = int(number)
+    return Member(call["function"], load_function(call["function"]), values, stepped)
+
+
+def task_named(text: str, stepped: bool) -> Task:
+    """Where `lsvee run TEXT` runs."""
+    member = member_of(text, stepped)
+    return member.task() if member else find_task(text, stepped)
