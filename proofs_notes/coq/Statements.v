@@ -280,3 +280,119 @@ Definition adaptive_is_pac : Prop :=
   0 < eps -> 0 < delta <= 1 -> alive F -> adaptive_parameters eps delta s ->
   guarantees (certified_search s eps delta F) delta (fun '(f, _) episodes =>
     optimal eps f /\ episodes <= 2 * tight_episodes (fallback s)).
+
+(** * The checker of `betting`, in a stochastic world *)
+
+From Lsvee Require Algorithm.Betting.
+Module Stochastic.
+Import Algorithm.Betting.
+Local Open Scope R_scope.
+
+(* The start is random, and a reward is drawn together with the next state. *)
+Class world := {
+  state : Type;
+  start : distribution state;
+  emit : state -> distribution observation;
+  respond : state -> observation -> action -> distribution (Q * state);
+  start_proper : proper start;
+  emit_proper : forall s, proper (emit s);
+  respond_proper : forall s x a, proper (respond s x a) }.
+
+Section Model.
+Context {told : setting} {hidden : world}.
+
+(* [reachable eta s sum]: an episode can be in s with eta actions left, having earned sum. *)
+Inductive reachable : nat -> state -> R -> Prop :=
+| at_start s : possible start s -> reachable H s 0
+| at_next eta s sum x a r s' : reachable (S eta) s sum -> possible (emit s) x -> (a < K)%nat ->
+    possible (respond s x a) (r, s') -> reachable eta s' (sum + Q2R r).
+(* There are levels and actions, no reward is negative, and no episode earns more than 1. *)
+Definition bounded := (0 < H)%nat /\ (0 < K)%nat /\ (forall s sum, reachable 0 s sum -> sum <= 1) /\
+  forall eta s sum x a r s', reachable (S eta) s sum -> possible (emit s) x -> (a < K)%nat ->
+    possible (respond s x a) (r, s') -> 0 <= Q2R r.
+
+(* Bellman's equation. The optimum is that of a player who sees the state. *)
+Definition backup (V : state -> R) s x a := E (respond s x a) (fun '(r, s') => Q2R r + V s').
+Fixpoint Vstar (eta : nat) (s : state) : R :=
+  match eta with O => 0 | S eta => E (emit s) (fun x => best K (backup (Vstar eta) s x)) end.
+Definition optimum := E start (Vstar H).
+(* The regressor with the factor [f h] at level h is within zeta of Q* wherever an episode can be. *)
+Definition near (zeta : R) (f : nat -> nat) := 0 <= zeta /\ forall eta s sum x a,
+  reachable (S eta) s sum -> possible (emit s) x -> (a < K)%nat ->
+  Rabs (class (f (H - S eta)%nat) x a - backup (Vstar eta) s x a) <= zeta.
+(* F lists the pairs of factors of each level, and f is a path through them. Nothing reads the factor [f H]. *)
+Definition member (f : nat -> nat) (F : list (list (nat * nat))) :=
+  length F = H /\ forall h, (h < H)%nat -> In (f h, f (S h)) (nth h F []).
+
+(* An episode of the policy of g, which [act] follows but for a detour. A round has one for each of its detours. *)
+Fixpoint walk g detour (eta : nat) (s : state) : distribution (list transition) :=
+  match eta with
+  | O => ret []
+  | S eta => bind (emit s) (fun x => let a := act g detour (H - S eta) x in bind (respond s x a) (fun '(r, s') =>
+             bind (walk g detour eta s') (fun rest => ret ((x, a, r) :: rest))))
+  end.
+Definition episode g detour := bind start (walk g detour H).
+Definition value g : R := E (episode g None) (fun e => payoff e).
+Fixpoint play g (detours : list (option (nat * nat))) :=
+  match detours with
+  | [] => ret []
+  | d :: rest => bind (episode g d) (fun e => bind (play g rest) (fun others => ret ((d, e) :: others)))
+  end.
+
+(* A strategy is any random function of all earlier moves and episodes. Its bets are fixed before the
+   round is played. [rounds] lists the checker after each of n moves, so it covers any rule for stopping. *)
+Definition strategy := list (move * list (option (nat * nat) * list transition)) -> distribution move.
+Fixpoint rounds zeta T (choose : strategy) (n : nat) past (c : checker) : distribution (list checker) :=
+  match n with
+  | O => ret []
+  | S n => bind (choose past) (fun m =>
+      bind (match m with Round p => play (played p) (detours p) | Restart _ => ret [] end) (fun seen =>
+      let c := match m with Round p => check zeta T c p seen | Restart d => restart d c end in
+      bind (rounds zeta T choose n ((m, seen) :: past) c) (fun later => ret (c :: later))))
+  end.
+
+(* The threshold for a level alpha is ln (1/alpha), in the checker's units, or more. *)
+Definition high_enough (T : Q -> Z) := forall alpha : Q, 0 < alpha -> IZR ONE ^ 2 * ln (/ alpha) <= IZR (T alpha).
+(* With probability at least 1 - risk, P holds after every move at once. That is so for any strategy, any
+   number of moves, and any share d of delta for the checker to begin with. *)
+Definition always zeta T (delta : Q) F (risk : R) (P : checker -> Prop) := forall choose n (d : Q) first,
+  (forall past, proper (choose past)) -> 0 < d <= delta ->
+  whp (rounds zeta T choose n [] (begin delta d F first)) risk (Forall P).
+End Model.
+End Stochastic.
+
+Section Betting.
+Import Algorithm.Betting Stochastic.
+Local Open Scope R_scope.
+
+(* Whatever the strategy, if some regressor is within zeta of Q*: it is never eliminated, both bounds are
+   true, the class is never called refuted, and a certified policy is eps-optimal. *)
+Definition betting_sound : Prop := forall (told : setting) (hidden : world) (zeta eps delta : Q) T F f,
+  bounded -> high_enough T -> member f F -> near zeta f ->
+  always zeta T delta F delta (fun c =>
+    member f (live c) /\ optimum <= upper c /\ lower c <= value (chosen c) /\ verdict_of eps c <> Refuted /\
+    (verdict_of eps c = Certified -> optimum - value (chosen c) <= eps)).
+
+(* That regressor's survival takes a third of delta. *)
+Definition betting_survival : Prop := forall (told : setting) (hidden : world) (zeta delta : Q) T F f,
+  bounded -> high_enough T -> member f F -> near zeta f ->
+  always zeta T delta F (delta / 3) (fun c => member f (live c)).
+
+(* The lower bound takes another third, and assumes nothing of the class. *)
+Definition betting_lower_bound : Prop := forall (told : setting) (hidden : world) (zeta delta : Q) T F,
+  bounded -> high_enough T -> always zeta T delta F (delta / 3) (fun c => lower c <= value (chosen c)).
+
+(* Every row of a table, and every choice of one factor a level from a product, is a member. *)
+Definition betting_classes : Prop := forall told : setting,
+  (forall n i, (i < n)%nat -> member (fun _ => i) (table H n)) /\
+  (forall widths f, length widths = H -> (forall h, h <= H -> f h < nth h widths 1)%nat -> member f (product widths)).
+
+(* Any list of thresholds is high enough once vetted. A replay vets Python's, and names those that fail. *)
+Definition betting_thresholds : Prop := forall claimed, high_enough (vetted claimed).
+
+(* The hypotheses hold in a world with two levels, a random start and random moves, for a product class and
+   zeta = 1/100. One of its policies is far from optimal. *)
+Definition betting_hypotheses_can_be_met : Prop := exists (told : setting) (hidden : world) T f,
+  H = 2%nat /\ bounded /\ high_enough T /\ member f (product [2; 2]%nat) /\ near (1 / 100) f /\
+  optimum = 3 / 4 /\ value [0; 0]%nat = 3 / 8.
+End Betting.
