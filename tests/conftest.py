@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -6,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 import lsvee_checked as lsvee
 from lsvee_checked.cli import main
+from lsvee_checked.verification.coq import tools
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -32,6 +34,12 @@ def two_doors_file(root):
 @pytest.fixture(scope="session")
 def two_doors(two_doors_file):
     return lsvee.load_problem(two_doors_file)
+
+
+@pytest.fixture(scope="session")
+def needs_coq():
+    if not tools.installed() and not os.environ.get("CI"):
+        pytest.skip(f"the Coq proofs and replays are not tested without Coq; {tools.INSTALL}")
 
 
 @pytest.fixture

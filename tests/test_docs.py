@@ -43,7 +43,9 @@ def run_console(block, cli):
 @pytest.mark.parametrize(
     "page", [page for page in ALL_PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name
 )
-def test_the_examples_run(page, cli, tmp_path, monkeypatch, capsys):
+def test_the_examples_run(page, cli, tmp_path, monkeypatch, capsys, request):
+    if "$ lsvee coq" in page.read_text("utf-8"):
+        request.getfixturevalue("needs_coq")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.syspath_prepend(tmp_path)
     names = {"__name__": "manual"}

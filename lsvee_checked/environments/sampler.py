@@ -6,7 +6,8 @@ probabilities are exact, and each binomial goes one of three ways:
 
 - variance ≥ 2³⁰: a normal with its skewness corrected (Cornish-Fisher), rounded about the exact
   mean. Its total variation distance from the binomial is of the order of 1/variance.
-- otherwise, n ≤ 2³⁴: numpy, whose rounding errors are about n·2⁻⁵³ ≤ 2⁻¹⁹.
+- otherwise, n ≤ 2³⁴: numpy. Its tails have up to about 10⁻⁴ too much mass (benchmarks/sampler.py),
+  and its rounding errors are about n·2⁻⁵³.
 - otherwise: thinned to about 2³² trials the first way, then finished the second.
 """
 

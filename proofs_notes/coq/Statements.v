@@ -156,7 +156,8 @@ Definition theorem1 : Prop := forall (told : setting) (hidden : world) (assumed 
   guarantees (lsvee s F) delta (fun '(f, _) episodes =>
     optimal eps f /\ episodes <= search_episodes (at_root s) + exploring_episodes s).
 
-(* Such a schedule always exists, and with the printed sizes, rounded up, the bound has the paper's order. *)
+(* A schedule for theorem1 always exists, and with the printed sizes, rounded up, the bound has the paper's order.
+   claims: thm1.optimal *)
 Definition theorem1_rate : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta F,
   0 < eps <= 1 -> 0 < delta <= 1 -> alive F ->
   exists s, paper_schedule eps delta s /\
@@ -170,7 +171,7 @@ Definition hypotheses_can_be_met : Prop := exists (told : setting) (hidden : wor
 Definition paper_checks_sound : Prop := forall (told : setting) (eps delta : Q) v,
   unmet (paper_checks eps delta v) = [] -> paper_schedule eps delta (schedule_of v).
 
-(* TD-ELIM, given its two conditions and child estimates in [0, 1].
+(* Given its two conditions and child estimates in [0, 1], TD-ELIM keeps f*, and equations 7 to 9 hold.
    claims: thm3.survival thm3.bias thm3.risk thm3.estimation *)
 Definition theorem3 : Prop := forall (told : setting) (hidden : world) (assumed : assumptions)
     phi delta tau1 n margin p F children,
@@ -190,7 +191,7 @@ Definition theorem3_estimation : Prop := forall (told : setting) (hidden : world
   guarantees (td_elim p F children n margin) delta (fun '(G, V) _ =>
     accurate V G (H - length p) (state_at p) (phi / sqrt 12)).
 
-(* CONSENSUS.
+(* CONSENSUS estimates to within phi, and decides rightly unless the spread is within 2 phi of eps_test.
    claims: thm4.estimation thm4.complete thm4.sound *)
 Definition theorem4 : Prop := forall (told : setting) (hidden : world) (assumed : assumptions)
     phi delta eps_test n test p F,
@@ -203,7 +204,7 @@ Definition theorem4 : Prop := forall (told : setting) (hidden : world) (assumed 
     (agreed = true -> spread_at_most F eta s (eps_test + 2 * phi))).
 
 (* DFS-LEARN stays within its cap of MH calls, and gives the conclusions of Theorem 3 at p.
-   claims: thm5.bias thm5.calls *)
+   claims: thm5.bias thm5.calls thm5.episodes *)
 Definition theorem5 : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta plan p F,
   0 < eps -> 0 < delta -> paper_search eps delta plan -> valid p -> alive F ->
   let eta := (H - length p)%nat in let s := state_at p in let phi := paper_phi eps in
@@ -255,7 +256,7 @@ End Tight.
 
 (* With probability at least 1 - delta, LSVEE under the tight schedule returns an eps-optimal policy,
    within J + 1 tests and T (K + 1) n + (J + 1) n1 episodes.
-   claims: tight.pass tight.iterations tight.episodes *)
+   claims: thm1.optimal tight.pass tight.iterations tight.episodes *)
 Definition tight_is_pac : Prop :=
   forall (told : setting) (hidden : world) (assumed : assumptions) (eps delta : R) (s : schedule) (F : survivors),
   0 < eps -> 0 < delta <= 1 -> alive F -> tight_schedule eps delta s ->
@@ -274,7 +275,7 @@ Definition adaptive_parameters {told : setting} (eps delta : R) (s : adaptive_sc
 
 (* With probability at least 1 - delta, the adaptive loop returns an eps-optimal policy, on a certificate or
    from its fallback, within twice the episodes of the tight schedule at delta/2.
-   claims: adaptive.episodes *)
+   claims: thm1.optimal adaptive.episodes *)
 Definition adaptive_is_pac : Prop :=
   forall (told : setting) (hidden : world) (assumed : assumptions) (eps delta : Q) (s : adaptive_schedule) (F : survivors),
   0 < eps -> 0 < delta <= 1 -> alive F -> adaptive_parameters eps delta s ->

@@ -1,17 +1,8 @@
-import os
-
 import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked.runs.transcript import load_transcript
-from lsvee_checked.verification.coq import tools
 from lsvee_checked.verification.coq.replay import Coq
-
-
-@pytest.fixture(scope="session")
-def needs_coq():
-    if not tools.installed() and not os.environ.get("CI"):
-        pytest.skip(f"the Coq proofs and replays are not tested without Coq; {tools.INSTALL}")
 
 
 @pytest.fixture(scope="session")

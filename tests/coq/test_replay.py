@@ -5,7 +5,7 @@ import json
 import pytest
 
 import lsvee_checked as lsvee
-from lsvee_checked.runs.transcript import Transcript
+from lsvee_checked.runs.transcript import Transcript, load_transcript
 
 LOCK = lsvee.builtin("lock", H=2, K=2, N=4)
 
@@ -20,8 +20,9 @@ def edited(transcript, change):
     return Transcript.model_validate(document)
 
 
-def test_runs_agree(coq, record, two_doors):
-    runs = [record(two_doors), record(LOCK, epsilon="1/2"), record(lsvee.builtin("random", N=10), seed=3)]
+def test_runs_agree(coq, record, root):
+    stored = load_transcript(root / "tests" / "formats" / "1" / "transcript.json")
+    runs = [stored, record(LOCK, epsilon="1/2"), record(lsvee.builtin("random", N=10), seed=3)]
     assert [statuses(items) for items in coq.replay(runs)] == [["agrees", "agrees", "fits"]] * 3
     assert sum(request.kind == "rollout" for request in runs[1].requests) > 1
     assert all(request.n > 10**8 for run in runs for request in run.requests if request.kind != "rollout")

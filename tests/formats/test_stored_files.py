@@ -8,6 +8,7 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked.experiments import load_results
+from lsvee_checked.runs.transcript import load_transcript
 
 STORED = Path(__file__).parent / "1"
 SWEEP = ("sweep", "lock:K=2,N=4", "-H", "2,3", "--runs", 2, "--schedule", "tight", "--results", "sweep.jsonl")
@@ -48,3 +49,8 @@ def test_a_later_release_opens_a_finished_sweep_and_does_not_add_to_an_unfinishe
     file.write_bytes(part := stored.splitlines(keepends=True)[0])
     refused = cli(*SWEEP)
     assert (refused.code, "begun by release '0.1.0'" in refused.err, file.read_bytes()) == (2, True, part)
+
+
+def test_a_transcript_loads_whole():
+    stored = json.loads((STORED / "transcript.json").read_text("utf-8"))
+    assert stored.items() <= load_transcript(STORED / "transcript.json").model_dump(mode="json").items()

@@ -17,6 +17,7 @@ def _say_result(result: dict[str, Any]) -> None:
         [
             ("assumptions", result["assumptions"]),
             ("uses", ", ".join(result["uses"]) or "no other result"),
+            ("kernel-checked", ", ".join(f"{t['name']} in {t['file']}" for t in result["coq"]) or "no"),
             ("not machine-checked", result["trusted"]),
             ("notes", result["notes"]),
         ]
@@ -35,6 +36,10 @@ def _say_claim(claim: dict[str, Any]) -> None:
             ("in a run", claim["in_a_run"]),
         ]
     )
+    if claim["coq"]:
+        say("kernel-checked, by make proofs:")
+    for theorem in claim["coq"]:
+        say(f"  {theorem['name']} in {theorem['file']}: {theorem['summary']}")
     _say_evidence(claim["evidence"])
 
 

@@ -30,7 +30,7 @@ def check(root: Path = sources.ROOT) -> Iterator[str]:
     for theorem in theorems:
         if unknown := [claim for claim in theorem.claims if claim not in CLAIMS]:
             raise Rejected(f"{theorem.file}: {theorem.name} names {unknown[0]}, which is not a claim")
-    call("make", f"-j{os.cpu_count() or 1}", folder=root)
+    call("make", "-s", f"-j{os.cpu_count() or 1}", folder=root)
     yield f"coqc built {len(modules)} files"
 
     used = _axioms(theorems, modules, root)

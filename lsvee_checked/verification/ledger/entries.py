@@ -7,6 +7,7 @@ import reprlib
 from typing import Any, TypeAlias
 
 from lsvee_checked.errors import UsageError
+from lsvee_checked.verification.coq.sources import FOLDER, Theorem
 from lsvee_checked.verification.ledger import evidence
 from lsvee_checked.verification.ledger.evidence import Evidence
 from lsvee_checked.verification.ledger.results import OURS, RESULTS, Result
@@ -20,6 +21,10 @@ def _evidence_entry(found: Evidence) -> Entry:
     return {"id": found.id, "command": found.command, "kind": found.kind, "scope": found.scope}
 
 
+def _theorem_entry(theorem: Theorem) -> Entry:
+    return {"name": theorem.name, "file": f"{FOLDER}/{theorem.file}", "summary": theorem.summary}
+
+
 def claim_entry(claim: Claim, schedule: str | None = None) -> Entry:
     """With a `schedule`, only the evidence that counts for it."""
     return {
@@ -31,6 +36,7 @@ def claim_entry(claim: Claim, schedule: str | None = None) -> Entry:
         "part_of": [result.id for result in RESULTS.values() if claim in result.claims],
         "predicate": f"{claim.predicate.__module__}.{claim.predicate.__name__}",
         "in_a_run": evidence.in_a_run(claim),
+        "coq": [_theorem_entry(theorem) for theorem in evidence.in_coq(claim, schedule)],
         "evidence": [_evidence_entry(found) for found in evidence.for_claim(claim, schedule)],
     }
 
@@ -44,6 +50,7 @@ def result_entry(result: Result) -> Entry:
         "statement": result.statement,
         "assumptions": result.assumptions,
         "uses": result.uses.split(),
+        "coq": [_theorem_entry(t) for t in evidence.theorems() if t.name in result.coq.split()],
         "trusted": result.trusted,
         "notes": f"proofs_notes/{result.notes}",
         "claims": [claim_entry(claim, result.schedule) for claim in result.claims],

@@ -7,6 +7,7 @@ from functools import cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from lsvee_checked.verification.coq import sources
 from lsvee_checked.verification.errata import catalogue as errata
 from lsvee_checked.verification.falsify import catalogue as falsify
 from lsvee_checked.verification.ledger.results import OURS, Result
@@ -103,10 +104,27 @@ def everything() -> tuple[Evidence, ...]:
     )
 
 
-def for_claim(claim: Claim, schedule: str | None = None) -> list[Evidence]:
+def _counts(claim: Claim, schedule: str | None, found_under: str) -> bool:
     """Where the paper and we share a claim, evidence under one `schedule` does not count for another."""
     shared = schedule is not None and "paper" in claim.schedules and len(claim.schedules) > 1
-    return [e for e in everything() if claim.id in e.claims and (not shared or e.schedule == schedule)]
+    return not shared or found_under == schedule
+
+
+def for_claim(claim: Claim, schedule: str | None = None) -> list[Evidence]:
+    return [e for e in everything() if claim.id in e.claims and _counts(claim, schedule, e.schedule)]
+
+
+theorems = cache(sources.theorems)
+
+
+def in_coq(claim: Claim, schedule: str | None = None) -> list[sources.Theorem]:
+    """The theorems that name the claim. One is about the schedule that its folder or its name starts with."""
+
+    def about(theorem: sources.Theorem) -> str:
+        named = (r.id for r in OURS if theorem.name.startswith(r.id) or theorem.file.lower().startswith(r.id))
+        return next(named, "paper")
+
+    return [t for t in theorems() if claim.id in t.claims and _counts(claim, schedule, about(t))]
 
 
 def for_result(result: Result) -> list[Evidence]:

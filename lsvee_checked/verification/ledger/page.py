@@ -45,6 +45,7 @@ def render() -> str:
     environment.filters.update(
         text=_text,
         predicate=_predicate_link,
+        theorem=lambda theorem: f"[`{theorem['name']}`](../{theorem['file']})",
         claim=lambda id: f"[`{id}`]({_anchor(id)})",
         result=lambda id: f"[{RESULTS[id].title}]({_anchor(RESULTS[id].title)})",
         node=lambda id: f'{id.replace(".", "_")}_["{id}"]',

@@ -17,8 +17,8 @@ from lsvee_contracts.claims.registry import Claim
 class Result:
     """`parts` are claim ids or their prefixes, and `uses` the results that its proof cites.
 
-    `trusted` is the part of its own proof that no tool here establishes at every size. `schedule`
-    is the one that it speaks of, or None for all of them.
+    `coq` names the theorems that prove it, and `trusted` is what no tool here establishes at every size.
+    `schedule` is the one that it speaks of, or None for all of them.
     """
 
     id: str
@@ -27,6 +27,7 @@ class Result:
     assumptions: str
     parts: str
     trusted: str
+    coq: str = ""
     uses: str = ""
     notes: str = "paper.md"
     schedule: str | None = "paper"
@@ -43,7 +44,7 @@ _ENTRY = f"{_MODEL} |V̂* − V*| ≤ ε/8, f* is in F, and the root is in L."
 _TESTS = "|V̂* − V*| ≤ ε/8, and the policy's estimate is within ε/8 of V(π_f)."
 _FAMILY = "K ≥ 2 and 0 < ε ≤ √(1/8). The learner returns one policy of the class."
 _RECONSTRUCTED = "(Reconstructed: the appendix proves it without stating it.)"
-_FAITHFUL = "Only that its predicate states it faithfully."
+_STATED = "That the statement in Coq says this."
 
 PAPER = (
     Result(
@@ -53,7 +54,8 @@ PAPER = (
         f"Õ(MH⁶K²ε⁻³·log(N/δ)·log(1/δ)) episodes. {_RECONSTRUCTED}",
         _MODEL,
         "thm1",
-        "Joining the two phases, and reading the Õ off the explicit bound.",
+        _STATED,
+        coq="theorem1 theorem1_rate",
         uses="cor1 thm5 thm6 delta",
     ),
     Result(
@@ -75,7 +77,8 @@ PAPER = (
         "within φ/√12.",
         f"{_BOTH} n_train ≥ 24 log(4N/δ)/φ².",
         "thm3",
-        "The union bound over its two good events.",
+        _STATED,
+        coq="theorem3",
         uses="lemma2 lemma3 lemma4 lemma5",
     ),
     Result(
@@ -85,7 +88,8 @@ PAPER = (
         "if the values differ by at most ε_test − 2φ, and only if they differ by at most ε_test + 2φ.",
         "Regressors are in [0, 1], transitions are deterministic, and n_test ≥ 2 log(2N/δ)/φ².",
         "thm4",
-        "Hoeffding's inequality, and the union bound over regressors.",
+        _STATED,
+        coq="theorem4",
     ),
     Result(
         "thm5",
@@ -94,7 +98,8 @@ PAPER = (
         "τ₁ = 20(η − 1)√K·φ, and there are T ≤ MH such calls. They take O(TH⁴K²ε⁻²·log(NMKH/δ)) episodes.",
         f"{_MODEL} f* is in F.",
         "thm5",
-        "The induction on η, and counting the calls.",
+        _STATED,
+        coq="theorem5 printed_per_call",
         uses="thm3 thm4 delta",
     ),
     Result(
@@ -104,7 +109,8 @@ PAPER = (
         "Õ(MH⁶K²ε⁻³·log(N/δ)·log(1/δ)) episodes, with V* − V(π_f) ≤ ε.",
         f"{_ENTRY} The last two are missing from the printed statement.",
         "thm6 lemma6 thm1.episodes",
-        "Hoeffding's inequality, and that each failed test adds a state to L for good.",
+        _STATED,
+        coq="theorem6",
         uses="thm5 lemma6 lemma7 lemma8 lemma9 delta",
     ),
     Result(
@@ -114,7 +120,8 @@ PAPER = (
         "O(MH⁵K²ε⁻²·log(NMKH/δ)) episodes.",
         f"{_MODEL} f* is in F.",
         "cor1 thm5.episodes",
-        "Applying Theorem 5 at the root, with T = MH in its bound on episodes.",
+        _STATED,
+        coq="corollary1",
         uses="thm3 thm5",
     ),
     Result(
@@ -124,7 +131,8 @@ PAPER = (
         "and Var Y ≤ 32 E[Y] + 64φ².",
         _CALL,
         "lemma1",
-        "Taking expectations over the observation, the action and the reward.",
+        _STATED,
+        coq="lemma1_mean lemma1_variance",
     ),
     Result(
         "lemma2",
@@ -133,7 +141,8 @@ PAPER = (
         "E[Y] ≤ 6φ² + 120 log(2N/δ)/n_train.",
         _CALL,
         "lemma2 thm3.survival",
-        "Bernstein's inequality, and the union bound over regressors.",
+        f"{_STATED} Its lemma is for one regressor, and the union bound is in the proof of Theorem 3.",
+        coq="lemma2",
         uses="lemma1",
     ),
     Result(
@@ -143,7 +152,8 @@ PAPER = (
         "√(2 log(2N/δ)/n_train). The predicate is the case that Theorem 3 uses, where this is at most φ/√12.",
         "Regressors are in [0, 1], and transitions are deterministic.",
         "thm3.estimation td_elim.estimates",
-        "Hoeffding's inequality, and the union bound over regressors.",
+        "The radius at other sample sizes. Coq states the case that Theorem 3 uses.",
+        coq="theorem3_estimation",
     ),
     Result(
         "lemma4",
@@ -152,7 +162,8 @@ PAPER = (
         "2√K·√(7φ² + 120 log(2N/δ)/n_train) + 2φ + τ₁.",
         _BOTH,
         "lemma4",
-        "Jensen's inequality, and taking expectations over the observation.",
+        _STATED,
+        coq="lemma4",
         uses="lemma1 lemma2",
     ),
     Result(
@@ -162,14 +173,27 @@ PAPER = (
         "√(2K)·√(7φ² + 120 log(2N/δ)/n_train) + 2(φ + τ₁).",
         _BOTH,
         "lemma5",
-        "Jensen's inequality, and taking expectations over the observation.",
+        _STATED,
+        coq="lemma5",
         uses="lemma1 lemma2",
     ),
     Result(
-        "lemma6", "Lemma 6", "A policy that passes the test has V* − V(π_f) ≤ ε.", _TESTS, "lemma6", _FAITHFUL
+        "lemma6",
+        "Lemma 6",
+        "A policy that passes the test has V* − V(π_f) ≤ ε.",
+        _TESTS,
+        "lemma6",
+        _STATED,
+        coq="lemma6",
     ),
     Result(
-        "lemma7", "Lemma 7", "A policy with V* − V(π_f) ≤ ε/4 passes the test.", _TESTS, "lemma7", _FAITHFUL
+        "lemma7",
+        "Lemma 7",
+        "A policy with V* − V(π_f) ≤ ε/4 passes the test.",
+        _TESTS,
+        "lemma7",
+        _STATED,
+        coq="lemma7",
     ),
     Result(
         "lemma8",
@@ -177,7 +201,8 @@ PAPER = (
         "Every survivor has V* − V(π_f) ≤ q + 40√K·φH², where q is its chance of visiting a state outside L.",
         "Every episode's total reward is in [0, 1]. L is the set of equation 12.",
         "lemma8",
-        "The induction on η, and taking expectations over the next state.",
+        _STATED,
+        coq="lemma8",
         uses="thm5",
     ),
     Result(
@@ -187,7 +212,8 @@ PAPER = (
         "most exp(−εn₂/8).",
         f"{_TESTS} Every episode's total reward is in [0, 1].",
         "lemma9 thm6.progress",
-        "The independence of episodes, and 1 − q ≤ exp(−q).",
+        _STATED,
+        coq="lemma9 some_path_escapes",
         uses="lemma8",
     ),
     Result(
@@ -218,7 +244,8 @@ PAPER = (
         "The failure probabilities that Appendices D, G and H.1 give to the good events sum to at most δ.",
         "Until a good event fails, the calls and iterations are no more than Theorems 5 and 6 count.",
         "delta",
-        "Equation 13, the union bound over the first event to fail.",
+        "The sum is not stated alone: it is a part of the proof of Theorem 1.",
+        coq="theorem1",
     ),
 )
 
@@ -230,8 +257,8 @@ OURS = (
         "returns a policy with V* − V(π) ≤ ε, after at most T(K + 1)n + (J + 1)n₁ episodes.",
         _MODEL,
         "tight thm1.optimal delta",
-        "Hoeffding's lemma and inequality, Markov's, Jensen's and Chernoff's inequalities, the domination of "
-        "a binomial, the inductions and the union bound.",
+        _STATED,
+        coq="tight_is_pac",
         uses="thm4",
         notes="tight.md",
         schedule="tight",
@@ -243,7 +270,8 @@ OURS = (
         "returns a policy with V* − V(π) ≤ ε, after at most twice the episode bound of `tight` at δ/2.",
         _MODEL,
         "adaptive thm1.optimal delta",
-        "Hoeffding's inequality, and the union bound over all steps.",
+        _STATED,
+        coq="adaptive_is_pac",
         uses="tight",
         notes="adaptive.md",
         schedule="adaptive",

@@ -32,6 +32,23 @@ Proof. sizes; destruct sqrt_K as [? Root]. unfold sharpness, paper_phi. rewrite 
 Lemma sharpness_large : 102400 * (/ eps * / eps) <= sharpness.
 Proof. sizes. apply (by_factor (INR H ^ 4 * INR K)); [unfold sharpness; field; lra|nra|at_least_1]. Qed.
 
+(* With the printed sizes, rounded up, this is the cost of each of the T calls that theorem5 counts.
+   claims: thm5.episodes *)
+Lemma printed_per_call delta plan : 0 < delta <= 1 ->
+  let train := ln (8 * (INR N * INR M * INR H * / delta)) in let test := ln (4 * (INR N * INR M * INR H * / delta) * INR K) in
+  size (n_train plan) <= 24 * train / paper_phi eps ^ 2 + 1 -> size (n_test plan) <= 2 * test / paper_phi eps ^ 2 + 1 ->
+  per_call plan <= INR H ^ 4 * INR K * (3000000 * train + 300000 * INR K * test) / eps ^ 2.
+Proof.
+  intros Delta train test. rewrite !over_phi_squared; intros Trains Tests. sizes; pose proof (inverse_ge_1 delta Delta).
+  assert (102400 <= sharpness) by (pose proof sharpness_large; nra).
+  assert (1 <= INR N * INR M * INR H * / delta) by at_least_1.
+  assert (1 <= train /\ 1 <= test) as [? ?] by (split; apply ln_ge_1; nra).
+  replace (_ / eps ^ 2) with (3000000 / 102400 * (train * sharpness) + INR K * (300000 / 102400 * (test * sharpness)))
+    by (unfold sharpness; field; lra).
+  assert (102400 <= train * sharpness /\ 102400 <= test * sharpness) as [? ?] by (split; nra).
+  apply Rplus_le_compat; [|apply Rmult_le_compat_l]; lra.
+Qed.
+
 Lemma printed_search delta Log : 0 < delta <= 1 -> ln (8 * (INR N * INR M * INR H * / delta) * INR K) <= Log ->
   exists plan, paper_search eps delta plan /\ per_call plan <= 28 * INR K * (Log * sharpness).
 Proof.

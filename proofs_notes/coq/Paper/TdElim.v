@@ -65,7 +65,7 @@ Proof.
 Qed.
 
 (* By Bernstein's inequality, with rate = L/n: f does not eliminate f*, and if f stays its excess loss is small.
-   claims: lemma2.excess *)
+   claims: lemma2.excess thm3.survival *)
 Lemma lemma2 f n rate : In f F -> 0 < rate ->
   whp (iid (exploration s) (Pos.to_nat n)) (1 * exp (- (size n * rate))) (fun draws =>
     let gap := mean (Y f) (Pos.to_nat n) draws in let margin := 2 * (phi * phi) + 22 * rate in

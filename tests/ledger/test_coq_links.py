@@ -1,0 +1,46 @@
+"""The ledger's links to Coq. `make proofs` checks that each of these theorems is proved."""
+
+import json
+
+from lsvee_checked.verification.coq import sources
+from lsvee_checked.verification.ledger import evidence
+from lsvee_checked.verification.ledger.entries import result_entry
+from lsvee_checked.verification.ledger.results import PAPER, RESULTS
+from lsvee_contracts.catalogue import CLAIMS
+from lsvee_contracts.claims.registry import Kind
+
+
+def names(entry):
+    return [theorem["name"] for theorem in entry["coq"]]
+
+
+def test_theorems_name_real_claims_and_results_name_real_theorems():
+    assert {claim for theorem in sources.theorems() for claim in theorem.claims} <= set(CLAIMS)
+    for result in RESULTS.values():
+        assert sorted(names(result_entry(result))) == sorted(result.coq.split())
+
+
+def test_no_line_of_claims_is_missed():
+    text = "".join((sources.ROOT / file).read_text("utf-8") for file in sources.files())
+    assert text.count(" claims: ") == sum(bool(theorem.claims) for theorem in sources.theorems())
+
+
+def test_a_result_of_the_paper_is_kernel_checked_only_if_each_conclusion_is():
+    assert {result.id for result in PAPER if not result.coq} == {"thm2", "prop1", "prop2"}
+    conclusions = {c for result in PAPER if result.coq for c in result.claims if c.kind is Kind.CONCLUSION}
+    assert [c.id for c in conclusions if not evidence.in_coq(c, "paper")] == ["delta.spent"]
+
+
+def test_a_shared_claim_links_to_the_theorem_of_its_schedule():
+    def linked(schedule):
+        return [theorem.name for theorem in evidence.in_coq(CLAIMS["thm1.optimal"], schedule)]
+
+    assert linked("paper") == ["theorem1", "theorem1_rate"]
+    assert (linked("tight"), linked("adaptive")) == (["tight_is_pac"], ["adaptive_is_pac"])
+
+
+def test_explain_shows_them(cli):
+    assert "theorem3 in proofs_notes/coq/Statements.v" in cli("explain", "thm3.bias").out
+    (result,) = json.loads(cli("explain", "thm2", "--json").out)["results"]
+    assert result["coq"] == []
+    assert "by make proofs" not in cli("explain", "thm2").out
