@@ -6,6 +6,7 @@ The public surface is the names below and those that docs/reference.md lists. Th
 from lsvee_checked.environments.arrays import problem_from_arrays
 from lsvee_checked.environments.catalogue import builtin
 from lsvee_checked.environments.decoys import with_decoys
+from lsvee_checked.environments.factors import decoded
 from lsvee_checked.environments.reader import load_problem, problem_from_dict
 from lsvee_checked.environments.stepped import as_gymnasium, from_gymnasium, stepped
 from lsvee_checked.environments.task import counted
@@ -40,6 +41,7 @@ __all__ = [
     "as_gymnasium",
     "builtin",
     "counted",
+    "decoded",
     "from_gymnasium",
     "load_problem",
     "problem_from_arrays",

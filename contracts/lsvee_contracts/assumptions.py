@@ -24,9 +24,8 @@ def _named(problem: Problem, x: int, i: int) -> str:
     return f"regressor {problem.regressors[i]!r}"
 
 
-def best_episode(truth: Truth) -> tuple[Q, tuple[int, ...]]:
+def best_episode(problem: Problem) -> tuple[Q, tuple[int, ...]]:
     """The largest total that an episode can earn, and actions that can earn it."""
-    problem = truth.problem
     best: dict[int | None, tuple[Q, int, int | None]] = {None: (ZERO, 0, None)}
     for s in reversed(problem.reachable):
         state = problem.states[s]
@@ -61,7 +60,7 @@ def bounded(truth: Truth) -> Check:
                             False,
                             witness=f"action {action!r} can earn {value} {where} of {problem.describe(s)}",
                         )
-    total, path = best_episode(truth)
+    total, path = best_episode(problem)
     if total > 1:
         actions = ", ".join(repr(problem.actions[a]) for a in path)
         return Check(False, total, 1, witness=f"the actions {actions} can earn {total} in one episode")

@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from lsvee_contracts.classes.product import Product
-from lsvee_contracts.exact import ONE, ZERO, Q
+from lsvee_contracts.exact import ONE, Q
 from lsvee_contracts.protocol import Path, Row, Shape
 from lsvee_contracts.regressors import Regressors
+from lsvee_contracts.sums import total
 from lsvee_contracts.units import UNCHANGED, Units
 
 Reward: TypeAlias = tuple[tuple[Q, Q], ...]
@@ -36,7 +37,7 @@ class Emission(NamedTuple):
     joint: tuple[Outcomes, ...] = ()
 
     def mean_reward(self, action: int) -> Q:
-        return sum((value * chance for value, chance in self.rewards[action]), ZERO)
+        return total(value * chance for value, chance in self.rewards[action])
 
 
 class State(NamedTuple):
@@ -88,6 +89,19 @@ class Problem:
     def levels(self) -> dict[int, int]:
         """The level of each observation that some state emits."""
         return {e.observation: state.level for state in self.states for e in state.emissions}
+
+    @cached_property
+    def parts(self) -> tuple[tuple[tuple[str, ...], tuple[int, ...]], ...]:
+        """Names for the rows of `table`, and the observations at which they hold.
+
+        A table of regressors has one such part, and a product has one for each level.
+        """
+        if not isinstance(self.regressors, Product):
+            return ((self.regressors, tuple(range(len(self.observations)))),)
+        observations: list[list[int]] = [[] for _ in self.regressors.factors]
+        for x, h in sorted(self.levels.items()):
+            observations[h].append(x)
+        return tuple(zip(self.regressors.factors, map(tuple, observations), strict=True))
 
     @cached_property
     def reachable(self) -> tuple[int, ...]:

@@ -10,13 +10,14 @@ from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Emission, Problem, State
 from lsvee_contracts.protocol import Row, Survivors
 from lsvee_contracts.regressors import greedy
+from lsvee_contracts.sums import total
 
 
 def _next_value(state: State, action: int, values: list[Q]) -> Q:
     """The mean of `values` over Γ(s, a); 0 past level H."""
     if not state.moves:
         return ZERO
-    return sum((chance * values[target] for target, chance in state.moves[action]), ZERO)
+    return total(chance * values[target] for target, chance in state.moves[action])
 
 
 class Truth:
@@ -45,7 +46,7 @@ class Truth:
 
     def mean(self, s: int, values: tuple[Q, ...]) -> Q:
         """E_{x ~ D_s} of one value for each x in `support[s]`."""
-        return sum(map(mul, self.chances[s], values), ZERO)
+        return total(map(mul, self.chances[s], values))
 
     @property
     def optimal_return(self) -> Q:
@@ -82,7 +83,7 @@ class Truth:
         return self.problem.table[x][f if product is None else product.factor(f, self.problem.levels[x])]
 
     def _at_start(self, values: list[Q]) -> Q:
-        return sum((chance * values[s] for s, chance in self.problem.start), ZERO)
+        return total(chance * values[s] for s, chance in self.problem.start)
 
     def _predicted(self, s: int, F: Survivors) -> dict[int, Q]:
         """V^f(s, π_f) for each f in F."""

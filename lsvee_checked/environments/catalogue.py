@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any, Literal, overload
 
 from lsvee_checked.environments.builtin.bit_lock import bit_lock
+from lsvee_checked.environments.builtin.decoder_lock import decoder_lock
 from lsvee_checked.environments.builtin.deep_sea import deep_sea, step_deep_sea
 from lsvee_checked.environments.builtin.diabolical_lock import diabolical_lock
 from lsvee_checked.environments.builtin.frozen_lake import frozen_lake, step_frozen_lake
@@ -16,6 +17,7 @@ from lsvee_checked.environments.builtin.lock import lock
 from lsvee_checked.environments.builtin.needle import needle
 from lsvee_checked.environments.builtin.product_lock import product_lock
 from lsvee_checked.environments.builtin.random import random, shared
+from lsvee_checked.environments.builtin.taxi import step_taxi, taxi
 from lsvee_checked.environments.reader import load_problem
 from lsvee_checked.environments.stepped import stepped
 from lsvee_checked.environments.task import Task, counted
@@ -26,16 +28,22 @@ from lsvee_contracts.model import Problem
 BUILTINS: dict[str, Callable[..., Problem | Task]] = {
     "lock": lock,
     "product-lock": product_lock,
+    "decoder-lock": decoder_lock,
     "diabolical-lock": diabolical_lock,
     "random": random,
     "shared": shared,
     "needle": needle,
     "frozen-lake": frozen_lake,
+    "taxi": taxi,
     "deep-sea": deep_sea,
     "bit-lock": bit_lock,
 }
 
-_ORIGINALS: dict[str, Callable[..., Task]] = {"frozen-lake": step_frozen_lake, "deep-sea": step_deep_sea}
+_ORIGINALS: dict[str, Callable[..., Task]] = {
+    "frozen-lake": step_frozen_lake,
+    "taxi": step_taxi,
+    "deep-sea": step_deep_sea,
+}
 """These model another library's environment. A stepped run steps that, and not the model."""
 
 

@@ -2,35 +2,50 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
-from lsvee_checked.environments.limits import check_size
+from lsvee_checked.environments.limits import check_product, check_size, digits
+from lsvee_checked.environments.rounding import clipped, shortened
 from lsvee_checked.errors import UsageError
-from lsvee_contracts.exact import ONE, ZERO, Q
+from lsvee_checked.numerals import read_whole
+from lsvee_contracts.classes.product import Product
+from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Row
 from lsvee_contracts.truth import Truth
 
+LONG = 1_000
+"""Past this many digits in a value of Q*, decoys are made from its first 30 decimals."""
 
-def with_decoys(problem: Problem, count: int, seed: int = 0) -> Problem:
+
+def with_decoys(problem: Problem, count: int, seed: int = 0, *, product: bool = False) -> Problem:
     """`problem` with a new class: `count` decoys, then Q* under the name "true".
 
     The decoys take turns: one has the right values on the wrong actions from some level on, one is
-    too hopeful down to some level, and one is Q* with noise of a random size.
+    too hopeful down to some level, and one is Q* with noise of a random size. With `product`, their
+    levels are the factors of a class of (`count` + 1)^H.
     """
-    if count < 0:
-        raise UsageError(f"the number of decoys cannot be negative, and is {count}")
-    H, K, _, _ = problem.shape
+    if not isinstance(problem, Problem):
+        raise UsageError(f"decoys need a finite problem, not {problem!r:.80}")
+    count = read_whole(count, "the number of decoys", 0)
+    (H, K, _, _), level = problem.shape, problem.levels
     check_size(H, len(problem.observations), K, count + 1)
-    rng = np.random.default_rng(seed)
+    if product:
+        check_product([count + 1] * H, list(Counter(level.values()).values()), K)
+    try:
+        rng = np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise UsageError(f"seed must be a whole number, 0 or more, not {seed!r:.80}") from None
     best = Truth(problem).q_star_rows
-    star = [best.get(x, (ZERO,) * K) for x in range(len(problem.observations))]
-    level = {e.observation: state.level for state in problem.states for e in state.emissions}
+    true = star = [best.get(x, (ZERO,) * K) for x in range(len(problem.observations))]
+    if any(digits(value) > LONG for row in true for value in row):
+        star = [tuple(map(shortened, row)) for row in true]
 
     def shifted(row: Row, shifts: list[Q]) -> Row:
-        return tuple(min(ONE, max(ZERO, value + shift)) for value, shift in zip(row, shifts, strict=True))
+        return tuple(clipped(value + shift) for value, shift in zip(row, shifts, strict=True))
 
     def decoy(kind: int) -> list[Row]:
         depth = rng.integers(H)
@@ -47,6 +62,13 @@ def with_decoys(problem: Problem, count: int, seed: int = 0) -> Problem:
         noise = rng.integers(-200, 201, size=(len(star), K)).tolist()
         return [shifted(row, [Q(n, unit) for n in steps]) for row, steps in zip(star, noise, strict=True)]
 
-    columns = [*(decoy(i % 3) for i in range(count)), star]
     names = (*(f"decoy-{i + 1}" for i in range(count)), "true")
-    return replace(problem, regressors=names, table=tuple(zip(*columns, strict=True)), source=None)
+    columns = [*(decoy(i % 3) for i in range(count)), star]
+    table = list(zip(*columns, strict=True))
+    made = replace(problem, regressors=Product((names,) * H) if product else names, source=None)
+    if star is not true:  # what came out as the shortened Q* is Q*
+        for _, seen in made.parts:
+            equal = [all(column[x] == star[x] for x in seen) for column in columns]
+            for x in seen:
+                table[x] = tuple(true[x] if same else row for same, row in zip(equal, table[x], strict=True))
+    return replace(made, table=tuple(table))

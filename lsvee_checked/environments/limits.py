@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, pairwise
+from itertools import chain, pairwise, zip_longest
 from operator import mul
 
 import gmpy2
@@ -18,6 +18,11 @@ MAX_PAIRS = 20_000_000
 MAX_LEVEL_PAIRS = 4_000_000
 MAX_DENOMINATOR_DIGITS = 100_000
 MAX_FORCED = 10**30
+
+
+def digits(number: Q) -> int:
+    """At least the length of `number` written as a fraction, and at most a few more."""
+    return (number.numerator.bit_length() + number.denominator.bit_length()) * 30_103 // 100_000 + 4
 
 
 def check_size(horizon: int, observations: int, actions: int, regressors: int) -> None:
@@ -62,11 +67,13 @@ def check_denominators(groups: Iterable[Iterable[Q]], what: str) -> None:
     """Refuse numbers whose exact sums would be huge: the groups' common denominators, multiplied."""
     room = MAX_DENOMINATOR_DIGITS * 10 // 3
     for group in groups:
-        common = 1
-        for denominator in {number.denominator for number in group}:
-            common = gmpy2.lcm(common, denominator)
-            if common.bit_length() > room:
-                raise UsageError(
-                    f"{what} need a common denominator past the limit of {MAX_DENOMINATOR_DIGITS:,} digits"
-                )
-        room -= common.bit_length()
+        parts = list({number.denominator for number in group})
+        while (
+            len(parts) > 1 and max(parts).bit_length() <= room
+        ):  # in pairs, for the reason that `total` gives
+            parts = [gmpy2.lcm(a, b) for a, b in zip_longest(parts[::2], parts[1::2], fillvalue=1)]
+        room -= max(parts, default=1).bit_length()
+        if room < 0:
+            raise UsageError(
+                f"{what} need a common denominator past the limit of {MAX_DENOMINATOR_DIGITS:,} digits"
+            )

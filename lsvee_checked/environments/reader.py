@@ -1,38 +1,48 @@
-"""From a problem document to a `Problem`: names resolved, and float dust swept up with a notice."""
+"""From a problem document to a `Problem`: names resolved, and rounding allowed for."""
 
 from __future__ import annotations
 
 import os
-import warnings
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from lsvee_checked.environments.decoys import with_decoys
-from lsvee_checked.environments.limits import check_denominators, check_size
-from lsvee_checked.environments.rewards import NOTHING
-from lsvee_checked.environments.schema import FORMAT, JSON_HOOKS, Document, StateDocument, place, validate
-from lsvee_checked.errors import Notice, UsageError
+from lsvee_checked.environments.limits import check_denominators, check_product, check_size
+from lsvee_checked.environments.rewards import NOTHING, merged, tied
+from lsvee_checked.environments.rounding import Rounding, notify
+from lsvee_checked.environments.schema import (
+    FORMATS,
+    JSON_HOOKS,
+    EmissionDocument,
+    StateDocument,
+    place,
+    validate,
+)
+from lsvee_checked.errors import UsageError
 from lsvee_checked.files import read_json
-from lsvee_contracts.exact import ZERO, Q
-from lsvee_contracts.model import Emission, Move, Problem, State
+from lsvee_checked.numerals import show
+from lsvee_contracts.classes.product import Product
+from lsvee_contracts.exact import ONE, Q
+from lsvee_contracts.model import Emission, Move, Problem, Reward, State
 from lsvee_contracts.protocol import Row
-from lsvee_contracts.truth import Truth
+from lsvee_contracts.sums import total
 
 T = TypeVar("T")
-DUST = Q(1, 10**12)
+_Table = tuple[tuple[Row, ...], ...]
 
 
 def load_problem(path: str | os.PathLike[str]) -> Problem:
     """Read a problem file. It need not meet the paper's assumptions; a run checks those."""
     data = read_json(path, **JSON_HOOKS)
     try:
-        document = validate(data)
-        if not document.regressors:
-            raise UsageError("regressors: must not be empty")
-        problem = _Reader(document, DUST).problem()
+        reader = _Reader(data, Rounding())
+        if not (reader.document.regressors or reader.document.factors):
+            why = "missing" if reader.document.regressors is None else "must not be empty"
+            raise UsageError(f"regressors: {why}")
+        problem = reader.problem()
     except UsageError as error:
         raise UsageError(f"{os.fspath(path)!r}: {error}") from None
     stem = os.fsencode(Path(path).stem).decode(errors="replace")
@@ -40,12 +50,17 @@ def load_problem(path: str | os.PathLike[str]) -> Problem:
 
 
 def problem_from_dict(data: Mapping[str, Any], *, exact: bool = False) -> Problem:
-    """Build a problem from a dict laid out like a file. Without `regressors`, the class is Q* alone.
+    """Build a problem from a dict laid out like a file. Without a class, it gets Q* alone.
 
     With `exact`, nothing is rescaled or taken as Q*, however near it is.
     """
-    complete = {"format": FORMAT, "regressors": {}, **data} if isinstance(data, Mapping) else data
-    problem = _Reader(validate(complete), ZERO if exact else DUST).problem()
+    return read_document(data, Rounding(exact))
+
+
+def read_document(data: Mapping[str, Any], rounding: Rounding) -> Problem:
+    """`rounding` may already know of floats that the document's numbers were made from."""
+    complete = {"format": FORMATS[-1], **data} if isinstance(data, Mapping) else data
+    problem = _Reader(complete, rounding).problem()
     return problem if problem.regressors else with_decoys(problem, 0)
 
 
@@ -62,9 +77,15 @@ def _known_names(given: Iterable[str], known: Collection[str], what: str, *where
             raise UsageError(f"{place(*where)}: unknown {what} {name!r}")
 
 
+def _laws(emission: EmissionDocument) -> Iterator[list[tuple[Q, Q]]]:
+    for reward in emission.rewards.values():
+        yield from reward.values() if isinstance(reward, dict) else [reward]
+
+
 class _Reader:
-    def __init__(self, document: Document, dust: Q) -> None:
-        self.document, self.dust = document, dust
+    def __init__(self, data: object, rounding: Rounding) -> None:
+        self.document = document = validate(data, rounding)
+        self.rounding, self.allowance = rounding, rounding.of_sums
         self.actions = Counter(document.actions)
         names = [(h, name) for h, level in enumerate(document.levels) for name in level]
         self.states = {name: s for s, name in enumerate(names)}
@@ -82,31 +103,37 @@ class _Reader:
             for h, level in enumerate(document.levels)
             for name, state in level.items()
         )
+        start = ((0, ONE),) if document.start is None else self._move(0, document.start, "start")
         if self.rescaled:
-            _notify("probabilities within 1e-12 of summing to 1 were rescaled", self.rescaled)
-        problem = Problem(
-            document.name,
-            tuple(self.actions),
-            states,
-            tuple(self.emitted),
-            tuple(document.regressors),
-            self._table(),
-        )
-        return _snap_to_q_star(problem, self.dust) if self.dust and problem.regressors else problem
+            notify("probabilities within {} of summing to 1 were rescaled", self.allowance, self.rescaled)
+        names, table = self._table() if document.factors is None else self._product(document.factors)
+        observations = tuple(self.emitted)
+        problem = Problem(document.name, tuple(self.actions), states, observations, names, table, start=start)
+        return self.rounding.settle(problem)
+
+    def _needs_format_2(self, *where: object) -> None:
+        if self.document.format < 2:
+            raise UsageError(f'{place(*where)}: this needs "format": 2')
 
     def _check_outline(self) -> None:
         levels = self.document.levels
         action, times = self.actions.most_common(1)[0]
         if times > 1:
             raise UsageError(f"actions: {action!r} is repeated")
-        if len(levels[0]) != 1:
-            raise UsageError(f"levels[0]: the first level must have one state, not {len(levels[0])}")
+        for key in ("start", "factors"):
+            if getattr(self.document, key) is not None:
+                self._needs_format_2(key)
+        if len(levels[0]) != 1 and self.document.start is None:
+            raise UsageError(
+                f"levels[0]: the first level must have one state, not {len(levels[0])}, unless `start` "
+                "gives their probabilities"
+            )
         emissions = [[e for state in level.values() for e in state.observations.values()] for level in levels]
         check_size(len(levels), sum(map(len, emissions)), len(self.actions), 1)
         check_denominators(
             (
                 [e.probability for e in found]
-                + [n for e in found for reward in e.rewards.values() for pair in reward for n in pair]
+                + [n for e in found for law in _laws(e) for pair in law for n in pair]
                 + [p for state in level.values() for move in state.next.values() for _, p in move]
                 for level, found in zip(levels, emissions, strict=True)
             ),
@@ -115,7 +142,7 @@ class _Reader:
 
     def _state(self, h: int, name: str, state: StateDocument) -> State:
         where = ("levels", h, name, "observations")
-        rewards = {}
+        moves, rewards = self._moves(h, name, state), {}
         for x, emission in state.observations.items():
             if self.levels.setdefault(x, h) != h:
                 raise UsageError(
@@ -123,15 +150,22 @@ class _Reader:
                     f"levels[{self.levels[x]}]"
                 )
             _known_names(emission.rewards, self.actions, "action", *where, x, "rewards")
-            rewards[x] = tuple(
-                self._law(emission.rewards[a], *where, x, "rewards", a) if a in emission.rewards else NOTHING
-                for a in self.actions
-            )
+            rewards[x] = [
+                self._reward(h, emission.rewards.get(a), *where, x, "rewards", a) for a in self.actions
+            ]
         chances = self._law([(x, e.probability) for x, e in state.observations.items()], *where)
-        emissions = tuple(
-            Emission(self.emitted.setdefault(x, len(self.emitted)), p, rewards[x]) for x, p in chances
+        emissions = (
+            _emission(self.emitted.setdefault(x, len(self.emitted)), p, moves, rewards[x]) for x, p in chances
         )
-        return State(name, h, emissions, self._moves(h, name, state))
+        return State(name, h, tuple(emissions), moves)
+
+    def _reward(self, h: int, given: Any, *where: object) -> Reward | dict[int, Reward]:
+        if not isinstance(given, dict):
+            return NOTHING if given is None else self._law(given, *where)
+        self._needs_format_2(*where)
+        if h + 1 == len(self.document.levels):
+            raise UsageError(f"{place(*where)}: the last level has no next states for a reward to depend on")
+        return {self._position(h + 1, t, *where): self._law(law, *where, t) for t, law in given.items()}
 
     def _moves(self, h: int, name: str, state: StateDocument) -> tuple[Move, ...]:
         where = ("levels", h, name, "next")
@@ -140,64 +174,65 @@ class _Reader:
                 raise UsageError(f"{place(*where)}: the last level has no next states")
             return ()
         _same_names(state.next, self.actions, "action", *where)
-        for a, move in state.next.items():
-            for target, _ in move:
-                if (h + 1, target) not in self.states:
-                    raise UsageError(f"{place(*where, a)}: there is no state {target!r} in levels[{h + 1}]")
-        return tuple(
-            self._law([(self.states[h + 1, target], p) for target, p in state.next[a]], *where, a)
-            for a in self.actions
-        )
+        return tuple(self._move(h + 1, state.next[a], *where, a) for a in self.actions)
+
+    def _move(self, h: int, pairs: list[tuple[str, Q]], *where: object) -> Move:
+        return self._law([(self._position(h, target, *where), p) for target, p in pairs], *where)
+
+    def _position(self, h: int, state: str, *where: object) -> int:
+        if (h, state) not in self.states:
+            raise UsageError(f"{place(*where)}: there is no state {state!r} in levels[{h}]")
+        return self.states[h, state]
 
     def _law(self, pairs: list[tuple[T, Q]], *where: object) -> tuple[tuple[T, Q], ...]:
         """Distinct outcomes with positive probabilities that sum to exactly 1."""
-        total = sum((p for _, p in pairs), ZERO)
-        if abs(total - 1) > self.dust:
-            raise UsageError(f"{place(*where)}: the probabilities sum to {total}, not 1")
-        if total != 1:
-            self.rescaled.append(place(*where))
-        law: dict[T, Q] = {}
-        for outcome, p in pairs:
-            if p:
-                law[outcome] = law.get(outcome, ZERO) + p / total
-        return tuple(law.items())
+        whole = total(p for _, p in pairs)
+        if whole == 1:
+            return merged(pairs)
+        if abs(whole - 1) > self.allowance:
+            raise UsageError(f"{place(*where)}: the probabilities sum to {show(whole, 17)}, not 1")
+        self.rescaled.append(place(*where))
+        return merged((outcome, p / whole) for outcome, p in pairs)
 
-    def _table(self) -> tuple[tuple[Row, ...], ...]:
-        regressors, K = self.document.regressors, len(self.actions)
-        check_size(len(self.document.levels), len(self.levels), K, len(regressors))
+    def _table(self) -> tuple[tuple[str, ...], _Table]:
+        regressors = self.document.regressors or {}
+        check_size(len(self.document.levels), len(self.levels), len(self.actions), len(regressors))
         for name, rows in regressors.items():
-            _same_names(rows, self.levels, "observation", "regressors", name)
-            for x, row in rows.items():
-                if len(row) != K:
-                    raise UsageError(
-                        f"{place('regressors', name, x)}: expected {K} values, one an action, not {len(row)}"
-                    )
-            check_denominators(
-                [(v for row in rows.values() for v in row)], f"the values of regressor {name!r}"
-            )
-        return tuple(tuple(tuple(rows[x]) for rows in regressors.values()) for x in self.emitted)
+            self._check_rows(rows, self.levels, "regressors", name)
+        table = tuple(tuple(tuple(rows[x]) for rows in regressors.values()) for x in self.emitted)
+        return tuple(regressors), table
+
+    def _product(self, factors: list[dict[str, dict[str, list[Q]]]]) -> tuple[Product, _Table]:
+        H = len(self.document.levels)
+        if self.document.regressors is not None:
+            raise UsageError("give the class as `regressors` or as `factors`, not both")
+        if len(factors) != H:
+            raise UsageError(f"factors: expected one object for each of the {H} levels, not {len(factors)}")
+        observations: list[dict[str, None]] = [{} for _ in factors]
+        for x, h in self.levels.items():
+            observations[h][x] = None
+        check_product(list(map(len, factors)), list(map(len, observations)), len(self.actions))
+        for h, level in enumerate(factors):
+            for name, rows in level.items():
+                self._check_rows(rows, observations[h], "factors", h, name)
+        table = tuple(tuple(tuple(f[x]) for f in factors[self.levels[x]].values()) for x in self.emitted)
+        return Product(tuple(map(tuple, factors))), table
+
+    def _check_rows(self, rows: dict[str, list[Q]], observations: Collection[str], *where: object) -> None:
+        K = len(self.actions)
+        _same_names(rows, observations, "observation", *where)
+        for x, row in rows.items():
+            if len(row) != K:
+                raise UsageError(f"{place(*where, x)}: expected {K} values, one an action, not {len(row)}")
+        check_denominators([(v for row in rows.values() for v in row)], f"the values of {place(*where)}")
 
 
-def _snap_to_q_star(problem: Problem, dust: Q) -> Problem:
-    best = Truth(problem).q_star_rows
-    near = {
-        f
-        for f in range(len(problem.regressors))
-        if all(abs(a - b) <= dust for x in best for a, b in zip(problem.table[x][f], best[x], strict=True))
-        and any(problem.table[x][f] != best[x] for x in best)
-    }
-    if not near:
-        return problem
-    _notify(
-        "a regressor within 1e-12 of Q* is taken as Q*", [repr(problem.regressors[f]) for f in sorted(near)]
-    )
-    table = tuple(
-        tuple(best.get(x, row) if f in near else row for f, row in enumerate(rows))
-        for x, rows in enumerate(problem.table)
-    )
-    return replace(problem, table=table)
-
-
-def _notify(what: str, places: list[str]) -> None:
-    more = f" and {len(places) - 1} more" if len(places) > 1 else ""
-    warnings.warn(f"{what}: {places[0]}{more}", Notice, stacklevel=2)
+def _emission(x: int, chance: Q, moves: tuple[Move, ...], rewards: list[Any]) -> Emission:
+    """Each of the `rewards` is a law, or a law for each next state that earns anything."""
+    if not any(isinstance(given, dict) for given in rewards):
+        return Emission(x, chance, tuple(rewards))
+    laws = [
+        {t: given.get(t, NOTHING) if isinstance(given, dict) else given for t, _ in move}
+        for move, given in zip(moves, rewards, strict=True)
+    ]
+    return tied(x, chance, moves, laws)

@@ -1,9 +1,9 @@
-"""The shape of a problem document, format 1, with errors that say where and why."""
+"""The shape of a problem document, formats 1 and 2, with errors that say where and why."""
 
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -11,18 +11,22 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Discriminator,
     Field,
     PlainValidator,
     StrictStr,
+    Tag,
     ValidationError,
+    ValidationInfo,
 )
 from pydantic_core import ErrorDetails
 
+from lsvee_checked.environments.rounding import Rounding
 from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import read_number
 from lsvee_contracts.exact import Q
 
-FORMAT = 1
+FORMATS = (1, 2)
 _REPEATED = object()
 
 
@@ -31,6 +35,7 @@ class _Literal:
     """A JSON number, still as it was written."""
 
     text: str
+    kind: type = float
 
     def __repr__(self) -> str:
         return self.text
@@ -45,33 +50,48 @@ def _mark_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 
 JSON_HOOKS = {
-    "parse_int": _Literal,
+    "parse_int": lambda text: _Literal(text, int),
     "parse_float": _Literal,
     "parse_constant": _Literal,
     "object_pairs_hook": _mark_repeats,
 }
 
 
-def _number(value: object) -> Q:
-    return read_number(value.text if isinstance(value, _Literal) else value)
+def _written(value: object) -> tuple[object, type]:
+    return (value.text, value.kind) if isinstance(value, _Literal) else (value, type(value))
 
 
-def _probability(value: object) -> Q:
-    number = _number(value)
-    if number < 0:
-        raise UsageError(f"a probability cannot be negative, and this is {number}")
-    return number
+def _rounding(info: ValidationInfo) -> Rounding:
+    assert isinstance(info.context, Rounding)
+    return info.context
+
+
+def _earned(value: object, info: ValidationInfo) -> Q:
+    value, kind = _written(value)
+    _rounding(info).rewards.add(kind)
+    return read_number(value)
+
+
+def _predicted(value: object, info: ValidationInfo) -> Q:
+    value, kind = _written(value)
+    _rounding(info).predictions.add(kind)
+    return read_number(value)
+
+
+def _probability(value: object, info: ValidationInfo) -> Q:
+    return _rounding(info).probability(*_written(value))
 
 
 def _format(value: object) -> int:
-    if isinstance(value, str) or _number(value) != FORMAT:
-        raise UsageError(f"this release reads format {FORMAT}, not {reprlib.repr(value)}")
-    return FORMAT
+    if isinstance(value, str) or (number := read_number(_written(value)[0])) not in FORMATS:
+        raise UsageError(f"this release reads formats 1 and 2, not {reprlib.repr(value)}")
+    return int(number)
 
 
-def _sure_reward(value: object) -> object:
-    pairs = isinstance(value, Iterable) and not isinstance(value, str | dict)
-    return value if pairs else [(_number(value), 1)]
+def _sure_reward(value: object, info: ValidationInfo) -> object:
+    if value is _REPEATED or (isinstance(value, Iterable) and not isinstance(value, str | dict)):
+        return value
+    return [(_earned(value, info), 1)]
 
 
 def _sure_move(value: object) -> object:
@@ -82,12 +102,20 @@ def _sure_move(value: object) -> object:
     raise UsageError(f"expected the name of a state, not {reprlib.repr(value)}")
 
 
-_Number = Annotated[Q, PlainValidator(_number)]
+_Earned = Annotated[Q, PlainValidator(_earned)]
 _Probability = Annotated[Q, PlainValidator(_probability)]
 _Name = Annotated[StrictStr, Field(min_length=0)]  # any constraint makes pydantic refuse lone surrogates
-_Reward = Annotated[list[tuple[_Number, _Probability]], BeforeValidator(_sure_reward)]
+_Reward = Annotated[list[tuple[_Earned, _Probability]], BeforeValidator(_sure_reward)]
 _Move = Annotated[list[tuple[_Name, _Probability]], BeforeValidator(_sure_move)]
-_Row = Annotated[list[_Number], Field(fail_fast=True)]
+_Row = Annotated[list[Annotated[Q, PlainValidator(_predicted)]], Field(fail_fast=True)]
+_Rows = dict[_Name, dict[_Name, _Row]]
+
+# pydantic puts these among the steps to an error's place.
+_ALIKE, _BY_TARGET = "\0", "\0\0"
+_Rewards = Annotated[
+    Annotated[_Reward, Tag(_ALIKE)] | Annotated[dict[_Name, _Reward], Tag(_BY_TARGET)],
+    Discriminator(lambda value: _BY_TARGET if isinstance(value, Mapping) else _ALIKE),
+]
 
 
 class _Closed(BaseModel):
@@ -96,7 +124,7 @@ class _Closed(BaseModel):
 
 class EmissionDocument(_Closed):
     probability: _Probability
-    rewards: dict[_Name, _Reward] = {}
+    rewards: dict[_Name, _Rewards] = {}
 
 
 class StateDocument(_Closed):
@@ -111,7 +139,9 @@ class Document(_Closed):
     levels: Annotated[
         list[Annotated[dict[_Name, StateDocument], Field(min_length=1)]], Field(min_length=1, fail_fast=True)
     ]
-    regressors: dict[_Name, dict[_Name, _Row]]
+    start: _Move | None = None
+    regressors: _Rows | None = None
+    factors: Annotated[list[Annotated[_Rows, Field(min_length=1)]], Field(fail_fast=True)] | None = None
 
 
 def place(*steps: object) -> str:
@@ -139,11 +169,13 @@ def _reason(error: ErrorDetails) -> str:
     return plain.get(kind) or error["msg"].removeprefix("Value error, ")
 
 
-def validate(data: Any) -> Document:
+def validate(data: Any, rounding: Rounding) -> Document:
+    """The types of its numbers are noted in `rounding`."""
     try:
-        return Document.model_validate(data)
+        return Document.model_validate(data, context=rounding)
     except ValidationError as failure:
         errors = failure.errors(include_url=False)
         # A misspelt key is both unknown and missing, and the first says more.
         first = next((error for error in errors if error["type"] != "missing"), errors[0])
-        raise UsageError(f"{place(*first['loc'])}: {_reason(first)}") from None
+        steps = (step for step in first["loc"] if step not in (_ALIKE, _BY_TARGET))
+        raise UsageError(f"{place(*steps)}: {_reason(first)}") from None

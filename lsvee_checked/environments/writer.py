@@ -4,56 +4,126 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from lsvee_checked.environments.schema import FORMAT
-from lsvee_checked.files import replacing
-from lsvee_contracts.model import Move, Problem, Reward, State
+from lsvee_checked import files
+from lsvee_checked.environments.limits import check_denominators, digits
+from lsvee_checked.environments.rewards import by_target
+from lsvee_checked.environments.rounding import shortened
+from lsvee_checked.errors import UsageError
+from lsvee_checked.numerals import MAX_DIGITS
+from lsvee_contracts.classes.product import Product
+from lsvee_contracts.exact import Q
+from lsvee_contracts.model import Emission, Move, Problem, Reward, State
+from lsvee_contracts.truth import Truth
 
 
 def problem_to_dict(problem: Problem) -> dict[str, Any]:
-    """The document of `problem`, with every number exact."""
+    """The document of `problem`, with every number exact, in the earliest format that can hold it."""
 
-    def reward(law: Reward) -> object:
+    def sure(law: Reward) -> object:
         return str(law[0][0]) if len(law) == 1 else [[str(value), str(p)] for value, p in law]
 
-    def move(law: Move) -> object:
-        named = [[problem.states[target].name, str(p)] for target, p in law]
-        return named[0][0] if len(law) == 1 else named
+    def reward(state: State, e: Emission, a: int) -> object:
+        given = by_target(e, a, state.moves[a]) if e.joint else {}
+        if len(set(given.values())) <= 1:
+            return sure(e.rewards[a])
+        return {problem.states[t].name: sure(law) for t, law in given.items()}
+
+    def pairs(law: Move) -> list[list[str]]:
+        return [[problem.states[target].name, str(p)] for target, p in law]
 
     def document(state: State) -> dict[str, Any]:
-        moves = (
-            {"next": dict(zip(problem.actions, map(move, state.moves), strict=True))} if state.moves else {}
-        )
+        targets = (pairs(law)[0][0] if len(law) == 1 else pairs(law) for law in state.moves)
+        moves = {"next": dict(zip(problem.actions, targets, strict=True))} if state.moves else {}
         observations: dict[str, Any] = {}
         for e in state.emissions:
-            earned = {a: r for a, r in zip(problem.actions, map(reward, e.rewards), strict=True) if r != "0"}
+            earned = {name: r for a, name in enumerate(problem.actions) if (r := reward(state, e, a)) != "0"}
             entry = {"probability": str(e.probability)}
             observations[problem.observations[e.observation]] = (
                 {**entry, "rewards": earned} if earned else entry
             )
         return {**moves, "observations": observations}
 
+    def rows(names: Sequence[str], observations: Sequence[int]) -> dict[str, Any]:
+        return {
+            name: {problem.observations[x]: list(map(str, problem.table[x][i])) for x in observations}
+            for i, name in enumerate(names)
+        }
+
     levels: list[dict[str, Any]] = [{} for _ in range(problem.shape.H)]
     for state in problem.states:
         levels[state.level][state.name] = document(state)
-    regressors = {
-        name: {
-            x: list(map(str, rows[f])) for x, rows in zip(problem.observations, problem.table, strict=True)
-        }
-        for f, name in enumerate(problem.regressors)
-    }
+    parts = [rows(*part) for part in problem.parts]
+    product, start = isinstance(problem.regressors, Product), len(levels[0]) > 1
+    tied = any(e.joint for state in problem.states for e in state.emissions)
     return {
-        "format": FORMAT,
+        "format": 2 if product or start or tied else 1,
         "name": problem.name,
         "actions": list(problem.actions),
+        **({"start": pairs(problem.start)} if start else {}),
         "levels": levels,
-        "regressors": regressors,
+        **({"factors": parts} if product else {"regressors": parts[0]}),
     }
 
 
 def save_problem(problem: Problem, path: str | os.PathLike[str]) -> None:
-    """Write `problem` as a file that `load_problem` and `lsvee run` read."""
-    text = json.dumps(problem_to_dict(problem), indent=1, ensure_ascii=False)
-    with replacing(path) as scratch:
-        scratch.write_text(text + "\n", encoding="utf-8")
+    """Write `problem` as a file that `load_problem` and `lsvee run` read, or refuse if they could not."""
+    if not isinstance(problem, Problem):
+        raise UsageError(f"only a finite problem can be saved, not {problem!r:.80}")
+    if not _fits(problem, files.MAX_FILE_BYTES // 4):
+        problem = _with_q_star_shortened(problem)
+    too_large = UsageError(
+        f"cannot write {os.fspath(path)!r}: it could not be read again, for a file holds at most "
+        f"{files.MAX_FILE_BYTES >> 20} MiB and a number {MAX_DIGITS:,} digits"
+    )
+    if not _fits(problem, files.MAX_FILE_BYTES):
+        raise too_large
+    check_denominators(_by_level(problem), "the probabilities and rewards")
+    for names, observations in problem.parts:
+        for i, name in enumerate(names):
+            check_denominators(
+                [(v for x in observations for v in problem.table[x][i])], f"the values of {name!r}"
+            )
+    document = problem_to_dict(problem)
+    for indent in (1, None):
+        text = (json.dumps(document, indent=indent, ensure_ascii=False) + "\n").encode()
+        if len(text) <= files.MAX_FILE_BYTES:
+            with files.replacing(path) as scratch:
+                scratch.write_bytes(text)
+            return
+    raise too_large
+
+
+def _by_level(problem: Problem) -> Iterable[list[Q]]:
+    """The probabilities and rewards of each level."""
+    levels: list[list[Q]] = [[] for _ in range(problem.shape.H)]
+    for state in problem.states:
+        levels[state.level] += [p for move in state.moves for _, p in move]
+        for e in state.emissions:
+            levels[state.level] += [e.probability, *(n for law in e.rewards for pair in law for n in pair)]
+    return levels
+
+
+def _lengths(problem: Problem) -> Iterator[int]:
+    yield from (digits(v) for rows in problem.table for row in rows for v in row)
+    yield from (digits(n) for level in _by_level(problem) for n in level)
+
+
+def _fits(problem: Problem, room: int) -> bool:
+    lengths = list(_lengths(problem))
+    return sum(lengths) <= room and max(lengths) <= MAX_DIGITS
+
+
+def _with_q_star_shortened(problem: Problem) -> Problem:
+    """Q* gains digits with every level. The reader works it out again from a regressor that is near it."""
+    best, table = Truth(problem).q_star_rows, list(problem.table)
+    for names, observations in problem.parts:
+        seen = [x for x in observations if x in best]
+        equal = {i for i in range(len(names)) if all(table[x][i] == best[x] for x in seen)}
+        for x in seen:
+            short = tuple(map(shortened, best[x]))
+            table[x] = tuple(short if i in equal else row for i, row in enumerate(table[x]))
+    return replace(problem, table=tuple(table))

@@ -13,8 +13,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
-import cloudpickle
-
+from lsvee_checked.environments.stepped.copying import dumps
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.experiments.families import Member, task_named
@@ -71,7 +70,7 @@ def checked_task(source: Source, stepped: bool, options: Options) -> Task:
 
 def _packed(value: object) -> bytes:
     try:
-        return bytes(cloudpickle.dumps(value))
+        return dumps(value)
     except (TypeError, pickle.PicklingError) as error:
         raise UsageError(f"each run needs its own copy of your task and functions, but: {error}") from None
 

@@ -36,7 +36,7 @@ def test_another_encoding_is_named(run_text, text):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format": 1', '"format": 2', "format: this release reads format 1, not 2"),
+        ('"format": 1', '"format": 3', "format: this release reads formats 1 and 2, not 3"),
         ('"format": 1', '"format": true', "format: expected a number"),
         ('"format": 1,', "", "format: missing"),
         ('"name"', '"title"', "title: unknown key"),

@@ -49,17 +49,11 @@ def test_cliff_walking_once_rescaled():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(
-    ("horizon", "witness"),
-    [
-        (
-            6,
-            r"action '0' in state '0' of level 1 leads to '0' \(probability 2/3\) or '4' \(probability 1/3\)",
-        ),
-        (7, r"action '1' in state '14' leads to .* or 'over' \(probability 1/3, reward 1\)"),
-    ],
-)
-def test_a_slippery_lake_is_refused_with_its_transition(lake, horizon, witness):
+@pytest.mark.parametrize("horizon", [6, 7])
+def test_a_slippery_lake_is_refused_with_its_transition(lake, horizon):
+    witness = (
+        r"action '0' in state '0' of level 1 leads to '0' \(probability 2/3\) or '4' \(probability 1/3\)"
+    )
     with pytest.raises(lsvee.AssumptionError, match=f"assumption.deterministic: .*{witness}"):
         lsvee.run(lsvee.from_gymnasium(lake(is_slippery=True), horizon=horizon))
 
@@ -89,8 +83,6 @@ def test_rewards_that_are_one_float_stay_apart():
 def test_what_cannot_be_imported(lake):
     with pytest.raises(lsvee.UsageError, match=r"CartPole-v1 has no `unwrapped\.P`"):
         lsvee.from_gymnasium(gymnasium.make("CartPole-v1"), horizon=3)
-    with pytest.raises(lsvee.AssumptionError, match="begin in any of 2 states"):
-        lsvee.from_gymnasium(lake(desc=["SS", "FG"]), horizon=3)
     with pytest.raises(lsvee.UsageError, match="truncates after 100 steps"):
         lsvee.from_gymnasium(lake(), horizon=101)
     with pytest.raises(lsvee.UsageError, match="candidate 'big' must have the same states"):

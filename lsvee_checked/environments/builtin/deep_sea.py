@@ -18,8 +18,9 @@ from numpy.typing import NDArray
 
 from lsvee_checked.environments.limits import check_size
 from lsvee_checked.environments.stepped.interface import default_label
-from lsvee_checked.environments.stepped.tables import Table, candidate, tabulate
+from lsvee_checked.environments.stepped.tables import candidate, tabulate
 from lsvee_checked.environments.stepped.tasks import stepped
+from lsvee_checked.environments.stepped.transitions import Table
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import UsageError
 from lsvee_checked.extras import needing
@@ -35,7 +36,9 @@ def deep_sea(size: int = 10, N: int = 32, seed: int = 0) -> Problem:
         raise UsageError(f"bsuite takes a seed below 2^32, not {seed}")
     true = _table(size, seed)
     decoys = {f"decoy-{i}": candidate(_table(size, (seed + i) % 2**32)) for i in range(1, N)}
-    return tabulate("deep-sea", true, 0, ("0", "1"), size, {**decoys, "true": candidate(true)}, _units(size))
+    return tabulate(
+        "deep-sea", true, {0: Q(1)}, ("0", "1"), size, {**decoys, "true": candidate(true)}, _units(size)
+    )
 
 
 def step_deep_sea(model: Problem, size: int, N: int, seed: int) -> Task:

@@ -15,11 +15,13 @@ from functools import partial
 import numpy as np
 
 from lsvee_checked.environments.limits import check_size
-from lsvee_checked.environments.stepped.tables import candidate, table_of, tabulate
+from lsvee_checked.environments.stepped.tables import candidate, tabulate
 from lsvee_checked.environments.stepped.tasks import stepped
+from lsvee_checked.environments.stepped.transitions import table_of
 from lsvee_checked.environments.task import Env, Task
 from lsvee_checked.errors import UsageError
 from lsvee_checked.extras import needing
+from lsvee_contracts.exact import ONE
 from lsvee_contracts.model import Problem
 from lsvee_contracts.units import UNCHANGED
 
@@ -30,7 +32,9 @@ def frozen_lake(size: int = 4, H: int = 6, N: int = 16, slippery: bool = False, 
     tables = [table_of(make()) for make in _lakes(size, H, N, slippery, seed)]
     names = (*(f"decoy-{i}" for i in range(1, N)), "true")
     predictors = dict(zip(names, map(candidate, tables), strict=True))
-    return tabulate("frozen-lake", tables[-1], 0, ("left", "down", "right", "up"), H, predictors, UNCHANGED)
+    return tabulate(
+        "frozen-lake", tables[-1], {0: ONE}, ("left", "down", "right", "up"), H, predictors, UNCHANGED
+    )
 
 
 def step_frozen_lake(model: Problem, size: int, H: int, N: int, slippery: bool, seed: int) -> Task:

@@ -10,17 +10,14 @@ differences between their next states, so they agree on its Q* and the problem s
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from lsvee_checked.environments.decoys import with_decoys
 from lsvee_checked.environments.limits import check_size
-from lsvee_checked.environments.rewards import bernoulli
+from lsvee_checked.environments.rewards import bernoulli, with_rewards
 from lsvee_contracts.assumptions import best_episode
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Emission, Problem, Reward, State
-from lsvee_contracts.truth import Truth
 
 
 def random(H: int = 3, K: int = 2, M: int = 3, N: int = 32, X: int = 2, seed: int = 0) -> Problem:
@@ -73,10 +70,5 @@ def _generate(name: str, H: int, K: int, M: int, N: int, X: int, seed: int) -> P
 
 
 def _normalised(problem: Problem) -> Problem:
-    most = best_episode(Truth(problem))[0] or ONE
-
-    def scaled(e: Emission) -> Emission:
-        return e._replace(rewards=tuple(tuple((value / most, p) for value, p in law) for law in e.rewards))
-
-    states = tuple(state._replace(emissions=tuple(map(scaled, state.emissions))) for state in problem.states)
-    return replace(problem, states=states)
+    most = best_episode(problem)[0] or ONE
+    return with_rewards(problem, lambda reward: reward / most)

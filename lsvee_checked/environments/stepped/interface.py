@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
@@ -56,6 +57,43 @@ def name_of(env: Env) -> str:
     return env.spec.id if env.spec else type(env.unwrapped).__name__
 
 
+def begin(env: Env, seed: int | None = None) -> tuple[Any, Any]:
+    """`env.reset`, which must have Gymnasium's form and not that of the older Gym."""
+    if seed is not None and not {"seed", "kwargs"} & {
+        "kwargs" if p.kind is p.VAR_KEYWORD else p.name
+        for p in inspect.signature(env.unwrapped.reset).parameters.values()
+    }:
+        raise UsageError("the environment's `reset` must take the keyword `seed`, as in Gymnasium")
+    result: Any = env.reset() if seed is None else env.reset(seed=seed)
+    if not isinstance(result, tuple | list) or len(result) != 2:
+        raise UsageError(f"the environment's `reset` must return (observation, info), not {result!r:.80}")
+    return result[0], result[1]
+
+
+def step(env: Env, action: int) -> tuple[Any, Any, Any, Any, Any]:
+    """`env.step`, likewise."""
+    result = env.step(action)
+    if not isinstance(result, tuple | list) or len(result) != 5:
+        raise UsageError(
+            "the environment's `step` must return five values, (observation, reward, terminated, truncated, "
+            f"info), not {result!r:.80}. The older Gym had four"
+        )
+    return result
+
+
+def as_float(reward: Any) -> float | np.floating[Any]:
+    """A step's reward, in its own dtype if that is narrower than a Python float."""
+    if isinstance(reward, float | int):
+        return float(reward)
+    if getattr(reward, "dtype", None) in (np.float32, np.float16) and np.size(reward) == 1:
+        narrow: np.floating[Any] = np.asarray(reward).flat[0]
+        return narrow
+    try:
+        return float(np.asarray(reward).item())
+    except (TypeError, ValueError):
+        raise UsageError(f"the environment's reward must be one number, not {reward!r:.80}") from None
+
+
 def check_names(regressors: object) -> None:
     if not (isinstance(regressors, Mapping) and regressors and all(isinstance(k, str) for k in regressors)):
         raise UsageError(f"regressors must be a dict of one or more, by name, not {regressors!r:.80}")
@@ -68,20 +106,18 @@ def stack(observations: list[Any]) -> NDArray[Any]:
     return batch
 
 
-def evaluate(name: str, regressor: Regressor, h: int, batch: NDArray[Any], K: int) -> NDArray[np.float64]:
-    """A regressor's B × K finite values."""
-    returned = regressor(h, batch)
+def evaluate(who: str, returned: object, h: int, B: int, K: int) -> NDArray[np.floating[Any]]:
+    """What a regressor or a factor `returned` for B observations, as B × K finite floats of any dtype."""
     try:
-        values = np.asarray(returned, dtype=float)
+        values = np.asarray(returned)
+        values = values if values.dtype in (np.float32, np.float16) else values.astype(float, copy=False)
     except (TypeError, ValueError):
+        raise UsageError(f"{who} must return an array of numbers, not {returned!r:.80}") from None
+    if values.shape != (B, K):
         raise UsageError(
-            f"regressor {name!r} must return an array of numbers, not {returned!r:.80}"
-        ) from None
-    if values.shape != (len(batch), K):
-        raise UsageError(
-            f"regressor {name!r} must return a row of {K} values for each observation: "
-            f"shape {(len(batch), K)} for this batch, not {values.shape}"
+            f"{who} must return a row of {K} values for each observation: "
+            f"shape {(B, K)} for this batch, not {values.shape}"
         )
     if not np.isfinite(values).all():
-        raise UsageError(f"regressor {name!r} returned {values[~np.isfinite(values)][0]} after {h} steps")
+        raise UsageError(f"{who} returned {values[~np.isfinite(values)][0]} after {h} steps")
     return values

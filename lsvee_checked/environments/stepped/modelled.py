@@ -7,12 +7,12 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
-from lsvee_checked.environments.reader import DUST
-from lsvee_checked.environments.stepped.interface import Label
+from lsvee_checked.environments.rounding import DUST, allowance, notify
+from lsvee_checked.environments.stepped.interface import Label, as_float
 from lsvee_checked.environments.stepped.replay import Actor, Steps
 from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import read_number
-from lsvee_contracts.exact import Q
+from lsvee_contracts.exact import ONE, Q
 from lsvee_contracts.model import Emission, Problem
 from lsvee_contracts.protocol import Path, Policy
 from lsvee_contracts.units import Units
@@ -36,7 +36,9 @@ class ModelledView:
             for e in state.emissions:
                 self._positions[state.level, model.observations[e.observation]] = e.observation
                 self._emitters[e.observation][s] = e
-        self._reward = lru_cache(65_536)(self._nearest_reward)
+        self._reward = lru_cache(65_536, typed=True)(self._nearest_reward)
+        self._rounding = DUST
+        """The largest allowance that a reward has needed."""
         self._check = lru_cache(65_536)(self._check_move)
 
     def see(self, h: int, observation: Any) -> int:
@@ -57,7 +59,7 @@ class ModelledView:
         return lambda h, sights: [choose(sights[0])]
 
     def reward(self, sight: int, action: int, reward: Any) -> Q:
-        return self._reward(sight, action, float(reward))
+        return self._reward(sight, action, as_float(reward))
 
     def total(self, steps: Steps) -> Q:
         """The monitor may see only the total, so the moves are held to the model here."""
@@ -79,19 +81,27 @@ class ModelledView:
             if target in self._emitters[after]
         }
         # Two rewards may be one float, and then either may have been meant.
-        if not any(abs(r - reward) <= DUST for r in possible):
+        if not any(abs(r - reward) <= self._rounding for r in possible):
             earning = f" and earned {reward}" if possible else ""
             raise _mismatch(f"{self._where(x, a)} led to {self._model.observations[after]!r}{earning}")
 
-    def _nearest_reward(self, x: int, a: int, reward: float) -> Q:
-        earned = self._units.convert(read_number(reward, "the environment's reward"))
+    def _nearest_reward(self, x: int, a: int, reward: Any) -> Q:
+        raw, units = read_number(reward, "the environment's reward"), self._units
+        earned = units.convert(raw)
         possible = (value for e in self._emitters[x].values() for value, _ in e.rewards[a])
         nearest = min(possible, key=lambda value: abs(value - earned))
-        if abs(nearest - earned) > DUST:
+        if (gap := abs(nearest - earned)) <= DUST:
+            return nearest
+        size = allowance([type(reward)]) * max(ONE, abs(raw) / units.scale)
+        if gap > size:
+            advice = "" if units == self._model.units else ". Check that both have the same shift and scale"
             raise _mismatch(
-                f"{self._where(x, a)} earned {self._units} = {float(earned)}, and the model's nearest "
-                f"reward there is {nearest}. Check that both have the same shift and scale"
+                f"{self._where(x, a)} earned {units} = {float(earned)}, and the model's nearest "
+                f"reward there is {nearest}{advice}"
             )
+        if self._rounding == DUST:
+            notify("a reward within {} of the model's is taken as that", size, [self._where(x, a)])
+        self._rounding = max(self._rounding, size)
         return nearest
 
     def _where(self, x: int, a: int) -> str:

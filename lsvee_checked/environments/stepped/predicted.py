@@ -10,15 +10,25 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, cast
+from operator import attrgetter
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lsvee_checked.environments.stepped.interface import Regressor, evaluate, outside_the_model, stack
+from lsvee_checked.environments.factors import Decoded, Factor
+from lsvee_checked.environments.rounding import clipped
+from lsvee_checked.environments.stepped.interface import (
+    Regressor,
+    as_float,
+    evaluate,
+    outside_the_model,
+    stack,
+)
 from lsvee_checked.environments.stepped.replay import Actor, Steps
 from lsvee_checked.errors import BudgetError
 from lsvee_checked.numerals import read_number
+from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import ONE, ZERO, Q, rational
 from lsvee_contracts.protocol import Path, Policy, Row
 from lsvee_contracts.regressors import Regressors
@@ -33,7 +43,7 @@ MAX_OUTCOMES = 200_000
 
 @dataclass(slots=True, unsafe_hash=True)
 class _Predictions:
-    """An observation as the learner gets it: the steps taken, and N rows of K float64 values.
+    """An observation as the learner gets it: the steps taken, and K float64 values for each factor.
 
     A row becomes exact when it is first asked for, so an eliminated regressor's never does.
     """
@@ -50,13 +60,17 @@ class _Predictions:
         return row
 
 
+Functions: TypeAlias = Mapping[str, Regressor] | list[Mapping[str, Factor]]
+"""Whole regressors, or the factors of each level."""
+
+
+def names_of(functions: Functions) -> tuple[str, ...] | Product:
+    return Product(tuple(map(tuple, functions))) if isinstance(functions, list) else tuple(functions)
+
+
 def regressor_class(names: Sequence[str]) -> Regressors:
     """Each observation is its own table of rows."""
-    return Regressors(names, lambda x: cast(Sequence[Row], x), remember=0)
-
-
-def _clipped(value: Q) -> Q:
-    return ZERO if value < ZERO else ONE if value > ONE else value
+    return Regressors(names, lambda x: cast(Sequence[Row], x), remember=0, level=attrgetter("h"))
 
 
 def _strays(value: Q) -> bool:
@@ -68,8 +82,9 @@ class PredictedView:
 
     copies = 32
 
-    def __init__(self, regressors: Mapping[str, Regressor], H: int, K: int, units: Units) -> None:
-        self._regressors, self._H, self._K, self._units = list(regressors.items()), H, K, units
+    def __init__(self, functions: Functions, H: int, K: int, units: Units) -> None:
+        self._functions, self._names = functions, names_of(functions)
+        self._H, self._K, self._units = H, K, units
         self._reward = lru_cache(4096)(self._exact_reward)
         self._row = lru_cache(4096)(self._exact_row)
 
@@ -77,21 +92,23 @@ class PredictedView:
         return None if observation is None else np.array(observation)
 
     def identify(self, h: int, sights: list[Any]) -> list[_Predictions]:
-        values = self._values(range(len(self._regressors)), h, sights)
+        values = self._values(None, h, sights)
         for index in (values.argmin(), values.argmax()):
             value = self._units.convert(rational(values.flat[index]), self._H - h)
             if _strays(value):
-                name, _ = self._regressors[np.unravel_index(index, values.shape)[1]]
-                what = f"regressor {name!r} predicts {values.flat[index]} after {h} steps"
+                who = self._who(h, int(np.unravel_index(index, values.shape)[1]))
+                what = f"{who} predicts {values.flat[index]} after {h} steps"
                 raise self._unbounded(what, value)
         return [_Predictions(h, table.tobytes(), self._K, self._row) for table in values]
 
     def actor(self, policy: Policy) -> Actor:
         """`argmax` is π_f: the change of units keeps the order of a row, and ties go to the first."""
-        return lambda h, sights: self._values([policy.regressor], h, sights)[:, 0].argmax(axis=1).tolist()
+        names, f = self._names, policy.regressor
+        own = [names.factor(f, h) if isinstance(names, Product) else f for h in range(self._H)]
+        return lambda h, sights: self._values(own[h], h, sights)[:, 0].argmax(axis=1).tolist()
 
     def reward(self, sight: object, action: int, reward: Any) -> Q:
-        return self._reward(float(reward))
+        return self._reward(float(as_float(reward)))
 
     def total(self, steps: Steps) -> Q:
         earned = sum([reward for _, _, reward in steps], ZERO)
@@ -103,32 +120,57 @@ class PredictedView:
 
     def admit(self, path: Path, observations: int, outcomes: int, lengths: set[int]) -> None:
         if len(lengths) > 1:
-            actions = list(path[: min(lengths) + 1])
-            raise outside_the_model("deterministic", f"the actions {actions} end only some episodes")
-        if observations * len(self._regressors) * self._K > MAX_VALUES or outcomes > MAX_OUTCOMES:
+            ended = f"the actions {list(path[: min(lengths) + 1])} end only some episodes"
+            raise outside_the_model(
+                "deterministic",
+                f"{ended}, which only the betting schedule allows",
+            )
+        names = self._names
+        if (
+            observations * (max(names.widths) if isinstance(names, Product) else len(names)) * self._K
+            > MAX_VALUES
+            or outcomes > MAX_OUTCOMES
+        ):
             raise BudgetError(
                 f"the sample at path {list(path)} has {observations:,} observations that the regressors tell "
                 f"apart and {outcomes:,} distinct outcomes. One sample may hold {MAX_VALUES:,} values (those "
-                f"observations × N × K) and {MAX_OUTCOMES:,} outcomes. Raise epsilon, or use fewer regressors"
+                f"observations × K × N, or × a level's factors) and {MAX_OUTCOMES:,} outcomes. "
+                "Raise epsilon, or use fewer regressors"
             )
 
-    def _values(self, F: Sequence[int], h: int, sights: list[Any]) -> NDArray[np.float64]:
-        """By sight, regressor and action."""
-        values = np.zeros((len(sights), len(F), self._K))
+    def _level(self, h: int) -> tuple[str, ...]:
+        return self._names.factors[h] if isinstance(self._names, Product) else self._names
+
+    def _who(self, h: int, i: int) -> str:
+        return f"{'factor' if isinstance(self._names, Product) else 'regressor'} {self._level(h)[i]!r}"
+
+    def _values(self, only: int | None, h: int, sights: list[Any]) -> NDArray[np.float64]:
+        """By sight, factor and action; for all the factors of the level, or `only` for one."""
+        chosen = range(len(self._level(h))) if only is None else [only]
+        values = np.zeros((len(sights), len(chosen), self._K))
         if live := [i for i, sight in enumerate(sights) if sight is not None]:
             batch = stack([sights[i] for i in live])
-            values[live] = np.stack([evaluate(*self._regressors[f], h, batch, self._K) for f in F], axis=1)
+            level = self._functions[h] if isinstance(self._functions, list) else None
+            if only is None and isinstance(level, Decoded):
+                values[live] = level.at(batch)
+            else:
+                values[live] = np.stack([self._evaluate(h, i, batch) for i in chosen], axis=1)
         return values
+
+    def _evaluate(self, h: int, i: int, batch: NDArray[Any]) -> NDArray[Any]:
+        functions, name = self._functions, self._level(h)[i]
+        returned = functions[h][name](batch) if isinstance(functions, list) else functions[name](h, batch)
+        return evaluate(self._who(h, i), returned, h, len(batch), self._K)
 
     def _exact_row(self, h: int, values: bytes) -> Row:
         row = [Q(repr(value)) for value in memoryview(values).cast("d")]
-        return tuple([_clipped(self._units.convert(value, self._H - h)) for value in row])
+        return tuple([clipped(self._units.convert(value, self._H - h)) for value in row])
 
     def _exact_reward(self, reward: float) -> Q:
         earned = self._units.convert(read_number(reward, "the environment's reward"))
         if _strays(earned):
             raise self._unbounded(f"a step earned {reward}", earned)
-        return _clipped(earned)
+        return clipped(earned)
 
     def _unbounded(self, what: str, value: Q) -> Exception:
         converted = (

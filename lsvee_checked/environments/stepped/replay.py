@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from lsvee_checked.environments.stepped.interface import actions_of
+from lsvee_checked.environments.stepped.interface import actions_of, begin, step
 from lsvee_checked.environments.task import Env
 from lsvee_checked.errors import Notice, UsageError
 from lsvee_contracts.episodes import Detour, Episode
@@ -86,7 +86,7 @@ class SteppedEnvironment:
                 observation = self._replay(path, lengths)
                 sights.append(sight := view.see(len(path), observation))
                 rewards.append(
-                    view.reward(sight, a, 0 if observation is None else env.step(self._actions[a])[1])
+                    view.reward(sight, a, 0 if observation is None else step(env, self._actions[a])[1])
                 )
             observations = view.identify(len(path), sights)
             counts.update(zip(observations, actions, rewards, strict=True))
@@ -127,7 +127,7 @@ class SteppedEnvironment:
         env, actions = self._envs[0], self._actions
         observation, _ = env.reset()
         for h, a in enumerate(path):
-            observation, _, terminated, truncated, _ = env.step(actions[a])
+            observation, _, terminated, truncated, _ = step(env, actions[a])
             if terminated or truncated:
                 self._ended(h, terminated)
                 lengths.add(h)
@@ -149,7 +149,7 @@ class SteppedEnvironment:
                 a = detour.action if detour and detour.level == h else greedy
                 earned: Any = 0
                 if observations[i] is not None:
-                    observations[i], earned, terminated, truncated, _ = envs[i].step(actions[a])
+                    observations[i], earned, terminated, truncated, _ = step(envs[i], actions[a])
                     if terminated or truncated:
                         self._ended(h, terminated)
                         observations[i] = None
@@ -167,7 +167,7 @@ class SteppedEnvironment:
             a = action if h == level else act(h, [sight])[0]
             earned: Any = 0
             if observation is not None:
-                observation, earned, terminated, truncated, _ = env.step(actions[a])
+                observation, earned, terminated, truncated, _ = step(env, actions[a])
                 if terminated or truncated:
                     self._ended(h, terminated)
                     observation = None
@@ -192,7 +192,7 @@ class SteppedEnvironment:
                 weakref.finalize(self, env.close)
             else:
                 env = self._source
-            env.reset(seed=self._first_seed + len(self._envs))
+            begin(env, self._first_seed + len(self._envs))
             self._envs.append(env)
         return self._envs[:count]
 

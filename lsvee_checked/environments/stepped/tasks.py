@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from lsvee_checked.environments.limits import check_size
+from lsvee_checked.environments.factors import Decoded, Factor, Level, by_level
+from lsvee_checked.environments.limits import check_product, check_size
 from lsvee_checked.environments.stepped.interface import (
     Label,
     Regressor,
@@ -19,12 +20,13 @@ from lsvee_checked.environments.stepped.interface import (
     read_units,
 )
 from lsvee_checked.environments.stepped.modelled import ModelledView
-from lsvee_checked.environments.stepped.predicted import PredictedView, regressor_class
+from lsvee_checked.environments.stepped.predicted import Functions, PredictedView, names_of, regressor_class
 from lsvee_checked.environments.stepped.replay import SteppedEnvironment
 from lsvee_checked.environments.task import Env, Task
 from lsvee_checked.errors import UsageError
 from lsvee_checked.extras import needing
 from lsvee_checked.numerals import read_whole
+from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Shape
@@ -49,6 +51,7 @@ def stepped(
     env: Problem | Env | Callable[[], Env],
     regressors: Mapping[str, Regressor] | None = None,
     *,
+    factors: Sequence[Level] | None = None,
     horizon: int | None = None,
     width: int | None = None,
     model: Problem | None = None,
@@ -63,6 +66,8 @@ def stepped(
     - `stepped(env, regressors, horizon=H, width=M)` steps a Gymnasium environment with at most M hidden
       states a level. `regressors[name](h, observations)` gives K values for each of up to `batch` stacked
       observations, met after h steps. Claims that need the truth are unchecked.
+    - `stepped(env, factors=…, width=M)` does so with a product class. `factors[h]` holds functions of the
+      observations alone, by name or in a list; `decoded` makes them from decoders and latent tables.
     - `stepped(env, model=problem)` takes the sizes and the regressors from an exact model, and checks every
       claim. `label(h, observation)` names an observation as the model does.
 
@@ -71,7 +76,10 @@ def stepped(
     """
     units, batch = read_units(shift, scale), read_whole(batch, "batch", 1)
     if isinstance(env, Problem):
-        if (regressors, horizon, width, model, label, units) != (None,) * 4 + (default_label, UNCHANGED):
+        if (regressors, factors, horizon, width, model, label, units) != (None,) * 5 + (
+            default_label,
+            UNCHANGED,
+        ):
             raise UsageError("a problem has its own sizes, regressors and rewards; give only batch with it")
         task = stepped(partial(as_gymnasium, env), model=env, label=partial(_named, env), batch=batch)
         return replace(task, arguments=(env.source, "--stepped") if env.source else ())
@@ -81,7 +89,7 @@ def stepped(
     if probe is not env:
         probe.close()
     if model is not None:
-        if (regressors, horizon, width) != (None,) * 3:
+        if (regressors, factors, horizon, width) != (None,) * 4:
             raise UsageError("a model has its own regressors, horizon and width; give either it or them")
         _check_model(model, len(actions))
         view = partial(ModelledView, model, label, units)
@@ -97,23 +105,35 @@ def stepped(
             env=env,
         )
 
-    if regressors is None or horizon is None or width is None:
-        raise UsageError("without a model, give regressors, horizon and width (the hidden states of a level)")
-    regressors = _functions(regressors)
+    H, K = None if horizon is None else read_whole(horizon, "horizon", 1), len(actions)
+    functions: Functions
+    if regressors is not None and factors is not None:
+        raise UsageError("give the class as `regressors` or as `factors`, not both")
+    if width is not None and factors is not None:
+        functions = _factors(factors, H, K)
+        H = len(functions)
+    elif width is not None and regressors is not None and H is not None:
+        functions = _functions(regressors)
+        check_size(H, 1, K, len(functions))
+    else:
+        raise UsageError(
+            "without a model, give regressors, horizon and width (the hidden states of a level); "
+            "or factors and width"
+        )
     if space.shape is None:
         raise UsageError(
             f"observations must be arrays or numbers, not {space}; FlattenObservation makes them so"
         )
+    names = names_of(functions)
     shape = Shape(
-        read_whole(horizon, "horizon", 1), len(actions), read_whole(width, "width", 1), len(regressors)
+        H, K, read_whole(width, "width", 1), names.size if isinstance(names, Product) else len(names)
     )
-    check_size(shape.H, 1, shape.K, shape.N)
-    predicted = partial(PredictedView, regressors, shape.H, shape.K, units)
+    predicted = partial(PredictedView, functions, H, K, units)
     return Task(
         units.title(name),
         shape,
         tuple(map(str, actions)),
-        partial(regressor_class, tuple(regressors)),
+        partial(regressor_class, names),
         partial(_environment, env, predicted, shape.H, batch),
         stepped=True,
         env=env,
@@ -139,6 +159,21 @@ def _check_model(model: object, K: int) -> None:
         raise UsageError(f"model must be a problem, as from_gymnasium gives, not {model!r:.80}")
     if model.shape.K != K:
         raise UsageError(f"the model has {model.shape.K} actions and the environment {K}")
+
+
+def _factors(factors: object, H: int | None, K: int) -> list[Mapping[str, Factor]]:
+    levels = by_level(factors, H)
+    check_size(len(levels), 1, K, 1)
+    check_product(list(map(len, levels)), [1] * len(levels), K)
+    for h, level in enumerate(levels):
+        if isinstance(level, Decoded) and level.actions != K:
+            raise UsageError(f"the tables of factors[{h}] have {level.actions} values a row, for {K} actions")
+        for name, factor in level.items():
+            if not callable(factor):
+                raise UsageError(
+                    f"factors[{h}][{name!r}] must be a function of observations, not {factor!r:.80}"
+                )
+    return [level if isinstance(level, Decoded) else dict(level) for level in levels]
 
 
 def _functions(regressors: Mapping[str, Regressor]) -> dict[str, Regressor]:

@@ -1,0 +1,20 @@
+"""Exact sums of many rationals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from lsvee_contracts.exact import ZERO, Q
+
+_AT_ONCE = 16
+
+
+def total(terms: Iterable[Q]) -> Q:
+    """The sum, taken in a tree.
+
+    With n distinct denominators a running sum soon has about n digits, and adding term by term costs n².
+    """
+    parts = list(terms)
+    while len(parts) > _AT_ONCE:
+        parts = [sum(parts[i : i + _AT_ONCE], ZERO) for i in range(0, len(parts), _AT_ONCE)]
+    return sum(parts, ZERO)
