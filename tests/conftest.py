@@ -46,6 +46,7 @@ def needs_coq():
 def cli(capsys, tmp_path, monkeypatch):
     """Runs `lsvee` in this process, in an empty folder. A traceback fails the test."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("lsvee_checked.reports.terminal.HEARTBEAT", 3600)  # a busy machine changes no output
 
     def run(*arguments):
         with pytest.raises(SystemExit) as stop:

@@ -110,7 +110,7 @@ def heartbeat() -> Iterator[None]:
     over, start = threading.Event(), time.monotonic()
 
     def beat() -> None:
-        while not over.wait(min(60, max(HEARTBEAT, (time.monotonic() - start) / 2))):
+        while not over.wait(max(HEARTBEAT, min(60, (time.monotonic() - start) / 2))):
             meters = _meters[-1:]
             if not any(meter.live for meter in meters):
                 parts = (f"working for {time.monotonic() - start:.0f} s", *map(str, meters))
