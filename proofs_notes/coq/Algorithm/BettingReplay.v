@@ -1,5 +1,5 @@
 (* Running the checker of `betting` on a recorded run, and comparing all its state after each move. Definitions only. *)
-From Coq Require Import FMapPositive.
+From Coq Require Import String List FMapPositive.
 From Lsvee Require Export Algorithm.Replay Algorithm.Betting.
 Local Open Scope Z_scope.
 
@@ -20,7 +20,7 @@ Definition factors_of (K : nat) (rows : list (list Q)) : nat -> regressor :=
 Record round := {
   its_factors : list int; planned : list (list int); stakes : list (list int * list int);
   starts : list int; on_return : list int; drawn : list (list int) }.
-Inductive written := a_round (words : round) | a_restart (d : Q).
+Inductive written := the_start | a_round (words : round) | a_restart (d : Q).
 
 Section Replay.
 Context {told : setting} (zeta eps : Q) (T : Q -> Z) (reward : Z -> Q).
@@ -72,6 +72,7 @@ Definition same_detours (a b : list (option (nat * nat))) : {a = b} + {a <> b}.
 Proof. repeat decide equality. Defined.
 Definition after (c : checker) (m : written) : option checker :=
   match m with
+  | the_start => Some c
   | a_restart d => Some (restart d c)
   | a_round r =>
       let p := plan_of c r in let seen := repeated (fun code rest => (detour_of code, steps_of rest)) (drawn r) in
@@ -101,3 +102,15 @@ Fixpoint follow (c : checker) (record : list (written * list (list int))) (agree
       end
   end.
 End Replay.
+
+(* The thresholds of a checker with the share d: for pairs, for the upper bound, and for each policy in turn. *)
+Definition claims_of {told : setting} (stage : Q * list Z) : list (Q * Z) :=
+  let (d, thresholds) := stage in
+  combine (pair_share d :: upper_share d :: map (fun k => lower_share d (Pos.of_nat k)) (seq 1 (length thresholds))) thresholds.
+Definition betting_checks {told : setting} (delta : Q) (stages : list (Q * list Z)) : checks :=
+  let all part := forallb (fun stage => forallb suffices (part (claims_of stage))) stages in
+  [("the shares of delta", forallb (fun stage => negb (Qle_bool (fst stage) 0)) stages
+                           && Qle_bool (fold_right (fun stage sum => Qred (fst stage + sum)) 0%Q stages) delta);
+   ("the threshold for pairs", all (firstn 1));
+   ("the threshold for the upper bound", all (fun claims => firstn 1 (skipn 1 claims)));
+   ("the thresholds for policies", all (skipn 2))]%string%bool.
