@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -14,6 +15,8 @@ INSTALL = "on Debian or Ubuntu, `apt-get install --no-install-recommends coq mak
 
 class Rejected(LsveeError):
     """Coq does not accept a file, or a proof rests on more than it may."""
+
+    exit_code = 2  # 1 would say that a replay differs
 
 
 def installed() -> bool:
@@ -35,6 +38,8 @@ def call(program: str, *arguments: str | Path, folder: Path, seconds: float | No
         )
     except subprocess.TimeoutExpired:
         raise BudgetError(f"Coq had no answer after {seconds:g} s. Raise --timeout to go on") from None
+    if done.returncode < 0 or (done.returncode and re.search("Stack overflow|Out of memory", done.stdout)):
+        raise BudgetError(f"{program} ran out of memory or stack, or was killed, and gave no answer")
     if done.returncode:
         raise Rejected(f"{program} failed:\n{done.stdout[-3000:].strip()}")
     return done.stdout

@@ -67,8 +67,11 @@ Definition lookup {X} (default : X) (items : list X) : Z -> X :=
 Fixpoint counted {X} (outcome : Z -> X) (numbers : list Z) : counts X :=
   match numbers with i :: count :: rest => (outcome i, Z.to_pos count) :: counted outcome rest | _ => [] end.
 (* Row x lists f(x, a) for each f and then each of the K actions. *)
+Fixpoint pieces {X} (K most : nat) (row : list X) : list (list X) :=
+  match most, row with S most, _ :: _ => firstn K row :: pieces K most (skipn K row) | _, _ => [] end.
 Definition class_of (K : nat) (rows : list (list Q)) : nat -> regressor :=
-  let row := lookup [] rows in fun f x a => nth (f * K + a) (row (Z.of_N x)) 0%Q.
+  let row := lookup [] (map (fun row => pieces K (length row) row) rows) in
+  fun f x a => nth a (nth f (row (Z.of_N x)) []) 0%Q.
 
 (* A request with its answer. The words begin with the survivors' number and n. Then come f and keep for a
    rollout, and for the others the length of the path, the path, and the sample. *)
