@@ -12,8 +12,12 @@ from lsvee_checked.environments.stepped import as_gymnasium, from_gymnasium, ste
 from lsvee_checked.environments.task import counted
 from lsvee_checked.environments.writer import save_problem
 from lsvee_checked.errors import AssumptionError, BudgetError, LsveeError, Notice, UsageError
+from lsvee_checked.monitor.facts import Facts
+from lsvee_checked.runs.lemmas import conjecture, good_event
 from lsvee_checked.runs.result import Result, Violation
 from lsvee_checked.runs.session import Session, run
+from lsvee_contracts.claims.registry import at_most
+from lsvee_contracts.exact import log, sqrt
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Stopped
 
@@ -30,6 +34,7 @@ Result._repr_html_ = _show_in_notebook  # type: ignore[attr-defined]
 __all__ = [
     "AssumptionError",
     "BudgetError",
+    "Facts",
     "LsveeError",
     "Notice",
     "Problem",
@@ -39,15 +44,20 @@ __all__ = [
     "UsageError",
     "Violation",
     "as_gymnasium",
+    "at_most",
     "builtin",
+    "conjecture",
     "counted",
     "decoded",
     "from_gymnasium",
+    "good_event",
     "load_problem",
+    "log",
     "problem_from_arrays",
     "problem_from_dict",
     "run",
     "save_problem",
+    "sqrt",
     "stepped",
     "with_decoys",
 ]

@@ -77,6 +77,11 @@ class Real:
         """Rationals on either side, computed with `bits` of precision."""
         raise NotImplementedError
 
+    @property
+    def width(self) -> float:
+        """A bound on its distance from `low`, which is what `float` rounds."""
+        return 2 * float(self.high - self.low)
+
     def __add__(self, other: object) -> Any:
         return NotImplemented if isinstance(other, Symbolic) else _add(self, _exact(other))
 

@@ -132,9 +132,7 @@ class Problem:
 
     def regressor_class(self) -> Regressors:
         """The class alone, which is all that a learner may see."""
-        return Regressors(
-            self.regressors, self.table.__getitem__, self.shape.cache_size, self.levels.__getitem__
-        )
+        return Regressors(self.regressors, self.table.__getitem__, level=self.levels.__getitem__)
 
     def describe(self, s: int) -> str:
         return f"state {self.states[s].name!r} of level {self.states[s].level + 1}"

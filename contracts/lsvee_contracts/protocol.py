@@ -5,20 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
+from lsvee_contracts.classes.estimates import Estimates
+from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.exact import Q
 
 Path: TypeAlias = tuple[int, ...]
-"""Actions from the start. Transitions are deterministic, so a path names a hidden state."""
+"""Actions from the start. Where transitions are deterministic, a path names a hidden state."""
 
 Observation: TypeAlias = Hashable
 Row: TypeAlias = tuple[Q, ...]
 """One regressor's values at one observation, by action."""
-
-Survivors: TypeAlias = tuple[int, ...]
-"""The paper's F: regressors by their position in the class."""
-
-Estimates: TypeAlias = Mapping[int, Q]
-"""V̂^f at one path, by regressor."""
 
 ObservationCounts: TypeAlias = Mapping[Observation, int]
 TransitionCounts: TypeAlias = Mapping[tuple[Observation, int, Q], int]
@@ -32,11 +28,6 @@ class Shape(NamedTuple):
     K: int
     M: int
     N: int
-
-    @property
-    def cache_size(self) -> int:
-        """Entries of about N values: enough that a walk down a long path does not evict its own start."""
-        return max(256, min(4 * self.H * (self.K + 1), 2**20 // max(1, self.N)))
 
 
 class Policy(NamedTuple):

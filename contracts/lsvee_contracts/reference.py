@@ -7,21 +7,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
+from lsvee_contracts.classes.survivors import Listed
 from lsvee_contracts.exact import ZERO, Num, Q, ceil, log, sqrt
-from lsvee_contracts.protocol import (
-    Agreement,
-    Estimates,
-    Learned,
-    Observation,
-    Path,
-    Row,
-    Shape,
-    Stopped,
-    Survivors,
-    Trained,
-)
+from lsvee_contracts.protocol import Observation, Path, Row, Shape, Stopped
+
+Survivors: TypeAlias = tuple[int, ...]
+Estimates: TypeAlias = dict[int, Q]
+Agreement: TypeAlias = tuple[bool, Estimates]
+Trained: TypeAlias = tuple[Survivors, Estimates]
+Learned: TypeAlias = tuple[int, Survivors]
 
 
 class Episodes(Protocol):
@@ -72,7 +68,7 @@ class Reference:
         H, K, M, _ = self.shape
         self._searches = self._searches + 1 if nested else 1
         if self._searches > M * H:  # any-execution
-            raise Stopped("dfs_learn", M * H, F)
+            raise Stopped("dfs_learn", M * H, Listed(F, self.shape.N))
         phi = epsilon / (320 * H**2 * sqrt(K))
         epsilon_test = 20 * (H - len(p) - Q(5, 4)) * sqrt(K) * phi
         children: list[Estimates] = []
@@ -90,7 +86,7 @@ class Reference:
         """Algorithm 6."""
         n_test = self.size(ceil(2 * log(2 * self.shape.N / delta) / (phi * phi)))
         estimates = self._estimates(F, self.episodes.observations(p, n_test))
-        return Agreement(all_within(list(estimates.values()), epsilon_test), estimates)
+        return all_within(list(estimates.values()), epsilon_test), estimates
 
     def td_elim(
         self, p: Path, F: Survivors, children: Sequence[Mapping[int, Q]], phi: Num, delta: Q
@@ -105,7 +101,7 @@ class Reference:
         ]
         stays = filtered(risks, 2 * phi * phi + 22 * log(2 * N / delta) / n_train)
         F = tuple(f for f, stay in zip(F, stays, strict=True) if stay)
-        return Trained(F, self._estimates(F, [x for x, _, _ in sample]))
+        return F, self._estimates(F, [x for x, _, _ in sample])
 
     def explore_on_demand(self, F: Survivors, v_star_estimate: Q, epsilon: Q, delta: Q) -> Learned:
         """Algorithm 8."""
@@ -116,11 +112,11 @@ class Reference:
             f = F[0]
             trajectories = self.episodes.trajectories(f, n1)
             if terminates(sum((total for _, total in trajectories), ZERO) / n1, v_star_estimate, epsilon / 2):
-                return Learned(f, F)
+                return f, F
             for path, _ in trajectories[:n2]:
                 for length in range(1, H):  # untrained-root
-                    F = self.dfs_learn(path[:length], F, epsilon, delta / (3 * M * H**2 * n2)).survivors
-        raise Stopped("explore_on_demand", M * H, F)
+                    F, _ = self.dfs_learn(path[:length], F, epsilon, delta / (3 * M * H**2 * n2))
+        raise Stopped("explore_on_demand", M * H, Listed(F, self.shape.N))
 
     def _estimates(self, F: Survivors, observations: Sequence[Observation]) -> dict[int, Q]:
         return {f: sum((max(self.predict(x)[f]) for x in observations), ZERO) / len(observations) for f in F}

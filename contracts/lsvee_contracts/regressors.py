@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
 from lsvee_contracts.classes.product import Product
 from lsvee_contracts.classes.survivors import Listed, Trellis
-from lsvee_contracts.exact import Q
-from lsvee_contracts.partition import Partition, sort
-from lsvee_contracts.protocol import Observation, Policy, Row, Survivors
+from lsvee_contracts.protocol import Observation, Policy, Row
 
 
 def greedy(row: Row) -> int:
@@ -47,14 +44,12 @@ class Regressors:
         self,
         names: Sequence[str],
         rows: Callable[[Any], Sequence[Row]],
-        remember: int = 256,
+        remember: int = 4096,
         level: Callable[[Any], int] = lambda x: 0,
     ) -> None:
         self.product = names if isinstance(names, Product) else None
         self.names = tuple(names) if self.product is None else self.product
         self.rows, self.remember, self._level = rows, remember, level
-        self.by_rows = lru_cache(remember)(self._by_rows)
-        self.by_values = lru_cache(remember)(self._by_values)
 
     def everyone(self) -> Listed | Trellis:
         """The whole class."""
@@ -76,17 +71,3 @@ class Regressors:
             return max(range(len(row)), key=row.__getitem__)
 
         return Policy(f, act)
-
-    def _by_rows(
-        self, F: Survivors, observations: tuple[Observation, ...]
-    ) -> tuple[Partition, tuple[tuple[Row, ...], ...]]:
-        """Sort by f(x, ·) at each of the `observations`."""
-        tables = [self.predict(x) for x in observations]
-        return sort(F, (tuple([table[f] for table in tables]) for f in F))
-
-    def _by_values(
-        self, F: Survivors, observations: tuple[Observation, ...]
-    ) -> tuple[Partition, tuple[tuple[Q, ...], ...]]:
-        """Sort by f(x, π_f(x)) at each of the `observations`."""
-        tables = [self.predict(x) for x in observations]
-        return sort(F, (tuple([max(table[f]) for table in tables]) for f in F))

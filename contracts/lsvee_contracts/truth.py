@@ -1,14 +1,18 @@
-"""The true values of a problem, by backward induction. Notation as in Appendix B."""
+"""The true values of a problem, by backward induction. Notation as in Appendix B.
+
+Values of regressors are worked out here one at a time, by their definitions. The monitor does the same for
+all survivors at once, and is tested against this.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection, Container, Iterable
 from functools import cached_property, lru_cache
 from operator import mul
 
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Emission, Problem, State
-from lsvee_contracts.protocol import Row, Survivors
+from lsvee_contracts.protocol import Row
 from lsvee_contracts.regressors import greedy
 from lsvee_contracts.sums import total
 
@@ -42,7 +46,6 @@ class Truth:
         self.optimal_value = self._at_start(self.v_star)
         """V*."""
         self.state_at = lru_cache(4096)(problem.state_at)
-        self.predicted = lru_cache(problem.shape.cache_size)(self._predicted)
 
     def mean(self, s: int, values: tuple[Q, ...]) -> Q:
         """E_{x ~ D_s} of one value for each x in `support[s]`."""
@@ -85,23 +88,19 @@ class Truth:
     def _at_start(self, values: list[Q]) -> Q:
         return total(chance * values[s] for s, chance in self.problem.start)
 
-    def _predicted(self, s: int, F: Survivors) -> dict[int, Q]:
+    def predicted(self, s: int, F: Iterable[int]) -> dict[int, Q]:
         """V^f(s, π_f) for each f in F."""
-        partition, predictions = self.regressors.by_values(F, self.support[s])
-        means = [self.mean(s, values) for values in predictions]
-        return {f: means[kind] for f, kind in partition.of.items()}
+        return {f: self.mean(s, tuple(max(self.row(f, x)) for x in self.support[s])) for f in F}
 
-    def risks(self, s: int, F: Survivors) -> dict[int, Q]:
+    def risks(self, s: int, F: Iterable[int]) -> dict[int, Q]:
         """V*(s) − V^{f*}(s, π_f) for each f in F: the cost of one step by π_f."""
-        partition, predictions = self.regressors.by_rows(F, self.support[s])
-        followed = (
-            tuple(best[greedy(row)] for best, row in zip(self.q_star[s], rows, strict=True))
-            for rows in predictions
-        )
-        risks = [self.v_star[s] - self.mean(s, values) for values in followed]
-        return {f: risks[kind] for f, kind in partition.of.items()}
+        rows = list(zip(self.support[s], self.q_star[s], strict=True))
+        return {
+            f: self.v_star[s] - self.mean(s, tuple(best[greedy(self.row(f, x))] for x, best in rows))
+            for f in F
+        }
 
-    def bellman_errors(self, s: int, F: Survivors) -> dict[int, Q]:
+    def bellman_errors(self, s: int, F: Collection[int]) -> dict[int, Q]:
         """E[f(x, a) − r(a) − V^f(Γ(s, a))] with a = π_f(x), for each f in F."""
         ahead = [self.predicted(child, F) for child in self.problem.children[s]]
 
@@ -116,7 +115,7 @@ class Truth:
         """V(π_f), from the start."""
         return self._follow(f, Emission.mean_reward, absorbing=())
 
-    def learned(self, F: Survivors, bound: Callable[[int], object]) -> frozenset[int]:
+    def learned(self, F: Collection[int], bound: Callable[[int], object]) -> frozenset[int]:
         """L(F) of equation 12: states where every risk is at most `bound(η)`, with η actions left."""
         H, states = self.problem.shape.H, self.problem.states
         return frozenset(

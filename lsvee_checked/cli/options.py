@@ -42,6 +42,14 @@ TheoremsOnly = Annotated[
     bool,
     typer.Option("--theorems-only", help="Let a variant depart from the pseudocode; check the theorems."),
 ]
+Conjectures = Annotated[
+    list[str] | None, typer.Option(metavar="FILE.py:NAME", help="Check a claim of your own at every call.")
+]
+Waive = Annotated[
+    list[str] | None,
+    typer.Option(metavar="ID", help="Leave this claim of the pseudocode unchecked in your replacements."),
+]
+Strict = Annotated[bool, typer.Option("--strict", help="Exit 1 also if a claim is excused or unchecked.")]
 MaxEpisodes = Annotated[
     int | None, typer.Option(help="Stop with exit code 4 rather than use more. Stepped runs default to 10^7.")
 ]

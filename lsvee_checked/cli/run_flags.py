@@ -10,6 +10,7 @@ from typing import Any
 
 from lsvee_checked.cli import options
 from lsvee_checked.runs.options import MAX_CALLS
+from lsvee_checked.runs.user_code import load_function
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ class RunFlags:
     replace: options.Replace = None
     constant: options.Constant = None
     theorems_only: options.TheoremsOnly = False
+    conjecture: options.Conjectures = None
+    waive: options.Waive = None
+    strict: options.Strict = False
     max_episodes: options.MaxEpisodes = None
     max_calls: options.MaxCalls = MAX_CALLS
 
@@ -33,6 +37,7 @@ class RunFlags:
         given = {name: value for name, value in vars(self).items() if name not in without}
         given["replace"] = options.replacements(given["replace"])
         given["constants"] = options.assignments("--constant", given.pop("constant"))
+        given["conjectures"] = [load_function(name) for name in given.pop("conjecture") or ()]
         return given
 
 

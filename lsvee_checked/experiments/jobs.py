@@ -104,7 +104,7 @@ def perform(job: Job) -> Record:
     options = replace(_unpacked(job.options), seed=job.seed)
     out_of_budget = None
     try:
-        with _ONE_RUN, blaming(options.replace.values()):
+        with _ONE_RUN, blaming([*options.replace.values(), *options.conjectures]):
             task = _unpacked(job.task)
             session = Session(task.task() if isinstance(task, Member) else task, **vars(options))
             session.lsvee()

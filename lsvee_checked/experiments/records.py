@@ -10,7 +10,6 @@ from typing import Literal
 
 from lsvee_checked.files import replacing
 from lsvee_checked.runs.result import Result
-from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
 
 FORMAT = 2
@@ -65,7 +64,7 @@ class Record:
 
 def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) -> Record:
     options = result.options
-    events = {id: tally for id, tally in result.claims.items() if CLAIMS[id].kind is Kind.EVENT}
+    events = {id: tally for id, tally in result.claims.items() if result.claim(id).kind is Kind.EVENT}
     violations = (str(finding) for finding in result.findings if finding.verdict == "violated")
     return Record(
         run,

@@ -1,4 +1,4 @@
-"""Algorithms 4 to 8 of the paper. Comments name the repairs of proofs_notes/errata.md.
+"""Algorithms 4 to 8, each under its contract. Comments name the repairs of proofs_notes/errata.md.
 
 Subroutines reach each other and the environment through `run`, so any one can be replaced.
 """
@@ -8,20 +8,42 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from lsvee_checked.learner.context import Learner
-from lsvee_checked.learner.kernels import agree, passes, survive
-from lsvee_checked.learner.statistics import empirical_risks, estimate_values, observations_in
-from lsvee_contracts.exact import ZERO, Q
-from lsvee_contracts.partition import constant
-from lsvee_contracts.protocol import Agreement, Estimates, Learned, Path, Survivors, Trained
+from lsvee_checked.learner.kernels import agree, passes
+from lsvee_checked.learner.statistics import empirical_risks, estimate_values, extremes, observations_in
+from lsvee_contracts.claims import consensus as theorem4
+from lsvee_contracts.claims import exploration, pseudocode, search, tight
+from lsvee_contracts.claims import td_elim as theorem3
+from lsvee_contracts.claims.contract import contract
+from lsvee_contracts.classes.estimates import Estimates
+from lsvee_contracts.classes.survivors import Survivors
+from lsvee_contracts.exact import Q
+from lsvee_contracts.protocol import Agreement, Learned, Path, Trained
 from lsvee_contracts.schedules.base import Testing, Training
 
 
+@contract(
+    requires=[pseudocode.enough_samples, theorem3.alive],
+    during={"step": [pseudocode.lsvee_steps], "estimate of V*": [search.cor1]},
+    ensures=[
+        pseudocode.well_formed,
+        exploration.thm1_optimal,
+        exploration.thm1_episodes,
+        tight.calls,
+        tight.episodes,
+        exploration.delta_spent,
+    ],
+)
 def lsvee(run: Learner, F: Survivors, epsilon: Q, delta: Q) -> Learned:
     """Algorithm 4: train the root, estimate V*, and explore until a policy attains it."""
     F, estimates = run.dfs_learn((), F, epsilon, delta / 2)
     return run.explore_on_demand(F, estimates[F[0]], epsilon, delta / 2)
 
 
+@contract(
+    requires=[pseudocode.enough_samples, theorem3.alive],
+    during={"step": [pseudocode.dfs_learn_steps], "child that agrees": [search.thm5_bias, tight.bias]},
+    ensures=[pseudocode.well_formed, search.thm5_bias, tight.bias, search.thm5_calls, search.thm5_episodes],
+)
 def dfs_learn(run: Learner, path: Path, F: Survivors, epsilon: Q, delta: Q) -> Trained:
     """Algorithm 5: make the survivors agree on each child, then train `path`."""
     plan = run.schedule.search(epsilon, delta)
@@ -29,7 +51,7 @@ def dfs_learn(run: Learner, path: Path, F: Survivors, epsilon: Q, delta: Q) -> T
     children: list[Estimates] = []
     for a in range(run.shape.K):
         if eta == 1:  # no-base-case
-            children.append(constant(F, ZERO))
+            children.append(run.zeros(F))
             continue
         agreed, estimates = run.consensus((*path, a), F, plan.testing[eta - 1])
         if not agreed:
@@ -38,23 +60,89 @@ def dfs_learn(run: Learner, path: Path, F: Survivors, epsilon: Q, delta: Q) -> T
     return run.td_elim(path, F, children, plan.training[eta])
 
 
+@contract(
+    requires=[pseudocode.enough_samples, theorem4.threshold],
+    ensures=[
+        pseudocode.well_formed,
+        pseudocode.consensus_sample,
+        pseudocode.delta_earned,
+        pseudocode.consensus_estimates,
+        pseudocode.consensus_decision,
+        theorem4.thm4_estimation,
+        theorem4.thm4_complete,
+        theorem4.thm4_sound,
+    ],
+)
 def consensus(run: Learner, path: Path, F: Survivors, testing: Testing) -> Agreement:
     """Algorithm 6: do the survivors predict the same value at `path`?"""
     sample = run.observe(path, testing.n)
-    estimates = estimate_values(run.regressors, F, sample)
-    return Agreement(agree(estimates.distinct, testing.epsilon_test), estimates)
+    estimates = estimate_values(run, path, F, sample)
+    return Agreement(agree(extremes(run, estimates), testing.epsilon_test), estimates)
 
 
+@contract(
+    requires=[
+        pseudocode.enough_samples,
+        theorem3.alive,
+        theorem3.in_range,
+        theorem3.condition1,
+        theorem3.condition2,
+    ],
+    ensures=[
+        pseudocode.well_formed,
+        pseudocode.td_elim_sample,
+        pseudocode.delta_earned,
+        pseudocode.td_elim_survivors,
+        pseudocode.trimming,
+        pseudocode.td_elim_estimates,
+        theorem3.lemma1_mean,
+        theorem3.lemma1_variance,
+        theorem3.lemma2_event,
+        theorem3.lemma2_excess,
+        theorem3.thm3_estimation,
+        theorem3.thm3_survival,
+        theorem3.lemma4,
+        theorem3.lemma5,
+        theorem3.thm3_bias,
+        theorem3.thm3_risk,
+        tight.survival_event,
+        tight.error_event,
+        tight.error,
+        tight.estimation,
+        tight.survival,
+        tight.bellman,
+    ],
+)
 def td_elim(
     run: Learner, path: Path, F: Survivors, children: Sequence[Estimates], training: Training
 ) -> Trained:
     """Algorithm 7: keep the regressors whose squared TD error at `path` is near the least."""
     sample = run.explore(path, training.n, [1] * run.shape.K)
-    risks = empirical_risks(run.regressors, F, children, sample)
-    F = risks.where(survive(risks.distinct, training.margin))
-    return Trained(F, estimate_values(run.regressors, F, observations_in(sample)))
+    risks = empirical_risks(run, path, F, children, sample)
+    F = risks.within(training.margin)
+    return Trained(F, estimate_values(run, path, F, observations_in(sample)))
 
 
+@contract(
+    requires=[pseudocode.enough_samples, theorem3.alive, exploration.thm6_pre, tight.pre],
+    during={
+        "step": [pseudocode.explore_on_demand_steps],
+        "policy test": [
+            pseudocode.delta_earned,
+            exploration.thm6_event,
+            exploration.lemma8,
+            exploration.lemma6,
+            exploration.lemma7,
+            exploration.lemma9,
+            exploration.thm6_progress,
+            tight.policy_event,
+            tight.telescope,
+            tight.passing,
+            tight.failing,
+        ],
+    },
+    ensures=[pseudocode.well_formed, exploration.thm6_iterations, tight.exploration, tight.iterations],
+)
 def explore_on_demand(run: Learner, F: Survivors, v_star_estimate: Q, epsilon: Q, delta: Q) -> Learned:
     """Algorithm 8: test a policy, and where it falls short, train the paths that it took."""
     plan = run.schedule.exploring(epsilon, delta)

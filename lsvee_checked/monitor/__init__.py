@@ -1,4 +1,4 @@
-"""Holds the truth, and checks every subroutine call against the claims.
+"""Holds the truth, and judges each call by the contract above its subroutine.
 
-It trusts nothing that the learner computes: good events and expected results come from the raw samples.
+It shares no arithmetic and no mutable object with the learner, and has its own copy of every formula.
 """

@@ -1,159 +1,140 @@
-"""The contracts of our adaptive loop and of its certificates."""
+"""Calls of our adaptive loop and of its certificates, as their claims see them."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable, Sequence
 
-from lsvee_checked.monitor.consensus import ConsensusFrame, sample_means
-from lsvee_checked.monitor.frame import Frame, check_learned, read_learned
-from lsvee_checked.monitor.guarantee import LsveeFrame, check_optimal
-from lsvee_checked.monitor.search import check_given
-from lsvee_checked.monitor.td_elim import TdElimFrame
-from lsvee_contracts.claims import adaptive
-from lsvee_contracts.claims.exploration import delta_spent
-from lsvee_contracts.claims.pseudocode import well_formed
-from lsvee_contracts.claims.td_elim import alive
-from lsvee_contracts.exact import ZERO, Num, Q, rational
-from lsvee_contracts.protocol import Certificate, Learned, Path, Rollouts, Stopped, Survivors
-from lsvee_contracts.schedules.adaptive import Adaptive
+from lsvee_checked.monitor.consensus import ConsensusView
+from lsvee_checked.monitor.guarantee import LsveeView
+from lsvee_checked.monitor.rules import AdaptiveRules
+from lsvee_checked.monitor.td_elim import TdElimView
+from lsvee_checked.monitor.view import CallView, PolicyTest, Sample
+from lsvee_contracts.claims.registry import Check, Unknown
+from lsvee_contracts.classes.estimates import Estimates
+from lsvee_contracts.classes.survivors import Survivors
+from lsvee_contracts.exact import ONE, ZERO, Num, Q
+from lsvee_contracts.protocol import Certificate, Path
 from lsvee_contracts.schedules.base import Testing
 
 
-class _AdaptiveFrame(Frame):
+class _AdaptiveView(CallView):
+    parameters: tuple[object, object] | None = None
+    """What its latest step used, and what that step's sample size and share of δ justify."""
+
     @property
-    def schedule(self) -> Adaptive:
-        assert isinstance(self.world.schedule, Adaptive)
-        return self.world.schedule
+    def rules(self) -> AdaptiveRules:
+        assert isinstance(self.context.rules, AdaptiveRules)
+        return self.context.rules
 
-    def check_probe(self, testing: Testing) -> None:
-        justified = self.schedule.probing(testing.needed, testing.delta)
-        self.board.record("adaptive.parameters", adaptive.parameters(testing, justified))
+    def probes(self, testing: Testing) -> tuple[Testing, Testing]:
+        return testing, self.rules.probing(testing.needed, testing.delta)
 
 
-class CertifyFrame(_AdaptiveFrame):
+class CertifyView(_AdaptiveView):
     name = "certify"
-    returns = "(regressor, upper, lower, paths)"
 
     def accept(self, F: Survivors, testing: Testing, keep: int) -> None:
-        self.F, self.testing = tuple(F), testing
-        self.step = {"step": self.name}
-        self.estimates: dict[int, Q] = {}
-        self.means: dict[int, Q] = {}
+        self.given = self.kept = self.context.members(F)
+        self.testing, self.delta, self.parameters = testing, testing.delta, self.probes(testing)
+        self._probe: ConsensusView | None = None
+        self._returns: dict[int, Q] = {}
         """The mean return of each policy that was rolled out."""
 
-    def enter(self) -> None:
-        self.check_probe(self.testing)
-        if self.parent is None and self.world.truth:
-            self.board.record("thm3.pre.alive", alive(self.world.truth.f_star, self.F))
+    @property
+    def phi(self) -> Num:
+        return self.testing.phi
 
-    def calling(self, child: Frame) -> None:
-        used = (child.name, child.path, child.F, getattr(child, "testing", None))
-        self.board.record(
-            "adaptive.parameters", adaptive.parameters(used, ("consensus", (), self.F, self.testing))
-        )
+    def calling(self, child: CallView) -> None:
+        used = child.name, child.path, child.given.same(self.given), getattr(child, "parameters", None)
+        self.parameters = used, ("consensus", (), True, self.testing)
+        self.reached("call")
 
-    def called(self, child: Frame, result: Any) -> None:
-        if child.sample:
-            self.estimates = sample_means(self.world, self.F, child.sample).one_of_each()
+    def called(self, child: CallView) -> None:
+        if isinstance(child, ConsensusView):
+            self._probe = child
 
-    def rolled(self, f: int, n: int, keep: int, episodes: Rollouts) -> None:
-        self.board.record("adaptive.parameters", adaptive.parameters(n, self.testing.n))
-        self.world.spent += self.testing.delta
-        self.means[f] = episodes.total / n
-        if truth := self.world.truth:
-            event = adaptive.return_event(self.means[f], truth.policy_value(f), self.testing.phi)
-            self.board.record("adaptive.return_event", event._replace(regressors=(f,)))
-        else:
-            self.board.skip("adaptive.return_event")
+    def rolled(self, sample: Sample, keep: int, paths: Callable[[], Sequence[Path]]) -> None:
+        super().rolled(sample, keep, paths)
+        self.test, self.parameters = PolicyTest(self.context, sample, keep, paths), (sample.n, self.testing.n)
+        self.context.spent += self.testing.delta
+        self._returns[self.test.f] = self.test.estimate
+        self.reached("rollout")
 
-    def read(self, returned: Any) -> Certificate:
-        f, upper, lower, paths = returned
-        return Certificate(int(f), rational(upper), rational(lower), paths)
+    def returned(self, result: Certificate) -> None:
+        self.result = result
+        self.regressor, self.upper, self.lower, _ = result
 
-    def finish(self, result: Certificate) -> None:
-        board, (f, upper, lower, _) = self.board, result
-        board.record(
-            "call.result",
-            well_formed(self.F, self.F, f in self.F and f in self.means and bool(self.estimates)),
-        )
-        board.record(
-            "adaptive.certificate",
-            adaptive.certificate(upper, lower, self.estimates, self.means[f], self.testing.phi),
-        )
-        if truth := self.world.truth:
-            board.record("adaptive.upper", adaptive.upper(truth.v_star[0], upper))
-            board.record(
-                "adaptive.lower", adaptive.lower(lower, truth.policy_value(f))._replace(regressors=(f,))
+    def certified_by(self, predicate: Callable[..., Check]) -> Check:
+        if self._probe is None or self.regressor not in self._returns:
+            return Check(
+                False, witness="it did not both estimate the root and roll out the policy it returns"
             )
-        else:
-            board.skip("adaptive.upper", "adaptive.lower")
+        estimates = self._probe.estimates.extremes()
+        return predicate(self.upper, self.lower, estimates, self._returns[self.regressor], self.phi)
 
 
-class CertifiedSearchFrame(_AdaptiveFrame):
+class CertifiedSearchView(_AdaptiveView):
     name = "certified_search"
-    returns = "(regressor, survivors)"
 
     def accept(self, F: Survivors, epsilon: Q, delta: Q) -> None:
-        self.F = self.survivors = tuple(F)
-        self.epsilon, self.delta = epsilon, delta
-        self.step = {"step": self.name}
-        self.first_spent = self.world.spent
-        self.radii: dict[Path, Num] = {}
-        """Of the estimates made since the last TD-ELIM."""
-        self.last: tuple[int, Q] | None = None
-        """The policy that may be returned, and the width of its certificate."""
+        self.given = self._survivors = self.context.members(F)
+        self.epsilon, self.delta, self.may_spend = epsilon, delta, delta / 2
+        self._first_spent = self.context.spent
+        self._radii: dict[Path, tuple[Num, Estimates]] = {}
+        """Of the estimates made since their parent was last trained."""
+        self._last: CallView | None = None
+        """The latest call whose policy may be returned."""
 
-    def enter(self) -> None:
-        check_given(self, self.epsilon, self.delta / 4)
-
-    def calling(self, child: Frame) -> None:
-        board = self.board
-        board.record("adaptive.survivors", adaptive.survivors(child.F, self.survivors))
-        if isinstance(child, ConsensusFrame):
-            self.check_probe(child.testing)
-            self.radii[child.path] = child.testing.phi
-        elif isinstance(child, TdElimFrame):
-            H, K, _, _ = self.schedule.shape
-            radii = [self.radii.pop((*child.path, a), 1) for a in range(K) if len(child.path) < H - 1]
-            justified = self.schedule.eliminating(
-                child.training.needed, child.training.delta, max(radii, default=ZERO)
-            )
-            board.record("adaptive.parameters", adaptive.parameters(child.training, justified))
-        elif isinstance(child, LsveeFrame):
-            board.record(
-                "adaptive.parameters",
-                adaptive.parameters((child.epsilon, child.delta), (self.epsilon, self.delta / 2)),
-            )
-
-    def called(self, child: Frame, result: Any) -> None:
-        self.survivors = getattr(result, "survivors", self.survivors)
-        if isinstance(child, LsveeFrame):
-            self.last = result.regressor, ZERO
-            self.board.record("delta.spent", delta_spent(self.world.spent - self.first_spent, self.delta))
-            return
-        if isinstance(child, CertifyFrame):
-            self.last = result.regressor, result.upper - result.lower
-            self.certificate = result
-        self.board.record("delta.spent", delta_spent(self.world.spent - self.first_spent, self.delta / 2))
-
-    def read(self, returned: Any) -> Learned:
-        return read_learned(returned)
-
-    def finish(self, result: Learned) -> None:
-        check_learned(self, result)
-        f, width = self.last or (None, ZERO)
-        self.board.record("adaptive.stop", adaptive.stop(f == result.regressor, width, self.epsilon))
-        if width:
-            self.world.certificate = self.certificate
-        self._conclude(result.regressor)
-
-    def stopped(self, stop: Stopped) -> None:
-        self._conclude(stop.survivors[0])
-
-    def _conclude(self, f: int) -> None:
-        check_optimal(self, f, self.epsilon)
-        used, bound = (
-            self.world.episodes - self.first_episode,
-            self.schedule.episode_bound(self.epsilon, self.delta / 2),
+    def calling(self, child: CallView) -> None:
+        self.handed_on = (
+            self._survivors if child.given.same(self._survivors) else child.given,
+            self._survivors,
         )
-        self.record_count("adaptive.episodes", adaptive.episodes(used, bound))
+        self.parameters = None
+        if isinstance(child, ConsensusView):
+            self.parameters = self.probes(child.parameters)
+        elif isinstance(child, TdElimView):
+            below = [(*child.path, a) for a in range(self.K) if len(child.path) < self.H - 1]
+            radius = max((self._radii.pop(path, (ONE,))[0] for path in below), default=ZERO)
+            training = child.parameters
+            self.parameters = training, self.rules.eliminating(training.needed, training.delta, radius)
+        elif isinstance(child, LsveeView):
+            self.parameters = (child.epsilon, child.delta), (self.epsilon, self.delta / 2)
+        self.reached("call")
+
+    def called(self, child: CallView) -> None:
+        self._survivors = child.kept
+        if isinstance(child, ConsensusView):
+            self._radii[child.path] = child.phi, child.result.estimates
+        elif isinstance(child, CertifyView | LsveeView):
+            self._last = child
+        if isinstance(child, LsveeView):
+            self.may_spend = self.delta
+        self.reached("result of a call")
+
+    def finishing(self) -> None:
+        if isinstance(self._last, CertifyView) and not self.cut_short and self.certified:
+            self.context.certificate = self._last.result
+
+    @property
+    def sample_size(self) -> tuple[int, int]:
+        training = self.rules.training(self.epsilon, self.delta / 4, 1)
+        return training.n, training.needed
+
+    @property
+    def spent(self) -> Q:
+        return self.context.spent - self._first_spent
+
+    @property
+    def certified(self) -> bool:
+        if self.cut_short:
+            raise Unknown
+        return self._last is not None and self._last.regressor == self.regressor
+
+    @property
+    def width(self) -> Q:
+        return self._last.upper - self._last.lower if isinstance(self._last, CertifyView) else ZERO
+
+    @property
+    def fallback_bound(self) -> int:
+        return self.rules.episode_bound(self.epsilon, self.delta / 2)

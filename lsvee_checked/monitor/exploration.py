@@ -1,214 +1,189 @@
-"""The contracts of EXPLORE-ON-DEMAND: Algorithm 8, with Theorem 6 or our own analysis."""
+"""A call of EXPLORE-ON-DEMAND, as its claims see it. It may test any survivor, and train in any order."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cache
-from itertools import accumulate
-from typing import Any, ClassVar, NamedTuple
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
-from lsvee_checked.monitor import listings, tails
-from lsvee_checked.monitor.frame import Frame, ListedFrame, Step, World, check_learned
-from lsvee_checked.monitor.search import check_given
-from lsvee_contracts.claims import exploration as paper
-from lsvee_contracts.claims import pseudocode, tight
+from lsvee_checked.monitor.path_truth import PathTruth
+from lsvee_checked.monitor.rules import Tail
+from lsvee_checked.monitor.sets import Members
+from lsvee_checked.monitor.values import Values
+from lsvee_checked.monitor.view import CallView, ListingView, PolicyTest, Sample
+from lsvee_contracts.claims import search, tight
+from lsvee_contracts.claims.registry import Unknown, largest_at_most
 from lsvee_contracts.claims.td_elim import risk_bound
-from lsvee_contracts.exact import Q, rational, sqrt
-from lsvee_contracts.protocol import Learned, Rollouts, Stopped, Survivors
+from lsvee_contracts.classes.survivors import Survivors
+from lsvee_contracts.exact import ONE, Q
+from lsvee_contracts.protocol import Path
+from lsvee_contracts.reference import terminates
 
 
-class _Test(NamedTuple):
-    """A policy test whose result the learner has yet to show, with the truth about it."""
+class Trained:
+    """The states at which some survivors need no more training. Each is judged when it is first asked for."""
 
-    episodes: Rollouts
-    value: Q
-    q: Q
-    inside: frozenset[int]
+    def __init__(self, view: ExplorationView, members: Members) -> None:
+        self._view, self._members = view, members
+        self._known: dict[int, bool] = {}
+
+    def __contains__(self, s: object) -> bool:
+        assert isinstance(s, int)
+        if s not in self._known:
+            self._known[s] = self._view.trained(self._view.context.mixture(((s, ONE),)), self._members)
+        return self._known[s]
 
 
-class ExplorationFrame(ListedFrame):
+class ExplorationTest(PolicyTest):
+    trained: Trained
+
+    @cached_property
+    def q(self) -> Q:
+        """The chance that the policy visits a state that is not `trained`."""
+        return self.context.known.escape_probability(self.f, self.trained)
+
+    @property
+    def predicted(self) -> Q:
+        """V^f at the start."""
+        truth = self.context.known
+        return sum((p * truth.predicted(s, [self.f])[self.f] for s, p in truth.problem.start), Q(0))
+
+    def visited(self) -> Iterator[int]:
+        """The states along its paths; where moves are random, those that they may have gone through."""
+        if (root := self.context.find(())) is None:
+            raise Unknown
+        for path in dict.fromkeys(self.paths()):
+            here = root
+            for a in path:
+                yield from (s for s, _ in here.states)
+                here = here.children[a] if here.children else here
+
+
+class ExplorationView(ListingView):
     name = "explore_on_demand"
-    predicate = pseudocode.explore_on_demand_steps
-    entry_claim: ClassVar[str]
-    test_claims: ClassVar[tuple[str, ...]]
+    test: ExplorationTest
 
     def accept(self, F: Survivors, v_star_estimate: Q, epsilon: Q, delta: Q) -> None:
-        self.F = self.survivors = tuple(F)
-        self.v_star_estimate, self.epsilon, self.delta = rational(v_star_estimate), epsilon, delta
-        self.step = listings.explore_step(self.F, self.v_star_estimate, epsilon, delta)
-        self.iterations = 0
-        self.test: _Test | None = None
+        self.given = self._survivors = self.context.members(F)
+        self.v_star_estimate, self.epsilon, self.delta = v_star_estimate, epsilon, delta
+        self.plan = self.context.rules.exploring(epsilon, delta)
+        self._undecided = self._tested = False
+        self._owed: Counter[Path] = Counter()
+        """The prefixes of the latest failed test that are still to be trained."""
+        self._done: set[Path] = set()
+        self._failures: list[bool] = []
+        """For each failed test, whether its paths left the trained states."""
 
-    def enter(self) -> None:
-        schedule = self.world.schedule
-        self.plan, self.phi = schedule.exploring(self.epsilon, self.delta), schedule.phi(self.epsilon)
-        self.follow(
-            listings.explore_on_demand(schedule, self.F, self.v_star_estimate, self.epsilon, self.delta)
-        )
-        check_given(self, self.epsilon, self.delta)
-        if self.world.truth:
-            self.check_entry()
-        else:
-            self.board.skip(self.entry_claim)
-
-    def takes(self, step: Step) -> None:
-        if self._expected is listings.PAUSE and step["step"] != "return":
-            self.took(None)
-        super().takes(step)
-        self._settle(passed=step["step"] == "return")
-
-    def called(self, child: Frame, result: Any) -> None:
-        self.took(result)
-        self.survivors = getattr(result, "survivors", self.survivors)
-
-    def rolled(self, f: int, n: int, keep: int, episodes: Rollouts) -> None:
-        super().rolled(f, n, keep, episodes)
-        self.iterations += 1
-        self.world.spent += self.plan.delta
-        self.board.record_from(tails.of_policy_test, self.world, self.epsilon, self.plan.delta, n, keep)
-        if f not in self.survivors:  # the lemmas speak of survivors only
-            self.board.record("call.result", pseudocode.well_formed((f,), self.survivors, covered=True))
-        if truth := self.world.truth:
-            inside = self.inside()
-            self.test = _Test(episodes, truth.policy_value(f), truth.escape_probability(f, inside), inside)
-            self.check_estimate(f, episodes.total / n, self.test)
-        else:
-            self.board.skip(*self.test_claims)
-
-    def finish(self, result: Learned) -> None:
-        check_learned(self, result)
-        if self.test and self.world.truth:  # the bound is owed for the policy returned, whichever was tested
-            self.test = self.test._replace(value=self.world.truth.policy_value(result.regressor))
-        self.ends(listings.return_step(result))
-        self.check_iterations(self.iterations)
-
-    def stopped(self, stop: Stopped) -> None:
-        self.ends(None)
-        self._settle(passed=False)
-        self.check_iterations(self.iterations + 1)  # the last test failed
-
-    def _settle(self, passed: bool) -> None:
-        if self.test is not None:
-            test, self.test = self.test, None
-            self.check_decision(passed, test)
-
-    def visited(self, test: _Test) -> Iterator[int]:
-        children = self.world.known.problem.children
-        for path in test.episodes.paths():
-            yield from accumulate(path[:-1], lambda s, a: children[s][a], initial=0)
-
-    def inside(self) -> frozenset[int]:
-        """The states that need no more training."""
+    def trained(self, at: PathTruth, members: Members) -> bool:
         raise NotImplementedError
 
-    def check_entry(self) -> None:
-        raise NotImplementedError
+    # Algorithm 8
 
-    def check_estimate(self, f: int, estimate: Q, test: _Test) -> None:
-        raise NotImplementedError
+    def rolled(self, sample: Sample, keep: int, paths: Callable[[], Sequence[Path]]) -> None:
+        self.samples.append(sample)
+        self._decide(passed=False)
+        self.expect("next step", "rollout", "dfs_learn", not self._owed)
+        self.test = test = ExplorationTest(self.context, sample, keep, paths)
+        test.trained, self._undecided, self._tested = Trained(self, self._survivors), True, True
+        self.context.spent += self.plan.delta
+        self._survivor_tested = test.f in self._survivors
+        self.expect("regressor at rollout", test.f, "a survivor", self._survivor_tested)
+        self.expect("n1 and n2 at rollout", (test.n, keep), (self.plan.n1, self.plan.n2))
 
-    def check_decision(self, passed: bool, test: _Test) -> None:
-        raise NotImplementedError
-
-    def check_iterations(self, iterations: int) -> None:
-        raise NotImplementedError
-
-
-def _learned(world: World, F: Survivors, epsilon: Q) -> frozenset[int]:
-    schedule = world.schedule
-    phi, sqrt_2k = schedule.phi(epsilon), sqrt(2 * schedule.shape.K)
-    return world.known.learned(
-        F, cache(lambda eta: risk_bound(phi, sqrt_2k, schedule.accessed_bias(eta - 1, phi)))
-    )
-
-
-class PaperExploration(ExplorationFrame):
-    entry_claim = "thm6.pre"
-    test_claims = ("thm6.event", "lemma8", "lemma6", "lemma7", "lemma9", "thm6.progress")
-
-    def inside(self) -> frozenset[int]:
-        return self.world.memo(_learned)(self.survivors, self.epsilon)
-
-    def check_entry(self) -> None:
-        truth = self.world.known
-        ready = paper.thm6_pre(
-            self.v_star_estimate, truth.v_star[0], self.epsilon, 0 in self.inside(), truth.f_star in self.F
-        )
-        self.board.record("thm6.pre", ready)
-
-    def check_estimate(self, f: int, estimate: Q, test: _Test) -> None:
-        schedule, v_star = self.world.schedule, self.world.known.v_star[0]
-        self.board.record(
-            "thm6.event", paper.thm6_event(estimate, test.value, self.epsilon)._replace(regressors=(f,))
-        )
-        risk = paper.lemma8(v_star, test.value, test.q, schedule.shape.H, self.phi, schedule.sqrt_k)
-        self.board.record("lemma8", risk._replace(regressors=(f,)))
-
-    def check_decision(self, passed: bool, test: _Test) -> None:
-        board, v_star = self.board, self.world.known.v_star[0]
-        board.record("lemma6", paper.lemma6(passed, v_star, test.value, self.epsilon))
-        board.record("lemma7", paper.lemma7(passed, v_star, test.value, self.epsilon))
-        board.record("lemma9", paper.lemma9(passed, test.q, self.epsilon))
-        board.record("thm6.progress", paper.thm6_progress(passed, self.visited(test), test.inside))
-
-    def check_iterations(self, iterations: int) -> None:
-        H, _, M, _ = self.world.schedule.shape
-        self.record_count("thm6.iterations", paper.thm6_iterations(iterations, M, H))
-
-
-def _settled(world: World, F: Survivors, epsilon: Q) -> frozenset[int]:
-    truth, schedule = world.known, world.schedule
-    phi = schedule.phi(epsilon)
-    return frozenset(
-        s
-        for s in truth.problem.reachable
-        if tight.bellman(truth.bellman_errors(s, F), phi, schedule.sqrt_k).holds
-    )
-
-
-class TightExploration(ExplorationFrame):
-    entry_claim = "tight.pre"
-    test_claims = ("tight.policy_event", "tight.telescope", "tight.pass", "tight.fail")
-    failures = hits = 0
-
-    def enter(self) -> None:
-        super().enter()
-        self.board.record_from(
-            tails.of_attempts, self.world, self.epsilon, self.delta, self.plan.max_iterations - 1
+    def calling(self, child: CallView) -> None:
+        if self._undecided:
+            self._decide(passed=False)
+        if not self.following or not self.expect("next step", child.name, "dfs_learn"):
+            return
+        assert child.path is not None
+        if self.expect("path at dfs_learn", child.path, "a prefix still owed", child.path in self._owed):
+            self._owed[child.path] -= 1
+            if not self._owed[child.path]:
+                del self._owed[child.path]
+        self.expect_survivors("dfs_learn", child.given, self._survivors)
+        self.expect(
+            "ε and δ at dfs_learn", (child.epsilon, child.delta), (self.epsilon, self.plan.search_delta)
         )
 
-    def inside(self) -> frozenset[int]:
-        return self.world.memo(_settled)(self.survivors, self.epsilon)
+    def called(self, child: CallView) -> None:
+        self._survivors = child.kept
 
-    def check_entry(self) -> None:
-        truth, schedule = self.world.known, self.world.schedule
-        bias = schedule.accessed_bias(schedule.shape.H, self.phi)
-        values = truth.predicted(0, self.F)
-        ready = tight.pre(self.v_star_estimate, values, bias, 0 in self.inside(), truth.f_star in self.F)
-        self.board.record("tight.pre", ready)
+    def finishing(self) -> None:
+        self._decide(passed=not self.cut_short)
+        super().finishing()
 
-    def check_estimate(self, f: int, estimate: Q, test: _Test) -> None:
-        schedule, predicted = self.world.schedule, self.world.known.predicted(0, (f,))[f]
-        event = tight.policy_event(estimate, test.value, self.epsilon)
-        self.board.record("tight.policy_event", event._replace(regressors=(f,)))
-        gap = tight.telescope(predicted, test.value, test.q, schedule.shape.H, self.phi, schedule.sqrt_k)
-        self.board.record("tight.telescope", gap._replace(regressors=(f,)))
+    def expect_result(self) -> None:
+        if self.expect("next step", "return", "rollout", self._tested and self.test.passed):
+            self.expect("regressor at return", self.regressor, self.test.f)
+            self.expect_survivors("return", self.kept, self._survivors)
 
-    def check_decision(self, passed: bool, test: _Test) -> None:
-        self.board.record(
-            "tight.pass", tight.passing(passed, self.world.known.v_star[0], test.value, self.epsilon)
-        )
-        self.board.record("tight.fail", tight.failing(passed, test.q, self.epsilon))
-        if not passed and self.failures < self.plan.max_iterations - 1:
-            self.failures += 1
-            self.hits += any(s not in test.inside for s in self.visited(test))
+    def _decide(self, passed: bool) -> None:
+        """The learner has shown what it made of the latest test."""
+        if not self._undecided:
+            return
+        test, self._undecided = self.test, False
+        test.passed = passed
+        due = terminates(test.estimate, self.v_star_estimate, self.plan.epsilon_demand)
+        if self.expect("decision to return", passed, due) and not passed and not self.cut_short:
+            prefixes = Counter(path[:length] for path in test.paths() for length in range(1, self.H))
+            self._owed = prefixes if self.plan.repeats else Counter(prefixes.keys() - self._done)
+            self._done.update(() if self.plan.repeats else prefixes)
+        self.reached("policy test")
+        if not passed and self.knows_truth and not self.plan.repeats:
+            self._failures.append(any(s not in test.trained for s in test.visited()))
 
-    def check_iterations(self, iterations: int) -> None:
-        J, (H, _, M, _) = self.plan.max_iterations - 1, self.world.schedule.shape
-        if self.world.truth:
-            self.board.record(
-                "tight.exploration", tight.exploration(self.failures, self.hits, J, M * (H - 1))
-            )
-        else:
-            self.board.skip("tight.exploration")
-        self.record_count("tight.iterations", tight.iterations(iterations, J))
+    def at_cap(self) -> bool:
+        return self.iterations >= self.plan.max_iterations
+
+    # What claims read
+
+    @property
+    def sample_size(self) -> tuple[int, int]:
+        training = self.context.rules.training(self.epsilon, self.delta, 1)
+        return training.n, training.needed
+
+    @property
+    def tails(self) -> list[Tail]:
+        return self.context.rules.test_tails(self.epsilon, self.delta, self.test.n, self.test.keep)
+
+    @property
+    def given_values(self) -> Values:
+        return self.context.values(self.truth, self.given)
+
+    @property
+    def root_trained(self) -> bool:
+        return self.trained(self.truth, self.given)
+
+    @property
+    def chosen_value(self) -> Q:
+        """A bound is owed for the policy that is returned, whichever was tested."""
+        return self.policy_value if self.test.passed else self.test.value
+
+    @property
+    def tests_needed(self) -> int:
+        return self.iterations + self.cut_short  # at the cap, the last test failed
+
+    @property
+    def J(self) -> int:
+        return self.plan.max_iterations - 1
+
+    @property
+    def failures_and_hits(self) -> tuple[int, int]:
+        if not self.knows_truth:
+            raise Unknown
+        return min(len(self._failures), self.J), sum(self._failures[: self.J])
+
+
+class PaperExplorationView(ExplorationView):
+    def trained(self, at: PathTruth, members: Members) -> bool:
+        """Whether it is in L, by equation 12."""
+        tau1 = search.accessed_bias(self.H - at.level - 1, self.phi, self.sqrt_k)
+        return largest_at_most(
+            self.context.risks(at, members), risk_bound(self.phi, self.sqrt_2k, tau1)
+        ).holds
+
+
+class TightExplorationView(ExplorationView):
+    def trained(self, at: PathTruth, members: Members) -> bool:
+        """Whether it is settled."""
+        return tight.bellman(self.context.bellman_errors(at, members), self.phi, self.sqrt_k).holds

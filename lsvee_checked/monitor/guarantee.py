@@ -1,68 +1,66 @@
-"""The contracts of a whole run of LSVEE: Algorithm 4, Corollary 1 and Theorem 1."""
+"""A whole run of LSVEE, as its claims see it. It may take V̂* from any survivor."""
 
 from __future__ import annotations
 
-from typing import Any
-
-from lsvee_checked.monitor import listings
-from lsvee_checked.monitor.frame import Frame, ListedFrame, check_learned
-from lsvee_checked.monitor.search import check_given
-from lsvee_contracts.claims import exploration, pseudocode, tight
-from lsvee_contracts.claims.search import cor1
+from lsvee_checked.monitor.exploration import ExplorationView
+from lsvee_checked.monitor.rules import TightRules
+from lsvee_checked.monitor.search import SearchView
+from lsvee_checked.monitor.view import CallView, ListingView
+from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.exact import Q
-from lsvee_contracts.protocol import Learned, Stopped, Survivors
-from lsvee_contracts.schedules.tight import Tight
 
 
-def check_optimal(frame: Frame, f: int, epsilon: Q) -> None:
-    if truth := frame.world.truth:
-        check = exploration.thm1_optimal(truth.v_star[0], truth.policy_value(f), epsilon)
-        frame.board.record("thm1.optimal", check._replace(regressors=(f,)))
-    else:
-        frame.board.skip("thm1.optimal")
-
-
-class LsveeFrame(ListedFrame):
+class LsveeView(ListingView):
     name = "lsvee"
-    predicate = pseudocode.lsvee_steps
 
     def accept(self, F: Survivors, epsilon: Q, delta: Q) -> None:
-        self.F, self.epsilon, self.delta = tuple(F), epsilon, delta
-        self.step = {"step": self.name}
-        self.first_training, self.first_spent = self.world.trainings, self.world.spent
+        self.given, self.epsilon, self.delta = self.context.members(F), epsilon, delta
+        self.may_spend = delta
+        self._first_training, self._first_spent = self.context.td_elim_calls, self.context.spent
+        self._finished: list[CallView] = []
 
-    def enter(self) -> None:
-        self.follow(listings.lsvee(self.F, self.epsilon, self.delta))
-        check_given(self, self.epsilon, self.delta / 2)
+    def calling(self, child: CallView) -> None:
+        due = ("dfs_learn", "explore_on_demand", "return")[min(2, len(self._finished))]
+        if self.following and self.expect("next step", child.name, due):
+            self.expect(f"ε and δ at {due}", (child.epsilon, child.delta), (self.epsilon, self.delta / 2))
+            self.expect_survivors(due, child.given, self._finished[-1].kept if self._finished else self.given)
+            self.expect(f"path at {due}", child.path or (), ())
+        if isinstance(child, ExplorationView):
+            self.v_star_estimate = child.v_star_estimate
+            if self.following and isinstance(search := self._finished[0], SearchView):
+                estimates = search.estimates
+                assert estimates is not None
+                found = child.v_star_estimate in map(estimates.exact, range(estimates.grouping.count))
+                self.expect("estimate of V*", child.v_star_estimate, "a survivor's", found)
+            self.reached("estimate of V*")
 
-    def called(self, child: Frame, result: Any) -> None:
-        self.took(result)
-        if child.name == "dfs_learn" and child.path == () and self.world.schedule.name == "paper":
-            if truth := self.world.truth:
-                f = result.survivors[0]
-                check = cor1(result.estimates[f], truth.v_star[0], self.epsilon)
-                self.board.record("cor1", check._replace(regressors=(f,)))
-            else:
-                self.board.skip("cor1")
+    def called(self, child: CallView) -> None:
+        self._finished[2:] = []
+        self._finished.append(child)
 
-    def finish(self, result: Learned) -> None:
-        check_learned(self, result)
-        self.ends(listings.return_step(result))
-        self._conclude(result.regressor)
+    def expect_result(self) -> None:
+        if self.expect("next step", "return", "a call", len(self._finished) == 2):
+            self.expect("regressor at return", self.regressor, self._finished[1].regressor)
+            self.expect_survivors("return", self.kept, self._finished[1].kept)
 
-    def stopped(self, stop: Stopped) -> None:
-        self.ends(None)
-        self._conclude(stop.survivors[0])
+    @property
+    def sample_size(self) -> tuple[int, int]:
+        training = self.context.rules.training(self.epsilon, self.delta / 2, 1)
+        return training.n, training.needed
 
-    def _conclude(self, f: int) -> None:
-        world, board, schedule = self.world, self.board, self.world.schedule
-        if self.parent is None:
-            check_optimal(self, f, self.epsilon)
-        used, bound = world.episodes - self.first_episode, schedule.episode_bound(self.epsilon, self.delta)
-        if isinstance(schedule, Tight):
-            T = schedule.call_bound(self.epsilon, self.delta / 2)
-            self.record_count("tight.calls", tight.calls(world.trainings - self.first_training, T))
-            self.record_count("tight.episodes", tight.episodes(used, bound))
-        else:
-            self.record_count("thm1.episodes", exploration.thm1_episodes(used, bound))
-        board.record("delta.spent", exploration.delta_spent(world.spent - self.first_spent, self.delta))
+    @property
+    def spent(self) -> Q:
+        return self.context.spent - self._first_spent
+
+    @property
+    def trainings(self) -> int:
+        return self.context.td_elim_calls - self._first_training
+
+    @property
+    def episode_bound(self) -> int:
+        return self.context.rules.episode_bound(self.epsilon, self.delta)
+
+    @property
+    def call_bound(self) -> int:
+        assert isinstance(self.context.rules, TightRules)
+        return self.context.rules.call_bound(self.epsilon, self.delta / 2)

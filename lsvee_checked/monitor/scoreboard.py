@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
-from lsvee_contracts.catalogue import CLAIMS
-from lsvee_contracts.claims.registry import HELD, VACUOUS, Check, Claim, Kind
+from lsvee_contracts.claims.registry import Check, Claim, Kind
+from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.protocol import Path
 
-Checks: TypeAlias = Iterable[tuple[str, Check | None]]
-"""Evaluations by claim id. None is a claim that applies and cannot be evaluated."""
+Verdict = Literal["held", "vacuous", "violated", "excused", "unchecked"]
 
 
 @dataclass(slots=True)
 class Tally:
     """The verdicts on one claim. Of those `held`, the `vacuous` were implications whose condition was false.
 
-    `closest` is the evaluation that used the largest `share` of its bound.
+    `closest` is the evaluation that used the largest `share` of its bound. For a user's good event,
+    `allotted` is the sum of its shares of δ over the calls in which it was evaluated.
     """
 
     held: int = 0
@@ -29,6 +28,12 @@ class Tally:
     vacuous: int = 0
     share: float | None = None
     closest: Check | None = None
+    allotted: Q = ZERO
+
+    def count(self, verdict: Verdict, times: int = 1) -> None:
+        setattr(self, verdict, getattr(self, verdict) + times)
+        if verdict == "vacuous":
+            self.held += times
 
 
 class Site(NamedTuple):
@@ -37,12 +42,12 @@ class Site(NamedTuple):
     call: int = 0
     subroutine: str = ""
     path: Path | None = None
-    alone: bool = False
-    """Called by the user and not by another subroutine, so its preconditions are the user's."""
+    caller: str | None = None
+    """None if the user made the call, so that its preconditions are the user's."""
 
 
 class Failure(NamedTuple):
-    """A claim that was false. `because` names the premise that fell first, if there is one."""
+    """A claim that was false. `because` names a premise that was false before it, if there is one."""
 
     claim: str
     verdict: Literal["violated", "excused"]
@@ -52,109 +57,88 @@ class Failure(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Repeats:
-    """How often some evaluations that all held have come up again, since the tallies were last read."""
+class Repeat:
+    """Verdicts with nothing false in them, and how many later calls have had the very same."""
 
-    count: int = 0
-
-
-class Breach(BaseException):
-    """Unwinds a run at a violation. Not an `Exception`, so that no subroutine swallows it by accident."""
+    verdicts: tuple[tuple[str, Verdict], ...]
+    times: int = 0
 
 
 class Scoreboard:
-    """With `blind`, there is no truth. With `theorems_only`, the pseudocode's claims go unchecked."""
+    """For the `claims` of one run. With `blind` it has no truth. The `excusable` are never violated."""
 
-    def __init__(self, schedule: str, blind: bool, theorems_only: bool, remember: int) -> None:
-        self._tallies = {id: Tally() for id, claim in CLAIMS.items() if schedule in claim.schedules}
+    def __init__(self, claims: Iterable[Claim], blind: bool, excusable: Collection[str] = ()) -> None:
+        self.claims = {claim.id: claim for claim in claims}
         self.failures: dict[tuple[str, str], Failure] = {}
         """The first failure of each claim with each verdict, in the order of events."""
-        self.locate: Callable[[], Site] = Site
-        self.on_failure: Callable[[Failure], None] = lambda failure: None
-        self._blind, self._remember = blind, remember
-        self._ignored = {id for id in self._tallies if theorems_only and CLAIMS[id].kind is Kind.PSEUDOCODE}
-        self._fell: dict[str, int] = {}
-        """The latest call in which each claim was false."""
-        self._held: dict[Hashable, _Repeats] = {}
-        self._repeats: dict[tuple[tuple[str, Check | None], ...], _Repeats] = defaultdict(_Repeats)
+        self._tallies = {id: Tally() for id in self.claims}
+        self._repeats: dict[tuple[tuple[str, Verdict], ...], Repeat] = {}
+        self._blind, self._excusable = blind, excusable
+        self._excused: dict[str, int] = {}
+        """The latest call in which each claim was excused."""
+        self._violated: dict[str, int] = {}
 
-    @property
     def tallies(self) -> dict[str, Tally]:
-        for checks, repeats in self._repeats.items():
-            for id, check in checks:
-                self.record(id, check, repeats.count)
-            repeats.count = 0
-        return self._tallies
+        """A copy of the counts so far."""
+        tallies = {id: replace(tally) for id, tally in self._tallies.items()}
+        for repeat in self._repeats.values():
+            for id, verdict in repeat.verdicts:
+                tallies[id].count(verdict, repeat.times)
+        return tallies
 
-    def record(self, id: str, check: Check | None, times: int = 1) -> None:
-        """Count an evaluation. A violation raises `Breach`."""
+    def repeat(self, verdicts: tuple[tuple[str, Verdict], ...]) -> Repeat:
+        """The counter of calls that repeat these `verdicts`."""
+        return self._repeats.setdefault(verdicts, Repeat(verdicts))
+
+    def allot(self, id: str, delta: Q) -> None:
+        self._tallies[id].allotted += delta
+
+    def record(self, id: str, check: Check | None, site: Site) -> Verdict:
+        """Count an evaluation. None is a claim that applies and cannot be evaluated."""
         tally = self._tallies[id]
-        if check is None or id in self._ignored:
-            tally.unchecked += times
-            return
-        if check.bound is not None:
+        verdict: Verdict = "unchecked"
+        if check is not None:
             share = check.share
             if share is not None and (tally.share is None or share > tally.share):
                 tally.share, tally.closest = share, check
-        if check.holds:
-            tally.held += times
-            if check.vacuous:
-                tally.vacuous += times
-        else:
-            self._fail(CLAIMS[id], check, tally)
-
-    def record_from(self, evaluate: Callable[..., Checks], *arguments: Hashable) -> None:
-        """Count `evaluate(*arguments)`, which must depend on nothing else that changes during a run.
-
-        If the very same arguments came up before and nothing was false, the same verdicts are counted again.
-        """
-        key = (evaluate, *arguments)
-        if repeats := self._held.get(key):
-            repeats.count += 1
-            return
-        verdicts, failed = [], False
-        for id, check in evaluate(*arguments):
-            self.record(id, check)
-            verdicts.append((id, None if check is None else VACUOUS if check.vacuous else HELD))
-            failed = failed or (check is not None and not check.holds)
-        if not failed:
-            if len(self._held) == self._remember:
-                self._held.clear()
-            self._held[key] = self._repeats[tuple(verdicts)]
-
-    def skip(self, *ids: str) -> None:
-        """Count claims that apply here and cannot be evaluated."""
-        for id in ids:
-            self.record(id, None)
+            if check.holds:
+                verdict = "vacuous" if check.vacuous else "held"
+            else:
+                failure = self._failure(self.claims[id], check, site)
+                verdict = self.failures.setdefault((id, failure.verdict), failure).verdict
+                (self._excused if verdict == "excused" else self._violated)[id] = site.call
+        tally.count(verdict)
+        return verdict
 
     def forget_luck(self) -> None:
         """Before a call by the user: it stands on its own preconditions, not on earlier calls."""
-        self._fell = {id: call for id, call in self._fell.items() if call == 0}
+        self._excused = {id: call for id, call in self._excused.items() if call == 0}
+        self._violated.clear()
 
-    def _fail(self, claim: Claim, check: Check, tally: Tally) -> None:
-        site = self.locate()
-        given = claim.kind in (Kind.ASSUMPTION, Kind.EVENT) or (
-            claim.kind is Kind.PRECONDITION and site.alone
-        )
-        because = self._excuse(claim, site)
-        failure = Failure(claim.id, "excused" if given or because else "violated", site, check, because)
-        self.failures.setdefault((claim.id, failure.verdict), failure)
-        self._fell[claim.id] = site.call
-        self.on_failure(failure)
-        if failure.verdict == "violated":
-            tally.violated += 1
-            raise Breach
-        tally.excused += 1
+    def _failure(self, claim: Claim, check: Check, site: Site) -> Failure:
+        if claim.kind is Kind.EVENT:
+            claim = replace(claim, premises=()) if check.owed else replace(claim, earlier=())
+        given = claim.kind is Kind.ASSUMPTION or (claim.kind is Kind.EVENT and not check.owed)
+        given = given or claim.id in self._excusable or (claim.kind is Kind.PRECONDITION and not site.caller)
+        excuse = self._first_of(self._excused, claim, site) or (None if given else self._unseen(claim))
+        because = excuse or self._first_of(self._violated, claim, site)
+        return Failure(claim.id, "excused" if given or excuse else "violated", site, check, because)
 
-    def _excuse(self, claim: Claim, site: Site) -> str | None:
+    def _first_of(self, failed: dict[str, int], claim: Claim, site: Site) -> str | None:
         for id in claim.premises:
-            if id in self._fell and (self._fell[id] == site.call or CLAIMS[id].kind is Kind.ASSUMPTION):
+            if id in failed and (failed[id] >= site.call or self.claims[id].kind is Kind.ASSUMPTION):
                 return id
-        for id in claim.earlier:
-            if id in self._fell:
-                return id
-        if self._blind:  # a premise may have failed unseen, so nothing that has one can be called a bug
-            for id in claim.premises + claim.earlier:
-                if id in self._tallies and self._tallies[id].unchecked:
-                    return f"{id} (unchecked)"
-        return None
+        return next((id for id in claim.earlier if id in failed), None)
+
+    def _unseen(self, claim: Claim) -> str | None:
+        """A premise may have failed unseen, and every proof has the model's determinism for one."""
+        for id in claim.premises + claim.earlier:
+            unchecked = id in self._tallies and self._tallies[id].unchecked
+            if unchecked and (self._blind or self.claims[id].kind is Kind.EVENT):
+                return f"{id} (unchecked)"
+        rests_on_proof = claim.kind is not Kind.PSEUDOCODE and claim.kind is not Kind.EVENT and claim.earlier
+        return (
+            "assumption.deterministic"
+            if rests_on_proof and "assumption.deterministic" in self._excused
+            else None
+        )

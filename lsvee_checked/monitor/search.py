@@ -1,99 +1,180 @@
-"""The contracts of DFS-LEARN: Algorithm 5 and Theorem 5."""
+"""A call of DFS-LEARN, as its claims see it. The paper leaves the order of the actions free."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Hashable
+from functools import lru_cache
+from typing import NamedTuple
 
-from lsvee_checked.monitor import listings
-from lsvee_checked.monitor.frame import Frame, ListedFrame, World
-from lsvee_checked.monitor.scoreboard import Checks
-from lsvee_checked.monitor.td_elim import check_trained, read_trained
-from lsvee_contracts.claims import pseudocode, search, tight
-from lsvee_contracts.claims.td_elim import alive
-from lsvee_contracts.exact import Num, Q, log
-from lsvee_contracts.protocol import Path, Stopped, Survivors, Trained
-from lsvee_contracts.schedules.base import Search
-
-
-def _accessed(world: World, s: int | None, F: Survivors, plan: Search, trained: bool) -> Checks:
-    schedule = world.schedule
-    id = "thm5.bias" if schedule.name == "paper" else "tight.bias"
-    if s is None:
-        yield id, None
-        return
-    values, eta = world.known.predicted(s, F), schedule.shape.H - world.known.problem.states[s].level
-    if schedule.name == "paper":
-        yield id, search.thm5_bias(values, eta, plan.phi, schedule.sqrt_k)
-    else:
-        yield id, tight.bias(values, trained, eta, plan.phi, schedule.sqrt_k)
+from lsvee_checked.monitor.consensus import ConsensusView
+from lsvee_checked.monitor.path_truth import PathTruth
+from lsvee_checked.monitor.predictions import read_estimates
+from lsvee_checked.monitor.td_elim import TdElimView
+from lsvee_checked.monitor.values import Values
+from lsvee_checked.monitor.view import CallView, ListingView
+from lsvee_contracts.claims.registry import Unknown, errors_at_most
+from lsvee_contracts.claims.search import episodes_per_call
+from lsvee_contracts.classes.estimates import Estimates
+from lsvee_contracts.classes.survivors import Survivors
+from lsvee_contracts.exact import ZERO, Num, Q
+from lsvee_contracts.protocol import Path, Stopped, Trained
+from lsvee_contracts.schedules.base import Testing, Training
 
 
-def _calls(world: World, T: int, states: tuple[int, ...]) -> Checks:
-    H, _, M, _ = world.schedule.shape
-    check = search.thm5_calls(T, states if world.truth else (), M, H)
-    yield "thm5.calls", check if world.truth or not check.holds else None
+@lru_cache(1 << 16)
+def same_parameters(used: Testing | Training, prescribed: Testing | Training) -> bool:
+    return used == prescribed
 
 
-def _per_call(world: World, epsilon: Q, delta: Q) -> Num:
-    H, K, M, N = world.schedule.shape
-    cells = N * M * H / delta
-    bound: Num = search.episodes_per_call(H, K, epsilon, log(8 * cells), log(4 * K * cells))
-    return bound
+class Accessed(NamedTuple):
+    """A path with η actions left, where TD-ELIM has run or else CONSENSUS has returned true."""
+
+    values: Values
+    trained: bool
+    eta: int
 
 
-def _cost(world: World, states: tuple[int, ...], episodes: int, epsilon: Q, delta: Q) -> Checks:
-    yield from _calls(world, len(states), states)
-    if world.schedule.name == "paper":
-        per_call = world.memo(_per_call)(epsilon, delta)
-        yield "thm5.episodes", search.thm5_episodes(episodes, len(states), per_call)
-
-
-def check_given(frame: Frame, epsilon: Q, delta: Q) -> None:
-    """On entry to a call by the user: are the schedule's samples whole, and is f* among the regressors?"""
-    if frame.parent is None:
-        training = frame.world.schedule.search(epsilon, delta).training[1]
-        frame.board.record("assumption.samples", pseudocode.enough_samples(training.n, training.needed))
-        truth = frame.world.truth
-        frame.board.record("thm3.pre.alive", alive(truth.f_star, frame.F) if truth else None)
-
-
-class SearchFrame(ListedFrame):
+class SearchView(ListingView):
     name = "dfs_learn"
-    returns = "(survivors, estimates)"
-    predicate = pseudocode.dfs_learn_steps
     path: Path
 
     def accept(self, path: Path, F: Survivors, epsilon: Q, delta: Q) -> None:
-        self.path, self.F, self.epsilon, self.delta = tuple(path), tuple(F), epsilon, delta
-        self.step = listings.dfs_learn_step(self.path, self.F, epsilon, delta)
-        self.trained: list[int | None] = self.parent.trained if isinstance(self.parent, SearchFrame) else []
-        """The states at which TD-ELIM has run since the outermost DFS-LEARN began."""
-        self.first_training = len(self.trained)
+        self.path, self.place, self.epsilon, self.delta = path, self.context.find(path), epsilon, delta
+        self.given = self._survivors = self.context.members(F)
+        self._eta = self.context.shape.H - len(path)
+        self._outer: SearchView = self.parent._outer if isinstance(self.parent, SearchView) else self
+        if self._outer is self:
+            self._places: list[PathTruth | None] = []
+            """Where TD-ELIM has run since the outermost DFS-LEARN began."""
+            self._searches = 0
+        self._outer._searches += 1
+        self._first = len(self._outer._places)
+        self._estimates: dict[int, Estimates] = {}
+        self._disagree: set[int] = set()
+        self._trained: CallView | None = None
+        self._agreeing: CallView | None = None
 
-    def enter(self) -> None:
-        world = self.world
-        self.plan = world.schedule.search(self.epsilon, self.delta)
-        self.follow(listings.dfs_learn(world.schedule, self.path, self.F, self.epsilon, self.delta))
-        check_given(self, self.epsilon, self.delta)
+    def returned(self, result: Trained) -> None:
+        self.result, self.kept = result, self.context.members(result.survivors)
 
-    def called(self, child: Frame, result: Any) -> None:
-        self.took(result)
-        if child.name == "td_elim":
-            self.trained.append(child.state)
-        elif child.name == "consensus" and result.agreed:
-            self.board.record_from(_accessed, self.world, child.state, child.F, self.plan, False)
+    # Algorithm 5
 
-    read = staticmethod(read_trained)
+    def calling(self, child: CallView) -> None:
+        if not self.following or not self.expect("next step", child.name, "return", self._trained is None):
+            return
+        self.expect_survivors(child.name, child.given, self._survivors)
+        rules, path = self.context.rules, child.path
+        a = path[-1] if path and path[:-1] == self.path else None
+        if isinstance(child, ConsensusView):
+            fresh = a is not None and a not in self._estimates
+            if self.expect("path at consensus", path, "a child not yet tested", fresh):
+                self._expect_parameters(child, rules.testing(self.epsilon, self.delta, self._eta - 1))
+        elif isinstance(child, SearchView):
+            self.expect("path at dfs_learn", path, "a child that did not agree", a in self._disagree)
+            self.expect("ε and δ at dfs_learn", (child.epsilon, child.delta), (self.epsilon, self.delta))
+        elif isinstance(child, TdElimView):
+            done = self._eta == 1 or (len(self._estimates) == self.K and not self._disagree)
+            self.expect("next step", "td_elim", "to test or train a child", done)
+            self.expect("path at td_elim", path, self.path)
+            self._expect_parameters(child, rules.training(self.epsilon, self.delta, self._eta))
+            for a, used in enumerate(child.child_estimates if self.following else ()):
+                self._expect_estimates("child estimates at td_elim", used, self._estimates.get(a), 1)
+        else:
+            self.expect("next step", child.name, "consensus, dfs_learn or td_elim")
 
-    def finish(self, result: Trained) -> None:
-        world, board = self.world, self.board
-        check_trained(self, result)
-        self.ends(listings.return_step(result))
-        board.record_from(_accessed, world, self.state, result.survivors, self.plan, True)
-        states, used = tuple(self.trained[self.first_training :]), world.episodes - self.first_episode
-        board.record_from(_cost, world, states, used, self.epsilon, self.delta)
+    def called(self, child: CallView) -> None:
+        if isinstance(child, TdElimView):
+            self._outer._places.append(child.place)
+            self._trained, self._survivors = child, child.kept
+        elif child.path and isinstance(child, ConsensusView | SearchView):
+            a, self._survivors = child.path[-1], child.kept
+            self._estimates[a] = child.result.estimates
+            self._disagree.discard(a)
+            if isinstance(child, ConsensusView) and not child.agreed:
+                self._disagree.add(a)
+            elif isinstance(child, ConsensusView):
+                self._agreeing = child
+                self.reached("child that agrees", (child.place, child.given, self.epsilon))
+                self._agreeing = None
+
+    def expect_result(self) -> None:
+        if self.expect("next step", "return", "td_elim", self._trained is not None):
+            assert self._trained is not None
+            if self.expect_survivors("return", self.kept, self._trained.kept):
+                self._expect_estimates("result", self.result.estimates, self._trained.result.estimates, 0)
+
+    def _expect_parameters(self, child: ConsensusView | TdElimView, prescribed: Testing | Training) -> None:
+        if not same_parameters(child.parameters, prescribed):
+            used, wanted = vars(child.parameters), vars(prescribed)
+            name = next(name for name in used if used[name] != wanted[name])
+            self.expect(f"{name} at {child.name}", used[name], wanted[name])
+
+    def _expect_estimates(self, what: str, used: Estimates, expected: Estimates | None, below: int) -> None:
+        """None expects zeros."""
+        if used is expected or (expected is None and used.means == (ZERO,)):
+            return
+        level, members = len(self.path) + below, self._survivors
+        given = read_estimates(used, members, level)
+        wanted = read_estimates(
+            Estimates.zeros(members.F, level) if expected is None else expected, members, level
+        )
+        assert given is not None
+        assert wanted is not None
+        if not (check := errors_at_most(given, wanted, ZERO)).holds:
+            (f,) = check.regressors
+            self.expect(what, given[f], wanted[f])
+
+    def at_cap(self) -> bool:
+        return self._outer._searches >= self.context.shape.M * self.context.shape.H
+
+    def on_entry(self) -> Hashable:
+        return None if self.parent is None else self.given
+
+    def on_exit(self) -> Hashable:
+        if self.cut_short or self.kept is not self.given or len(self._outer._places) != self._first + 1:
+            return None
+        return self.place, self.kept, self.result.estimates.groups, self.epsilon, self.delta, self.episodes
+
+    # What claims read
+
+    @property
+    def sample_size(self) -> tuple[int, int]:
+        training = self.context.rules.training(self.epsilon, self.delta, 1)
+        return training.n, training.needed
+
+    @property
+    def estimates(self) -> Values | None:
+        return read_estimates(self.result.estimates, self.kept, len(self.path))
+
+    def covered(self) -> bool:
+        return self.estimates is not None
+
+    @property
+    def accessed(self) -> Accessed:
+        if self.cut_short:
+            raise Unknown
+        at = self._agreeing or self
+        return Accessed(at.values, at is self, self.H - at.truth.level)
 
     def stopped(self, stop: Stopped) -> None:
-        self.ends(None)
-        if not isinstance(self.parent, SearchFrame):  # each call that began would have ended in a TD-ELIM
-            self.board.record_from(_calls, self.world, stop.limit + 1, ())
+        self.cut_short, self.kept = True, self._survivors
+
+    @property
+    def trainings(self) -> int:
+        """T. Where the cap ended it, each call that began would have ended in a TD-ELIM."""
+        if self.cut_short and self._outer is self:
+            return self._searches + 1
+        return len(self._outer._places) - self._first
+
+    @property
+    def trained(self) -> list[PathTruth]:
+        return [place for place in self._outer._places[self._first :] if place]
+
+    @property
+    def episodes_per_call(self) -> Num:
+        if self.cut_short:
+            raise Unknown
+        (H, K, M, N), log = self.context.shape, self.context.rules.log
+        cells = N * M * H / self.delta
+        bound: Num = episodes_per_call(H, K, self.epsilon, log(8 * cells), log(4 * K * cells))
+        return bound

@@ -1,129 +1,193 @@
-"""The contracts of TD-ELIM that every schedule shares: Algorithm 7, and Conditions 1 and 2."""
+"""A call of TD-ELIM, as its claims see it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
 
-from lsvee_checked.errors import UsageError
-from lsvee_checked.monitor import tails
-from lsvee_checked.monitor.consensus import sample_means
-from lsvee_checked.monitor.frame import Frame, World
-from lsvee_checked.monitor.lesson import Lesson, Setting, excess_risks, setting_at
-from lsvee_checked.monitor.listings import td_elim_step
-from lsvee_checked.monitor.scoreboard import Checks
-from lsvee_checked.monitor.td_analysis import analysis_for
-from lsvee_contracts.claims import pseudocode
-from lsvee_contracts.claims.registry import VACUOUS, Check, worst
-from lsvee_contracts.claims.td_elim import alive, condition1, condition2, in_range
-from lsvee_contracts.exact import ZERO, Q
-from lsvee_contracts.partition import ByKind, frozen
-from lsvee_contracts.protocol import Estimates, Observation, Path, Survivors, Trained
+import numpy as np
+from numpy.typing import NDArray
+
+from lsvee_checked.monitor.floats import Floats
+from lsvee_checked.monitor.predictions import read_estimates
+from lsvee_checked.monitor.residuals import Residuals
+from lsvee_checked.monitor.rules import Tail
+from lsvee_checked.monitor.sampling import SamplingView
+from lsvee_checked.monitor.values import FEW, KeptPairs, Values
+from lsvee_contracts.claims.registry import HELD, Check, Unknown
+from lsvee_contracts.classes.estimates import Estimates
+from lsvee_contracts.classes.survivors import Survivors
+from lsvee_contracts.exact import Num, Q
+from lsvee_contracts.protocol import Observation, Path, Trained
 from lsvee_contracts.schedules.base import Training
 
 
-def _child_values(world: World, s: int, F: Survivors) -> list[dict[int, Q]]:
-    """V^f at each child of s; 0 past level H."""
-    values = [world.known.predicted(child, F) for child in world.known.problem.children[s]]
-    return values or [dict.fromkeys(F, ZERO)] * world.schedule.shape.K
-
-
-def _condition2(world: World, s: int, F: Survivors, training: Training) -> Check:
-    tau1 = training.tau1
-    return VACUOUS if tau1 is None else worst([condition2(v, tau1) for v in _child_values(world, s, F)])
-
-
-def _preconditions(world: World, s: int, setting: Setting, training: Training) -> Checks:
-    F = setting.partition.F
-    given = [{f: child[f] for f in setting.partition.first} for child in setting.children]
-    yield "thm3.pre.alive", alive(world.known.f_star, F)
-    yield "thm3.pre.range", in_range([value for child in given for value in child.values()])
-    pairs = zip(given, _child_values(world, s, F), strict=True)
-    errors = [condition1(child, true, training.phi) for child, true in pairs]
-    yield "thm3.pre.estimation", max(errors, key=lambda check: check.measured)
-    yield "thm3.pre.bias", world.memo(_condition2)(s, F, training)
-
-
-def _pseudocode(training: Training, result: Trained, excesses: ByKind, means: ByKind) -> Checks:
-    kept, least, partition = set(result.survivors), min(excesses.distinct), excesses.partition
-    fates = {(kind, True): f for kind, f in enumerate(partition.first)}
-    if len(kept) < len(partition.F):
-        fates = {(kind, f in kept): f for f, kind in partition.of.items()}
-    decisions = [
-        pseudocode.td_elim_survivors(stays, excesses[f], least, training.margin)._replace(regressors=(f,))
-        for (_, stays), f in fates.items()
-    ]
-    yield "td_elim.survivors", worst(decisions)
-    yield "td_elim.estimates", pseudocode.td_elim_estimates(result.estimates, means)
-
-
-class TdElimFrame(Frame):
+class TdElimView(SamplingView):
     name = "td_elim"
-    returns = "(survivors, estimates)"
-    samples = "explore"
-    path: Path
+    experiment = "explore"
+    parameters: Training
 
     def accept(self, path: Path, F: Survivors, children: Sequence[Estimates], training: Training) -> None:
-        self.path, self.F, self.training = tuple(path), tuple(F), training
-        K = self.world.schedule.shape.K
-        try:
-            self.children = tuple([frozen(child).restricted(self.F) for child in children])
-        except KeyError as missing:
-            raise UsageError(f"td_elim needs a child estimate for regressor {missing}") from None
-        if len(self.children) != K:
-            raise UsageError(f"td_elim needs estimates for {K} children, not {len(self.children)}")
-        self.step = td_elim_step(self.path, self.F, self.children, training)
+        context = self.context
+        self.path, self.place, self.parameters, self.delta = (
+            path,
+            context.find(path),
+            training,
+            training.delta,
+        )
+        self.given, self.child_estimates = context.members(F), tuple(children)
+        context.spent += training.delta
+        context.td_elim_calls += 1
+        self._inputs: Hashable = None
+        if self.place and all(type(child.means) is tuple and len(child.means) <= 8 for child in children):
+            self._inputs = (self.place, *[(child.groups, child.means) for child in children])
 
-    def enter(self) -> None:
-        world, board, training = self.world, self.board, self.training
-        world.spent += training.delta
-        world.trainings += 1
-        if self.parent is None:
-            board.record("assumption.samples", pseudocode.enough_samples(training.n, training.needed))
-        if self.state is None:
-            board.skip("thm3.pre.alive", "thm3.pre.range", "thm3.pre.estimation", "thm3.pre.bias")
-        else:
-            self.setting = world.memo(setting_at)(self.state, self.F, self.children)
-            board.record_from(_preconditions, world, self.state, self.setting, training)
+    def returned(self, result: Trained) -> None:
+        self.result, self.kept = result, self.context.members(result.survivors)
+        self.gather()
+        seen: dict[Observation, int] = {}
+        for (x, _, _), count in self.sample.items():
+            seen[x] = seen.get(x, 0) + count
+        self.seen = seen
 
-    def read(self, returned: Any) -> Trained:
-        return read_trained(returned)
+    def on_entry(self) -> Hashable:
+        return self._inputs and (self._inputs, self.given, self.parameters, self.parent is None)
 
-    def finish(self, result: Trained) -> None:
-        world, board, training, s = self.world, self.board, self.training, self.state
-        check_trained(self, result)
-        asked: dict[object, int] = {("explore", self.path, (1,) * len(self.children)): training.n}
-        board.record("td_elim.sample", pseudocode.td_elim_sample(self.drawn, asked))
-        analysis, n, lesson = analysis_for(world.schedule, training), sum(self.sample.values()), None
-        board.record_from(tails.of_training, world, training, n)
-        if self.sample:  # do Algorithm 7 again from the raw sample
-            seen: dict[Observation, int] = {}
-            for (x, _, _), count in self.sample.items():
-                seen[x] = seen.get(x, 0) + count
-            setting = Setting(world, tuple(seen), self.F, self.children) if s is None else self.setting
-            means = sample_means(world, result.survivors, seen)
-            lesson = Lesson(setting, excess_risks(setting, self.sample), means)
-            board.record_from(_pseudocode, training, result, lesson.excesses, means)
-        else:
-            board.skip("td_elim.survivors", "td_elim.estimates")
-        if s is None:
-            board.skip(*analysis.sampled, *analysis.concluded)
-        else:
-            board.record_from(
-                analysis.evaluate, world, s, training, n or training.n, result.survivors, lesson
-            )
+    def on_exit(self) -> Hashable:
+        if not self._inputs or self.kept is not self.given or not (summary := self.summary()):
+            return None
+        residuals = self.residuals
+        if residuals.pairs.count > 8:
+            return None
+        if residuals.pairs.count == 1 and residuals.forecast(0) is residuals.star:
+            return summary, self._inputs
+        return summary, self._inputs, *map(self.sample_excess.exact, range(residuals.pairs.count))
 
+    # Its arguments
 
-def read_trained(returned: Any) -> Trained:
-    """Estimates of regressors that did not survive are dropped."""
-    survivors, estimates = returned
-    survivors, estimates = tuple(survivors), frozen(estimates)
-    if survivors != estimates.partition.F:
-        estimates = frozen({f: estimates[f] for f in survivors if f in estimates})
-    return Trained(survivors, estimates)
+    @property
+    def tau1(self) -> Num | None:
+        return self.parameters.tau1
 
+    @property
+    def child_bias(self) -> Num:
+        """τ₁, or 1 where the caller promises nothing."""
+        return 1 if self.tau1 is None else self.tau1
 
-def check_trained(frame: Frame, result: Trained) -> None:
-    survivors = frame.F if result.survivors == frame.F else result.survivors
-    covered = len(result.estimates) == len(survivors)
-    frame.board.record("call.result", pseudocode.well_formed(survivors, frame.F, covered))
+    @property
+    def margin(self) -> Num:
+        return self.parameters.margin
+
+    @cached_property
+    def phi_squared(self) -> Num:
+        squared: Num = self.phi * self.phi
+        return squared
+
+    @cached_property
+    def rate(self) -> Num:
+        """L/n, for the sample that was really drawn."""
+        rate: Num = self.context.rules.log_term(self.parameters) / (sum(self.sample.values()) or self.n)
+        return rate
+
+    @property
+    def tails(self) -> list[Tail]:
+        return self.context.rules.training_tails(self.parameters, self.size)
+
+    @cached_property
+    def children(self) -> list[Values]:
+        """V̂^f(p∘a), by action."""
+        read = [read_estimates(child, self.given, len(self.path) + 1) for child in self.child_estimates]
+        return [child for child in read if child is not None]
+
+    @cached_property
+    def child_values(self) -> list[Values]:
+        """V^f(p∘a), by action."""
+        if self.truth.children:
+            return [self.context.values(child, self.given) for child in self.truth.children]
+        zeros = read_estimates(Estimates.zeros(self.given.F, self.H), self.given, self.H)
+        assert zeros is not None
+        return [zeros] * self.K
+
+    @property
+    def children_and_values(self) -> list[tuple[Values, Values]]:
+        return list(zip(self.children, self.child_values, strict=True))
+
+    # Its sample
+
+    @cached_property
+    def residuals(self) -> Residuals:
+        known = self.given.known
+        if self._inputs and self._inputs in known:
+            residuals: Residuals = known[self._inputs]
+            return residuals
+        if not self.place and not self.sample:
+            raise Unknown
+        f_star = self.f_star if self.place and self.f_star in self.given else None
+        residuals = Residuals(self.predictions(self.given), self.children, self.place, f_star)
+        if self._inputs and residuals.pairs.count <= 8:
+            known[self._inputs] = residuals
+        return residuals
+
+    @cached_property
+    def _excess(self) -> Values:
+        n, position = self.size, {x: i for i, x in enumerate(self.predictions(self.given).rows.observations)}
+        cells = [(position[x], a, r, count) for (x, a, r), count in self.sample.items()]
+        return self.residuals.sample_excess(cells, n)  # type: ignore[arg-type]
+
+    @property
+    def sample_excess(self) -> Values:
+        """Ȳ(f) = R̃(f) − R̃(f*)."""
+        if not self.place:
+            raise Unknown
+        return self._excess
+
+    # Its result
+
+    @cached_property
+    def stays(self) -> NDArray[np.bool_]:
+        """For each of F's pairs at the path's level, whether a survivor has it."""
+        return self.given.kept_pairs(self.kept, len(self.path))
+
+    def of_survivors(self, values: Values) -> Values:
+        """From a value for each group of F's pairs, those of the survivors."""
+        if self.kept is self.given:
+            return values
+        kept = KeptPairs(self.kept.F, self.residuals.pairs, np.flatnonzero(self.stays))
+        return values.regrouped(kept, kept.origin)
+
+    def each_decision(self, predicate: Callable[[bool, Q, Q, Num], Check]) -> Check:
+        """The first false `predicate(kept, risk, least, margin)` over F's pairs, if there is one."""
+        risks, margin = self._excess, self.margin
+        pairs = risks.grouping
+        kept, dropped = np.zeros((2, pairs.count), dtype=bool)
+        kept[pairs.of[self.stays]] = dropped[pairs.of[~self.stays]] = True
+        if pairs.count > FEW:
+            above, limit = risks.floats - risks.floats[risks.floats.array.argmin()], Floats.number(margin)
+            kept &= ~(above <= limit)
+            dropped &= ~(limit <= above)
+            if not kept.any() and not dropped.any():
+                return HELD
+        least = min(risks.extremes().values())
+        for stays, groups in (True, kept), (False, dropped):
+            for g in np.flatnonzero(groups).tolist():
+                if not (check := predicate(stays, risks.exact(g), least, margin)).holds:
+                    pair = int(((pairs.of == g) & (self.stays == stays)).argmax())
+                    return check._replace(regressors=(self._with_pair(pair),))
+        return HELD
+
+    def paths_kept(self) -> tuple[object, object]:
+        if self.kept is self.given:
+            return self.kept, self.given
+        return self.given.trimmed(self.kept, len(self.path))
+
+    def eliminated(self, most: int) -> tuple[tuple[int, float], ...]:
+        """A regressor for each of the first pairs that went, and how far its risk was above the least."""
+        if self.kept is self.given or not self.sample:
+            return ()
+        risks, gone = self._excess, np.flatnonzero(~self.stays)[:most].tolist()
+        least = risks.exact(int(risks.floats.array.argmin()))
+        return tuple((self._with_pair(e), float(risks.exact(risks.grouping.of[e]) - least)) for e in gone)
+
+    def _with_pair(self, e: int) -> int:
+        here, ahead = self.given.F.pairs(len(self.path))
+        return self.given.F.through(len(self.path), int(here[e]), int(ahead[e]))

@@ -1,25 +1,25 @@
-"""Puts the contracts around the subroutines and the environment."""
+"""Stands between the learner and its environment, and holds each call to its contract."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import cache
 from itertools import filterfalse
-from typing import Any, NamedTuple
+from typing import Any
 
 from lsvee_checked.errors import UsageError
-from lsvee_checked.monitor.certificates import CertifiedSearchFrame, CertifyFrame
-from lsvee_checked.monitor.consensus import ConsensusFrame
-from lsvee_checked.monitor.exploration import PaperExploration, TightExploration
-from lsvee_checked.monitor.frame import Frame, World
-from lsvee_checked.monitor.guarantee import LsveeFrame
-from lsvee_checked.monitor.scoreboard import Failure, Site
-from lsvee_checked.monitor.search import SearchFrame
-from lsvee_checked.monitor.td_elim import TdElimFrame
-from lsvee_contracts.claims.pseudocode import possible_sample
+from lsvee_checked.guard import Breach
+from lsvee_checked.monitor.context import Context
+from lsvee_checked.monitor.judge import Judge
+from lsvee_checked.monitor.trace import Call, describe
+from lsvee_checked.monitor.view import CallView, Sample
+from lsvee_contracts.claims.contract import Contract
+from lsvee_contracts.claims.pseudocode import greedy_actions, possible_sample
+from lsvee_contracts.claims.registry import Check
 from lsvee_contracts.protocol import (
     Environment,
+    Observation,
     ObservationCounts,
     Path,
     Policy,
@@ -27,159 +27,147 @@ from lsvee_contracts.protocol import (
     Stopped,
     TransitionCounts,
 )
+from lsvee_contracts.regressors import greedy
 
-
-class Call(NamedTuple):
-    """A call that has ended. Calls are numbered as they start, so a parent comes after its children.
-
-    `state` is the hidden state's position in the model. `survivors` is None if the call eliminates
-    nothing or did not return, and `failed` lists its false claims.
-    """
-
-    number: int
-    parent: int | None
-    subroutine: str
-    path: Path | None
-    state: int | None
-    episodes: int
-    regressors: int
-    survivors: int | None
-    agreed: bool | None
-    failed: tuple[str, ...]
-
-
-def _possible(world: World, s: int) -> frozenset[object]:
-    emissions = world.known.problem.states[s].emissions
-    outcomes = {(e.observation, a, r) for e in emissions for a, law in enumerate(e.rewards) for r, _ in law}
-    return frozenset(outcomes).union(world.known.support[s])
+__all__ = ["Call", "Monitor"]
 
 
 class Monitor:
-    """Stands between the learner and its `environment`, and is itself an `Environment`."""
+    """It is itself an `Environment`. The learner gets copies of all that it draws."""
 
     def __init__(
-        self, world: World, environment: Environment, on_call: Callable[[Call], None] | None
+        self, context: Context, judge: Judge, environment: Environment, on_call: Callable[[Call], None] | None
     ) -> None:
-        self._world, self._environment, self._on_call = world, environment, on_call
-        self._frame: Frame | None = None
+        self.context, self.judge, self.environment, self._on_call = context, judge, environment, on_call
+        self.view: CallView | None = None
+        """Of the call under way."""
         self._calls = 0
-        exploration = PaperExploration if world.schedule.name == "paper" else TightExploration
-        frames = (
-            LsveeFrame,
-            SearchFrame,
-            ConsensusFrame,
-            TdElimFrame,
-            exploration,
-            CertifiedSearchFrame,
-            CertifyFrame,
-        )
-        self._frames: dict[str, type[Frame]] = {frame.name: frame for frame in frames}
-        self._state_at = lru_cache(4096)(self._find_state)
-        self._possible = world.memo(_possible)
-        world.board.locate, world.board.on_failure = self._site, self._note
+        self._capped: Stopped | None = None
 
-    def watch(self, name: str, subroutine: Callable[..., Any]) -> Callable[..., Any]:
-        """`subroutine` with the contracts of the one called `name`."""
-        world, kind = self._world, self._frames[name]
+    def assume(self, assumptions: Mapping[str, Check | None]) -> None:
+        """Count the verdicts on the problem itself."""
+        for id, check in assumptions.items():
+            self.judge.record(id, check, None)
+
+    def watch_all(
+        self, contracts: Mapping[type[CallView], Contract], subroutines: Mapping[str, Callable[..., Any]]
+    ) -> dict[str, Callable[..., Any]]:
+        """The `subroutines` that have one of the `contracts`, each under it."""
+        return {
+            kind.name: self._watch(kind, terms, subroutines[kind.name]) for kind, terms in contracts.items()
+        }
+
+    def _watch(self, kind: type[CallView], contract: Contract, subroutine: Callable[..., Any]) -> Any:
+        """`subroutine` under the `contract`, whose claims read a view of this `kind`."""
+        context, judge = self.context, self.judge
+        requires, during, ensures, conjectures = judge.sections(kind.name, contract)
+
+        def reached(view: CallView, moment: str, key: Hashable = None) -> None:
+            judge.evaluate(during[moment], view, key)
+
+        kind = type(kind.__name__, (kind,), {"reached": reached})
 
         def watched(run: object, *arguments: Any) -> Any:
-            parent = self._frame
-            frame = kind(world, parent, self._calls + 1)
-            frame.accept(*arguments)
+            parent = self.view
             if parent is None:
-                world.board.forget_luck()
-            else:
-                parent.calling(frame)
-            if frame.path is not None:
-                frame.state = self._state_at(frame.path)
-            self._calls, self._frame, result = frame.number, frame, None
+                judge.begin()
+            elif judge.failing:
+                judge.go_on()
+            view = kind(context, parent, self._calls + 1)
+            view.accept(*arguments)
+            if parent is not None:
+                parent.calling(view)
+            self._calls, self.view, well_formed = view.number, view, False
             try:
-                frame.enter()
-                returned = subroutine(run, *arguments)
+                judge.evaluate(requires, view, view.on_entry())
+                judge.stop_if_failed(view)
                 try:
-                    result = frame.read(returned)
-                except (AttributeError, TypeError, ValueError):
-                    raise UsageError(f"{name} must return {frame.returns}, not {returned!r:.200}") from None
-                frame.finish(result)
-            except Stopped as stop:
-                frame.cut_short = True
-                frame.stopped(stop)
+                    result = subroutine(run, *arguments)
+                except Stopped as stop:
+                    self._confirm(stop, view)
+                    view.stopped(stop)
+                    view.finishing()
+                    judge.evaluate(ensures, view, None)
+                    judge.skip(conjectures, view)
+                    judge.stop_if_failed(view)
+                    raise
+                if judge.failing:
+                    judge.go_on()
+                view.returned(result)
+                well_formed = judge.conclude(ensures, conjectures, view)
+                judge.stop_if_failed(view)
+            except Exception:
+                if judge.failing:  # the violation came first, and is the likely cause
+                    raise Breach from None
                 raise
             finally:
-                self._frame = parent
+                self.view = parent
                 if self._on_call:
-                    self._on_call(self._describe(frame, result))
+                    self._on_call(describe(view, well_formed))
             if parent is not None:
-                parent.called(frame, result)
-            return returned
+                parent.called(view)
+            return result
 
         return watched
 
+    def _confirm(self, stop: Stopped, view: CallView) -> None:
+        if stop is not self._capped and not (view.name == stop.subroutine and view.at_cap()):
+            raise UsageError(f"{view.name} raised Stopped, though no loop had reached its cap") from None
+        self._capped = stop
+
     def observe(self, path: Path, n: int) -> ObservationCounts:
         path = tuple(path)
-        s = self._request(path, n)
-        sample = self._environment.observe(path, n)
-        self._drew(("observe", path), s, n, sample)
-        return sample
+        place = self.context.find(path)
+        return self._drew("observe", path, n, (), place, self.environment.observe(path, n))
 
     def explore(self, path: Path, n: int, weights: Sequence[int]) -> TransitionCounts:
-        path, K = tuple(path), self._world.schedule.shape.K
-        s = self._request(path, n)
+        path, weights, K = tuple(path), tuple(weights), self.context.shape.K
+        place = self.context.find(path)
         if len(weights) != K or min(weights) < 0 or not (unit := math.gcd(*weights)):
-            raise UsageError(f"explore needs {K} weights, none negative and not all 0, not {weights}")
-        sample = self._environment.explore(path, n, weights)
-        self._drew(("explore", path, tuple([weight // unit for weight in weights])), s, n, sample)
-        return sample
+            raise UsageError(f"explore needs {K} weights, none negative and not all 0, not {list(weights)}")
+        reduced = weights if unit == 1 else tuple([weight // unit for weight in weights])
+        return self._drew("explore", path, n, reduced, place, self.environment.explore(path, n, weights))
 
     def rollout(self, policy: Policy, n: int, keep: int) -> Rollouts:
-        self._request((), n)
-        episodes = self._environment.rollout(policy, n, keep)
-        self._world.episodes += n
-        if self._frame:
-            self._frame.rolled(policy.regressor, n, keep, episodes)
-        return episodes
+        context, f = self.context, policy.regressor
+        played: dict[Observation, int] = {}
 
-    def _request(self, path: Path, n: int) -> int | None:
-        if not isinstance(n, int) or n < 1:
-            raise UsageError(f"a sample size must be a positive int, not {n!r}")
-        return self._state_at(path)
+        def act(x: Observation) -> int:
+            played[x] = a = policy.act(x)
+            return a
 
-    def _find_state(self, path: Path) -> int | None:
-        H, K, _, _ = self._world.schedule.shape
-        if path and (len(path) >= H or min(path) < 0 or max(path) >= K):
-            raise UsageError(
-                f"the path {path} names no state: a path has under {H} actions, each from 0 to {K - 1}"
-            )
-        return self._world.truth.problem.state_at(path) if self._world.truth else None
+        total, draw_paths = self.environment.rollout(Policy(f, act), n, keep)
+        context.episodes += n
+        context.iterations += 1
+        if played:  # without a model, the environment evaluates the regressor itself
+            best = {x: greedy(context.regressors.predict(x)[f]) for x in played}
+            self.judge.record_now("rollout.policy", greedy_actions(played, best), self.view)
+        paths = cache(lambda: tuple(map(tuple, draw_paths())))
+        if self.view:
+            self.view.rolled(Sample("rollout", (), n, regressor=f, total=total), keep, paths)
+        if self.judge.failing:
+            self.judge.go_on()
+        return Rollouts(total, lambda: list(paths()))
 
-    def _drew(self, request: tuple[object, ...], s: int | None, n: int, sample: Mapping[Any, int]) -> None:
-        world = self._world
-        world.episodes += n
-        sample = {o: c for o, c in sample.items() if c} if 0 in sample.values() else dict(sample)
-        impossible = () if s is None else filterfalse(self._possible(s).__contains__, sample)
-        check = possible_sample(sum(sample.values()), n, impossible)
-        world.board.record("environment.sample", None if s is None and check.holds else check)
-        if self._frame:
-            self._frame.drew(request, n, sample)
-
-    def _site(self) -> Site:
-        frame = self._frame
-        return Site(frame.number, frame.name, frame.path, frame.parent is None) if frame else Site()
-
-    def _note(self, failure: Failure) -> None:
-        if self._frame and failure.claim not in self._frame.failed:
-            self._frame.failed += (failure.claim,)
-
-    def _describe(self, frame: Frame, result: Any) -> Call:
-        return Call(
-            frame.number,
-            frame.parent.number if frame.parent else None,
-            frame.name,
-            frame.path,
-            frame.state,
-            self._world.episodes - frame.first_episode,
-            len(frame.F),
-            len(result.survivors) if hasattr(result, "survivors") else None,
-            getattr(result, "agreed", None),
-            frame.failed,
-        )
+    def _drew(
+        self, kind: str, path: Path, n: int, weights: tuple[int, ...], place: Any, drawn: Any
+    ) -> dict[Any, int]:
+        self.context.episodes += n
+        counts = {outcome: c for outcome, c in drawn.items() if c} if 0 in drawn.values() else dict(drawn)
+        if (
+            place
+            and sum(counts.values()) == n
+            and place.possible.issuperset(counts)
+            and min(counts.values()) > 0
+        ):
+            self.judge.possible_samples.times += 1
+        else:
+            negative = [outcome for outcome, count in counts.items() if count < 0]
+            impossible = filterfalse(place.possible.__contains__, counts) if place else ()
+            check = possible_sample(sum(counts.values()), n, [*negative, *impossible])
+            self.judge.record_now("environment.sample", None if check.holds else check, self.view)
+        if self.view:
+            self.view.drew(Sample(kind, path, n, counts, weights))
+        if self.judge.failing:
+            self.judge.go_on()
+        return dict(counts)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from lsvee_checked.runs.options import Options
 from lsvee_contracts.exact import Num
 from lsvee_contracts.protocol import Shape
-from lsvee_contracts.schedules.adaptive import Adaptive
 from lsvee_contracts.schedules.base import Schedule
 
 MEANINGS = {
@@ -26,7 +25,7 @@ MEANINGS = {
 
 def sample_sizes(schedule: Schedule, options: Options) -> dict[str, int]:
     """Of the first DFS-LEARN and of EXPLORE-ON-DEMAND. `adaptive` picks its sizes as it goes."""
-    if isinstance(schedule, Adaptive):
+    if not options.algorithm.fixed_sizes:
         return {}
     search = schedule.search(options.epsilon, options.delta / 2)
     exploring = schedule.exploring(options.epsilon, options.delta / 2)
@@ -42,8 +41,8 @@ def budget(shape: Shape, options: Options) -> dict[str, Num]:
     """The figures named in `MEANINGS`. The upper bounds hold on the good events."""
     schedule, epsilon, delta = options.schedule_for(shape), options.epsilon, options.delta
     least = schedule.least_episodes(epsilon, delta)
-    if isinstance(schedule, Adaptive):
-        return {"least_episodes": least, "most_episodes": 2 * schedule.patience(epsilon, delta)}
+    if not options.algorithm.fixed_sizes:
+        return {"least_episodes": least, "most_episodes": schedule.most_episodes(epsilon, delta)}
     first, exploring = schedule.search(epsilon, delta / 2), schedule.exploring(epsilon, delta / 2)
     later = schedule.search(epsilon, exploring.search_delta)
     return {
@@ -55,5 +54,5 @@ def budget(shape: Shape, options: Options) -> dict[str, Num]:
         "later_n_test": later.testing[1].n,
         "max_iterations": exploring.max_iterations,
         "least_episodes": least,
-        "most_episodes": schedule.episode_bound(epsilon, delta),
+        "most_episodes": schedule.most_episodes(epsilon, delta),
     }

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any, TypeAlias, TypedDict
 
+import numpy as np
+
 from lsvee_checked.errors import UsageError
-from lsvee_checked.learner import SUBROUTINES, Subroutine
+from lsvee_checked.learner import Subroutine
+from lsvee_checked.monitor.conjectures import Conjecture, Statement, conjecture_of, with_premises
+from lsvee_checked.monitor.rules import Rules
 from lsvee_checked.numerals import read_number, read_whole
+from lsvee_checked.runs.algorithms import Algorithm, algorithm_named
+from lsvee_checked.runs.lemmas import several
+from lsvee_checked.runs.replacements import check_replacement
 from lsvee_checked.runs.user_code import reference_to
+from lsvee_contracts.claims.registry import Claim, Kind
 from lsvee_contracts.exact import ONE, Q
 from lsvee_contracts.protocol import Shape
-from lsvee_contracts.schedules.adaptive import Adaptive
 from lsvee_contracts.schedules.base import Schedule
-from lsvee_contracts.schedules.paper import Constants, Paper
-from lsvee_contracts.schedules.tight import Tight
+from lsvee_contracts.schedules.paper import Constants
 
 Numeric: TypeAlias = float | str | Fraction | Q
-SCHEDULES: dict[str, type[Schedule]] = {"paper": Paper, "tight": Tight, "adaptive": Adaptive}
 SMALLEST = Q(1, 10**60)
 STEPPED_EPISODES = 10**7
 MAX_CALLS = 10**7
@@ -36,9 +40,12 @@ class OptionArguments(TypedDict, total=False):
     schedule: str
     sample_scale: Numeric
     force: bool
-    replace: Mapping[str, Subroutine]
-    constants: Mapping[str, Numeric]
+    replace: Mapping[str, Subroutine] | None
+    constants: Mapping[str, Numeric] | None
+    conjectures: Iterable[Statement] | None
     theorems_only: bool
+    waive: Iterable[str] | None
+    strict: bool
     contracts: bool
     max_episodes: int | None
     max_calls: int
@@ -74,6 +81,12 @@ class Options:
     """None is 10^7 for a stepped environment, and no limit for a counted one."""
     max_calls: int = MAX_CALLS
     """Of TD-ELIM."""
+    conjectures: tuple[Statement, ...] = ()
+    """Your own claims, checked at every call of the subroutine that each is about."""
+    waive: tuple[str, ...] = ()
+    """Claims of the pseudocode from which your replacements depart on purpose. They go unchecked there."""
+    strict: bool = False
+    """Fail also at a claim that is excused, or unchecked without being waived."""
 
     @classmethod
     def read(cls, given: Mapping[str, Any]) -> Options:
@@ -91,19 +104,52 @@ class Options:
         scale = values["sample_scale"] = read_number(values["sample_scale"], "sample-scale")
         if not 0 < scale <= 1:
             raise UsageError(f"sample-scale must be above 0 and at most 1, not {given['sample_scale']}")
-        if values["schedule"] not in SCHEDULES:
-            raise UsageError(f"there is no schedule {values['schedule']!r}; there are {', '.join(SCHEDULES)}")
-        values["constants"] = {name: _constant(name, value) for name, value in values["constants"].items()}
-        if values["constants"] and values["schedule"] != "paper":
+        for name in ("force", "theorems_only", "contracts", "strict"):
+            if not isinstance(values[name], int | np.bool_ | None):
+                raise UsageError(f"{name} must be True or False, not {values[name]!r:.80}")
+            values[name] = bool(values[name])
+        values["constants"] = {name: _constant(name, v) for name, v in _by_name(values, "constants").items()}
+        values["replace"] = _by_name(values, "replace")
+        for name in ("conjectures", "waive"):
+            values[name] = tuple(dict.fromkeys(several(values[name], name)))
+        options = cls(**values)
+        options._check_variant()
+        return options
+
+    def _check_variant(self) -> None:
+        algorithm = self.algorithm
+        if self.constants and not algorithm.has_constants:
             raise UsageError("only the constants of the paper schedule can be changed")
-        for name, function in values["replace"].items():
-            _check_replacement(name, function)
-        return cls(**values)
+        for name, function in self.replace.items():
+            check_replacement(name, function)
+        own = self.own_claims()
+        if not self.contracts and (own or self.strict):
+            raise UsageError("with contracts=False nothing is checked, so it takes no conjectures or strict")
+        listing = [id for id, claim in algorithm.claims.items() if claim.kind is Kind.PSEUDOCODE]
+        for id in self.waive:
+            if id not in listing:
+                raise UsageError(f"cannot waive {id!r:.80}, only the pseudocode's {', '.join(listing)}")
+        if self.waive and not self.replace:
+            raise UsageError("a claim is waived for the subroutines that you replace, and you replace none")
+
+    @property
+    def algorithm(self) -> Algorithm:
+        return algorithm_named(self.schedule)
+
+    def own_claims(self) -> list[Conjecture]:
+        """The `conjectures`, after the good events and other conjectures that they rest on."""
+        return with_premises(map(conjecture_of, self.conjectures))
+
+    def claims(self) -> dict[str, Claim]:
+        """Every claim of a run with these options, by id."""
+        return {**self.algorithm.claims, **{own.id: own.claim() for own in self.own_claims()}}
 
     def schedule_for(self, shape: Shape) -> Schedule:
-        if self.constants:
-            return Paper(shape, self.sample_scale, Constants(**self.constants))
-        return SCHEDULES[self.schedule](shape, self.sample_scale)
+        changed = [Constants(**self.constants)] if self.constants else []
+        return self.algorithm.schedule(shape, self.sample_scale, *changed)
+
+    def rules_for(self, shape: Shape) -> Rules:
+        return self.algorithm.rules(shape, self.sample_scale, dict(self.constants))
 
     def arguments(self) -> list[str]:
         """The flags of `lsvee run` that give these options."""
@@ -112,7 +158,13 @@ class Options:
         for name in ("epsilon", "delta", "schedule", "sample_scale", "max_episodes", "max_calls"):
             if getattr(self, name) != getattr(plain, name):
                 words += [f"--{name.replace('_', '-')}", str(getattr(self, name))]
-        words += ["--force"] * self.force + ["--theorems-only"] * self.theorems_only
+        words += (
+            ["--force"] * self.force + ["--theorems-only"] * self.theorems_only + ["--strict"] * self.strict
+        )
+        for id in self.waive:
+            words += ["--waive", id]
+        for statement in self.conjectures:
+            words += ["--conjecture", reference_to(statement)]
         for name, value in self.constants.items():
             words += ["--constant", f"{name}={value}"]
         for name, function in self.replace.items():
@@ -131,13 +183,7 @@ def _constant(name: str, value: object) -> Q:
     return number
 
 
-def _check_replacement(name: str, function: Subroutine) -> None:
-    if name not in SUBROUTINES:
-        raise UsageError(f"there is no subroutine {name!r}; there are {', '.join(SUBROUTINES)}")
-    parameters = inspect.signature(SUBROUTINES[name]).parameters
-    try:
-        inspect.signature(function).bind(*parameters)
-    except TypeError:
-        raise UsageError(
-            f"a replacement for {name} must be a function of ({', '.join(parameters)})"
-        ) from None
+def _by_name(values: Mapping[str, Any], option: str) -> dict[str, Any]:
+    if not isinstance(values[option], Mapping | None):
+        raise UsageError(f"{option} must be a dict by name, not {values[option]!r:.80}")
+    return dict(values[option] or {})

@@ -11,8 +11,8 @@ from pydantic import ValidationError
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.files import check_outputs
+from lsvee_checked.guard import Breach
 from lsvee_checked.learner import Subroutine
-from lsvee_checked.monitor.scoreboard import Breach
 from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.transcript import MAX_REGRESSORS, Transcript, describe, numbers_of, save_transcript
 from lsvee_contracts.protocol import (

@@ -6,6 +6,7 @@ import shlex
 
 from lsvee_checked.environments.task import Task
 from lsvee_checked.runs.options import Options
+from lsvee_checked.runs.user_code import NAMELESS
 
 
 def shell_command(*words: str) -> str:
@@ -19,12 +20,16 @@ def shell_command(*words: str) -> str:
     return " ".join(quoted)
 
 
-def replay_command(task: Task, options: Options) -> str:
-    """A task that only Python can build gets a comment that says what to do."""
-    if not task.arguments and (task.stepped or task.scripted):
+def replay_command(task: Task, options: Options, whole_run: bool = True) -> str:
+    """What only Python can repeat gets a comment that says so, and never a command that does less."""
+    flags = options.arguments()
+    if not whole_run:
+        return f"# in Python, the same calls on a Session with seed={options.seed}"
+    nameless = any(flag.endswith(NAMELESS) for flag in flags)
+    if nameless or not (task.arguments or (task.model and not task.stepped and not task.scripted)):
         return f"# in Python, the same call with seed={options.seed}"
     source = list(task.arguments or ["PROBLEM.json"])
     if source[0].startswith("-"):
         source[0] = f"./{source[0]}"
-    command = shell_command("lsvee", "run", *source, *options.arguments())
+    command = shell_command("lsvee", "run", *source, *flags)
     return command if task.arguments else f"{command}  # after save_problem(problem, 'PROBLEM.json')"

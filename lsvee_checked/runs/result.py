@@ -13,6 +13,7 @@ from lsvee_checked.monitor.scoreboard import Tally
 from lsvee_checked.numerals import show
 from lsvee_checked.runs.options import Options
 from lsvee_contracts.catalogue import CLAIMS
+from lsvee_contracts.claims.registry import Claim, Kind
 from lsvee_contracts.exact import rational
 from lsvee_contracts.protocol import Shape
 
@@ -51,7 +52,8 @@ class Result:
     """The end of a run. The true values are None without a model, and `regressor` if it ended early.
 
     `stopped` says which loop was capped, if one was. `certificate` is (Lo, U) from `adaptive`.
-    `replay` is the command that repeats the run.
+    `replay` is the command that repeats the run. Of a product's `survivor_count`, `survivors` lists the first
+    1,000, and `factors` names the parts of `regressor`. `uncalled` has the replacements that never ran.
     """
 
     problem: str
@@ -71,6 +73,15 @@ class Result:
     certificate: tuple[Fraction, Fraction] | None
     replay: str
     stepped: bool
+    survivor_count: int
+    factors: tuple[str, ...] | None = None
+    optimal_return: Fraction | None = None
+    uncalled: tuple[str, ...] = ()
+    waived: tuple[str, ...] = ()
+
+    def claim(self, id: str) -> Claim:
+        """The definition of one of the `claims`, the paper's or the user's."""
+        return CLAIMS.get(id) or self.options.claims()[id]
 
     @property
     def outcome(self) -> Literal["held", "excused", "violated", "unchecked"]:
@@ -85,6 +96,38 @@ class Result:
     def unchecked(self) -> tuple[str, ...]:
         """The claims that applied at some point and were not evaluated there."""
         return tuple(id for id, tally in self.claims.items() if tally.unchecked)
+
+    @property
+    def complete(self) -> bool:
+        """Whether every claim that applied was evaluated."""
+        return bool(self.claims) and not self.unchecked
+
+    @property
+    def heading(self) -> str:
+        """The `outcome` for a reader. "held" is kept for a run in which everything was checked."""
+        if self.complete or self.outcome in ("violated", "unchecked"):
+            return self.outcome
+        return "partly checked" if self.outcome == "held" else "partly checked, and excused"
+
+    @property
+    def failure(self) -> Finding | None:
+        """The first violated claim; or, under `strict`, the first that was excused or unchecked."""
+        violated = [finding for finding in self.findings if finding.verdict == "violated"]
+        if violated or not self.options.strict:
+            return next(iter(violated), None)
+        unchecked = (
+            Finding(id, "unchecked", 0, "", None, (), None, "≤", None, self._why_unchecked(id), None)
+            for id in self.unchecked
+            if id not in self.waived
+        )
+        return next(iter(self.findings), None) or next(unchecked, None)
+
+    def _why_unchecked(self, id: str) -> str:
+        if self.options.theorems_only and self.claim(id).kind is Kind.PSEUDOCODE:
+            return "theorems-only leaves it out; to leave out only some claims under strict, waive those"
+        if self.optimal_value is None:
+            return "it needs a model"
+        return "the run never gave it what it is about"
 
     @property
     def guarantee_void(self) -> tuple[str, ...]:
@@ -107,6 +150,7 @@ class Result:
         return {
             "format": FORMAT,
             "outcome": self.outcome,
+            "complete": self.complete,
             "problem": self.problem,
             "shape": self.shape._asdict(),
             "schedule": options.schedule,
@@ -116,7 +160,10 @@ class Result:
             "sample_scale": str(options.sample_scale),
             "regressor": self.regressor,
             "survivors": list(self.survivors),
+            "survivor_count": self.survivor_count,
+            "factors": self.factors and list(self.factors),
             "optimal_value": exact(self.optimal_value),
+            "optimal_return": exact(self.optimal_return),
             "policy_value": exact(self.policy_value),
             "episodes": self.episodes,
             "stepped": self.stepped,
@@ -131,11 +178,11 @@ class Result:
             "vacuous": {id: tally.vacuous for id, tally in self.claims.items() if tally.vacuous},
             "bound_used": {id: tally.share for id, tally in self.claims.items() if tally.share is not None},
             "findings": [finding._asdict() for finding in self.findings],
-            "replay": self.replay if self.outcome == "violated" else None,
+            "replay": self.replay if self.failure else None,
         }
 
     def __repr__(self) -> str:
-        verdict = self.outcome + f", {len(self.unchecked)} claims unchecked" * bool(self.unchecked)
+        verdict = self.heading + f", {len(self.unchecked)} claims unchecked" * bool(self.unchecked)
         facts = ["no policy" if self.regressor is None else reprlib.repr(self.regressor)]
         if self.policy_value is not None:
             facts.append(f"value {show(self.policy_value, 6)} of {show(self.optimal_value, 6)}")
@@ -145,14 +192,21 @@ class Result:
 class Violation(LsveeError):
     """A claim was false though its premises and good events held: a bug, or a false theorem.
 
-    It is never bad luck. `result` has the run up to that point, and `finding` the claim.
+    It is never bad luck, except under `strict`, where an excused or unchecked claim raises it too.
+    `result` has the run up to that point, and `finding` the first claim at fault.
     """
 
     def __init__(self, result: Result) -> None:
         super().__init__(result)
-        self.result = result
-        self.finding = next(finding for finding in reversed(result.findings) if finding.verdict == "violated")
+        assert result.failure is not None
+        self.result, self.finding = result, result.failure
 
     def __str__(self) -> str:
-        claim = CLAIMS[self.finding.claim]
-        return f"{self.finding}\n{claim.source}: {claim.statement}\nReplay: {self.result.replay}"
+        claim, first = self.result.claim(self.finding.claim), self.finding
+        lines = [str(first), ": ".join(filter(None, (claim.source, claim.statement)))]
+        if first.verdict != "violated":
+            lines.append(f"Under strict, a claim that is {first.verdict} fails too.")
+        others = [f for f in self.result.findings if f.verdict == "violated" and f is not first]
+        if others:
+            lines.append(f"Also violated: {', '.join(finding.claim for finding in others)}")
+        return "\n".join([*lines, f"Replay: {self.result.replay}"])

@@ -2,56 +2,43 @@
 
 from __future__ import annotations
 
-import copy
 import math
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import Unpack
 
 import numpy as np
 
 from lsvee_checked.environments.limits import check_magnitudes
 from lsvee_checked.environments.task import Task, counted
-from lsvee_checked.errors import AssumptionError, BudgetError, UsageError
-from lsvee_checked.learner import SUBROUTINES, Learner
-from lsvee_checked.monitor.frame import World
-from lsvee_checked.monitor.scoreboard import Breach, Failure, Scoreboard
-from lsvee_checked.monitor.watch import Call, Monitor
+from lsvee_checked.errors import BudgetError, Notice, UsageError
+from lsvee_checked.guard import Breach
+from lsvee_checked.learner import Learner
+from lsvee_checked.monitor.scoreboard import Failure
+from lsvee_checked.monitor.watch import Call
 from lsvee_checked.numerals import as_fraction, read_number, show
 from lsvee_checked.runs.budget import sample_sizes
+from lsvee_checked.runs.checking import assumptions_of, monitor_for, require
 from lsvee_checked.runs.options import STEPPED_EPISODES, Numeric, OptionArguments, Options
 from lsvee_checked.runs.recorder import Recorder
+from lsvee_checked.runs.replacements import Replacements
 from lsvee_checked.runs.replay import replay_command
 from lsvee_checked.runs.result import Finding, Result, Violation
-from lsvee_contracts.assumptions import check_assumptions
-from lsvee_contracts.catalogue import CLAIMS
-from lsvee_contracts.claims.registry import Check
-from lsvee_contracts.exact import ZERO
+from lsvee_contracts.claims.registry import Kind
+from lsvee_contracts.classes.estimates import Estimates
+from lsvee_contracts.classes.survivors import Survivors, Trellis
+from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Problem
-from lsvee_contracts.protocol import Agreement, Learned, Stopped, Survivors, Trained
+from lsvee_contracts.protocol import Agreement, Learned, Stopped, Trained
 from lsvee_contracts.schedules.base import Testing, Training
 from lsvee_contracts.truth import Truth
 
-_ASSUMPTIONS = (
-    "assumption.bounded",
-    "assumption.deterministic",
-    "assumption.reactive",
-    "assumption.realizable",
-)
-
-
-def require(checks: Mapping[str, Check]) -> None:
-    """Raise `AssumptionError`, with a witness for each, if any of the assumptions' `checks` failed."""
-    broken = [f"{id}: {CLAIMS[id].statement} Here {c.witness}." for id, c in checks.items() if not c.holds]
-    if broken:
-        lines = [
-            "the problem is outside the paper's model.",
-            *broken,
-            "--force runs it without the guarantee.",
-        ]
-        raise AssumptionError("\n".join(lines))
+MOST_LISTED = 1000
+"""Of a product's survivors, in a result."""
 
 
 class Session:
@@ -78,23 +65,19 @@ class Session:
         self.options = chosen = Options.read(options)
         self.schedule = chosen.schedule_for(task.shape)
         self.truth = Truth(task.model) if task.model else None
-        assumptions = check_assumptions(self.truth) if self.truth else {}
+        assumptions = assumptions_of(chosen, self.truth)
         if not chosen.force:
             require(assumptions)
         elif task.model:
             check_magnitudes(task.model)
 
-        # Where transitions are random a path names no state, so no claim about a path has a truth.
-        by_path = self.truth if assumptions and assumptions["assumption.deterministic"].holds else None
-        board = Scoreboard(chosen.schedule, by_path is None, chosen.theorems_only, 4 * task.shape.cache_size)
-        self._world = World(board, self.schedule, task.regressors(), by_path)
+        self._replacements = Replacements(chosen.replace)
+        subroutines = {**chosen.algorithm.subroutines, **self._replacements.subroutines}
         environment = task.environment(np.random.default_rng(np.random.SeedSequence(chosen.seed)))
-        subroutines = {**SUBROUTINES, **chosen.replace}
+        self._monitor = None
         if chosen.contracts:
-            for id in _ASSUMPTIONS:
-                board.record(id, assumptions.get(id))
-            environment = monitor = Monitor(self._world, environment, on_call)
-            subroutines = {name: monitor.watch(name, routine) for name, routine in subroutines.items()}
+            environment = self._monitor = monitor_for(task, chosen, self.truth, environment, on_call)
+            subroutines = self._monitor.watch_all(chosen.algorithm.contracts, subroutines)
         if transcript is not None:
             environment = recorder = Recorder(transcript, task, chosen, self.schedule, environment)
             subroutines = recorder.watching(subroutines)
@@ -102,28 +85,33 @@ class Session:
         self._learner = Learner(
             task.regressors(), self.schedule, environment, subroutines, limit, chosen.max_calls
         )
-        self._learner.survivors = self._regressors(None)
+        self._everyone = self._learner.survivors
         self._learned: Learned | None = None
         self._stopped: str | None = None
+        self._history: list[bool] = []
+        """For each call by the user, whether it was a whole run."""
+        if self._monitor:
+            self._monitor.assume(assumptions)
+            if chosen.strict and (result := self.result()).failure:
+                raise Violation(result)
 
     def lsvee(self, F: Iterable[int] | None = None) -> Learned:
-        """Algorithm 4, or under `adaptive` our own loop. A capped loop ends with the first survivor."""
+        """Algorithm 4, or the schedule's own loop. A capped loop ends with the first survivor."""
         epsilon, delta, learner = self.options.epsilon, self.options.delta, self._learner
-        least = self.schedule.foreseen_episodes(epsilon, delta)
-        adaptive = self.schedule.name == "adaptive"
+        algorithm, least = self.options.algorithm, self.schedule.foreseen_episodes(epsilon, delta)
         if least > learner.max_episodes:
-            need = f"about {least:,} episodes or more" if adaptive else f"at least {least:,} episodes"
+            fixed = algorithm.fixed_sizes
+            need = f"at least {least:,} episodes" if fixed else f"about {least:,} episodes or more"
             raise BudgetError(
-                f"the {self.schedule.name} schedule needs {need} here, and the limit is "
-                f"{learner.max_episodes:,}. Raise --max-episodes"
-                + ("" if adaptive else ", or try --schedule adaptive")
+                f"the {algorithm.name} schedule needs {need} here, and the limit is "
+                f"{learner.max_episodes:,}. Raise --max-episodes" + ", or try --schedule adaptive" * fixed
             )
-        start = learner.certified_search if adaptive else learner.lsvee
-        try:
-            with self._checked():
-                self._learned = start(self._regressors(F), epsilon, delta)
-        except Stopped as stop:
-            self._learned, self._stopped = Learned(stop.survivors[0], stop.survivors), str(stop)
+        with self._checked(whole_run=F is None):
+            try:
+                self._learned = getattr(learner, algorithm.entry)(self._regressors(F), epsilon, delta)
+            except Stopped as stop:
+                self._learned, self._stopped = Learned(stop.survivors[0], stop.survivors), str(stop)
+        assert self._learned is not None
         return self._learned
 
     def dfs_learn(self, path: Sequence[int] = (), F: Iterable[int] | None = None) -> Trained:
@@ -161,10 +149,7 @@ class Session:
             raise UsageError(
                 "above the last level, td_elim needs its children's estimates; consensus gives them"
             )
-        estimates = [
-            {f: read_number(value, "a child's estimate") for f, value in child.items()}
-            for child in ([dict.fromkeys(F, ZERO)] * K if children is None else children)
-        ]
+        estimates = [self._learner.zeros(F)] * K if children is None else list(map(_exactly, children))
         with self._checked():
             return self._learner.td_elim(path, F, estimates, training or plan.training[H - len(path)])
 
@@ -179,48 +164,62 @@ class Session:
 
     def result(self) -> Result:
         """Everything so far."""
-        task, learner, board, truth = self.task, self._learner, self._world.board, self.truth
+        task, learner, monitor, truth = self.task, self._learner, self._monitor, self.truth
         names, f = learner.regressors.names, self._learned.regressor if self._learned else None
-        certificate = self._world.certificate
+        product, F = learner.regressors.product, (self._learned or learner).survivors
+        listed = F if product is None else islice(F.in_order() if isinstance(F, Trellis) else F, MOST_LISTED)
+        counts = monitor.context if monitor else learner
+        certificate = monitor and monitor.context.certificate
         return Result(
             problem=task.name,
             shape=task.shape,
             options=self.options,
             regressor=None if f is None else names[f],
-            survivors=tuple(names[g] for g in (self._learned or learner).survivors),
+            factors=None if f is None or product is None else product.factor_names(f),
+            survivors=tuple(names[g] for g in listed),
+            survivor_count=F.size,
             optimal_value=as_fraction(truth.optimal_value) if truth else None,
+            optimal_return=as_fraction(truth.optimal_return) if truth else None,
             policy_value=as_fraction(truth.policy_value(f)) if truth and f is not None else None,
-            episodes=learner.episodes,
-            iterations=learner.iterations,
-            calls={"td_elim": learner.td_elim_calls, "consensus": learner.consensus_calls},
+            episodes=counts.episodes,
+            iterations=counts.iterations,
+            calls={"td_elim": counts.td_elim_calls, "consensus": counts.consensus_calls},
             sample_sizes=sample_sizes(self.schedule, self.options),
-            claims={id: copy.copy(tally) for id, tally in board.tallies.items()}
-            if self.options.contracts
-            else {},
-            findings=tuple(map(self._finding, board.failures.values())),
+            claims=monitor.judge.tallies(finished=self._learned is not None) if monitor else {},
+            waived=monitor.judge.only_waived(self.options.waive) if monitor else (),
+            findings=tuple(map(self._finding, monitor.judge.board.failures.values())) if monitor else (),
             stopped=self._stopped,
-            certificate=certificate and (as_fraction(certificate.lower), as_fraction(certificate.upper)),
-            replay=replay_command(task, self.options),
+            certificate=(as_fraction(max(ZERO, certificate.lower)), as_fraction(min(ONE, certificate.upper)))
+            if certificate
+            else None,
+            uncalled=tuple(self._replacements.uncalled),
+            replay=replay_command(task, self.options, self._history in ([], [True])),
             stepped=task.stepped,
         )
 
     @contextmanager
-    def _checked(self) -> Iterator[None]:
+    def _checked(self, whole_run: bool = False) -> Iterator[None]:
+        self._history.append(whole_run)
+        known = len(self._monitor.judge.board.failures) if self._monitor else 0
         limit = sys.getrecursionlimit()
-        sys.setrecursionlimit(limit + 10 * self.task.shape.H)  # DFS-LEARN goes H deep, a few frames a level
+        sys.setrecursionlimit(limit + 16 * self.task.shape.H)  # DFS-LEARN goes H deep, a few frames a level
         try:
             yield
         except Breach:
             raise Violation(self.result()) from None
         finally:
             sys.setrecursionlimit(limit)
+        if self.options.strict and (result := self.result()).failure:
+            raise Violation(result)
+        if self._monitor and not whole_run:
+            board = self._monitor.judge.board
+            for failure in islice(board.failures.values(), known, None):
+                if board.claims[failure.claim].kind is Kind.PRECONDITION and failure.site.caller is None:
+                    text = f"{self._finding(failure)}. What rests on it is excused, not checked"
+                    warnings.warn(text, Notice, stacklevel=4)
 
     def _regressors(self, F: Iterable[int] | None) -> Survivors:
-        everyone = range(self.task.shape.N)
-        chosen = list(everyone if F is None else F)
-        if not chosen or len(set(chosen)) < len(chosen) or any(f not in everyone for f in chosen):
-            raise UsageError(f"F must list distinct regressors from 0 to {everyone[-1]}, not {chosen}")
-        return tuple(map(int, chosen))
+        return self._everyone if F is None else self._learner.subset(F)
 
     def _path(self, path: Sequence[int]) -> tuple[int, ...]:
         H, K, _, _ = self.task.shape
@@ -232,7 +231,10 @@ class Session:
 
     def _finding(self, failure: Failure) -> Finding:
         site, check, names = failure.site, failure.check, self._learner.regressors.names
-        has_sides = check.measured is not None
+        has_sides, witness = check.measured is not None, check.witness
+        if self.options.claims()[failure.claim].kind is Kind.PRECONDITION:
+            blame = f"a precondition, which {site.caller or 'your call'} broke"
+            witness = f"{blame}: {witness}" if witness else blame
         return Finding(
             failure.claim,
             failure.verdict,
@@ -243,9 +245,15 @@ class Session:
             show(check.measured) if has_sides else None,
             check.relation,
             show(check.bound) if has_sides else None,
-            check.witness,
+            witness,
             failure.because,
         )
+
+
+def _exactly(child: Mapping[int, Numeric]) -> Mapping[int, Q]:
+    if isinstance(child, Estimates):
+        return child
+    return {f: read_number(value, "a child's estimate") for f, value in child.items()}
 
 
 def run(
@@ -259,7 +267,14 @@ def run(
 
     `transcript` names a file for every request and answer, which `lsvee coq` replays.
     Raises `AssumptionError` before the run, `BudgetError` if it would be too long, and `Violation`.
+    A replacement that was never called is a `UsageError`.
     """
     session = Session(problem, on_call=on_call, transcript=transcript, **options)
     session.lsvee()
-    return session.result()
+    result = session.result()
+    if result.uncalled:
+        raise UsageError(
+            f"the replacement for {' and '.join(result.uncalled)} was never called in this run of the "
+            f"{result.options.schedule} schedule, so the run says nothing about it"
+        )
+    return result

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import importlib
 import inspect
+import os
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from lsvee_checked.errors import LsveeError, UsageError
+from lsvee_checked.guard import call_user
+
+NAMELESS = "FILE.py:NAME"
+_LOADED: dict[int, tuple[object, Path | str, str]] = {}
+"""By its id, each function that was loaded by name, with where it came from."""
 
 
 def run_file(path: Path, name: str) -> ModuleType:
@@ -39,40 +45,60 @@ def load_function(reference: str) -> Callable[..., Any]:
     source, _, name = reference.rpartition(":")
     if not source:
         raise UsageError(f"name a function as FILE.py:NAME or MODULE:NAME, not {reference!r}")
+    origin = Path(source).resolve() if source.endswith(".py") else source
     try:
-        module = (
-            _load_file(Path(source).resolve()) if source.endswith(".py") else importlib.import_module(source)
-        )
-    except (Exception, SystemExit) as error:
+        module = _load_file(origin) if isinstance(origin, Path) else importlib.import_module(source)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
         raise UsageError(f"cannot load {source!r}: {type(error).__name__}: {error}") from None
     function: Callable[..., Any] | None = getattr(module, name, None)
     if not callable(function):
         raise UsageError(f"{source!r} has no function {name!r}")
+    _LOADED[id(function)] = function, origin, name
     return function
 
 
 def reference_to(function: Callable[..., Any]) -> str:
-    """What `load_function` needs to find `function` again, or a placeholder if it has no such name."""
+    """What `load_function` needs to find `function` again from the working folder, or else `NAMELESS`.
+
+    A function of the running script has no such name: loading its file would run the script again.
+    """
     name = getattr(function, "__name__", "")
-    if inspect.isfunction(function) and function.__globals__.get(name) is function:
-        if str(function.__module__).partition(".")[0] == "lsvee_checked":
-            return f"{function.__module__}:{name}"
-        if Path(function.__code__.co_filename).is_file():
-            return f"{function.__code__.co_filename}:{name}"
-    return "FILE.py:NAME"
+    if (reference := _LOADED.get(id(function))) is not None:
+        source, name = reference[1:]
+    elif inspect.isfunction(function) and function.__globals__.get(name) is function:
+        module, file = str(function.__module__), Path(function.__code__.co_filename)
+        if module == "__main__" or not file.is_file():
+            return NAMELESS
+        source = module if module.partition(".")[0] == "lsvee_checked" else file
+    else:
+        return NAMELESS
+    return f"{os.path.relpath(source) if isinstance(source, Path) else source}:{name}"
+
+
+def _file_of(function: Any) -> str | None:
+    while isinstance(function, partial):
+        function = function.func
+    code = getattr(inspect.unwrap(function), "__code__", None) or getattr(function.__call__, "__code__", None)
+    return code.co_filename if code else None
 
 
 @contextmanager
 def blaming(functions: Iterable[Callable[..., Any]]) -> Iterator[None]:
-    """Turn a crash inside a user's `functions` into a message that gives their line."""
-    files = {function.__code__.co_filename for function in functions if inspect.isfunction(function)}
+    """Turn a crash inside a user's `functions` into a message that gives their line, or else their role."""
+    files = set(map(_file_of, functions))
     try:
         yield
     except LsveeError:
         raise
     except Exception as error:
-        lines = [line for line in traceback.extract_tb(error.__traceback__) if line.filename in files]
-        if not lines:
+        where = None
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            if frame.f_code.co_filename in files:
+                where = f"{frame.f_code.co_filename!r}, line {line}, in {frame.f_code.co_name}"
+            elif frame.f_code is call_user.__code__:
+                where = frame.f_locals["what"]
+        if where is None:
             raise
-        where = f"{lines[-1].filename!r}, line {lines[-1].lineno}, in {lines[-1].name}"
         raise UsageError(f"{where}: {type(error).__name__}: {error}") from error

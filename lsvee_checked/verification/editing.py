@@ -1,24 +1,27 @@
-"""Small edits of the real source, loaded as private copies. The installed modules are never touched."""
+"""Small edits of the real source, in force for the length of a `with` block. No file is touched."""
 
 from __future__ import annotations
 
 import ast
-import builtins
 import difflib
 import importlib
 import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
-from types import CodeType, ModuleType
+from functools import cache, cached_property
+from types import CodeType, FunctionType
 from typing import Any
 
 from lsvee_checked.errors import LsveeError
-from lsvee_checked.learner import SUBROUTINES, Subroutine
-from lsvee_checked.runs.options import SCHEDULES
-from lsvee_contracts.schedules.base import Schedule
 
-_LEARNER = [f"lsvee_checked.learner.{file}" for file in ("algorithms", "adaptive", "kernels", "statistics")]
-_SCHEDULES = [schedule.__module__ for schedule in SCHEDULES.values()]
+_PACKAGES = {
+    "learner": "lsvee_checked",
+    "schedules": "lsvee_contracts",
+    "classes": "lsvee_contracts",
+    "regressors": "lsvee_contracts",
+}
+"""What the learner runs on. The monitor and the claims cannot be edited."""
 
 
 class StaleEdit(LsveeError):
@@ -30,9 +33,10 @@ def _source(module: str) -> str:
     return inspect.getsource(importlib.import_module(module))
 
 
-@lru_cache(32)
-def _compiled(module: str, source: str) -> CodeType:
-    return compile(source, f"<copy of {module}>", "exec")
+def _code_named(code: CodeType, name: str) -> CodeType:
+    for part in name.split("."):
+        code = next(c for c in code.co_consts if isinstance(c, CodeType) and c.co_name == part)
+    return code
 
 
 @dataclass(frozen=True)
@@ -50,10 +54,10 @@ class Edit:
     @property
     def module(self) -> str:
         name = self.where.partition(":")[0]
-        modules = {module.partition(".")[2]: module for module in _LEARNER + _SCHEDULES}
-        if name not in modules:
-            raise StaleEdit(f"cannot edit {name!r}, only {', '.join(modules)}")
-        return modules[name]
+        try:
+            return importlib.import_module(f"{_PACKAGES[name.partition('.')[0]]}.{name}").__name__
+        except (KeyError, ImportError):
+            raise StaleEdit(f"cannot edit {name!r}, only the modules of {', '.join(_PACKAGES)}") from None
 
     @cached_property
     def source(self) -> str:
@@ -65,6 +69,8 @@ class Edit:
             node = next((child for child in node.body if getattr(child, "name", None) == part), None)
             if node is None:
                 raise StaleEdit(f"{self.module} has no function {name!r}")
+        if not isinstance(node, ast.FunctionDef):
+            raise StaleEdit(f"{self.where} is not a function")
         span = slice(node.lineno - 1, node.end_lineno)
         function = "".join(lines[span])
         if (times := function.count(self.old)) != 1:
@@ -83,38 +89,24 @@ class Edit:
         lines = difflib.unified_diff(_source(self.module).splitlines(), self.source.splitlines(), n=0)
         return [f"{line[0]} {line[1:].strip()}" for line in list(lines)[2:] if line[0] in "+-"]
 
+    @cached_property
+    def _code(self) -> CodeType:
+        edited = compile(self.source, f"<edit of {self.module}>", "exec", dont_inherit=True)
+        return _code_named(edited, self.where.partition(":")[2])
 
-class Copy:
-    """The learner's modules, run afresh from their source with `edit` if there is one.
-
-    Copies import each other, so an edited kernel is the one that the subroutines call. The
-    schedules are copied too if the edit is in one of them.
-    """
-
-    def __init__(self, edit: Edit | None = None) -> None:
-        copied = _LEARNER + _SCHEDULES if edit and edit.module in _SCHEDULES else _LEARNER
-        self._sources = {module: _source(module) for module in copied}
-        if edit:
-            self._sources[edit.module] = edit.source
-        self._modules: dict[str, ModuleType] = {}
-
-    def subroutines(self) -> dict[str, Subroutine]:
-        """A replacement for each subroutine."""
-        return {name: getattr(self._load(real.__module__), name) for name, real in SUBROUTINES.items()}
-
-    def schedule(self, name: str) -> type[Schedule]:
-        """The schedule of that name. A copy is a subclass of the real one, and passes for it."""
-        real = SCHEDULES[name]
-        if real.__module__ not in self._sources:
-            return real
-        return type(real.__name__, (getattr(self._load(real.__module__), real.__name__), real), {})
-
-    def _load(self, name: str) -> ModuleType:
-        if name not in self._modules:
-            module = self._modules[name] = ModuleType(name)
-            vars(module)["__builtins__"] = {**vars(builtins), "__import__": self._import}
-            exec(_compiled(name, self._sources[name]), vars(module))
-        return self._modules[name]
-
-    def _import(self, name: str, *rest: Any) -> ModuleType:
-        return self._load(name) if name in self._sources else builtins.__import__(name, *rest)
+    @contextmanager
+    def applied(self) -> Iterator[None]:
+        """Give the function its edited body, for everyone who calls it, as a real bug would."""
+        code = self._code
+        found: Any = importlib.import_module(self.module)
+        for part in self.where.partition(":")[2].split("."):
+            found = vars(found)[part]
+        for holder in ("fget", "func", "__func__", "__wrapped__"):  # a property, a method or a cache
+            found = getattr(found, holder, found)
+        if not isinstance(found, FunctionType) or found.__code__.co_freevars != code.co_freevars:
+            raise StaleEdit(f"the edit changes more than the body of {self.where}")
+        original, found.__code__ = found.__code__, code
+        try:
+            yield
+        finally:
+            found.__code__ = original

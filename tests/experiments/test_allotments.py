@@ -6,7 +6,7 @@ import pytest
 
 from lsvee_checked.experiments.allotments import shares
 from lsvee_checked.numerals import as_fraction
-from lsvee_checked.runs.options import SCHEDULES
+from lsvee_checked.runs.algorithms import ALGORITHMS
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
 from lsvee_contracts.exact import Q
@@ -20,7 +20,7 @@ def of_delta(totals):
     return {id: as_fraction(total / DELTA) for id, total in totals.items()}
 
 
-@pytest.mark.parametrize("schedule", SCHEDULES)
+@pytest.mark.parametrize("schedule", ALGORITHMS)
 def test_every_good_event_has_a_share(schedule):
     events = {id for id, c in CLAIMS.items() if c.kind is Kind.EVENT and schedule in c.schedules}
     assert shares(schedule, 3).keys() == events
@@ -29,7 +29,7 @@ def test_every_good_event_has_a_share(schedule):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_papers_shares(shape):
     H, K, M, _ = shape
-    schedule = SCHEDULES["paper"](shape)
+    schedule = ALGORITHMS["paper"].schedule(shape)
     plan = schedule.exploring(EPSILON, DELTA / 2)
     searches = [(1, DELTA / 2), (plan.max_iterations * H * plan.n2, plan.search_delta)]
     testing = sum(n * M * H * K * schedule.search(EPSILON, d).testing[1].delta for n, d in searches)
@@ -47,7 +47,7 @@ def test_the_papers_shares(shape):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_tight_shares(shape):
-    schedule = SCHEDULES["tight"](shape)
+    schedule = ALGORITHMS["tight"].schedule(shape)
     T, search = schedule.call_bound(EPSILON, DELTA / 2), schedule.search(EPSILON, DELTA / 2)
     plan, training = schedule.exploring(EPSILON, DELTA / 2), T * search.training[1].delta
     iterating = plan.max_iterations * plan.delta

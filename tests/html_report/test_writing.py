@@ -123,7 +123,9 @@ def test_the_plain_repr_is_short_and_owns_up(two_doors):
     assert repr(result) == f"<Result held: 'true', value 17/20 of 17/20, ≈{result.episodes:.4g} episodes>"
     assert len(repr(dataclasses.replace(result, regressor="x" * 10_000))) < 120
     blind = lsvee.run(dataclasses.replace(lsvee.counted(two_doors), model=None))
-    assert repr(blind).startswith(f"<Result held, {len(blind.unchecked)} claims unchecked: 'true', ≈")
+    assert repr(blind).startswith(
+        f"<Result partly checked, {len(blind.unchecked)} claims unchecked: 'true', ≈"
+    )
 
 
 def test_rounding_is_marked():

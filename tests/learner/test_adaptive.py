@@ -4,6 +4,7 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked import learner
+from lsvee_contracts.classes.survivors import Listed
 from lsvee_contracts.exact import Q
 from lsvee_contracts.protocol import Certificate, Rollouts
 from lsvee_contracts.schedules.adaptive import Adaptive
@@ -29,11 +30,11 @@ def test_certificates_that_never_close_fall_back_on_tight():
         return Rollouts(Q(0), fair.paths) if draw.kind == "rollout" and not begun else None
 
     result = lsvee.run(lsvee.counted(LOCK, script), schedule="adaptive", on_call=calls.append)
-    patience = Adaptive(LOCK.shape).patience(TENTH, TENTH)
+    budget = Adaptive(LOCK.shape).certificate_budget(TENTH, TENTH)
     fallback = calls[-2]
     assert (fallback.subroutine, result.certificate) == ("lsvee", None)
     assert (result.outcome, result.epsilon_optimal) == ("held", True)
-    assert patience / 4 < result.episodes - fallback.episodes <= patience
+    assert budget / 4 < result.episodes - fallback.episodes <= budget
     assert result.claims["tight.episodes"].held == result.claims["adaptive.episodes"].held == 1
 
 
@@ -51,10 +52,10 @@ def test_it_needs_its_schedule():
 class Scripted:
     """Stands in for the learner: hands out certificates of the given widths, and logs each request."""
 
-    def __init__(self, widths, patience=10**9):
+    def __init__(self, widths, budget=10**9):
         self.shape = corridor([0, 0], a=[[0, 0]] * 3).shape._replace(H=3, K=5)
         self.schedule = Adaptive(self.shape)
-        self.schedule.patience = lambda epsilon, delta: patience
+        self.schedule.certificate_budget = lambda epsilon, delta: budget
         self.widths, self.log, self.episodes = iter(widths), [], 7
 
     def certify(self, F, testing, keep):
@@ -70,6 +71,12 @@ class Scripted:
     def td_elim(self, path, F, children, training):
         self.log.append(("td_elim", path, training.n, training.delta))
         return learner.algorithms.Trained(tuple(f for f in F if f != self.doomed), {})
+
+    def zeros(self, F):
+        return {}
+
+    def subset(self, F):
+        return Listed(F, 3)
 
     def lsvee(self, F, epsilon, delta):
         return "fallback", epsilon, delta
@@ -118,9 +125,9 @@ def test_a_lone_survivor_is_never_trained():
     assert [entry[:2] for entry in run.log] == [("certify", 32), ("certify", 64), ("certify", 128)]
 
 
-@pytest.mark.parametrize(("patience", "certified"), [(639, False), (640, True), (641, True)])
-def test_no_round_begins_that_could_pass_the_patience(patience, certified):
+@pytest.mark.parametrize(("budget", "certified"), [(639, False), (640, True), (641, True)])
+def test_no_round_begins_that_could_pass_the_budget(budget, certified):
     """A first round may take 2·32 episodes to certify, and 3·6·32 to train."""
-    assert Scripted([CLOSED], patience).search() == (
+    assert Scripted([CLOSED], budget).search() == (
         (2, (0, 1, 2)) if certified else ("fallback", TENTH, TENTH / 2)
     )

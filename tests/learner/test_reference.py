@@ -118,9 +118,9 @@ nudges = st.sampled_from([Q(-1, 10**30), Q(0), Q(1, 10**30)])
 @given(tables, st.lists(st.integers(0, 1), min_size=1, max_size=6), nudges)
 def test_consensus_on_its_threshold(table, sample, nudge):
     fast, slow = pair(Shape(2, 2, 1, 3), table.__getitem__, [Fixed(sample)] * 2, lambda _: len(sample))
-    estimates = slow.consensus((0,), (0, 1, 2), 0, TENTH, TENTH).estimates.values()
+    estimates = slow.consensus((0,), (0, 1, 2), 0, TENTH, TENTH)[1].values()
     threshold = max(estimates) - min(estimates) + nudge
-    result = fast.consensus((0,), (0, 1, 2), fast.schedule.testing(threshold, TENTH, TENTH))
+    result = fast.consensus((0,), (0, 1, 2), fast.schedule.any_testing(threshold, TENTH, TENTH))
     assert result == slow.consensus((0,), (0, 1, 2), threshold, TENTH, TENTH)
     assert result.agreed == (nudge >= 0)
 

@@ -6,11 +6,12 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked import learner
-from lsvee_checked.monitor import td_analysis
+from lsvee_checked.monitor import residuals
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.estimators import Moments
 from lsvee_contracts.exact import Q
-from lsvee_contracts.protocol import Rollouts
+from lsvee_contracts.protocol import Policy, Rollouts
+from lsvee_contracts.regressors import Regressors
 from problems import bandit, coin, corridor, result_of, verdicts
 
 SCENARIOS = []
@@ -32,7 +33,8 @@ def fires(violated="", excused=""):
 def alone(problem, call, **options):
     session = lsvee.Session(problem, **options)
     try:
-        call(session)
+        with pytest.warns(lsvee.Notice, match="a precondition, which your call broke"):
+            call(session)
     except lsvee.Violation as violation:
         return violation.result
     return session.result()
@@ -54,9 +56,7 @@ def no_reward(draw, fair):
 
 def keep_all(run, path, F, children, training):
     sample = run.explore(path, training.n, [1] * run.shape.K)
-    return F, learner.statistics.estimate_values(
-        run.regressors, F, learner.statistics.observations_in(sample)
-    )
+    return F, learner.statistics.estimate_values(run, path, F, learner.statistics.observations_in(sample))
 
 
 def careless(problem, **options):
@@ -174,7 +174,28 @@ def a_caller_whose_estimates_are_off():
     return alone(FAIR, lambda session: session.td_elim(children=[{0: 0, 1: 1}, {0: 0, 1: 1}]))
 
 
+@fires(excused="thm4.pre")
+def a_caller_whose_threshold_is_too_small():
+    return alone(FAIR, lambda s: s.consensus(testing=s.schedule.any_testing(Q(1, 10), Q(1, 10), Q(1, 10))))
+
+
 # Bugs
+
+
+@fires(violated="rollout.policy")
+def the_learner_plays_another_policy():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Regressors, "policy", lambda self, f: Policy(f, lambda x: 0))
+        return result_of(SWAPPED)
+
+
+@fires(violated="td_elim.trimming")
+def td_elim_drops_one_regressor_of_a_pair_that_it_keeps():
+    def td_elim(run, path, F, children, training):
+        survivors, estimates = learner.td_elim(run, path, F, children, training)
+        return survivors[1:], estimates
+
+    return variant(lsvee.builtin("product-lock", H=4, K=2), td_elim, schedule="tight")
 
 
 @fires(violated="call.result")
@@ -310,7 +331,7 @@ def n_train_is_too_large():
 def the_monitor_miscounts_a_moment():
     """Lemma 1 is an identity, so only the monitor's own arithmetic can break it."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(td_analysis, "excess_moments", lambda *_: Moments(Q(1, 7), Q(1)))
+        patch.setattr(residuals, "excess_moments", lambda *_: Moments(Q(1, 7), Q(1)))
         return result_of(SWAPPED)
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked import learner
-from lsvee_checked.monitor import scoreboard
+from lsvee_checked.monitor.judge import Judge
 from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.tight import Tight
 from problems import bandit, corridor, result_of, verdicts
@@ -58,13 +58,13 @@ def test_a_run_cut_short_meets_no_bound_on_its_length():
     twins = corridor([1, 0], true=[[0.5, 0.5], [1, 0], [0, 0]], twin=[[0.5, 0.5], [0, 0], [1, 0]])
     result = lsvee.run(lsvee.counted(twins, script))
     assert result.stopped == "dfs_learn needed more than the 2 calls that the proof allows"
-    assert (result.claims["thm1.episodes"].held, result.unchecked) == (0, ("thm1.episodes",))
+    assert (result.claims["thm1.episodes"].held, result.claims["thm1.episodes"].unchecked) == (0, 1)
 
 
-def test_too_few_attempts_do_not_earn_their_delta(monkeypatch):
+def test_a_slip_in_the_learners_schedule_is_a_departure_from_the_monitors(monkeypatch):
     attempts = Tight.attempts
     monkeypatch.setattr(Tight, "attempts", lambda *arguments: attempts(*arguments) - 1)
-    assert verdicts(result_of(LOCK, schedule="tight")) == {"delta.earned": "violated"}
+    assert result_of(LOCK, schedule="tight").failure.claim == "explore_on_demand.steps"
 
 
 def test_an_untrained_root_is_the_callers_fault():
@@ -106,7 +106,7 @@ def test_a_subroutine_cannot_swallow_a_violation():
         except Exception:
             return F, dict.fromkeys(F, 0)
 
-    assert verdicts(result_of(LOCK, replace={"dfs_learn": dfs_learn})) == {"dfs_learn.steps": "violated"}
+    assert result_of(LOCK, replace={"dfs_learn": dfs_learn}).failure[:2] == ("dfs_learn.steps", "violated")
 
 
 def test_a_subroutine_cannot_doctor_the_sample():
@@ -115,7 +115,7 @@ def test_a_subroutine_cannot_doctor_the_sample():
         sample.clear()
         return F, dict.fromkeys(F, 1)
 
-    assert verdicts(result_of(SWAPPED, replace={"td_elim": td_elim})) == {"td_elim.survivors": "violated"}
+    assert result_of(SWAPPED, replace={"td_elim": td_elim}).failure[:2] == ("td_elim.survivors", "violated")
 
 
 def test_a_bug_in_a_late_repeated_call_is_caught():
@@ -124,17 +124,17 @@ def test_a_bug_in_a_late_repeated_call_is_caught():
         return agreed and run.consensus_calls != 500, estimates
 
     result = result_of(LOCK, replace={"consensus": consensus})
-    assert (verdicts(result), result.calls["consensus"]) == ({"consensus.decision": "violated"}, 500)
+    assert verdicts(result) == {"consensus.decision": "violated", "thm4.complete": "violated"}
+    assert result.calls["consensus"] == 500
 
 
 @pytest.mark.parametrize("options", [{}, {"sample_scale": "1e-8"}, {"theorems_only": True}])
 def test_reusing_verdicts_changes_no_count(options, monkeypatch):
-    def afresh(board, evaluate, *arguments):
-        for id, check in evaluate(*arguments):
-            board.record(id, check)
-
+    evaluate = Judge.evaluate
     reused = lsvee.run(LOCK, epsilon=0.5, **options).to_dict()
-    monkeypatch.setattr(scoreboard.Scoreboard, "record_from", afresh)
+    monkeypatch.setattr(
+        Judge, "evaluate", lambda judge, claims, view, key: evaluate(judge, claims, view, None)
+    )
     assert lsvee.run(LOCK, epsilon=0.5, **options).to_dict() == reused
 
 

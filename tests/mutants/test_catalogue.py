@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from lsvee_checked.learner import SUBROUTINES
+from lsvee_checked.runs.algorithms import ALGORITHMS, PAPER
 from lsvee_checked.verification.mutants import check_mutant
 from lsvee_checked.verification.mutants.catalogue import CATALOGUE
 from lsvee_contracts.catalogue import CLAIMS
@@ -13,19 +13,19 @@ each_mutant = pytest.mark.parametrize("mutant", CATALOGUE, ids=lambda mutant: mu
 
 def test_every_subroutine_and_schedule_has_mutants():
     groups = Counter(mutant.id.partition(".")[0] for mutant in CATALOGUE)
-    assert groups.keys() == SUBROUTINES.keys() - {"certify", "certified_search"} | {"tight", "adaptive"}
+    assert groups.keys() == PAPER.subroutines.keys() | ALGORITHMS.keys() - {"paper"} | {"shared"}
     assert min(groups.values()) >= 5
     assert sum(mutant.schedule == "paper" for mutant in CATALOGUE) >= 30
 
 
 def test_no_mutant_is_listed_twice():
     assert len({mutant.id for mutant in CATALOGUE} - CLAIMS.keys()) == len(CATALOGUE)
-    assert len({(mutant.edit, mutant.schedule) for mutant in CATALOGUE}) == len(CATALOGUE)
+    assert len({(*mutant.lines(), mutant.schedule) for mutant in CATALOGUE}) == len(CATALOGUE)
 
 
-@each_mutant
-def test_the_edit_applies_and_is_small(mutant):
-    assert 2 <= len(mutant.edit.diff()) <= 4
+def test_the_four_conclusions_of_theorem_3_each_catch_a_mutant():
+    credited = {id for mutant in CATALOGUE for id in mutant.claims}
+    assert credited >= {"thm3.survival", "thm3.bias", "thm3.risk", "thm3.estimation"}
 
 
 @each_mutant
@@ -35,5 +35,5 @@ def test_it_is_violated_by_the_claims_that_the_ledger_names(mutant):
     assert item.data["caught"]["claim"] == mutant.contract
     assert CLAIMS[mutant.contract].kind not in (Kind.EVENT, Kind.ASSUMPTION)
     if mutant.theorem:
-        assert mutant.theorem == (item.data["theorems_only"] or {}).get("claim")
+        assert [mutant.theorem, *mutant.costs] == item.data["theorems_only"]["violated"]
         assert CLAIMS[mutant.theorem].kind is not Kind.PSEUDOCODE

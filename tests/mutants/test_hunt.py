@@ -4,10 +4,8 @@ from dataclasses import replace
 import pytest
 
 import lsvee_checked as lsvee
-from lsvee_checked.runs.options import SCHEDULES
-from lsvee_checked.verification.editing import Copy
 from lsvee_checked.verification.mutants import Edit, Mutant, catalogue, check_mutant, hunt
-from lsvee_checked.verification.mutants.trials import Trial, trials
+from lsvee_checked.verification.mutants.setups import Setup, setups
 
 AGREE = "learner.kernels:agree"
 EXTRA_TEST = "run.consensus(path, F, plan.testing[eta])"
@@ -19,21 +17,19 @@ HARMLESS = Mutant(
 
 @pytest.fixture
 def only_on(monkeypatch, two_doors):
-    """Makes the one trial two-doors, with the given script."""
+    """Makes the one setup two-doors, with the given script."""
 
     def use(script=None):
-        trial = Trial("two-doors", lsvee.counted(two_doors, script), trials("paper")[0].epsilon)
-        monkeypatch.setattr(hunt, "trials", lambda schedule: [trial])
+        setup = Setup("two-doors", lsvee.counted(two_doors, script), setups("paper")[0].epsilon)
+        monkeypatch.setattr(hunt, "setups", lambda schedule: [setup])
 
     return use
 
 
-@pytest.mark.parametrize("schedule", SCHEDULES)
-def test_the_unedited_copy_is_the_learner_and_holds_on_every_trial(schedule):
-    for _, task, epsilon in trials(schedule):
-        real = lsvee.run(task, epsilon=epsilon, schedule=schedule)
-        copy = lsvee.run(task, epsilon=epsilon, schedule=schedule, replace=Copy().subroutines())
-        assert (copy.outcome, copy.episodes, copy.survivors) == ("held", real.episodes, real.survivors)
+@pytest.mark.parametrize("schedule", ["paper", "tight", "adaptive"])
+def test_the_unedited_learner_holds_on_every_setup(schedule):
+    for _, task, epsilon in setups(schedule):
+        assert lsvee.run(task, epsilon=epsilon, schedule=schedule).outcome == "held"
 
 
 def test_a_mutant_leaves_the_real_learner_and_schedules_as_they_were(two_doors):
@@ -101,7 +97,7 @@ def test_a_run_in_which_the_unedited_learner_is_unlucky_is_left_out(only_on):
 def test_an_edit_of_tight_reaches_adaptive_which_builds_on_it():
     item = check_mutant(replace(BY_ID["tight.sample-unsquared"], schedule="adaptive"))
     assert item.ok, item.detail
-    assert item.data["caught"]["claim"] == "delta.earned"
+    assert item.data["caught"]["claim"] == "dfs_learn.steps"
 
 
 def test_an_unknown_schedule_is_refused():
@@ -112,7 +108,12 @@ def test_an_unknown_schedule_is_refused():
 def test_the_command_names_the_contract_and_shows_the_edit(cli):
     code, out, _ = cli("mutants", "dfs_learn.no-recursion", "lsvee.whole-delta-first", "--verbose")
     assert code == 0
-    for text in ("violated dfs_learn.steps", "theorems only: thm3.pre.bias", "+ if False:", "caught 1 of 2"):
+    for text in (
+        "violated dfs_learn.steps",
+        "theorems only: thm3.pre.bias",
+        "+ return learner.dfs_learn(_hearing(",
+        "caught 1 of 2",
+    ):
         assert text in out
 
 

@@ -54,7 +54,7 @@ def edited(function, old, new):
         (paper.call_deltas, "2 * M * K * H", "2 * M * H", "thm5.delta"),
         (paper.iteration_delta, "3 * M", "2 * M", "thm6.delta"),
         (paper.phi, "H * H", "H", "lemma9.escape"),
-        (paper.Paper.training, "log(2 *", "log(1 *", "lemma2.rate"),
+        (paper.Paper.any_training, "log(2 *", "log(1 *", "lemma2.rate"),
         (paper.Paper._exploring, "log(2 / share)", "log(1 / share)", "thm6.radius"),
         (algorithms.lsvee, "delta / 2", "delta", "thm1.delta"),
         (kernels.passes, "<=", "<", "lemma7.passes"),
@@ -132,11 +132,11 @@ def test_a_refutation_lies_within_the_horizon():
 
 FORMULAS = [
     *(paper.call_deltas, paper.iteration_delta, paper.episode_bound),
-    *(paper.Paper.testing, paper.Paper.training, paper.Paper._exploring),
+    *(paper.Paper.any_testing, paper.Paper.any_training, paper.Paper._exploring),
     *(tight.phi, tight.epsilon_test, tight.call_deltas, tight.sample_size, tight.margin),
     *(tight.epsilon_demand, tight.n1, tight.attempts),
     *(tight.Tight.unsettled.fget, tight.Tight.episode_bound),
-    *(tight.Tight.attempts, tight.Tight.testing, tight.Tight.training, tight.Tight._exploring),
+    *(tight.Tight.attempts, tight.Tight.any_testing, tight.Tight.any_training, tight.Tight._exploring),
     *(adaptive.step_delta, adaptive.radius, adaptive.Adaptive.probing, adaptive.Adaptive.eliminating),
     *(td_elim.bias_bound, td_elim.risk_bound, td_elim.excess_bound, td_elim.estimation_radius),
     *(td_elim.lemma1_variance, td_elim.lemma2_event, td_elim.lemma4, td_elim.lemma5),

@@ -1,5 +1,7 @@
 """Each predicate on literal inputs: true on its bound, and false just past it. Bounds are worked by hand."""
 
+from dataclasses import astuple
+
 import pytest
 
 from lsvee_contracts.catalogue import CLAIMS
@@ -186,11 +188,18 @@ def test_equalities_have_no_tolerance(id):
 def test_a_failure_names_its_regressors_and_both_sides():
     assert td_elim.thm3_bias(spread(Q(134)), 3, 5, 7) == Check(False, 134, 133, (5, 6), "≤")
     assert td_elim.condition1(*over(Q(4)), 3) == Check(False, 4, 3, (5,))
-    assert pseudocode.td_elim_estimates({0: 1, 1: 2}, {0: 1, 1: 3})[:5] == (False, 2, 3, (1,), "=")
-    assert pseudocode.td_elim_survivors(True, 9, 2, 3)[:6] == (False, 7, 3, (), "≤", "it was kept")
-    assert pseudocode.td_elim_survivors(False, 4, 3, 3)[:6] == (False, 1, 3, (), ">", "it was eliminated")
-    assert search.thm5_calls(3, [1, 1, 2], 3, 5)[:3] == (False, 3, 2)
-    assert search.thm5_calls(16, [1, 1], 3, 5)[:3] == (False, 16, 15)
+    assert astuple(pseudocode.td_elim_estimates({0: 1, 1: 2}, {0: 1, 1: 3}))[:5] == (False, 2, 3, (1,), "=")
+    assert astuple(pseudocode.td_elim_survivors(True, 9, 2, 3))[:6] == (False, 7, 3, (), "≤", "it was kept")
+    assert astuple(pseudocode.td_elim_survivors(False, 4, 3, 3))[:6] == (
+        False,
+        1,
+        3,
+        (),
+        ">",
+        "it was eliminated",
+    )
+    assert astuple(search.thm5_calls(3, [1, 1, 2], 3, 5))[:3] == (False, 3, 2)
+    assert astuple(search.thm5_calls(16, [1, 1], 3, 5))[:3] == (False, 16, 15)
     assert exploration.lemma7(False, 7, 5, 12).witness == "a policy 2 from V* failed"
     assert search.thm5_calls(300, range(300), 300, 5).holds
 

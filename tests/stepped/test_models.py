@@ -43,7 +43,7 @@ def test_cliff_walking_once_rescaled():
     model = lsvee.from_gymnasium(env, {"itself": env}, horizon=15, **units)
     result = lsvee.run(lsvee.stepped(env, model=model, **units), schedule="adaptive", epsilon=0.5)
     assert result.policy_value * 1500 - 15 * 100 == -13
-    assert sum(result.certificate) / 2 == Fraction(1487, 1500)
+    assert result.certificate[0] < Fraction(1487, 1500) < result.certificate[1] == 1
     with pytest.raises(lsvee.UsageError, match="same shift and scale"):
         lsvee.run(lsvee.stepped(env, model=model), schedule="adaptive")
 

@@ -136,7 +136,8 @@ def test_the_horizon_cuts_a_longer_episode_and_a_time_limit_there_is_no_news(cor
 def test_rounding_in_float32_is_not_a_broken_assumption(corridor, by_level):
     third = float(np.float32(1 / 3))
     result = solve(corridor([(0, third)] * 3), {"true": by_level((0, 3 * third), (0, 2 * third), (0, third))})
-    assert 3 * third > 1 == sum(result.certificate) / 2
+    assert 3 * third > 1 == result.certificate[1]
+    assert not result.findings
 
 
 @pytest.mark.parametrize(

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import inspect
 import numbers
+from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, TypeAlias, TypeVar
 
 from lsvee_contracts.errors import UsageError
-from lsvee_contracts.exact import Num
+from lsvee_contracts.exact import Num, Q
 
 PAPER = ("paper",)
 TIGHT = ("tight", "adaptive")
@@ -37,7 +39,8 @@ class Check:
     """One evaluation: whether `measured relation bound`, and for which `regressors`.
 
     It is true or false as it `holds`, so `and`, `or`, `not`, `all` and `any` mean what they say.
-    `vacuous` marks an implication that holds because its condition does not.
+    `vacuous` marks an implication that holds because its condition does not. `owed` marks a good event
+    that is false of what a call returned, though its sample was not to blame.
     """
 
     holds: bool
@@ -47,6 +50,7 @@ class Check:
     relation: str = "≤"
     witness: str = ""
     vacuous: bool = False
+    owed: bool = False
 
     def __bool__(self) -> bool:
         self.require_exact()
@@ -57,7 +61,7 @@ class Check:
             if isinstance(side, numbers.Real) and not isinstance(side, numbers.Rational):
                 raise UsageError(
                     f"a claim compares a rounded number, {side}. Write x / 2 for 0.5 * x, and take "
-                    "sqrt and log from lsvee_checked.verification.falsify"
+                    "sqrt and log from lsvee_checked"
                 )
 
     def _replace(self, **changes: Any) -> Check:
@@ -89,21 +93,46 @@ def equal(measured: object, expected: object, regressors: tuple[int, ...] = ()) 
     return HELD if measured == expected else Check(False, measured, expected, regressors, "=")
 
 
+class Screened(Mapping[int, Any]):
+    """A number for each regressor, where floats can pick out the few on which a verdict turns."""
+
+    @abstractmethod
+    def decisive(self, bound: Num, spread: bool) -> Mapping[int, Any]:
+        """A few of the values. Their largest, or their `spread`, is within `bound` only if that of all is."""
+
+    @abstractmethod
+    def map(self, function: Callable[..., Any], *others: Mapping[int, Any]) -> Mapping[int, Any]:
+        """See `each`."""
+
+
+def each(
+    function: Callable[..., Any], values: Mapping[int, Any], *others: Mapping[int, Any]
+) -> Mapping[int, Any]:
+    """function(values[f], others[0][f], …) for each f. It may only add, subtract, multiply and take abs."""
+    if isinstance(values, Screened):
+        return values.map(function, *others)
+    return {f: function(value, *[other[f] for other in others]) for f, value in values.items()}
+
+
 def largest_at_most(values: Mapping[int, Num], bound: Num) -> Check:
     """values[f] ≤ bound for every f."""
+    if isinstance(values, Screened):
+        values = values.decisive(bound, spread=False)
     f = max(values, key=values.__getitem__)
     return at_most(values[f], bound, (f,))
 
 
 def spread_at_most(values: Mapping[int, Num], bound: Num) -> Check:
     """|values[f] − values[g]| ≤ bound for every f and g."""
+    if isinstance(values, Screened):
+        values = values.decisive(bound, spread=True)
     f, g = max(values, key=values.__getitem__), min(values, key=values.__getitem__)
     return at_most(values[f] - values[g], bound, (f, g))
 
 
 def errors_at_most(estimates: Mapping[int, Num], values: Mapping[int, Num], bound: Num) -> Check:
     """|estimates[f] − values[f]| ≤ bound for every f that has an estimate."""
-    return largest_at_most({f: abs(estimate - values[f]) for f, estimate in estimates.items()}, bound)
+    return largest_at_most(each(lambda estimate, value: abs(estimate - value), estimates, values), bound)
 
 
 def worst(checks: list[Check]) -> Check:
@@ -113,12 +142,21 @@ def worst(checks: list[Check]) -> Check:
     return max(checks, key=lambda check: (not check.holds, check.share or 0), default=VACUOUS)
 
 
+class Unknown(Exception):
+    """A claim read something that this run does not have, such as a truth. It goes unchecked."""
+
+
+OnCall: TypeAlias = Callable[[Any], Check | None]
+"""A claim as a function of the monitor's read-only view of a call. None says that it does not apply."""
+
+
 @dataclass(frozen=True)
 class Claim:
-    """A predicate with its place in the argument.
+    """A predicate with its place in the argument, and how to evaluate it `on` a call.
 
-    A false conclusion is excused only by one of its `premises` failing in the same call (or, for an
-    assumption, at all), or by one of those in `earlier` having failed at any time before.
+    A false conclusion is excused only if one of its `premises` was excused in that call or in one that
+    it made (or, for an assumption, at all), or one of those in `earlier` at any time before.
+    A user's good event has a `share` of the δ that the call was given.
     """
 
     id: str
@@ -127,7 +165,9 @@ class Claim:
     premises: tuple[str, ...]
     earlier: tuple[str, ...]
     schedules: tuple[str, ...]
-    predicate: Callable[..., Check]
+    predicate: Callable[..., Any]
+    on: OnCall | None = None
+    share: Q | None = None
 
     @property
     def statement(self) -> str:
@@ -146,13 +186,23 @@ def claim(
     premises: str = "",
     earlier: str = "",
     schedules: tuple[str, ...] = EVERY,
+    on: Callable[[Any, Any], Check | None] | None = None,
 ) -> Callable[[Predicate], Predicate]:
-    """Register a predicate. Its docstring's first paragraph is the statement."""
+    """Register a predicate. Its docstring's first paragraph is the statement.
+
+    `on(check, call)` applies the predicate, `check`, to what it reads from the view of a call.
+    """
 
     def register(predicate: Predicate) -> Predicate:
-        REGISTERED.append(
-            Claim(id, source, kind, tuple(premises.split()), tuple(earlier.split()), schedules, predicate)
-        )
+        ids = tuple(premises.split()), tuple(earlier.split())
+        made = Claim(id, source, kind, *ids, schedules, predicate, partial(on, predicate) if on else None)
+        REGISTERED.append(made)
+        vars(predicate)["claim"] = made
         return predicate
 
     return register
+
+
+def claim_of(predicate: Callable[..., Check]) -> Claim:
+    made: Claim = vars(predicate)["claim"]
+    return made

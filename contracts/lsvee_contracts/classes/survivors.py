@@ -9,10 +9,11 @@ Nothing here can be changed once it is made, so the learner and the monitor may 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import index
+from types import MappingProxyType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -53,14 +54,14 @@ class Layer:
         return self.ahead[start:stop]
 
     @cached_property
-    def first_ahead(self) -> dict[int, int]:
+    def first_ahead(self) -> Mapping[int, int]:
         nodes, first = np.unique(self.here, return_index=True)
-        return dict(zip(nodes.tolist(), self.ahead[first].tolist(), strict=True))
+        return MappingProxyType(dict(zip(nodes.tolist(), self.ahead[first].tolist(), strict=True)))
 
     @cached_property
-    def first_behind(self) -> dict[int, int]:
+    def first_behind(self) -> Mapping[int, int]:
         nodes, first = np.unique(self.ahead, return_index=True)
-        return dict(zip(nodes.tolist(), self.here[first].tolist(), strict=True))
+        return MappingProxyType(dict(zip(nodes.tolist(), self.here[first].tolist(), strict=True)))
 
 
 _END = Layer.of([0], [0], 1)

@@ -39,7 +39,7 @@ class Adaptive(Tight):
     def probing(self, n: int, delta: Q) -> Testing:
         """CONSENSUS as an estimator alone: n episodes, the radius that they give, and no real test."""
         phi = round_up(radius(log(2 * self.shape.N / delta), n))
-        return Testing(ONE, phi, delta, self.size(n), n)
+        return Testing(max(ONE, 2 * phi), phi, delta, self.size(n), n)
 
     def eliminating(self, n: int, delta: Q, phi: Num) -> Training:
         """TD-ELIM on n episodes, with child estimates good to φ."""
@@ -47,9 +47,12 @@ class Adaptive(Tight):
         size = self.size(n)
         return Training(phi, delta, size, n, margin(phi, log_term / size), log_term, None)
 
-    def patience(self, epsilon: Q, delta: Q) -> int:
+    def certificate_budget(self, epsilon: Q, delta: Q) -> int:
         """The episodes to spend on certificates before falling back on `tight` with δ/2."""
         return super().episode_bound(epsilon, delta / 2)
+
+    def most_episodes(self, epsilon: Q, delta: Q) -> int:
+        return 2 * self.certificate_budget(epsilon, delta)
 
     def least_episodes(self, epsilon: Q, delta: Q) -> int:
         """One certificate at the first size. How many more a run needs depends on the problem."""

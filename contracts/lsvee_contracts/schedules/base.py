@@ -5,9 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import ClassVar
+from numbers import Integral, Number
+from typing import Any, ClassVar
 
-from lsvee_contracts.exact import ONE, Exact, Num, Q, ceil, sqrt
+from lsvee_contracts.errors import UsageError
+from lsvee_contracts.exact import ONE, Exact, Num, Q, ceil, rational, sqrt
 from lsvee_contracts.protocol import Shape
 
 
@@ -75,6 +77,30 @@ class Exploring:
     repeats: bool
 
 
+def _number(value: Any, what: str) -> Any:
+    """`value` exactly. Roots, logarithms and the solvers' symbols stay as they are."""
+    if value is not None and not isinstance(value, str | Number):
+        return value
+    try:
+        number = rational(value)
+    except (ValueError, ZeroDivisionError):
+        raise UsageError(f"{what} must be a number, not {value!r:.80}") from None
+    if not 0 <= number <= 10**30:
+        raise UsageError(f"{what} must be from 0 to 1e30, not {value}")
+    return number
+
+
+def _accuracy(phi: Any, delta: Any, n: Any) -> tuple[Any, Any, int | None]:
+    phi, delta = _number(phi, "phi"), _number(delta, "delta")
+    if not phi > 0:
+        raise UsageError(f"phi must be above 0, not {phi}")
+    if not 0 < delta < 1:
+        raise UsageError(f"delta must be strictly between 0 and 1, not {delta}")
+    if n is not None and not (isinstance(n, Integral) and int(n) > 0):
+        raise UsageError(f"n must be a whole number, 1 or more, not {n!r:.80}")
+    return phi, delta, None if n is None else int(n)
+
+
 class Schedule(ABC):
     """A schedule for problems of one `shape`. A `scale` below 1 shrinks every sample."""
 
@@ -95,14 +121,31 @@ class Schedule(ABC):
         children = self.shape.K if self.shape.H > 1 else 0
         return self.search(epsilon, delta / 2).episodes(children) + self.exploring(epsilon, delta / 2).n1
 
+    def most_episodes(self, epsilon: Q, delta: Q) -> int:
+        """What a whole run uses at most, on its good events."""
+        return self.episode_bound(epsilon, delta)
+
     def foreseen_episodes(self, epsilon: Q, delta: Q) -> int:
         """What a run can be expected to need at the least, known before it starts."""
         return self.least_episodes(epsilon, delta)
 
+    def testing(self, epsilon_test: Num, phi: Num, delta: Q, n: int | None = None) -> Testing:
+        """CONSENSUS's parameters, with the schedule's sample size unless `n` is given."""
+        epsilon_test = _number(epsilon_test, "epsilon_test")
+        phi, delta, n = _accuracy(phi, delta, n)
+        if epsilon_test < 2 * phi:
+            raise UsageError(f"Theorem 4 needs epsilon_test ≥ 2·phi, and {epsilon_test} is below {2 * phi}")
+        return self.any_testing(epsilon_test, phi, delta, n)
+
+    def training(self, phi: Num, delta: Q, tau1: Num | None, n: int | None = None) -> Training:
+        """TD-ELIM's parameters, with the schedule's sample size unless `n` is given."""
+        phi, delta, n = _accuracy(phi, delta, n)
+        return self.any_training(phi, delta, None if tau1 is None else _number(tau1, "tau1"), n)
+
     def _search(self, epsilon: Q, delta: Q) -> Search:
         phi = self.phi(epsilon)
         test_delta, train_delta = self.call_deltas(epsilon, delta)
-        testing, training = self.testing(0, phi, test_delta), self.training(phi, train_delta, None)
+        testing, training = self.any_testing(0, phi, test_delta), self.any_training(phi, train_delta, None)
         etas = range(1, self.shape.H + 1)
         return Search(
             phi,
@@ -127,16 +170,16 @@ class Schedule(ABC):
         """What DFS-LEARN gives to each CONSENSUS and to each TD-ELIM."""
 
     @abstractmethod
-    def testing(self, epsilon_test: Num, phi: Num, delta: Q, n: int | None = None) -> Testing:
-        """CONSENSUS's parameters, with the schedule's sample size unless `n` is given."""
+    def any_testing(self, epsilon_test: Num, phi: Num, delta: Q, n: int | None = None) -> Testing:
+        """`testing`, whether or not its arguments make sense."""
 
     @abstractmethod
-    def training(self, phi: Num, delta: Q, tau1: Num | None, n: int | None = None) -> Training:
-        """TD-ELIM's parameters, with the schedule's sample size unless `n` is given."""
+    def any_training(self, phi: Num, delta: Q, tau1: Num | None, n: int | None = None) -> Training:
+        """`training`, whether or not its arguments make sense."""
 
     @abstractmethod
     def _exploring(self, epsilon: Q, delta: Q) -> Exploring: ...
 
     @abstractmethod
     def episode_bound(self, epsilon: Q, delta: Q) -> int:
-        """The most that a run uses on its good events."""
+        """The most that a call of LSVEE uses on its good events."""

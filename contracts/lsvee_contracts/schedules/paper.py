@@ -120,11 +120,11 @@ class Paper(Schedule):
     def call_deltas(self, epsilon: Q, delta: Q) -> tuple[Q, Q]:
         return call_deltas(delta, self.shape.M, self.shape.K, self.shape.H)
 
-    def testing(self, epsilon_test: Num, phi: Num, delta: Q, n: int | None = None) -> Testing:
+    def any_testing(self, epsilon_test: Num, phi: Num, delta: Q, n: int | None = None) -> Testing:
         needed = ceil(n_test(self.constants, phi, log(2 * self.shape.N / delta)))
         return Testing(epsilon_test, phi, delta, n or self.size(needed), needed)
 
-    def training(self, phi: Num, delta: Q, tau1: Num | None, n: int | None = None) -> Training:
+    def any_training(self, phi: Num, delta: Q, tau1: Num | None, n: int | None = None) -> Training:
         needed = ceil(n_train(self.constants, phi, log(4 * self.shape.N / delta)))
         n = n or self.size(needed)
         log_term = log(2 * self.shape.N / delta)

@@ -85,11 +85,11 @@ class Tight(Schedule):
     def call_deltas(self, epsilon: Q, delta: Q) -> tuple[Q, Q]:
         return call_deltas(delta, self.call_bound(epsilon, delta), self.shape.K)
 
-    def testing(self, epsilon_test: Num, phi: Num, delta: Q, n: int | None = None) -> Testing:
+    def any_testing(self, epsilon_test: Num, phi: Num, delta: Q, n: int | None = None) -> Testing:
         needed = ceil(sample_size(phi, log(2 * self.shape.N / delta)))
         return Testing(epsilon_test, phi, delta, n or self.size(needed), needed)
 
-    def training(self, phi: Num, delta: Q, tau1: Num | None, n: int | None = None) -> Training:
+    def any_training(self, phi: Num, delta: Q, tau1: Num | None, n: int | None = None) -> Training:
         log_term = log(4 * self.shape.N / delta)
         needed = ceil(sample_size(phi, log_term))
         n = n or self.size(needed)

@@ -75,7 +75,7 @@ def command(
                 listener(call)
 
         try:
-            with blaming(keywords["replace"].values()):
+            with blaming([*keywords["replace"].values(), *keywords["conjectures"]]):
                 result = start(task, on_call=on_call, transcript=transcript, **keywords)
         except Violation as error:
             violation, result = error, error.result

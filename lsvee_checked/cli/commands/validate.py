@@ -6,7 +6,7 @@ from lsvee_checked.environments.catalogue import find_problem
 from lsvee_checked.numerals import as_fraction
 from lsvee_checked.reports import text
 from lsvee_checked.reports.terminal import say_facts
-from lsvee_checked.runs.session import require
+from lsvee_checked.runs.checking import require
 from lsvee_contracts.assumptions import check_assumptions
 from lsvee_contracts.truth import Truth
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from lsvee_checked.monitor.scoreboard import Tally
 from lsvee_checked.numerals import show
 from lsvee_checked.runs.result import VERDICTS, Finding, Result
-from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Claim
 
 
@@ -32,7 +31,7 @@ def standing(tally: Tally) -> str:
 
 def claim_rows(result: Result) -> list[Row]:
     findings = {finding.claim: finding for finding in result.findings}  # a violation comes last, and wins
-    return [_row(CLAIMS[id], tally, findings.get(id)) for id, tally in result.claims.items()]
+    return [_row(result.claim(id), tally, findings.get(id)) for id, tally in result.claims.items()]
 
 
 def _row(claim: Claim, tally: Tally, finding: Finding | None) -> Row:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from lsvee_checked.reports import text
 from lsvee_checked.reports.html.claims import claim_rows
 from lsvee_checked.runs.result import Result
-from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
 
 if TYPE_CHECKING:
@@ -53,7 +52,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.filters.update(clip=clip, commas="{:,}".format, share=text.share, typeset=typeset)
-    templates.globals.update(text=text, CLAIMS=CLAIMS, Kind=Kind)
+    templates.globals.update(text=text, Kind=Kind)
     return templates
 
 

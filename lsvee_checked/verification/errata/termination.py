@@ -11,7 +11,7 @@ from lsvee_checked.learner.kernels import agree
 from lsvee_checked.numerals import show
 from lsvee_checked.runs.result import Result
 from lsvee_checked.runs.session import Session, run
-from lsvee_checked.verification.editing import Copy, Edit
+from lsvee_checked.verification.editing import Edit
 from lsvee_checked.verification.errata.erratum import Case, Reading
 from lsvee_checked.verification.tiny_problems import chain, layered
 from lsvee_contracts.claims.search import thm5_calls
@@ -70,8 +70,9 @@ def untrained_root(H: int) -> Case:
     at_root = chain("root", [prize, *idle], {"swapped": {"x0": prize[::-1]}})
     at_end = chain("end", [*idle, prize], {"swapped": {f"x{H - 1}": prize[::-1]}})
     first = Session(at_root, epsilon=_HALF)
-    second = Session(at_end, epsilon=_HALF, replace=Copy(_FROM_THE_ROOT).subroutines(), contracts=False)
-    stuck = [_stuck(first), _stuck(second)]
+    stuck = [_stuck(first)]
+    with _FROM_THE_ROOT.applied():
+        stuck.append(_stuck(Session(at_end, epsilon=_HALF, contracts=False)))
     fates = ["repeats with F unchanged" if loops else "ends" for loops in stuck]
     results = [run(problem, epsilon=_HALF) for problem in (at_root, at_end)]
     return Case(
@@ -106,8 +107,9 @@ def any_execution(size: int) -> Case:
         return {telling: draw.n} if draw.kind == "observe" else {(mute, 0, ZERO): draw.n}
 
     task, (H, _, M, _) = counted(problem, script), problem.shape
-    uncapped = Session(task, replace=Copy(_UNCAPPED).subroutines(), contracts=False)
-    uncapped.dfs_learn()
+    uncapped = Session(task, contracts=False)
+    with _UNCAPPED.applied():
+        uncapped.dfs_learn()
     calls = thm5_calls(uncapped.result().calls["td_elim"], [], M, H)
     unlucky, fair = run(task), run(problem)
     cause = next((finding.claim for finding in unlucky.findings), "nothing")

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from lsvee_checked.runs.options import Options
 from lsvee_contracts.exact import ZERO, Q, ceil
 from lsvee_contracts.model import Problem
-from lsvee_contracts.protocol import Path, Survivors
+from lsvee_contracts.protocol import Path
 from lsvee_contracts.schedules import paper, tight
 from lsvee_contracts.schedules.adaptive import Adaptive
 from lsvee_contracts.schedules.base import Schedule, Testing, Training
@@ -18,6 +18,8 @@ Outcome: TypeAlias = tuple[int | Q, ...]
 """(x,) when observing, (x, a, r) when exploring, and the H actions and then the return in a rollout."""
 
 Counts: TypeAlias = Mapping[Outcome, int]
+Survivors: TypeAlias = tuple[int, ...]
+Estimates: TypeAlias = Mapping[int, Q]
 Name: TypeAlias = Literal["consensus", "td_elim", "dfs_learn", "explore_on_demand", "lsvee"]
 
 
@@ -99,13 +101,13 @@ class Case:
 def testing_for(schedule: Schedule, epsilon: Q, delta: Q, call: PlannedCall) -> Testing:
     if call.phi is None or call.epsilon_test is None:
         return schedule.search(epsilon, delta / 2).testing[schedule.shape.H - len(call.path)]
-    return schedule.testing(call.epsilon_test, call.phi, delta, call.n)
+    return schedule.any_testing(call.epsilon_test, call.phi, delta, call.n)
 
 
 def training_for(schedule: Schedule, epsilon: Q, delta: Q, call: PlannedCall) -> Training:
     if call.phi is None:
         return schedule.search(epsilon, delta / 2).training[schedule.shape.H - len(call.path)]
-    training = schedule.training(call.phi, delta, call.tau1, call.n)
+    training = schedule.any_training(call.phi, delta, call.tau1, call.n)
     if isinstance(schedule, Adaptive):
         training = schedule.eliminating(training.n, delta, call.phi)
     if call.log_term is None:

@@ -11,13 +11,20 @@ from typing import Any, TypeAlias, TypeVar, get_args
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.runs.options import Options
-from lsvee_checked.verification.falsify.cases import Name, PlannedCall, testing_for, training_for
+from lsvee_checked.verification.falsify.cases import (
+    Estimates,
+    Name,
+    PlannedCall,
+    Survivors,
+    testing_for,
+    training_for,
+)
 from lsvee_checked.verification.falsify.running import CaseRun
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import VACUOUS, Check, Kind
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
-from lsvee_contracts.protocol import Estimates, Path, Survivors
+from lsvee_contracts.protocol import Path
 
 
 @dataclass(frozen=True)

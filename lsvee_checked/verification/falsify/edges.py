@@ -11,12 +11,11 @@ from itertools import pairwise
 from operator import mul
 from typing import NamedTuple
 
-from lsvee_checked.verification.falsify.cases import Outcome, Request, Tilt
+from lsvee_checked.verification.falsify.cases import Estimates, Outcome, Request, Survivors, Tilt
 from lsvee_checked.verification.falsify.choices import short
 from lsvee_checked.verification.falsify.samples import Chances
 from lsvee_contracts.exact import ZERO, Num, Q
 from lsvee_contracts.model import Problem
-from lsvee_contracts.protocol import Estimates, Survivors
 from lsvee_contracts.schedules.base import Training
 from lsvee_contracts.truth import Truth
 

@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, Phase, configuration
 from hypothesis.strategies import SearchStrategy
 
 from lsvee_checked.errors import LsveeError, UsageError
-from lsvee_checked.runs.session import require
+from lsvee_checked.runs.checking import require
 from lsvee_checked.verification.falsify.ordering import order_of, reordered
 from lsvee_contracts.assumptions import check_assumptions
 from lsvee_contracts.model import Problem

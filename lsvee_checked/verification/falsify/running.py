@@ -11,8 +11,16 @@ from lsvee_checked.learner import SUBROUTINES, Subroutine
 from lsvee_checked.runs.result import Result
 from lsvee_checked.runs.session import Session
 from lsvee_checked.verification.falsify.adversary import MAX_DRAWS, Adversary
-from lsvee_checked.verification.falsify.cases import Case, Counts, PlannedCall, testing_for, training_for
-from lsvee_contracts.protocol import Estimates, Path, Stopped, Survivors
+from lsvee_checked.verification.falsify.cases import (
+    Case,
+    Counts,
+    Estimates,
+    PlannedCall,
+    Survivors,
+    testing_for,
+    training_for,
+)
+from lsvee_contracts.protocol import Path, Stopped
 
 
 class Variant(NamedTuple):

@@ -294,7 +294,7 @@ SETTING = (
         "The pseudocode",
         "Each call does with its sample what Algorithms 4 to 8 say.",
         "None.",
-        "call consensus td_elim dfs_learn explore_on_demand lsvee",
+        "call rollout consensus td_elim dfs_learn explore_on_demand lsvee",
         "That the predicates read the listings as their authors meant them.",
         schedule=None,
     ),

@@ -1,4 +1,4 @@
-"""Plausible bugs, planted in the learner's own source, that the runtime contracts must catch."""
+"""Plausible bugs, planted in the learner, that the runtime contracts must catch."""
 
 from lsvee_checked.verification.editing import Edit
 from lsvee_checked.verification.mutants.hunt import check_mutant

@@ -5,20 +5,21 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 from lsvee_checked.errors import LsveeError
 from lsvee_checked.numerals import read_whole
-from lsvee_checked.runs.options import SCHEDULES, Options
+from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.result import Finding, Violation
 from lsvee_checked.runs.session import Session
-from lsvee_checked.verification.editing import Copy, Edit, StaleEdit
+from lsvee_checked.verification.editing import StaleEdit
 from lsvee_checked.verification.items import Item
 from lsvee_checked.verification.mutants.mutant import Mutant
-from lsvee_checked.verification.mutants.trials import DELTA, Trial, trials
+from lsvee_checked.verification.mutants.setups import DELTA, Setup, setups
 
 _MAX_CALLS = 2000
 """Of TD-ELIM in one run. The unedited learner needs a few hundred."""
+
+_NO_BUG = Mutant("control", "none")
 
 
 class _ControlFailed(LsveeError):
@@ -30,62 +31,64 @@ class _Run(NamedTuple):
 
     ending: str
     finding: Finding | None = None
+    violated: tuple[str, ...] = ()
 
 
 class _Hunt(NamedTuple):
     """The first violation if there was one, and the endings of the runs before it."""
 
-    catch: dict[str, object] | None
+    catch: dict[str, Any] | None
     misses: list[str]
 
     def summary(self) -> str:
         if self.catch:
-            return str(self.catch["claim"])
+            return ", ".join(self.catch["violated"])
         runs = ", ".join(f"{self.misses.count(ending)} {ending}" for ending in dict.fromkeys(self.misses))
         return f"none ({runs or 'no run'})"
 
 
-def _run(edit: Edit | None, schedule: str, trial: Trial, seed: int, theorems_only: bool) -> _Run:
+def _run(mutant: Mutant | None, schedule: str, setup: Setup, seed: int, theorems_only: bool) -> _Run:
     try:
-        copy = Copy(edit)
-        # The monitor gets an edited schedule too, as it would if the bug were in that file.
-        with patch.dict(SCHEDULES, {schedule: copy.schedule(schedule)}):
+        with (mutant or _NO_BUG).planted() as replace:
             session = Session(
-                trial.task,
-                epsilon=trial.epsilon,
+                setup.task,
+                epsilon=setup.epsilon,
                 delta=DELTA,
                 seed=seed,
                 schedule=schedule,
-                replace=copy.subroutines(),
+                replace=replace,
                 theorems_only=theorems_only,
                 max_calls=_MAX_CALLS,
             )
-        session.lsvee()
+            session.lsvee()
+    except StaleEdit:
+        raise
     except Violation as violation:
-        return _Run("violated", violation.finding)
+        violated = tuple(f.claim for f in violation.result.findings if f.verdict == "violated")
+        return _Run("violated", violation.finding, violated)
     except Exception as error:  # a crash is not a catch: no contract saw it
         return _Run(f"ended by {type(error).__name__}")
     return _Run(session.result().outcome)
 
 
 @cache
-def _control_holds(schedule: str, trial: Trial, seed: int) -> bool:
+def _control_holds(schedule: str, setup: Setup, seed: int) -> bool:
     """Whether every claim held for the unedited learner. If it had bad luck, the run is left out."""
-    ending, finding = _run(None, schedule, trial, seed, theorems_only=False)
+    ending, finding, _ = _run(None, schedule, setup, seed, theorems_only=False)
     if ending not in ("held", "excused"):
-        raise _ControlFailed(f"the unedited learner on {trial.name}, seed {seed}: {finding or ending}")
+        raise _ControlFailed(f"the unedited learner on {setup.name}, seed {seed}: {finding or ending}")
     return ending == "held"
 
 
 def _hunt(mutant: Mutant, seeds: int, theorems_only: bool) -> _Hunt:
     misses: list[str] = []
     for seed in range(seeds):
-        for trial in trials(mutant.schedule):
-            if _control_holds(mutant.schedule, trial, seed):
-                ending, finding = _run(mutant.edit, mutant.schedule, trial, seed, theorems_only)
+        for setup in setups(mutant.schedule):
+            if _control_holds(mutant.schedule, setup, seed):
+                ending, finding, violated = _run(mutant, mutant.schedule, setup, seed, theorems_only)
                 if finding:
-                    catch = {"claim": finding.claim, "problem": trial.name, "seed": seed}
-                    return _Hunt({**catch, "finding": str(finding)}, misses)
+                    catch = {"claim": finding.claim, "problem": setup.name, "seed": seed}
+                    return _Hunt({**catch, "finding": str(finding), "violated": list(violated)}, misses)
                 misses.append(ending)
     return _Hunt(None, misses)
 
@@ -106,7 +109,7 @@ def check_mutant(mutant: Mutant, seeds: int = 1) -> Item:
     read_whole(seeds, "seeds", 1)
     Options.read({"schedule": mutant.schedule})
     try:
-        diff = mutant.edit.diff()
+        diff = mutant.lines()
         every, theorems = (_hunt(mutant, seeds, theorems_only) for theorems_only in (False, True))
     except StaleEdit as error:
         return Item(mutant.id, False, "edit does not apply", str(error))
@@ -115,7 +118,7 @@ def check_mutant(mutant: Mutant, seeds: int = 1) -> Item:
     data = {
         "bug": mutant.bug,
         "schedule": mutant.schedule,
-        "where": mutant.edit.where,
+        "where": mutant.where,
         "diff": diff,
         "caught": every.catch,
         "theorems_only": theorems.catch,
@@ -123,6 +126,6 @@ def check_mutant(mutant: Mutant, seeds: int = 1) -> Item:
     if not every.catch:
         detail = f"{describe(data)}\n  claims violated: {every.summary()}"
         return Item(mutant.id, False, "survived", detail, data=data)
-    claims = tuple(dict.fromkeys(hunt.summary() for hunt in (every, theorems) if hunt.catch))
+    claims = tuple(dict.fromkeys(hunt.catch["claim"] for hunt in (every, theorems) if hunt.catch))
     detail = f"theorems only: {theorems.summary()}"
-    return Item(mutant.id, True, f"violated {every.summary()}", detail, claims, data)
+    return Item(mutant.id, True, f"violated {claims[0]}", detail, claims, data)

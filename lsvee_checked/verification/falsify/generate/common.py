@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lsvee_checked.runs.options import Options
-from lsvee_checked.verification.falsify.cases import Luck, Tilt
+from lsvee_checked.verification.falsify.cases import Luck, Survivors, Tilt
 from lsvee_checked.verification.falsify.choices import Choices
 from lsvee_checked.verification.falsify.generate.problems import STAR, Generated, Given, Source, Wishes
 from lsvee_checked.verification.falsify.generate.sizes import Limits
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Problem
-from lsvee_contracts.protocol import Survivors
 
 HAIR = Q(1, 10**12)
 

@@ -7,7 +7,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from lsvee_checked.verification.falsify import edges
-from lsvee_checked.verification.falsify.cases import Case, PlannedCall, Request, margin_at, training_for
+from lsvee_checked.verification.falsify.cases import (
+    Case,
+    Estimates,
+    PlannedCall,
+    Request,
+    margin_at,
+    training_for,
+)
 from lsvee_checked.verification.falsify.choices import Choices, short
 from lsvee_checked.verification.falsify.generate.common import (
     HAIR,
@@ -21,7 +28,7 @@ from lsvee_checked.verification.falsify.generate.rivals import Thresholds, clipp
 from lsvee_checked.verification.falsify.generate.sizes import Limits, Sizes
 from lsvee_checked.verification.falsify.samples import apportion, chances_of
 from lsvee_contracts.exact import ONE, ZERO, Q, ceil
-from lsvee_contracts.protocol import Estimates, Row
+from lsvee_contracts.protocol import Row
 from lsvee_contracts.truth import Truth
 
 LIMITS = Limits(
@@ -65,8 +72,8 @@ def consensus_case(choose: Choices, domain: Domain) -> Case:
     )
     case = Case(problem, options.schedule, options.epsilon, delta, options.constants, luck=luck)
     schedule, F = case.plan(), draw_regressors(choose, source)
-    n = _n(choose, schedule.testing(ZERO, phi, delta).n, overstep)
-    request = Request("observe", n or schedule.testing(ZERO, phi, delta).n, source.path)
+    n = _n(choose, schedule.any_testing(ZERO, phi, delta).n, overstep)
+    request = Request("observe", n or schedule.any_testing(ZERO, phi, delta).n, source.path)
     chances, everyone = chances_of(problem, request), F or range(source.shape.N)
     statistics = edges.estimates(problem, chances, everyone, phi)
     counts = apportion(edges.tilted(chances, request, luck.observe, statistics), request.n)
@@ -92,7 +99,7 @@ def td_elim_case(choose: Choices, domain: Domain) -> Case:
     (H, K, _, N), path = source.shape, source.path
     phi, delta, luck = _phi(choose), draw_delta(choose), draw_luck(choose, overstep, "explore")
     schedule = options.schedule_for(source.shape)
-    n = _n(choose, schedule.training(phi, delta, None).n, overstep)
+    n = _n(choose, schedule.any_training(phi, delta, None).n, overstep)
     call = PlannedCall("td_elim", path, phi=phi, n=n)
 
     inner = len(path) < H - 1

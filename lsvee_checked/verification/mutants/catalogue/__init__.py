@@ -6,12 +6,13 @@ from lsvee_checked.verification.mutants.catalogue import (
     dfs_learn,
     explore_on_demand,
     lsvee,
+    shared,
     td_elim,
     tight,
 )
 
 CATALOGUE = tuple(
     mutant
-    for group in (lsvee, dfs_learn, consensus, td_elim, explore_on_demand, tight, adaptive)
-    for mutant in group.MUTANTS
+    for group in (lsvee, dfs_learn, consensus, td_elim, explore_on_demand, shared, tight, adaptive)
+    for mutant in group.mutant.mutants
 )

@@ -1,139 +1,137 @@
 """Bugs under the `tight` schedule: in how the learner uses it, and in its own formulas."""
 
-from lsvee_checked.verification.editing import Edit
-from lsvee_checked.verification.mutants.mutant import Mutant
+from __future__ import annotations
 
-MUTANTS = (
-    Mutant(
-        "tight.no-log-term",
-        "the margin leaves out L/n",
-        Edit("learner.algorithms:td_elim", "training.margin", "2 * training.phi**2"),
-        contract="td_elim.survivors",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.repeats-prefixes",
-        "a prefix that has been trained is trained again",
-        Edit("learner.algorithms:explore_on_demand", "if prefix not in trained:", "if True:"),
-        contract="explore_on_demand.steps",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.skips-by-length",
-        "prefixes are remembered by their length",
-        Edit(
-            "learner.algorithms:explore_on_demand", "prefix not in trained", "length not in map(len, trained)"
-        ),
-        contract="explore_on_demand.steps",
-        theorem="tight.iterations",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.papers-demand",
-        "the test allows the paper's ε/2",
-        Edit("learner.algorithms:explore_on_demand", "plan.epsilon_demand", "epsilon / 2"),
-        contract="explore_on_demand.steps",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.no-margin",
-        "the schedule's margin is 0",
-        Edit("schedules.tight:margin", "2 * phi * phi + rate", "0 * rate"),
-        contract="tight.survival",
-        theorem="tight.survival",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.phi-unsquared",
-        "the schedule's margin has 2φ for 2φ²",
-        Edit("schedules.tight:margin", "2 * phi * phi", "2 * phi"),
-        contract="tight.error",
-        theorem="tight.error",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.threshold-sign",
-        "ε_test is B_η + 2φ, not B_η − 2φ",
-        Edit("schedules.tight:epsilon_test", "- 2 * phi", "+ 2 * phi"),
-        contract="tight.bias",
-        theorem="tight.bias",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.parents-threshold",
-        "ε_test is computed for one more action",
-        Edit("schedules.tight:epsilon_test", "accessed_bias(eta,", "accessed_bias(eta + 1,"),
-        contract="tight.bias",
-        theorem="tight.bias",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.demand-inverted",
-        "ε_demand is 3ε/2, not 2ε/3",
-        Edit("schedules.tight:epsilon_demand", "2 * epsilon / 3", "3 * epsilon / 2"),
-        contract="tight.pass",
-        theorem="tight.pass",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.demand-too-small",
-        "ε_demand is ε/32, the estimate's accuracy",
-        Edit("schedules.tight:epsilon_demand", "2 * epsilon / 3", "epsilon / 32"),
-        contract="tight.fail",
-        theorem="tight.fail",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.unsplit-delta",
-        "the pool of δ is not divided by the number of calls",
-        Edit("schedules.tight:call_deltas", "(T * (K + 2))", "(K + 2)"),
-        contract="delta.spent",
-        theorem="delta.spent",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.unsplit-tests",
-        "every policy test gets the δ of all of them",
-        Edit("schedules.tight:Tight._exploring", "delta / iterations", "delta"),
-        contract="delta.spent",
-        theorem="delta.spent",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.uncounted-prefixes",
-        "T leaves out the prefixes",
-        Edit("schedules.tight:Tight.call_bound", "T += paths", "pass"),
-        contract="tight.calls",
-        theorem="tight.calls",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.sample-unsquared",
-        "the sample size has φ for φ²",
-        Edit("schedules.tight:sample_size", "2 * phi * phi", "2 * phi"),
-        contract="delta.earned",
-        theorem="tight.bellman",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.no-union-bound",
-        "n_test leaves out the union over N regressors",
-        Edit("schedules.tight:Tight.testing", "2 * self.shape.N / delta", "2 / delta"),
-        contract="delta.earned",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.papers-accuracy",
-        "n₁ is sized for the paper's ε/8, not ε/32",
-        Edit("schedules.tight:n1", "epsilon / 32", "epsilon / 8"),
-        contract="delta.earned",
-        schedule="tight",
-    ),
-    Mutant(
-        "tight.one-test",
-        "n₁ is sized for a single policy test",
-        Edit("schedules.tight:Tight._exploring", "log(4 / share)", "log(4 / delta)"),
-        contract="delta.earned",
-        schedule="tight",
-    ),
+from dataclasses import replace
+from typing import Any
+
+from lsvee_checked import learner
+from lsvee_checked.learner import Learner
+from lsvee_checked.verification.editing import Edit
+from lsvee_checked.verification.mutants.catalogue.explore_on_demand import planning
+from lsvee_checked.verification.mutants.mutant import Group, changed
+from lsvee_contracts.classes.survivors import Survivors
+from lsvee_contracts.exact import Q
+from lsvee_contracts.protocol import Path
+from lsvee_contracts.schedules.base import Training
+
+mutant = Group("tight", "tight")
+
+
+@mutant("td_elim.survivors", of="td_elim")
+def no_log_term(run: Learner, path: Path, F: Survivors, children: list[Any], training: Training) -> Any:
+    """The margin leaves out L/n."""
+    return learner.td_elim(run, path, F, children, replace(training, margin=2 * training.phi * training.phi))
+
+
+@mutant("explore_on_demand.steps", of="explore_on_demand")
+def repeats_prefixes(run: Learner, F: Survivors, v_star: Q, epsilon: Q, delta: Q) -> Any:
+    """A prefix that has been trained is trained again."""
+    return learner.explore_on_demand(planning(run, repeats=True), F, v_star, epsilon, delta)
+
+
+@mutant("explore_on_demand.steps", "tight.iterations", of="explore_on_demand")
+def skips_by_length(run: Learner, F: Survivors, v_star: Q, epsilon: Q, delta: Q) -> Any:
+    """Prefixes are remembered by their length."""
+    trained: dict[int, Any] = {}
+
+    def dfs_learn(prefix: Path, F: Survivors, *accuracy: Q) -> Any:
+        if len(prefix) not in trained:
+            trained[len(prefix)] = run.dfs_learn(prefix, F, *accuracy)
+        return trained[len(prefix)]._replace(survivors=run.survivors)
+
+    return learner.explore_on_demand(changed(run, dfs_learn=dfs_learn), F, v_star, epsilon, delta)
+
+
+@mutant("explore_on_demand.steps", of="explore_on_demand")
+def papers_demand(run: Learner, F: Survivors, v_star: Q, epsilon: Q, delta: Q) -> Any:
+    """The test allows the paper's ε/2."""
+    return learner.explore_on_demand(planning(run, epsilon_demand=epsilon / 2), F, v_star, epsilon, delta)
+
+
+mutant.edit(
+    "no-margin",
+    "the schedule's margin is 0",
+    Edit("schedules.tight:margin", "2 * phi * phi + rate", "0 * rate"),
+    "dfs_learn.steps",
+    "tight.survival",
+)
+mutant.edit(
+    "phi-unsquared",
+    "the schedule's margin has 2φ for 2φ²",
+    Edit("schedules.tight:margin", "2 * phi * phi", "2 * phi"),
+    "dfs_learn.steps",
+    "tight.error tight.bellman",
+)
+mutant.edit(
+    "threshold-sign",
+    "ε_test is B_η + 2φ, not B_η − 2φ",
+    Edit("schedules.tight:epsilon_test", "- 2 * phi", "+ 2 * phi"),
+    "dfs_learn.steps",
+    "tight.bias thm3.pre.bias",
+)
+mutant.edit(
+    "parents-threshold",
+    "ε_test is computed for one more action",
+    Edit("schedules.tight:epsilon_test", "accessed_bias(eta,", "accessed_bias(eta + 1,"),
+    "dfs_learn.steps",
+    "tight.bias thm3.pre.bias",
+)
+mutant.edit(
+    "demand-inverted",
+    "ε_demand is 3ε/2, not 2ε/3",
+    Edit("schedules.tight:epsilon_demand", "2 * epsilon / 3", "3 * epsilon / 2"),
+    "explore_on_demand.steps",
+    "tight.pass",
+)
+mutant.edit(
+    "demand-too-small",
+    "ε_demand is ε/32, the estimate's accuracy",
+    Edit("schedules.tight:epsilon_demand", "2 * epsilon / 3", "epsilon / 32"),
+    "explore_on_demand.steps",
+    "tight.fail tight.iterations",
+)
+mutant.edit(
+    "unsplit-delta",
+    "the pool of δ is not divided by the number of calls",
+    Edit("schedules.tight:call_deltas", "(T * (K + 2))", "(K + 2)"),
+    "dfs_learn.steps",
+    "delta.spent",
+)
+mutant.edit(
+    "unsplit-tests",
+    "every policy test gets the δ of all of them",
+    Edit("schedules.tight:Tight._exploring", "delta / iterations", "delta"),
+    "explore_on_demand.steps",
+)
+mutant.edit(
+    "uncounted-prefixes",
+    "T leaves out the prefixes",
+    Edit("schedules.tight:Tight.call_bound", "T += paths", "pass"),
+    "dfs_learn.steps",
+)
+mutant.edit(
+    "sample-unsquared",
+    "the sample size has φ for φ²",
+    Edit("schedules.tight:sample_size", "2 * phi * phi", "2 * phi"),
+    "dfs_learn.steps",
+    "tight.bellman",
+)
+mutant.edit(
+    "no-union-bound",
+    "n_test leaves out the union over N regressors",
+    Edit("schedules.tight:Tight.any_testing", "2 * self.shape.N / delta", "2 / delta"),
+    "dfs_learn.steps",
+)
+mutant.edit(
+    "papers-accuracy",
+    "n₁ is sized for the paper's ε/8, not ε/32",
+    Edit("schedules.tight:n1", "epsilon / 32", "epsilon / 8"),
+    "explore_on_demand.steps",
+)
+mutant.edit(
+    "one-test",
+    "n₁ is sized for a single policy test",
+    Edit("schedules.tight:Tight._exploring", "log(4 / share)", "log(4 / delta)"),
+    "explore_on_demand.steps",
 )

@@ -13,6 +13,7 @@ from lsvee_contracts.claims import adaptive as claims
 from lsvee_contracts.claims.consensus import thm4_estimation
 from lsvee_contracts.claims.exploration import delta_spent, thm1_optimal
 from lsvee_contracts.claims.tight import survival_event
+from lsvee_contracts.classes.survivors import Listed
 from lsvee_contracts.exact import Q, log
 from lsvee_contracts.schedules.adaptive import Adaptive, step_delta
 from lsvee_contracts.schedules.base import Testing
@@ -79,7 +80,7 @@ def bounds(s: Symbols) -> Argument:
         consensus=lambda *_: SimpleNamespace(estimates=estimates),
         rollout=lambda *_: SimpleNamespace(total=total, paths=None),
     )
-    _, upper, lower, _ = certify(run, (0, 1), Testing(1, phi, Q(1), n, n), 1)
+    _, upper, lower, _ = certify(run, Listed([0, 1], 2), Testing(1, phi, Q(1), n, n), 1)
     return Argument(
         [
             s.holds(thm4_estimation, estimates, values, phi),

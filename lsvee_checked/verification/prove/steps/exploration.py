@@ -12,6 +12,7 @@ from lsvee_checked.verification.prove.steps.shared import hoeffding, numbered, s
 from lsvee_checked.verification.prove.symbols import Symbols
 from lsvee_contracts.claims import exploration as claims
 from lsvee_contracts.claims.td_elim import thm3_risk
+from lsvee_contracts.classes.survivors import Listed
 from lsvee_contracts.exact import Q, log, sqrt
 from lsvee_contracts.schedules import paper
 
@@ -152,7 +153,7 @@ def phases(s: Symbols) -> Argument:
         return (0,), numbered(0)
 
     run: Any = SimpleNamespace(dfs_learn=phase, explore_on_demand=phase)
-    lsvee(run, (0,), epsilon, delta)
+    lsvee(run, Listed([0], 1), epsilon, delta)
     spent = sum(share for _, share in handed)
     return Argument(
         [],

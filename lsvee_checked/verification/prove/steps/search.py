@@ -30,7 +30,7 @@ def exponent(s: Symbols) -> Argument:
 def radius(s: Symbols) -> Argument:
     """At n_test, Hoeffding's radius on [0, 1], √(log(2N/δ)/(2n)), is at most φ."""
     schedule, (phi,), (delta,) = s.paper(), s.positive("phi"), s.fraction("delta")
-    error = numbered(hoeffding(schedule.testing(0, phi, delta).n, 2 * schedule.shape.N, delta))
+    error = numbered(hoeffding(schedule.any_testing(0, phi, delta).n, 2 * schedule.shape.N, delta))
     return Argument(
         [],
         [s.holds(consensus.thm4_estimation, error, ALONE, phi)],
@@ -155,7 +155,7 @@ def training_cost(s: Symbols) -> Argument:
     """n_train, rounded up, is within the first term of Appendix G's bound for one call."""
     schedule, (epsilon, delta) = s.paper(), s.fraction("epsilon delta")
     (H, K, M, N), (_, share) = schedule.shape, schedule.call_deltas(epsilon, delta)
-    n_train = schedule.training(schedule.phi(epsilon), share, None).n
+    n_train = schedule.any_training(schedule.phi(epsilon), share, None).n
     return _cost(s, n_train, H, K, epsilon, log(8 * N * M * H / delta), 0)
 
 
@@ -164,7 +164,7 @@ def testing_cost(s: Symbols) -> Argument:
     """K·n_test, rounded up, is within the second term of Appendix G's bound for one call."""
     schedule, (epsilon, delta) = s.paper(), s.fraction("epsilon delta")
     (H, K, M, N), (share, _) = schedule.shape, schedule.call_deltas(epsilon, delta)
-    n_test = schedule.testing(0, schedule.phi(epsilon), share).n
+    n_test = schedule.any_testing(0, schedule.phi(epsilon), share).n
     return _cost(s, K * n_test, H, K, epsilon, 0, log(4 * N * M * K * H / delta))
 
 

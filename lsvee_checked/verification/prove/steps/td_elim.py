@@ -95,7 +95,7 @@ def bernstein(s: Symbols) -> Argument:
 def rate_in_use(s: Symbols) -> Argument:
     """TD-ELIM's margin is equation 6 at a rate that gives the N events of Lemma 2 at most δ/2."""
     schedule, (phi,), (delta,) = s.paper(), s.positive("phi"), s.fraction("delta")
-    training, N = schedule.training(phi, delta, None), schedule.shape.N
+    training, N = schedule.any_training(phi, delta, None), schedule.shape.N
     margin = paper.margin(s.constants, phi, training.log_term / training.n)
     return Argument(
         [],
@@ -145,7 +145,7 @@ def survivors(s: Symbols) -> Argument:
 def estimation(s: Symbols) -> Argument:
     """At n_train, Hoeffding's radius on [0, 1] for δ/2 is at most φ/√12."""
     schedule, (phi,), (delta,) = s.paper(), s.positive("phi"), s.fraction("delta")
-    error = numbered(hoeffding(schedule.training(phi, delta, None).n, 4 * schedule.shape.N, delta))
+    error = numbered(hoeffding(schedule.any_training(phi, delta, None).n, 4 * schedule.shape.N, delta))
     radius = claims.estimation_radius(phi, s.sqrt)
     return Argument(
         [],
@@ -251,7 +251,7 @@ def _at_n_train(s: Symbols, lemma: Any, theorem: Any, actions: int) -> Argument:
         s.fraction("delta"),
         s.nonnegative("tau1"),
     )
-    training, root = schedule.training(phi, delta, tau1), sqrt(actions * schedule.shape.K)
+    training, root = schedule.any_training(phi, delta, tau1), sqrt(actions * schedule.shape.K)
     shown = lemma(ALONE, phi, root, tau1, training.log_term / training.n).bound
     claimed = theorem(ALONE, phi, root, tau1).bound
     return Argument([], [shown <= claimed], shown <= Q(4, 5) * claimed)

@@ -113,7 +113,7 @@ def sizes(s: Symbols) -> Argument:
     """The sample sizes pay for CONSENSUS's 2N events and TD-ELIM's 4N, and make L/n at most 2φ²."""
     schedule = s.tight()
     (phi,), (delta,), N = s.positive("phi"), s.fraction("delta"), schedule.shape.N
-    testing, training = schedule.testing(0, phi, delta), schedule.training(phi, delta, None)
+    testing, training = schedule.any_testing(0, phi, delta), schedule.any_training(phi, delta, None)
     tested, trained = hoeffding(testing.n, 2 * N, delta), hoeffding(training.n, 4 * N, delta)
     rate = training.log_term / training.n
     return Argument(

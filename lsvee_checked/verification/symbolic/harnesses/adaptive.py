@@ -11,6 +11,7 @@ from lsvee_checked.verification.symbolic.terms import Three, by_regressor, estim
 from lsvee_contracts.claims import adaptive as ours
 from lsvee_contracts.claims.exploration import delta_spent, thm1_optimal
 from lsvee_contracts.claims.registry import VACUOUS, Check, at_most
+from lsvee_contracts.classes.survivors import Listed
 from lsvee_contracts.exact import ONE
 from lsvee_contracts.protocol import Certificate
 from lsvee_contracts.schedules.adaptive import step_delta
@@ -43,7 +44,7 @@ class Probe(NamedTuple):
             consensus=lambda *_: SimpleNamespace(estimates=by_regressor(self.estimates)),
             rollout=lambda f, *_: SimpleNamespace(total=Ratio(self.totals[f]), paths=None),
         )
-        return certify(run, F, Testing(1, self.radius, ONE, self.n, self.n), 1)
+        return certify(run, Listed(F, 3), Testing(1, self.radius, ONE, self.n, self.n), 1)
 
     def optimal_if_closed(self, width: Any, epsilon: int) -> Check:
         if not ours.stop(True, width, epsilon).holds:

@@ -14,9 +14,10 @@ from lsvee_checked.environments.catalogue import builtin
 from lsvee_checked.environments.rewards import bernoulli
 from lsvee_checked.environments.scripted import Draw
 from lsvee_checked.environments.task import Task, counted
-from lsvee_checked.runs.options import SCHEDULES
+from lsvee_checked.runs.algorithms import ALGORITHMS
 from lsvee_checked.verification.tiny_problems import chain
-from lsvee_contracts.exact import ZERO, Q
+from lsvee_contracts.classes.product import Product
+from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Shape
 
@@ -24,23 +25,23 @@ DELTA = Q(1, 10)
 _HALF, _QUARTER = Q(1, 2), Q(1, 4)
 
 
-class Trial(NamedTuple):
+class Setup(NamedTuple):
     name: str
     task: Task
     epsilon: Q
 
 
 def _ladder(schedule: str, epsilon: Q) -> Problem:
-    """Near-twins of f* on both sides of it, from φ/1000 to 20φ away, so that any margin falls between two."""
-    phi = SCHEDULES[schedule](Shape(H=1, K=1, M=1, N=1)).phi(epsilon)
+    """Near copies of f* on both sides of it, φ/1000 to 20φ away, so that any margin falls between two."""
+    phi = ALGORITHMS[schedule].schedule(Shape(H=1, K=1, M=1, N=1)).phi(epsilon)
     offsets = [phi * Q(-23, 20) ** i / 1000 for i in range(72)]
-    twins = {f"twin-{i}": {"x0": (_HALF + offset,)} for i, offset in enumerate(offsets)}
-    return chain("ladder", [[bernoulli(_HALF)]], twins)
+    copies = {f"near-{i}": {"x0": (_HALF + offset,)} for i, offset in enumerate(offsets)}
+    return chain("ladder", [[bernoulli(_HALF)]], copies)
 
 
 def _spread(schedule: str, epsilon: Q, times: Q) -> Problem:
     """A decoy that is too hopeful, by a multiple of the child's ε_test, and consistent with itself."""
-    plan = SCHEDULES[schedule](Shape(H=2, K=1, M=1, N=2)).search(epsilon, DELTA)
+    plan = ALGORITHMS[schedule].schedule(Shape(H=2, K=1, M=1, N=2)).search(epsilon, DELTA)
     hope = (_HALF + times * plan.testing[1].epsilon_test,)
     return chain(f"spread-{times}", [[ZERO], [_HALF]], {"hopeful": {"x0": hope, "x1": hope}})
 
@@ -51,26 +52,40 @@ def _gap(epsilon: Q, times: Q) -> Problem:
     return chain(f"gap-{times}", [[ZERO, ZERO], row], {"swapped": {"x1": row[::-1]}})
 
 
+def _hopeless() -> Problem:
+    """A decoy that is wrong about both its value and its action, by far more than Theorem 3 allows."""
+    return chain("hopeless", [[ZERO, _HALF]], {"hopeless": {"x0": (ONE, ZERO)}})
+
+
+def _near_factors(schedule: str, epsilon: Q) -> Problem:
+    """A product whose second factors pass CONSENSUS, so that only the first level's pairs tell them apart."""
+    phi = ALGORITHMS[schedule].schedule(Shape(H=2, K=1, M=1, N=1)).phi(epsilon)
+    rows = [tuple((_HALF + phi * step / 2,) for step in range(width)) for width in (3, 12)]
+    names = tuple(tuple(map(str, range(len(level)))) for level in rows)
+    return replace(chain("near-factors", [[ZERO], [_HALF]], {}), regressors=Product(names), table=tuple(rows))
+
+
 def _true_first(problem: Problem) -> Problem:
     table = tuple(rows[::-1] for rows in problem.table)
     return replace(problem, name="true-first", regressors=problem.regressors[::-1], table=table)
 
 
-def _fallback(epsilon: Q) -> Trial:
+def _fallback(epsilon: Q) -> Setup:
     """Every certificate's episodes earn nothing. Its good event is one-sided, so that is no bad luck."""
     problem = chain("fallback", [[bernoulli(_HALF)]], {})
-    tests = SCHEDULES["tight"](problem.shape).exploring(epsilon, DELTA / 4).n1
+    tests = ALGORITHMS["tight"].schedule(problem.shape).exploring(epsilon, DELTA / 4).n1
 
     def script(draw: Draw, fair: Any) -> Any:
         return fair._replace(total=ZERO) if draw.kind == "rollout" and draw.n != tests else None
 
-    return Trial(problem.name, counted(problem, script), epsilon)
+    return Setup(problem.name, counted(problem, script), epsilon)
 
 
 @cache
-def trials(schedule: str) -> tuple[Trial, ...]:
+def setups(schedule: str) -> tuple[Setup, ...]:
     epsilon = Q(1, 10) if schedule == "adaptive" else _HALF
     problems = [
+        _hopeless(),
         builtin("lock", H=3, K=2, N=8),
         builtin("random", H=3, K=2, N=10),
         builtin("random", H=2, K=2, N=1),
@@ -78,10 +93,12 @@ def trials(schedule: str) -> tuple[Trial, ...]:
         *(_gap(epsilon, times) for times in (Q(9, 8), Q(5, 8), _HALF, _QUARTER)),
         _true_first(_gap(epsilon, Q(9, 8))),
         _ladder(schedule, epsilon),
+        builtin("product-lock", H=3, K=2),
+        _near_factors(schedule, epsilon),
     ]
     if schedule == "tight":  # long enough to reach its bound on calls; `paper` would be slow here
         problems.append(builtin("lock", H=6, K=3, N=128))
     if schedule != "adaptive":
         problems += [_spread(schedule, epsilon, times) for times in (Q(3, 2), Q(5, 4), Q(1), _HALF)]
-    plain = tuple(Trial(problem.source or problem.name, counted(problem), epsilon) for problem in problems)
+    plain = tuple(Setup(problem.source or problem.name, counted(problem), epsilon) for problem in problems)
     return (*plain, _fallback(epsilon)) if schedule == "adaptive" else plain

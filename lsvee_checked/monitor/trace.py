@@ -1,0 +1,58 @@
+"""What `on_call` hears of each call."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from lsvee_checked.monitor.td_elim import TdElimView
+from lsvee_checked.monitor.view import CallView
+from lsvee_contracts.protocol import Path
+
+MOST_ELIMINATED = 20
+
+
+class Call(NamedTuple):
+    """A call that has ended. Calls are numbered as they start, so a parent comes after its children.
+
+    `state` is the hidden state's position in the model. `survivors` is None if the call eliminates
+    nothing or did not return, and `failed` lists its false claims.
+
+    For a TD-ELIM that eliminated some, `eliminated` has the first 20 with how far each one's risk was above
+    the least, to set beside the `margin`. On a product each stands for all that share its pair of factors,
+    and `factors` says how many factors of each level are left.
+    """
+
+    number: int
+    parent: int | None
+    subroutine: str
+    path: Path | None
+    state: int | None
+    episodes: int
+    regressors: int
+    survivors: int | None
+    agreed: bool | None
+    failed: tuple[str, ...]
+    eliminated: tuple[tuple[int, float], ...] = ()
+    margin: float | None = None
+    factors: tuple[int, ...] | None = None
+
+
+def describe(view: CallView, well_formed: bool) -> Call:
+    result = view.result
+    call = Call(
+        view.number,
+        view.parent.number if view.parent else None,
+        view.name,
+        view.path,
+        view.place.state if view.place else None,
+        view.episodes,
+        view.given.size,
+        view.kept.size if hasattr(result, "survivors") else None,
+        getattr(result, "agreed", None),
+        view.failed,
+    )
+    if not (well_formed and isinstance(view, TdElimView) and (gone := view.eliminated(MOST_ELIMINATED))):
+        return call
+    F = view.kept.F
+    factors = None if F.product is None else tuple(len(F.nodes(h)) for h in range(view.H))
+    return call._replace(eliminated=gone, margin=float(view.margin), factors=factors)
