@@ -19,16 +19,21 @@ Name: TypeAlias = str | os.PathLike[str]
 MAX_FILE_BYTES = 64 * 2**20
 
 
-def read_json(path: str | os.PathLike[str], **hooks: Any) -> Any:
-    """The JSON value in a file of UTF-8, UTF-16 or UTF-32. `hooks` go to `json.loads`."""
+def read_bytes(path: str | os.PathLike[str], most: int) -> bytes:
     name = repr(os.fspath(path))
     try:
         with Path(path).open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(most + 1)
     except OSError as error:
         raise UsageError(f"cannot read {name}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise UsageError(f"{name} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    if len(data) > most:
+        raise UsageError(f"{name} is larger than the limit of {most >> 20} MiB")
+    return data
+
+
+def read_json(path: str | os.PathLike[str], **hooks: Any) -> Any:
+    """The JSON value in a file of UTF-8, UTF-16 or UTF-32. `hooks` go to `json.loads`."""
+    name, data = repr(os.fspath(path)), read_bytes(path, MAX_FILE_BYTES)
     try:
         return json.loads(data, **hooks)
     except json.JSONDecodeError as error:
@@ -78,6 +83,8 @@ def check_outputs(*outputs: Name | None, inputs: Iterable[Name | None] = ()) -> 
                     raise _cannot_write(path, "it is not a regular file")
                 if target.suffix == ".py":  # a user's function may import any such file once it runs
                     raise _cannot_write(path, "it is Python code, which an output never overwrites")
+                if target.suffix.lower() == ".pomdp":  # its name may have come with a horizon after it
+                    raise _cannot_write(path, "it is a POMDP, which an output never overwrites")
                 if not os.access(target, os.W_OK):
                     raise _cannot_write(path, "it is read-only")
             tempfile.TemporaryFile(dir=target.parent).close()

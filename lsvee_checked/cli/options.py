@@ -17,6 +17,9 @@ ProblemName = Annotated[
         metavar="PROBLEM", help="A problem file, or a built-in such as lock or lock:H=10,K=4,N=256."
     ),
 ]
+Horizon = Annotated[
+    int | None, typer.Option("--horizon", "-H", min=1, help="How many steps of a .pomdp file to unroll.")
+]
 Epsilon = Annotated[str, typer.Option(metavar="NUMBER", help="How far below V* the policy may be.")]
 Delta = Annotated[str, typer.Option(metavar="NUMBER", help="The probability that it may be further.")]
 Seed = Annotated[

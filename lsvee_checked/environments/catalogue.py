@@ -1,4 +1,4 @@
-"""Problems by name: `lock`, `lock:H=10,K=4`, or the path of a file."""
+"""Problems by name: `lock`, `lock:H=10,K=4`, the path of a file, or `tiger.pomdp:H=4`."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from lsvee_checked.environments.builtin.needle import needle
 from lsvee_checked.environments.builtin.product_lock import product_lock
 from lsvee_checked.environments.builtin.random import random, shared
 from lsvee_checked.environments.builtin.taxi import step_taxi, taxi
+from lsvee_checked.environments.pomdp.loading import load_pomdp, split_pomdp
 from lsvee_checked.environments.reader import load_problem
 from lsvee_checked.environments.stepped import stepped
 from lsvee_checked.environments.task import Task, counted
@@ -122,10 +123,24 @@ def split_name(text: str) -> tuple[str, dict[str, str]] | None:
     return name, options
 
 
+def with_horizon(text: str, horizon: int | None) -> str:
+    """The name of the problem `text` with H = `horizon`, if one is given."""
+    if horizon is None:
+        return text
+    if not (named := split_name(text) or split_pomdp(text)):
+        raise UsageError(f"--horizon goes with a .pomdp file or a built-in, and {text!r} is neither")
+    if "H" in named[1]:
+        raise UsageError(f"the horizon is given twice: in {text!r}, and by --horizon")
+    return join_name(named[0], {**named[1], "H": horizon})
+
+
 def _find(text: str, really: bool) -> Problem | Task:
     """A built-in's name comes before a file's; write ./lock for a file of that name."""
     if named := split_name(text):
         return _build(*named, really)
+    if file := split_pomdp(text):
+        problem = load_pomdp(file[0], file[1].get("H"))
+        return stepped(problem) if really else problem
     if not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         raise UsageError(f"{text!r} is neither a file nor a built-in problem ({', '.join(BUILTINS)})")
     return stepped(load_problem(text)) if really else load_problem(text)

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from lsvee_checked.environments.decoys import with_decoys
 from lsvee_checked.environments.limits import check_denominators, check_product, check_size
+from lsvee_checked.environments.pomdp.loading import load_pomdp
 from lsvee_checked.environments.rewards import NOTHING, merged, tied
 from lsvee_checked.environments.rounding import Rounding, notify
 from lsvee_checked.environments.schema import (
@@ -34,8 +35,12 @@ T = TypeVar("T")
 _Table = tuple[tuple[Row, ...], ...]
 
 
-def load_problem(path: str | os.PathLike[str]) -> Problem:
-    """Read a problem file. It need not meet the paper's assumptions; a run checks those."""
+def load_problem(path: str | os.PathLike[str], *, horizon: int | None = None) -> Problem:
+    """Read a problem file, or `horizon` steps of a `.pomdp` file. A run checks the paper's assumptions."""
+    if os.fspath(path).lower().endswith(".pomdp"):
+        return load_pomdp(path, horizon)
+    if horizon is not None:
+        raise UsageError(f"only a .pomdp file takes a horizon; {os.fspath(path)!r} has its own")
     data = read_json(path, **JSON_HOOKS)
     try:
         reader = _Reader(data, Rounding())

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from lsvee_checked.environments.catalogue import defaults, find_task, join_name, split_name
+from lsvee_checked.environments.pomdp.loading import split_pomdp
 from lsvee_checked.environments.stepped import stepped
 from lsvee_checked.environments.task import Task, counted
 from lsvee_checked.errors import LsveeError, UsageError
@@ -27,7 +28,7 @@ _CALL = re.compile(r"(?P<function>.+\.py:\w+)(?::(?P<values>.*))?")
 class Member:
     """The problem that a built-in or a `function` gives for `values`.
 
-    `family` is the built-in's name or the function's FILE.py:NAME, and empty if it has no such name.
+    `family` is the built-in's name, a .pomdp file, or the function's FILE.py:NAME if it has one.
     """
 
     family: str
@@ -45,6 +46,8 @@ class Member:
     @property
     def takes_seed(self) -> bool:
         """Whether it has a seed that is still to be chosen."""
+        if not self.function and split_pomdp(self.family):
+            return False
         known = inspect.signature(self.function).parameters if self.function else defaults(self.family)
         return "seed" in known and "seed" not in self.values
 
@@ -81,7 +84,7 @@ def member_of(source: object, stepped: bool) -> Member | None:
         return Member(reference if named else "", source, {}, stepped)
     if not isinstance(source, str):
         return None
-    if builtin := split_name(source):
+    if builtin := split_name(source) or split_pomdp(source):
         return Member(builtin[0], None, builtin[1], stepped)
     if os.path.exists(source) or not (call := _CALL.fullmatch(source)):  # noqa: PTH110 (a long name)
         return None

@@ -8,7 +8,14 @@ import typer
 
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import FORMAT, print_json
-from lsvee_checked.environments.catalogue import BUILTINS, defaults, find_problem, join_name, split_name
+from lsvee_checked.environments.catalogue import (
+    BUILTINS,
+    defaults,
+    find_problem,
+    join_name,
+    split_name,
+    with_horizon,
+)
 from lsvee_checked.environments.writer import problem_to_dict, save_problem
 from lsvee_checked.errors import UsageError
 from lsvee_checked.files import check_outputs
@@ -23,14 +30,15 @@ def command(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Export to a file and not the screen."),
     ] = None,
+    horizon: options.Horizon = None,
     as_json: options.Json = False,
 ) -> None:
     """List the built-in problems, or export one as a problem file."""
     if problem and output:
         check_outputs(output, inputs=[None if split_name(problem) else problem])
-        save_problem(find_problem(problem), output)
+        save_problem(find_problem(with_horizon(problem, horizon)), output)
     elif problem:
-        print_json(problem_to_dict(find_problem(problem)))
+        print_json(problem_to_dict(find_problem(with_horizon(problem, horizon))))
     elif output:
         raise UsageError("name the problem to export, as in: lsvee problems lock:H=5 --output lock.json")
     else:
@@ -45,7 +53,8 @@ def command(
         for name, summary in summaries.items():
             say(join_name(name, defaults(name)), "bold")
             say(f"    {summary}")
-        say("\nH levels, K actions, M states a level, N regressors, X observations a state, d bits.")
+        say("\nH levels, K actions, M states a level, N regressors, X observations a state,")
+        say("D decoders, d bits.")
         say("Give only the options that you change: lsvee run lock:H=10,K=4,N=256")
         say("Really step one: lsvee run frozen-lake --stepped --schedule adaptive")
         say("Export one: lsvee problems lock:H=5 --output lock.json")

@@ -11,6 +11,7 @@ import typer
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import print_json
 from lsvee_checked.cli.run_flags import RunFlags, with_run_flags
+from lsvee_checked.environments.catalogue import with_horizon
 from lsvee_checked.experiments.families import task_named
 from lsvee_checked.files import check_outputs, replacing
 from lsvee_checked.monitor.watch import Call
@@ -43,6 +44,7 @@ def _counter(meter: Meter) -> Callable[[Call], None]:
 def command(
     problem: options.ProblemName,
     flags: RunFlags,
+    horizon: options.Horizon = None,
     stepped: options.Stepped = False,
     as_json: options.Json = False,
     claims: Annotated[
@@ -65,7 +67,7 @@ def command(
     violation = None
     with ExitStack() as stack:
         listeners = [_counter(stack.enter_context(progress()))]
-        task = task_named(problem, stepped)
+        task = task_named(with_horizon(problem, horizon), stepped)
         if trace:
             file = stack.enter_context(stack.enter_context(replacing(trace)).open("w", encoding="utf-8"))
             listeners.append(trace_to(file, task))

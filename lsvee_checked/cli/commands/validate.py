@@ -2,18 +2,22 @@ from __future__ import annotations
 
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import FORMAT, print_json
-from lsvee_checked.environments.catalogue import find_problem
+from lsvee_checked.environments.catalogue import find_problem, with_horizon
 from lsvee_checked.numerals import as_fraction
 from lsvee_checked.reports import text
-from lsvee_checked.reports.terminal import say_facts
 from lsvee_checked.runs.checking import require
+from lsvee_checked.reports.terminal import say, say_facts
 from lsvee_contracts.assumptions import check_assumptions
+from lsvee_contracts.attainable import attainable, caveat
 from lsvee_contracts.truth import Truth
+from lsvee_contracts.units import UNCHANGED
 
 
-def command(problem: options.ProblemName, as_json: options.Json = False) -> None:
+def command(
+    problem: options.ProblemName, horizon: options.Horizon = None, as_json: options.Json = False
+) -> None:
     """Check that a problem is well formed and meets the paper's assumptions."""
-    model = find_problem(problem)
+    model = find_problem(with_horizon(problem, horizon))
     truth = Truth(model)
     checks = check_assumptions(truth)
     f_star = None if truth.f_star is None else model.regressors[truth.f_star]
@@ -24,6 +28,8 @@ def command(problem: options.ProblemName, as_json: options.Json = False) -> None
                 "problem": model.name,
                 "shape": model.shape._asdict(),
                 "optimal_value": str(truth.optimal_value),
+                "optimal_return": str(truth.optimal_return),
+                "attainable": attainable(truth),
                 "f_star": f_star,
                 "results": [
                     {"id": id, "ok": check.holds, "witness": None if check.holds else check.witness}
@@ -32,6 +38,8 @@ def command(problem: options.ProblemName, as_json: options.Json = False) -> None
             }
         )
     else:
+        if warning := caveat(truth):
+            say(warning, "yellow")
         say_facts(
             [
                 (
@@ -39,6 +47,8 @@ def command(problem: options.ProblemName, as_json: options.Json = False) -> None
                     f"{model.name}: {text.sizes(model.shape)}, {len(model.observations)} observations",
                 ),
                 ("V*", text.value(as_fraction(truth.optimal_value))),
+                *[("return", f"{text.value(as_fraction(truth.optimal_return))}, in the environment's units")]
+                * (model.units != UNCHANGED),
                 ("f*", "none" if f_star is None else repr(f_star)),
                 *((id, "held" if check.holds else "false") for id, check in checks.items()),
             ]

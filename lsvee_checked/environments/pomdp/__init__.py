@@ -1,0 +1,1 @@
+"""POMDPs in Cassandra's file format, as problems whose states are beliefs."""
