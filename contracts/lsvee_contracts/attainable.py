@@ -22,11 +22,13 @@ def attainable(truth: Truth) -> bool | None:
         actions: dict[int, set[int]] = {}
         for s in states:
             for x, row in zip(truth.support[s], truth.q_star[s], strict=True):
-                best = {a for a, value in enumerate(row) if value == max(row)}
+                most = max(row)
+                best = {a for a, value in enumerate(row) if value == most}
                 actions[x] = actions.get(x, best) & best
         return actions
 
-    if all(best_actions(frozenset(problem.reachable)).values()):
+    shown = [x for s in problem.reachable for x in truth.support[s]]
+    if len(set(shown)) == len(shown) or all(best_actions(frozenset(problem.reachable)).values()):
         return True
     pending = [frozenset(s for s, _ in problem.start)]
     seen = set(pending)
@@ -45,10 +47,8 @@ def attainable(truth: Truth) -> bool | None:
     return False
 
 
-def caveat(truth: Truth) -> str:
-    """What must be said beside V*; nothing, if a policy attains it."""
-    return {
-        True: "",
-        False: "V* needs the hidden state, and no policy of the observations attains it.",
-        None: "V* may need the hidden state; no policy of the observations was found that attains it.",
-    }[attainable(truth)]
+CAVEATS = {
+    False: "V* needs the hidden state, and no policy of the observations attains it.",
+    None: "V* may need the hidden state; no policy of the observations was found that attains it.",
+}
+"""What must be said beside V*, for each answer but True."""

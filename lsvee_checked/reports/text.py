@@ -9,6 +9,7 @@ from fractions import Fraction
 from lsvee_checked.monitor.scoreboard import Tally
 from lsvee_checked.numerals import show
 from lsvee_checked.runs.result import Result
+from lsvee_contracts.attainable import CAVEATS
 from lsvee_contracts.protocol import Shape
 
 
@@ -111,6 +112,8 @@ def facts(result: Result) -> list[tuple[str, str]]:
         lines.append(
             ("value", f"{value(result.policy_value)} against V* = {value(result.optimal_value)}: {verdict}")
         )
+        if result.optimal_return is not None and result.optimal_return != result.optimal_value:
+            lines.append(("return", f"V* is {value(result.optimal_return)} in the environment's units"))
     elif result.regressor is not None:
         lines.append(("value", "unknown without a model"))
     if result.certificate:
@@ -135,6 +138,8 @@ def caveats(result: Result) -> list[str]:
     options, lines = result.options, []
     if result.guarantee_void:
         lines.append(f"The guarantee is gone: {', '.join(result.guarantee_void)} did not hold.")
+    if result.optimal_value is not None and result.attainable in CAVEATS:
+        lines.append(CAVEATS[result.attainable])
     if options.constants or options.replace:
         changed = ", ".join([*options.replace, *options.constants])
         lines.append(f"This is a variant ({changed}). The guarantee is proved for the original only.")

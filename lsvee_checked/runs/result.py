@@ -54,6 +54,7 @@ class Result:
     `stopped` says which loop was capped, if one was. `certificate` is (Lo, U) from `adaptive`.
     `replay` is the command that repeats the run. Of a product's `survivor_count`, `survivors` lists the first
     1,000, and `factors` names the parts of `regressor`. `uncalled` has the replacements that never ran.
+    `attainable` says whether some policy earns V*, if that is known.
     """
 
     problem: str
@@ -76,6 +77,7 @@ class Result:
     survivor_count: int
     factors: tuple[str, ...] | None = None
     optimal_return: Fraction | None = None
+    attainable: bool | None = None
     uncalled: tuple[str, ...] = ()
     waived: tuple[str, ...] = ()
 
@@ -164,6 +166,7 @@ class Result:
             "factors": self.factors and list(self.factors),
             "optimal_value": exact(self.optimal_value),
             "optimal_return": exact(self.optimal_return),
+            "attainable": self.attainable,
             "policy_value": exact(self.policy_value),
             "episodes": self.episodes,
             "stepped": self.stepped,

@@ -28,6 +28,7 @@ from lsvee_checked.runs.recorder import Recorder
 from lsvee_checked.runs.replacements import Replacements
 from lsvee_checked.runs.replay import replay_command
 from lsvee_checked.runs.result import Finding, Result, Violation
+from lsvee_contracts.attainable import attainable
 from lsvee_contracts.claims.registry import Kind
 from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.classes.survivors import Survivors, Trellis
@@ -180,6 +181,7 @@ class Session:
             survivor_count=F.size,
             optimal_value=as_fraction(truth.optimal_value) if truth else None,
             optimal_return=as_fraction(truth.optimal_return) if truth else None,
+            attainable=attainable(truth) if truth else None,
             policy_value=as_fraction(truth.policy_value(f)) if truth and f is not None else None,
             episodes=counts.episodes,
             iterations=counts.iterations,

@@ -33,12 +33,14 @@ def test_against_every_policy():
     assert min(answers[True], answers[False]) >= 5
 
 
-def test_a_search_that_gives_up_says_so(monkeypatch):
-    truth = next(t for t in map(Truth, map(aliased, range(80))) if not search.attainable(t))
-    assert "no policy of the observations attains it" in search.caveat(truth)
+def test_a_run_says_when_no_policy_attains_v_star(cli, monkeypatch):
+    problem = next(p for p in map(aliased, range(80)) if not search.attainable(Truth(p)))
+    lsvee.save_problem(problem, "p.json")
+    for command in (("validate", "p.json"), ("run", "p.json", "--force", "--schedule", "tight")):
+        assert "V* needs the hidden state, and no policy of the observations attains it" in cli(*command).out
     monkeypatch.setattr(search, "MAX_STEPS", 0)
-    assert "may need the hidden state" in search.caveat(truth)
+    assert "V* may need the hidden state" in cli("validate", "p.json").out
 
 
 def test_the_needle_is_not_reactive_and_yet_a_policy_attains_its_optimum():
-    assert search.caveat(Truth(lsvee.builtin("needle"))) == ""
+    assert lsvee.run(lsvee.builtin("needle"), force=True, schedule="tight").attainable

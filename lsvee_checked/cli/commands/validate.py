@@ -5,10 +5,10 @@ from lsvee_checked.cli.output import FORMAT, print_json
 from lsvee_checked.environments.catalogue import find_problem, with_horizon
 from lsvee_checked.numerals import as_fraction
 from lsvee_checked.reports import text
-from lsvee_checked.runs.checking import require
 from lsvee_checked.reports.terminal import say, say_facts
+from lsvee_checked.runs.checking import require
 from lsvee_contracts.assumptions import check_assumptions
-from lsvee_contracts.attainable import attainable, caveat
+from lsvee_contracts.attainable import CAVEATS, attainable
 from lsvee_contracts.truth import Truth
 from lsvee_contracts.units import UNCHANGED
 
@@ -19,7 +19,7 @@ def command(
     """Check that a problem is well formed and meets the paper's assumptions."""
     model = find_problem(with_horizon(problem, horizon))
     truth = Truth(model)
-    checks = check_assumptions(truth)
+    checks, attained = check_assumptions(truth), attainable(truth)
     f_star = None if truth.f_star is None else model.regressors[truth.f_star]
     if as_json:
         print_json(
@@ -29,7 +29,7 @@ def command(
                 "shape": model.shape._asdict(),
                 "optimal_value": str(truth.optimal_value),
                 "optimal_return": str(truth.optimal_return),
-                "attainable": attainable(truth),
+                "attainable": attained,
                 "f_star": f_star,
                 "results": [
                     {"id": id, "ok": check.holds, "witness": None if check.holds else check.witness}
@@ -38,7 +38,7 @@ def command(
             }
         )
     else:
-        if warning := caveat(truth):
+        if warning := CAVEATS.get(attained):
             say(warning, "yellow")
         say_facts(
             [
