@@ -14,7 +14,15 @@ from lsvee_checked.files import check_outputs
 from lsvee_checked.guard import Breach
 from lsvee_checked.learner import Subroutine
 from lsvee_checked.runs.options import Options
-from lsvee_checked.runs.transcript import MAX_REGRESSORS, Transcript, describe, numbers_of, save_transcript
+from lsvee_checked.runs.transcript import (
+    MAX_REGRESSORS,
+    Transcript,
+    describe,
+    numbers_of,
+    rounded_up,
+    save_transcript,
+)
+from lsvee_contracts.exact import Q
 from lsvee_contracts.protocol import (
     Environment,
     Observation,
@@ -25,14 +33,18 @@ from lsvee_contracts.protocol import (
     Stopped,
     TransitionCounts,
 )
-from lsvee_contracts.schedules.base import Schedule
+from lsvee_contracts.schedules.adaptive import Adaptive
+from lsvee_contracts.schedules.base import Schedule, Testing, Training
 
 MAX_NUMBERS = 2 * 10**6
-SCHEDULES = ("paper", "tight")
+SCHEDULES = ("paper", "tight", "adaptive")
 """Those whose learner has a Coq program to be replayed through."""
 
-_POSITION_OF_F = {"lsvee": 0, "dfs_learn": 1, "consensus": 1, "td_elim": 1, "explore_on_demand": 0}
-_ENTRIES = ("lsvee",)
+_ENTRIES = ("lsvee", "certified_search")
+_POSITION_OF_F = {
+    **dict.fromkeys((*_ENTRIES, "explore_on_demand", "certify"), 0),
+    **dict.fromkeys(("dfs_learn", "consensus", "td_elim"), 1),
+}
 
 
 class Recorder:
@@ -63,7 +75,11 @@ class Recorder:
             "delta": options.delta,
             "numbers": numbers_of(schedule, options.epsilon, options.delta),
         }
-        self._depth = 0
+        self._adaptive: dict[str, object] | None = None
+        if isinstance(schedule, Adaptive):
+            budget = schedule.certificate_budget(options.epsilon, options.delta)
+            self._adaptive = {"first_size": schedule.first_size, "certificate_budget": budget}
+        self._open: list[str] = []
         self._begin()
 
     def _begin(self) -> None:
@@ -72,6 +88,8 @@ class Recorder:
         self._choices: set[tuple[int, int, int]] = set()
         self._requests: list[dict[str, Any]] = []
         self._survivors: Iterable[int] = ()
+        self._radii: dict[tuple[Q, int, Q], None] = {}
+        self._margins: dict[tuple[Q, int, Q, Q], None] = {}
         self._size = 0
 
     def watching(self, subroutines: Mapping[str, Subroutine]) -> dict[str, Subroutine]:
@@ -83,17 +101,19 @@ class Recorder:
     def _watch(self, name: str, routine: Subroutine) -> Subroutine:
         def nested(run: Any, *arguments: Any) -> Any:
             self._survivors = arguments[_POSITION_OF_F[name]]
-            self._depth += 1
+            if "lsvee" not in self._open:
+                self._note_step(arguments[-1])
+            self._open.append(name)
             try:
                 returned = routine(run, *arguments)
             finally:
-                self._depth -= 1
+                self._open.pop()
             if name in ("dfs_learn", "td_elim"):
                 self._survivors = returned[0]
             return returned
 
         def whole(run: Any, *arguments: Any) -> Any:
-            if self._depth:
+            if self._open:
                 return nested(run, *arguments)
             self._begin()
             try:
@@ -146,6 +166,17 @@ class Recorder:
         F = self._survivor_sets.setdefault(tuple(map(int, self._survivors)), len(self._survivor_sets))
         self._requests.append({"kind": kind, "survivors": F, "n": int(n), **request})
 
+    def _note_step(self, parameters: Any) -> None:
+        """The adaptive loop picks its parameters as it goes, so they are read off its calls."""
+        if isinstance(parameters, Testing | Training):
+            phi: Any = parameters.phi
+            step = parameters.delta, int(parameters.n), rounded_up(phi)
+            if isinstance(parameters, Testing):
+                self._radii[step] = None
+            else:
+                margin: Any = parameters.margin
+                self._margins[*step, rounded_up(margin)] = None
+
     def _grow(self, numbers: int) -> None:
         self._size += numbers
         if self._size > MAX_NUMBERS:
@@ -157,10 +188,12 @@ class Recorder:
     def _save(self, ending: dict[str, Any] | None) -> None:
         predict, N = self._task.regressors().predict, self._task.shape.N
         tables = map(predict, self._observations)
+        steps = self._adaptive and {**self._adaptive, "radii": [*self._radii], "margins": [*self._margins]}
         try:
             transcript = Transcript.model_validate(
                 {
                     **self._head,
+                    "steps": steps,
                     "rows": [[table[f] for f in range(N)] for table in tables],
                     "choices": sorted(self._choices),
                     "survivor_sets": list(self._survivor_sets),

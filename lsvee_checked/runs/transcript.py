@@ -22,6 +22,7 @@ from lsvee_checked.errors import UsageError
 from lsvee_checked.files import MAX_FILE_BYTES, read_json, replacing
 from lsvee_checked.numerals import read_number
 from lsvee_contracts.exact import Exact, Q, Real, ceil
+from lsvee_contracts.schedules.adaptive import Adaptive
 from lsvee_contracts.schedules.base import Schedule, Search
 
 FORMAT = 1
@@ -67,6 +68,18 @@ class Numbers(_Part):
     repeats: bool
 
 
+class Steps(_Part):
+    """What the adaptive loop ran with before its fallback.
+
+    `radii` are (δ, n, radius), and `margins` are (δ, n, the children's radius, margin).
+    """
+
+    first_size: Count
+    certificate_budget: Count
+    radii: list[tuple[Number, Count, Number]]
+    margins: list[tuple[Number, Count, Number, Number]]
+
+
 class _Request(_Part):
     survivors: Index
     """A position in `survivor_sets`."""
@@ -104,7 +117,8 @@ class Ending(_Part):
 class Transcript(_Part):
     """`rows[x][f][a]` is f(x, a). `choices` are the (f, x, a) with which policies were seen to act.
 
-    `ending` is None if a violation cut the run short.
+    `ending` is None if a violation cut the run short. Only an adaptive run has `steps`, and its
+    `numbers` are those of its fallback.
     """
 
     format: Literal[1] = 1
@@ -115,6 +129,7 @@ class Transcript(_Part):
     epsilon: Number
     delta: Number
     numbers: Numbers
+    steps: Steps | None = None
     rows: list[list[list[Number]]]
     choices: list[tuple[Index, Index, Index]]
     survivor_sets: list[list[Index]]
@@ -126,6 +141,8 @@ class Transcript(_Part):
         """What an environment and a class guarantee. Whether the learner was right is for Coq to say."""
         H, K, N, observations = self.shape.H, self.shape.K, self.shape.N, len(self.rows)
         _need(self.shape.M * H <= MAX_UNARY, f"M·H is past the limit of {MAX_UNARY:,}")
+        adaptive = self.schedule == Adaptive.name
+        _need((self.steps is not None) == adaptive, "`steps` must be there for an adaptive run, and no other")
         for x, table in enumerate(self.rows):
             _need([len(row) for row in table] == [K] * N, f"rows[{x}] must have {N} rows of {K} values")
         _need(all(f < N and x < observations for f, x, _ in self.choices), "a choice is out of range")
@@ -160,7 +177,9 @@ def rounded_up(value: Exact) -> Q:
 
 
 def numbers_of(schedule: Schedule, epsilon: Q, delta: Q) -> Numbers:
-    """The parameters that Algorithms 4, 5 and 8 take from `schedule`."""
+    """The parameters that Algorithms 4, 5 and 8 take from `schedule` in a run at (ε, δ)."""
+    if isinstance(schedule, Adaptive):  # they are its fallback
+        delta /= 2
 
     def search(plan: Search) -> SearchNumbers:
         tests = [plan.testing[eta].epsilon_test for eta in range(1, schedule.shape.H)]

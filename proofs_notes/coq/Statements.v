@@ -4,7 +4,7 @@
    `make proofs` fails without it. A "claims:" line names the runtime claims that the theorem states.
    This file imports definitions only: finite distributions ([E], [Pr], [iid], and [whp d delta P] for
    "P fails with probability at most delta"), and the algorithms, which read like the pseudocode. *)
-From Lsvee Require Export Probability.Distribution Algorithm.Lsvee Algorithm.Numbers Algorithm.Adaptive.
+From Lsvee Require Export Probability.Distribution Algorithm.Lsvee Algorithm.Numbers Algorithm.AdaptiveNumbers.
 Open Scope R_scope.
 (* Whole numbers and rationals stand for the reals that they are. *)
 Local Coercion Pos.to_nat : positive >-> nat.
@@ -262,6 +262,10 @@ Definition tight_is_pac : Prop :=
   0 < eps -> 0 < delta <= 1 -> alive F -> tight_schedule eps delta s ->
   guarantees (lsvee s F) delta (fun '(f, _) episodes => optimal eps f /\ episodes <= tight_episodes s).
 
+(* Numbers that pass the test of Algorithm/TightNumbers.v are such a schedule. Python's are put to that test. *)
+Definition tight_checks_sound : Prop := forall (told : setting) (eps delta : Q) v,
+  unmet (tight_checks eps delta v) = [] -> tight_schedule eps delta (tight_of eps v).
+
 (** * The adaptive schedule: ours, not the paper's. See proofs_notes/adaptive.md
 
    The loop picks each sample size n and each share of delta. Whatever they are, a radius is at least
@@ -281,6 +285,10 @@ Definition adaptive_is_pac : Prop :=
   0 < eps -> 0 < delta <= 1 -> alive F -> adaptive_parameters eps delta s ->
   guarantees (certified_search s eps delta F) delta (fun '(f, _) episodes =>
     optimal eps f /\ episodes <= 2 * tight_episodes (fallback s)).
+
+(* Numbers that pass the test of Algorithm/AdaptiveNumbers.v are such a schedule. Python's are put to that test. *)
+Definition adaptive_checks_sound : Prop := forall (told : setting) (eps delta : Q) v w,
+  unmet (adaptive_checks eps delta v w) = [] -> adaptive_parameters eps delta (adaptive_of eps v w).
 
 (** * The checker of `betting`, in a stochastic world *)
 

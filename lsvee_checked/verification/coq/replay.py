@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from lsvee_checked.errors import UsageError
-from lsvee_checked.runs.transcript import Explore, Numbers, Observe, Rollout, Sizes, Transcript
+from lsvee_checked.runs.transcript import Explore, Numbers, Observe, Rollout, Sizes, Steps, Transcript
 from lsvee_checked.verification.coq import sources, terms
 from lsvee_checked.verification.coq.tools import call, evaluate
 from lsvee_checked.verification.items import Item
@@ -21,17 +21,27 @@ from lsvee_contracts.exact import Q
 
 class Tie(NamedTuple):
     """Coq's names for a schedule: its `theorem`, the `checks` of that theorem's hypotheses, and the
-    `schedule` that they are about. The last two are terms in `told`, `eps`, `delta` and `given`.
+    `program` that it is about. The last two are terms in `eps`, `delta` and those of `terms.definitions`.
     """
 
     theorem: str
     checks: str
-    schedule: str
+    program: str
 
 
-TIES = {"paper": Tie("theorem1", "@paper_checks told eps delta given", "schedule_of given")}
+TIES = {
+    "paper": Tie("theorem1", "@paper_checks told eps delta given", "@lsvee told (schedule_of given)"),
+    "tight": Tie(
+        "tight_is_pac", "@tight_checks told eps delta given", "@lsvee told (@tight_of told eps given)"
+    ),
+    "adaptive": Tie(
+        "adaptive_is_pac",
+        "@adaptive_checks told eps delta given taken",
+        "@certified_search told (@adaptive_of told eps given taken) eps delta",
+    ),
+}
 
-PROGRAMS = ("Program", "Lsvee", "Numbers", "Replay")
+PROGRAMS = ("Program", "Lsvee", "Adaptive", "Numbers", "TightNumbers", "AdaptiveNumbers", "Replay")
 """The files of Algorithm/ that a replay needs, each after those that it imports."""
 
 _PREAMBLE = f"""From Coq Require Import String.
@@ -70,12 +80,13 @@ class Coq:
         values = re.findall(r"^\s+= (.*?)\n\s+: ", printed, re.MULTILINE | re.DOTALL)
         return [ast.literal_eval(re.sub(r"%\w+", "", value).replace(";", ",")) for value in values]
 
-    def unmet(self, cases: Iterable[tuple[str, Sizes, Q, Q, Numbers]]) -> list[list[str]]:
-        """For each schedule, shape, ε, δ and numbers: the hypotheses of the theorem that they miss."""
+    def unmet(self, cases: Iterable[tuple[str, Sizes, Q, Q, Numbers, *tuple[Steps, ...]]]) -> list[list[str]]:
+        """For each schedule, shape, ε, δ, numbers and any steps: the theorem's hypotheses that they miss."""
         return self.compute(
             f"Compute let told := {terms.setting(shape)} in let given := {terms.numbers(numbers)} in "
-            f"{_accuracies(epsilon, delta)} unmet ({_tie(name).checks})."
-            for name, shape, epsilon, delta, numbers in cases
+            + "".join(f"let taken := {terms.steps(taken)} in " for taken in steps)
+            + f"{_accuracies(epsilon, delta)} unmet ({_tie(name).checks})."
+            for name, shape, epsilon, delta, numbers, *steps in cases
         )
 
     def replay(self, transcripts: Sequence[Transcript]) -> list[list[Item]]:
@@ -83,7 +94,7 @@ class Coq:
         lines = []
         for i, transcript in enumerate(transcripts):
             tie, let = _tie(transcript.schedule), _accuracies(transcript.epsilon, transcript.delta)
-            program = f"@lsvee told ({tie.schedule}) (seq 0 (@N told))"
+            program = f"{tie.program} (seq 0 (@N told))"
             lines += [
                 f"Module Run{i}.",
                 *terms.definitions(transcript),

@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
-from lsvee_checked.runs.transcript import Explore, Numbers, Observe, SearchNumbers, Sizes, Transcript
+from lsvee_checked.runs.transcript import Explore, Numbers, Observe, SearchNumbers, Sizes, Steps, Transcript
 from lsvee_contracts.exact import Q
 
 _CHUNK = 500
@@ -73,12 +73,21 @@ def numbers(given: Numbers) -> str:
     )
 
 
+def steps(taken: Steps) -> str:
+    def entry(share: Q, n: int, *values: Q) -> str:
+        return f"({rational(share)}, {n:#x}%positive, {', '.join(map(rational, values))})"
+
+    tables = (listed(entry(*row) for row in table) for table in (taken.radii, taken.margins))
+    sizes = f"{taken.first_size:#x}%positive {taken.certificate_budget:#x}%positive"
+    return f"(Build_step_numbers {sizes} {' '.join(tables)})"
+
+
 def _positions(items: Iterable[object]) -> dict[object, int]:
     return {item: i for i, item in enumerate(dict.fromkeys(items))}
 
 
 def definitions(transcript: Transcript) -> Iterator[str]:
-    """Defines `told`, `given` (the numbers), `record` and `choices`."""
+    """Defines `told`, `given` (the numbers), `record`, `choices`, and `taken` if there are steps."""
     values = list(dict.fromkeys(value for table in transcript.rows for row in table for value in row))
     value, value_at = _over_one_denominator(values), _positions(values)
     yield f"Definition value := lookup 0%Q {listed(map(value, values))}."
@@ -87,6 +96,8 @@ def definitions(transcript: Transcript) -> Iterator[str]:
     yield f"Definition rows : list (list int) := {listed(rows)}."
     yield f"Definition told := {setting(transcript.shape, regressors)}."
     yield f"Definition given := {numbers(transcript.numbers)}."
+    if transcript.steps:
+        yield f"Definition taken := {steps(transcript.steps)}."
     yield f"Definition choices := decode {words(chain.from_iterable(transcript.choices))}."
     yield f"Definition alive := lookup [] (map naturals {listed(map(words, transcript.survivor_sets))})."
 
