@@ -76,17 +76,22 @@ class Audit:
         """For the guarantee, for the good events together, and for each of them by its id."""
         events = shares(self.options.schedule, self.shape.K)
         delta = as_fraction(self.options.delta)
-        fell = {record.seed: record.failed_events.split() for record in self.records if record.failed_events}
+        own = self._own_events()
+        fell = {
+            record.seed: ids
+            for record in self.records
+            if (ids := [id for id in record.failed_events.split() if id not in own])
+        }
         checked = {id for record in self.records for id in record.checked_events.split()}
         unchecked = {id for record in self.records for id in record.unchecked_events.split()}
         if self.violations:  # a violation ends its run, and the events that were still to come go unseen
-            unchecked = set(events)
+            unchecked = {*events, *own}
 
         def rate(allotted: Fraction, seeds: list[int], ever: int, seen: bool, blind: bool) -> Rate:
             upper = upper_bound(len(seeds), self.runs)
             known = Rate(allotted, tuple(seeds), ever, upper, "within")
             # The rates share one chance of a false alarm.
-            if lower_bound(len(seeds), self.runs, ALPHA / (len(events) + 2)) > allotted:
+            if lower_bound(len(seeds), self.runs, ALPHA / (len(events) + len(own) + 2)) > allotted:
                 return known._replace(verdict="exceeded")
             if blind or not seen:
                 return known._replace(upper_bound=None, verdict="unchecked" if blind else "never arose")
@@ -95,7 +100,9 @@ class Audit:
         bad = [record.seed for record in self.records if not record.epsilon_optimal]
         return {
             GUARANTEE: rate(delta, bad, len(bad), True, False),
-            ANY_EVENT: rate(delta, list(fell), len(fell), bool(checked), bool(unchecked)),
+            ANY_EVENT: rate(
+                delta, list(fell), len(fell), bool(checked - own.keys()), bool(unchecked - own.keys())
+            ),
             **{
                 id: rate(
                     share * delta,
@@ -106,7 +113,32 @@ class Audit:
                 )
                 for id, share in events.items()
             },
+            **{
+                id: rate(allotted, seeds, len(seeds), id in checked, id in unchecked)
+                for id, allotted in own.items()
+                for seeds in [[record.seed for record in self.records if id in record.failed_events.split()]]
+            },
         }
+
+    def _own_events(self) -> dict[str, Fraction]:
+        """The user's good events, each with the most of δ that a run allotted it.
+
+        They are no part of the paper's union bound, so each counts wherever it failed, first or not.
+        """
+        most = {own.id: Fraction(0) for own in self.options.own_claims() if own.share is not None}
+        for id, _, allotted in (item.partition("=") for r in self.records for item in r.allotted.split()):
+            most[id] = max(most[id], Fraction(allotted))
+        return most
+
+    @property
+    def complete(self) -> bool:
+        """Whether no run left a claim unchecked."""
+        return all(record.complete for record in self.records)
+
+    @property
+    def heading(self) -> str:
+        """The `verdict` for a reader."""
+        return self.verdict + ", and only partly checked" * (self.verdict != "failed" and not self.complete)
 
     @property
     def violations(self) -> tuple[Record, ...]:
@@ -115,14 +147,15 @@ class Audit:
     @property
     def verdict(self) -> Literal["passed", "failed", "undecided"]:
         verdicts = {rate.verdict for rate in self.rates.values()}
-        if self.violations or "exceeded" in verdicts:
+        if self.violations or "exceeded" in verdicts or any(r.strict_failure for r in self.records):
             return "failed"
         return "undecided" if verdicts & {"too few runs", "unchecked"} else "passed"
 
     @property
     def runs_needed(self) -> int:
         """The fewest runs with which this audit could pass."""
-        return runs_needed(float(min(r.allotted for r in self.rates.values() if r.verdict != "never arose")))
+        arisen = (rate for rate in self.rates.values() if rate.verdict != "never arose" and rate.allotted)
+        return runs_needed(float(min(rate.allotted for rate in arisen)))
 
     def to_dict(self) -> dict[str, Any]:
         """What `lsvee audit --json` prints."""
@@ -130,6 +163,7 @@ class Audit:
         return {
             "format": FORMAT,
             "verdict": self.verdict,
+            "complete": self.complete,
             "problem": self.problem,
             "shape": self.shape._asdict(),
             "schedule": options.schedule,
@@ -150,7 +184,7 @@ class Audit:
         }
 
     def __repr__(self) -> str:
-        return f"<Audit {self.verdict}: {self.failures:,} of {self.runs:,} runs not ε-optimal>"
+        return f"<Audit {self.heading}: {self.failures:,} of {self.runs:,} runs not ε-optimal>"
 
 
 def _require_an_end(record: Record) -> None:

@@ -67,4 +67,15 @@ def run_all(
         records = tuple(done[run] for run in range(total))
         if journal:
             journal.finish(records)
+    _require_calls(records)
     return records
+
+
+def _require_calls(records: Sequence[Record]) -> None:
+    """A replacement may go unused in some runs, as a fallback does, but not in all."""
+    never = set.intersection(*(set(record.uncalled.split()) for record in records))
+    if never and all(record.finished for record in records):
+        raise UsageError(
+            f"the replacement for {' and '.join(sorted(never))} was never called in these runs, so they say "
+            "nothing about it"
+        )

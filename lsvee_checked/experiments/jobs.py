@@ -59,13 +59,17 @@ class Job(NamedTuple):
     replay: str
 
 
+def _lenient(options: Options) -> dict[str, Any]:
+    return {**vars(options), "strict": False}
+
+
 def checked_task(source: Source, stepped: bool, options: Options) -> Task:
     """The task of `source`, refused here if every run would refuse it."""
     if isinstance(source, str | os.PathLike):
         source = task_named(os.fspath(source), stepped)
     elif stepped:
         raise UsageError("`stepped` goes with a problem's name or file; otherwise pass a stepped task")
-    return Session(source, **vars(options)).task
+    return Session(source, **_lenient(options)).task
 
 
 def _packed(value: object) -> bytes:
@@ -101,12 +105,14 @@ def _unpacked(data: bytes) -> Any:
 
 
 def perform(job: Job) -> Record:
+    """Under `strict` too the run goes on to its end, since one that is cut short would bias every rate."""
     options = replace(_unpacked(job.options), seed=job.seed)
+    users = [*options.replace.values(), *(own.statement for own in options.own_claims())]
     out_of_budget = None
     try:
-        with _ONE_RUN, blaming([*options.replace.values(), *options.conjectures]):
+        with _ONE_RUN, blaming(users):
             task = _unpacked(job.task)
-            session = Session(task.task() if isinstance(task, Member) else task, **vars(options))
+            session = Session(task.task() if isinstance(task, Member) else task, **_lenient(options))
             session.lsvee()
     except Violation:
         pass
@@ -114,4 +120,4 @@ def perform(job: Job) -> Record:
         out_of_budget = str(error)
     except UsageError as error:
         raise UsageError(f"in the run with seed {job.seed}: {error}") from error
-    return record_of(job.run, session.result(), out_of_budget, job.replay)
+    return record_of(job.run, replace(session.result(), options=options), out_of_budget, job.replay)

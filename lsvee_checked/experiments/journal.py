@@ -39,7 +39,7 @@ def _contents(settings: Sequence[Setting]) -> str:
         task, function = setting.task(), setting.member and setting.member.function
         # A named task counts by its model alone, so that the digest does not move with our private code.
         problem = task.model if task.arguments else task
-        return (problem, setting.options.replace, *filter(None, [function]))
+        return (problem, setting.options.replace, *filter(None, [function, setting.options.own_claims()]))
 
     return fingerprint([of(setting) for setting in settings])
 

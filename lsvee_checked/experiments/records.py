@@ -55,6 +55,17 @@ class Record:
     message: str | None
     """The violation, or the budget or loop cap that ended the run."""
     replay: str
+    allotted: str = ""
+    """For each of the user's good events ID=FRACTION: its shares of δ, summed over this run's calls."""
+    uncalled: str = ""
+    """The replaced subroutines that this run never called."""
+    strict_failure: str | None = None
+    """Under `strict`, the first claim that was excused or unchecked."""
+
+    @property
+    def complete(self) -> bool:
+        """Whether every claim that applied was evaluated."""
+        return not self.unchecked_claims and self.outcome != "unchecked"
 
     @property
     def finished(self) -> bool:
@@ -63,7 +74,7 @@ class Record:
 
 
 def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) -> Record:
-    options = result.options
+    options, failure = result.options, result.failure
     events = {id: tally for id, tally in result.claims.items() if result.claim(id).kind is Kind.EVENT}
     violations = (str(finding) for finding in result.findings if finding.verdict == "violated")
     return Record(
@@ -91,6 +102,9 @@ def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) 
         guarantee_void=" ".join(result.guarantee_void),
         message=out_of_budget or next(violations, result.stopped),
         replay=replay,
+        allotted=" ".join(f"{id}={tally.allotted}" for id, tally in events.items() if tally.allotted),
+        uncalled=" ".join(result.uncalled),
+        strict_failure=str(failure) if failure and failure.verdict != "violated" else None,
     )
 
 

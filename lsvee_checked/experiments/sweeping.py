@@ -42,6 +42,7 @@ class Sweep:
         """What `lsvee sweep --json` prints."""
         return {
             "format": FORMAT,
+            "complete": all(record.complete for record in self.records),
             "problem": self.points[0].records[0].problem,
             "points": [point.to_dict() for point in self.points],
             "slopes": [curve.to_dict() for curve in self.curves],

@@ -34,8 +34,10 @@ def _headline(audit: Audit) -> str:
         return f"a claim was violated in {len(audit.violations):,} of {audit.runs:,} runs"
     if having("exceeded"):
         return f"more failures than δ allows, for {having('exceeded')}"
+    if strict := sum(bool(record.strict_failure) for record in audit.records):
+        return f"under strict, a claim was excused or unchecked in {strict:,} of {audit.runs:,} runs"
     if having("unchecked"):
-        return "the good events could not be checked on this problem"
+        return f"some run could not check {having('unchecked')}"
     if audit.runs < audit.runs_needed:
         return f"too few runs to tell; even with no failure, it takes {audit.runs_needed:,}"
     if having("too few runs"):
@@ -43,11 +45,14 @@ def _headline(audit: Audit) -> str:
     return "each failure rate is within its share of δ, with 95% confidence"
 
 
+def _heading(record: Record) -> str:
+    if record.complete or record.outcome not in ("held", "excused"):
+        return "out of budget" if record.outcome == "budget" else record.outcome
+    return "partly checked" if record.outcome == "held" else "partly checked and excused"
+
+
 def _outcomes(records: Sequence[Record]) -> str:
-    counts = Counter("out of budget" if r.outcome == "budget" else r.outcome for r in records)
-    blind = sum(bool(record.unchecked_claims) for record in records)
-    outcomes = ", ".join(f"{n:,} {outcome}" for outcome, n in sorted(counts.items()))
-    return f"{outcomes}; some claims were unchecked in {blind:,}" if blind else outcomes
+    return ", ".join(f"{n:,} {heading}" for heading, n in sorted(Counter(map(_heading, records)).items()))
 
 
 def say_void(records: Sequence[Record], *, stderr: bool = False) -> None:
@@ -55,18 +60,26 @@ def say_void(records: Sequence[Record], *, stderr: bool = False) -> None:
         ids = ", ".join(dict.fromkeys(" ".join(void).split()))
         line = f"The guarantee is gone in {void.total():,} of {len(records):,} runs: {ids} did not hold."
         say(line, "yellow", stderr=stderr)
+    for name, n in Counter(name for record in records for name in record.uncalled.split()).items():
+        line = f"The replacement for {name} was not called in {n:,} of {len(records):,} runs."
+        say(line, "yellow", stderr=stderr)
 
 
 def say_unfinished(records: Sequence[Record], *, stderr: bool = False) -> None:
-    """The first run that was violated, and the first that ran out of budget."""
-    for outcome in ("violated", "budget"):
-        if record := next((record for record in records if record.outcome == outcome), None):
-            say(f"\nseed {record.seed}: {record.message}\nReplay: {record.replay}", "red", stderr=stderr)
+    """The first run that was violated, the first that ran out of budget, and the first that strict fails."""
+    causes = (
+        ((r, r.message) for r in records if r.outcome == "violated"),
+        ((r, r.message) for r in records if r.outcome == "budget"),
+        ((r, f"under strict, {r.strict_failure}") for r in records if r.strict_failure),
+    )
+    for record, message in filter(None, (next(cause, None) for cause in causes)):
+        line = text.printable(f"seed {record.seed}: {message}")
+        say(f"\n{line}\nReplay: {record.replay}", "red", stderr=stderr)
 
 
 def say_audit(audit: Audit) -> None:
     options, first, last = audit.options, audit.records[0], audit.records[-1]
-    say(f"{audit.verdict}: {_headline(audit)}", _STYLES[audit.verdict])
+    say(f"{audit.heading}: {_headline(audit)}", _STYLES[audit.verdict])
     say_void(audit.records)
     say_facts(
         [

@@ -83,5 +83,7 @@ def command(
         report.save_csv(csv)
     for path in plot or ():
         report.save_plot(path)
-    if cut_short := {record.outcome for record in report.records if not record.finished}:
-        raise typer.Exit(1 if "violated" in cut_short else BudgetError.exit_code)
+    if any(record.outcome == "violated" or record.strict_failure for record in report.records):
+        raise typer.Exit(1)
+    if not all(record.finished for record in report.records):
+        raise typer.Exit(BudgetError.exit_code)
