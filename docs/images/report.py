@@ -19,7 +19,7 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     page = browser.new_page(viewport={"width": WIDTH, "height": 1200})
     page.goto(file.as_uri())
-    height = page.locator("#claims").bounding_box()["y"] - 12
+    height = page.locator("#tree").bounding_box()["y"] - 12
     picture = page.screenshot(clip={"x": 0, "y": 0, "width": WIDTH, "height": height}, full_page=True)
 
 Image.open(io.BytesIO(picture)).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(

@@ -7,6 +7,7 @@ that they can reach, so an edit elsewhere in their file changes nothing. Librari
 
 from __future__ import annotations
 
+import copyreg
 import dis
 import hashlib
 import importlib.util
@@ -107,6 +108,8 @@ def _parts(value: Any) -> list[Any]:
         case type():
             own = {k: v for k, v in vars(value).items() if callable(v) or not k.startswith("__")}
             return [value.__qualname__, value.__bases__, own]
+    if reduce := copyreg.dispatch_table.get(type(value)):  # exact numbers and patterns, among others
+        return [reduce(value)]
     try:
         return [getattr(value, "__wrapped__", None) or getattr(value, "fget", None) or value.__reduce_ex__(4)]
     except TypeError:  # a lock or an open file, say: it counts by its type

@@ -20,6 +20,7 @@ class Call(NamedTuple):
     For a TD-ELIM that eliminated some, `eliminated` has the first 20 with how far each one's risk was above
     the least, to set beside the `margin`. On a product each stands for all that share its pair of factors,
     and `factors` says how many factors of each level are left.
+    `f_star_went` marks the call that eliminated f*.
     """
 
     number: int
@@ -35,6 +36,7 @@ class Call(NamedTuple):
     eliminated: tuple[tuple[int, float], ...] = ()
     margin: float | None = None
     factors: tuple[int, ...] | None = None
+    f_star_went: bool = False
 
 
 def describe(view: CallView, well_formed: bool) -> Call:
@@ -51,6 +53,11 @@ def describe(view: CallView, well_formed: bool) -> Call:
         getattr(result, "agreed", None),
         view.failed,
     )
+    if call.survivors is not None and call.survivors < call.regressors and view.context.truth:
+        f_star = view.context.truth.f_star
+        call = call._replace(
+            f_star_went=f_star is not None and f_star in view.given and f_star not in view.kept
+        )
     if not (well_formed and isinstance(view, TdElimView) and (gone := view.eliminated(MOST_ELIMINATED))):
         return call
     F = view.kept.F

@@ -13,17 +13,16 @@ STYLES = {
     "violated": "bold red",
     "excused": "yellow",
     "unchecked": "cyan",
-    "partly checked": "cyan",
 }
-SUMMARY_LINES = 17
-"""A violation's error takes three more."""
+SUMMARY_LINES = 16
+"""A violation's error takes up to four more."""
 
 
 def say_result(result: Result, in_full: bool = False) -> None:
-    verdict, caveats, facts = text.verdict(result), text.caveats(result), text.facts(result)
+    caveats, facts = text.caveats(result), text.facts(result)
     if result.claims:
         facts.append(("claims", text.census(result) + "; --claims lists them" * (not in_full)))
-    say(f"{verdict}: {text.headline(result)}", STYLES[verdict])
+    say(f"{result.heading}: {text.headline(result)}", STYLES[text.hue(result)])
     for caveat in caveats:
         say(text.printable(caveat), "yellow")
     say_facts(facts)
@@ -37,7 +36,7 @@ def _say_findings(result: Result, lines: int | None) -> None:
     """Where `lines` are too few for all, violations come before excuses."""
     numbered = shown = list(enumerate(result.findings, 1))
     if lines is not None and len(numbered) > lines:
-        shown = sorted(sorted(numbered, key=lambda item: item[1].verdict != "violated")[: lines - 1])
+        shown = sorted(sorted(numbered, key=lambda item: item[1].verdict != "violated")[: max(1, lines - 1)])
     say("False claims, in order:")
     for i, finding in shown:
         line = text.printable(str(finding))

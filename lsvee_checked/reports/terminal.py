@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from rich import box
@@ -91,9 +91,10 @@ def progress(total: int | None = None) -> Iterator[Meter]:
     console = Console(stderr=True)
     counter = TaskProgressColumn("{task.completed:,.0f}/{task.total:,.0f}")
     columns = (BarColumn(), counter, TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
-    with Progress(
+    display = Progress(
         *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_interactive
-    ) as display:
+    )
+    with nullcontext() if display.disable else display:
         _meters.append(Meter(display, total))
         try:
             yield _meters[-1]

@@ -22,9 +22,9 @@ def clip(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
 
 
-def size(n: int) -> str:
+def size(n: int, exact_below: int = 10**7) -> str:
     """A number of regressors, which may be past the range of a float."""
-    if n < 10**7:
+    if n < exact_below:
         return str(n)
     rounded = Context(3).create_decimal(n).normalize()
     return "≈" * (rounded != n) + f"{rounded:e}".replace("+", "")
@@ -76,9 +76,9 @@ def census(result: Result) -> str:
     return ", ".join(f"{counts[word]} {word}" for word in words if counts[word]) or "none was reached"
 
 
-def verdict(result: Result) -> str:
-    """The outcome, except that "held" is kept for a run in which nothing went unchecked."""
-    return "partly checked" if result.outcome == "held" and result.unchecked else result.outcome
+def hue(result: Result) -> str:
+    """The verdict whose colour a run gets."""
+    return "unchecked" if result.outcome == "held" and not result.complete else result.outcome
 
 
 def headline(result: Result) -> str:
@@ -96,17 +96,23 @@ def headline(result: Result) -> str:
     return f"{sentence}; {some} unchecked" if unchecked else sentence
 
 
+def survival(result: Result) -> str:
+    left = f"{size(result.survivor_count)} of {size(result.shape.N)} regressors left"
+    if result.f_star is None:
+        return left
+    which = "f*" if result.f_star == result.regressor else f"f* = {clip(result.f_star, 60)!r}"
+    return f"{left}, {which} {'among' if result.f_star_survived else 'NOT among'} them"
+
+
 def facts(result: Result) -> list[tuple[str, str]]:
     """The figures of a run, as labelled lines."""
-    options, N = result.options, result.shape.N
+    options = result.options
     lines = [
         ("problem", f"{result.problem}: {sizes(result.shape)}"),
         ("schedule", f"{options.schedule}, ε = {options.epsilon}, δ = {options.delta}, seed {options.seed}"),
     ]
     if result.regressor is not None:
-        lines.append(
-            ("policy", f"greedy in {result.regressor!r}; {len(result.survivors)} of {N} regressors left")
-        )
+        lines.append(("policy", f"greedy in {clip(result.regressor, 60)!r}; {survival(result)}"))
     if result.policy_value is not None and result.optimal_value is not None:
         verdict = "within ε" if result.epsilon_optimal else "NOT within ε"
         lines.append(
@@ -137,7 +143,12 @@ def caveats(result: Result) -> list[str]:
     """Why Theorem 1 does not cover this run, if it does not."""
     options, lines = result.options, []
     if result.guarantee_void:
-        lines.append(f"The guarantee is gone: {', '.join(result.guarantee_void)} did not hold.")
+        gone = f"The guarantee is gone: {', '.join(result.guarantee_void)} did not hold."
+        if options.sample_scale < 1:
+            gone += f" --sample-scale {float(options.sample_scale):g} shrank the samples."
+        if options.force and result.guarantee_void != ("assumption.samples",):
+            gone += " --force ran the problem all the same."
+        lines.append(gone)
     if result.optimal_value is not None and result.attainable in CAVEATS:
         lines.append(CAVEATS[result.attainable])
     if options.constants or options.replace:

@@ -13,11 +13,14 @@ FORMAT = 1
 
 
 def trace_to(file: TextIO, task: Task) -> Callable[[Call], None]:
+    names = task.regressors().names
+
     def write(call: Call) -> None:
         line = {
             "format": FORMAT,
             **call._asdict(),
             "path": None if call.path is None else [task.actions[a] for a in call.path],
+            "eliminated": [{"regressor": names[f], "by": by} for f, by in call.eliminated],
             "state": task.model.states[call.state].name if task.model and call.state is not None else None,
         }
         file.write(json.dumps(line, ensure_ascii=False) + "\n")

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import shlex
+from pathlib import Path
 
+from lsvee_checked.environments.catalogue import BUILTINS
 from lsvee_checked.environments.task import Task
 from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.user_code import NAMELESS
@@ -29,7 +32,9 @@ def replay_command(task: Task, options: Options, whole_run: bool = True) -> str:
     if nameless or not (task.arguments or (task.model and not task.stepped and not task.scripted)):
         return f"# in Python, the same call with seed={options.seed}"
     source = list(task.arguments or ["PROBLEM.json"])
-    if source[0].startswith("-"):
+    if moved := Path(source[0]).is_absolute():  # a report is shared, and must not give away its folder
+        source[0] = os.path.relpath(source[0])
+    if source[0].startswith("-") or (moved and source[0].partition(":")[0] in BUILTINS):
         source[0] = f"./{source[0]}"
     command = shell_command("lsvee", "run", *source, *flags)
     return command if task.arguments else f"{command}  # after save_problem(problem, 'PROBLEM.json')"

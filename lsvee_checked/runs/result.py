@@ -80,6 +80,11 @@ class Result:
     attainable: bool | None = None
     uncalled: tuple[str, ...] = ()
     waived: tuple[str, ...] = ()
+    f_star: str | None = None
+    """The first regressor that equals Q*, if there is a model and one does."""
+    f_star_survived: bool | None = None
+    factors_left: tuple[tuple[str, ...], ...] | None = None
+    """Of a product, by level: the factors that some survivor has."""
 
     def claim(self, id: str) -> Claim:
         """The definition of one of the `claims`, the paper's or the user's."""
@@ -164,6 +169,8 @@ class Result:
             "survivors": list(self.survivors),
             "survivor_count": self.survivor_count,
             "factors": self.factors and list(self.factors),
+            "f_star": self.f_star,
+            "f_star_survived": self.f_star_survived,
             "optimal_value": exact(self.optimal_value),
             "optimal_return": exact(self.optimal_return),
             "attainable": self.attainable,

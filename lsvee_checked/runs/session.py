@@ -171,6 +171,7 @@ class Session:
         listed = F if product is None else islice(F.in_order() if isinstance(F, Trellis) else F, MOST_LISTED)
         counts = monitor.context if monitor else learner
         certificate = monitor and monitor.context.certificate
+        f_star = truth.f_star if truth else None
         return Result(
             problem=task.name,
             shape=task.shape,
@@ -179,6 +180,11 @@ class Session:
             factors=None if f is None or product is None else product.factor_names(f),
             survivors=tuple(names[g] for g in listed),
             survivor_count=F.size,
+            f_star=None if f_star is None else names[f_star],
+            f_star_survived=None if f_star is None else f_star in F,
+            factors_left=None
+            if product is None
+            else tuple(tuple(level[i] for i in F.nodes(h)) for h, level in enumerate(product.factors)),
             optimal_value=as_fraction(truth.optimal_value) if truth else None,
             optimal_return=as_fraction(truth.optimal_return) if truth else None,
             attainable=attainable(truth) if truth else None,
@@ -273,7 +279,10 @@ def run(
     """
     session = Session(problem, on_call=on_call, transcript=transcript, **options)
     session.lsvee()
-    result = session.result()
+    return all_called(session.result())
+
+
+def all_called(result: Result) -> Result:
     if result.uncalled:
         raise UsageError(
             f"the replacement for {' and '.join(result.uncalled)} was never called in this run of the "

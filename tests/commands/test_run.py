@@ -25,7 +25,7 @@ def test_the_summary_fits_a_screen_and_names_every_false_claim(cli, schedule):
     arguments = ["run", "random", "--sample-scale", "1e-12", "--schedule", schedule]
     out = cli(*arguments).out
     findings = json.loads(cli(*arguments, "--json").out)["findings"]
-    assert len(out.splitlines()) <= 17
+    assert len(out.splitlines()) <= 16
     assert all(finding["claim"] in out for finding in findings)
     assert f"{len(findings)}. {findings[-1]['claim']}" in cli(*arguments, "--claims").out
 
@@ -35,7 +35,7 @@ def test_a_violation_is_in_the_summary_however_much_was_excused_before_it(capsys
     last = result.findings[-1]._replace(claim="the.last", verdict="violated")
     say_result(replace(result, findings=(*result.findings * 3, last)))
     out = capsys.readouterr().out
-    assert len(out.splitlines()) == 17 and "the.last violated" in out and " more: " in out
+    assert len(out.splitlines()) == 16 and "the.last violated" in out and " more: " in out
 
 
 def test_a_run_with_unchecked_claims_is_not_headed_held(cli):

@@ -149,13 +149,13 @@ def test_a_crash_in_a_replacement_names_the_seed_and_the_line(cli):
     assert "seed 4" in done.err and "line 2" in done.err
 
 
-def test_random_transitions_leave_the_events_unchecked(two_doors):
+def test_random_transitions_void_the_guarantee_and_the_events_are_still_counted(two_doors):
     start, *others = two_doors.states
     move = tuple((target, (start.moves[0][0][1]) / 2) for target in (1, 2))
     problem = replace(two_doors, states=(start._replace(moves=(move, move)), *others))
     report = audit(problem, 2, force=True, schedule="tight")
-    assert report.rates["thm4.estimation"][-2:] == (None, "unchecked")
-    assert report.verdict != "passed"
+    assert report.rates["thm4.estimation"].verdict == "too few runs"
+    assert "assumption.deterministic" in report.to_dict()["guarantee_void"]
 
 
 def test_an_audit_needs_the_truth(two_doors):

@@ -48,7 +48,7 @@ def test_failure_rates_have_exact_intervals_beside_delta(record):
     bad = replace(record, epsilon_optimal=False)
     points = Point({"sample_scale": 1.0}, (record,) * 10), Point({"sample_scale": 0.01}, (bad, record) * 5)
     _, failures, events = Sweep(points).figure().axes
-    assert [list(line.get_ydata()) for line in failures.lines] == [[0.5, 0], [0.1, 0.1]]
+    assert [list(line.get_ydata()) for line in failures.lines] == [[0.5, 0], pytest.approx([0.1, 0.1])]
     assert band(failures) == pytest.approx([0, 0.1871, 0.3085, 0.8129], abs=1e-4)
     assert list(events.lines[0].get_ydata()) == [0, 0]
 

@@ -14,7 +14,7 @@ MINE = """from lsvee_checked import conjecture, good_event, learner
 
 @good_event("consensus", share="1/2")
 def agrees(call):
-    return call.result.agreed
+    return call.agreed
 
 @good_event("consensus", share="1/4")
 def sure(call):
@@ -22,11 +22,11 @@ def sure(call):
 
 @conjecture("consensus", premises=[agrees])
 def resting(call):
-    return call.result.agreed
+    return call.agreed
 
 @conjecture("consensus")
 def false(call):
-    return call.result.agreed
+    return call.agreed
 
 @conjecture("consensus")
 def crashes(call):

@@ -54,3 +54,10 @@ def test_a_later_release_opens_a_finished_sweep_and_does_not_add_to_an_unfinishe
 def test_a_transcript_loads_whole():
     stored = json.loads((STORED / "transcript.json").read_text("utf-8"))
     assert stored.items() <= load_transcript(STORED / "transcript.json").model_dump(mode="json").items()
+
+
+def test_results_of_format_2_load_whole():
+    file = STORED.parent / "2" / "audit.jsonl"
+    rows = list(map(json.loads, file.read_text("utf-8").splitlines()))
+    for record, row in zip(load_results(file), rows, strict=True):
+        assert {**row, **vars(record)} == row and record.allotted

@@ -18,8 +18,8 @@ from lsvee_checked.reports.html.paths import PathTree
 from lsvee_checked.reports.html.survivors import MAX_STEPS, History, draw_chart
 
 
-def training(path, before, after):
-    return Call(1, None, "td_elim", path, None, 1, before, after, None, ())
+def training(path, before, after, number=1):
+    return Call(number, None, "td_elim", path, None, 1, before, after, None, ())
 
 
 def test_the_command_and_python_write_the_same_page(cli, tmp_path):
@@ -41,7 +41,13 @@ def test_python_raises_a_violation_after_writing(two_doors, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "code"), [(["needle"], 3), (["lock", "--max-calls", 2], 4), (["lock", "--epsilon", 2], 2)]
+    ("arguments", "code"),
+    [
+        (["needle"], 3),
+        (["lock", "--max-calls", 2], 4),
+        (["lock", "--epsilon", 2], 2),
+        (["lock", "--schedule", "adaptive", "--replace", "lsvee=lsvee_checked.learner:lsvee"], 2),
+    ],
 )
 def test_a_run_with_no_result_leaves_the_old_page(cli, tmp_path, arguments, code):
     (tmp_path / "r.html").write_text("old")
@@ -71,7 +77,7 @@ def test_memory_stops_growing():
     tracemalloc.start()
     for _ in range(2):
         for i in range(20_000):
-            call = training(tuple(rng.randbytes(6)), 9, 1 + i % 2)
+            call = training(tuple(rng.randbytes(6)), 9, 1 + i % 2, history.calls + 1)
             tree.add(call)
             history.add(call)
         used.append(tracemalloc.get_traced_memory()[0])
@@ -84,23 +90,28 @@ def test_a_long_history_keeps_true_steps_and_the_largest_eliminations():
     history, left, truth = History(), 10**6, {}
     for number in range(1, 10_001):
         removed = 1000 if number % 1250 == 0 else 1
-        history.add(training((), left, left - removed))
+        history.add(training((), left, left - removed, number))
         truth[number] = left = left - removed
     assert MAX_STEPS / 4 < len(history.steps) <= MAX_STEPS
     assert history.steps == sorted(history.steps)
     assert dict(history.steps).items() <= truth.items()
     assert history.steps[-1] == (10_000, left)
-    assert [number for number, _ in history.largest] == list(range(1250, 10_001, 1250))
+    assert {call.number for call in history.largest} > set(range(1250, 10_001, 1250))
 
 
-@pytest.mark.parametrize(("N", "left", "height"), [(8, 2, 0.25), (256, 16, 0.5), (256, 1, 0), (256, 0, 0)])
-def test_the_chart_puts_a_step_on_its_scale(N, left, height):
+@pytest.mark.parametrize(
+    ("N", "left", "y"),
+    [(8, 2, 750), (256, 16, 500), (256, 1, 1000), (256, 0, 1000), (10**400, 10**100, 750)],
+    ids=lambda n: str(n)[:5],
+)
+def test_the_chart_puts_a_step_on_its_scale(N, left, y):
     history = History()
-    for before, after in [(N, N), (N, left), (left, left), (left, left)]:
-        history.add(training((), before, after))
+    for number, (before, after) in enumerate([(N, N), (N, left), (left, left), (left, left)], 1):
+        history.add(training((), before, after, number))
     chart = draw_chart(history, N)
-    assert chart.corners == [(0, 1), (0.5, pytest.approx(height))]
-    assert (chart.x_ticks[2], chart.y_ticks[max(1, left)]) == (0.5, pytest.approx(height))
+    assert chart.path(chart.lines[0]) == f"M0 0H500V{y}H1000"
+    assert chart.x.ticks["2"] == 0.5
+    assert chart.y.ticks[{0: "1", 10**100: "1e100"}.get(left, str(left))] == pytest.approx(1 - y / 1000)
 
 
 @pytest.mark.parametrize(

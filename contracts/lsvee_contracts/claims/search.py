@@ -42,7 +42,7 @@ def thm5_bias(values: Mapping[int, Num], eta: Num, phi: Num, sqrt_k: Num) -> Che
 def thm5_calls(T: int, states: Sequence[int], M: int, H: int) -> Check:
     """One DFS-LEARN calls TD-ELIM T ≤ MH times, and at most once a state."""
     if T <= M * H and len(set(states)) < len(states):
-        return Check(False, len(states), len(set(states)), witness="a state was trained twice")
+        return Check(False, witness="a state was trained twice")
     return at_most(T, M * H)
 
 

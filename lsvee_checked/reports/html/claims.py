@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lsvee_checked.monitor.scoreboard import Tally
 from lsvee_checked.numerals import show
+from lsvee_checked.reports import text
 from lsvee_checked.runs.result import VERDICTS, Finding, Result
 from lsvee_contracts.claims.registry import Claim
 
@@ -23,10 +24,7 @@ class Row(NamedTuple):
 
 def standing(tally: Tally) -> str:
     """A claim is "held" only if every evaluation was made and true, and one of them had content."""
-    for verdict in ("violated", "excused", "unchecked"):
-        if getattr(tally, verdict):
-            return verdict
-    return "held" if tally.held > tally.vacuous else "vacuous" if tally.held else "unreached"
+    return text.label(tally) or "unreached"
 
 
 def claim_rows(result: Result) -> list[Row]:

@@ -8,20 +8,37 @@ from typing import Unpack
 
 from lsvee_checked.environments.task import Task
 from lsvee_checked.files import replacing
-from lsvee_checked.monitor.watch import Call
+from lsvee_checked.monitor.trace import MOST_ELIMINATED, Call
 from lsvee_checked.reports.html.diagram import draw_tree
 from lsvee_checked.reports.html.paths import PathTree
 from lsvee_checked.reports.html.render import render
 from lsvee_checked.reports.html.survivors import History, draw_chart
+from lsvee_checked.reports.html.symbols import symbols
 from lsvee_checked.runs.options import OptionArguments
 from lsvee_checked.runs.result import Result, Violation
-from lsvee_checked.runs.session import Session
+from lsvee_checked.runs.session import Session, all_called
 from lsvee_contracts.model import Problem
 
 
-def render_page(result: Result, task: Task, tree: PathTree, history: History) -> str:
-    diagram, chart = draw_tree(tree, task, result), draw_chart(history, task.shape.N)
-    return render("page.html", result, task=task, diagram=diagram, history=history, chart=chart)
+def render_page(
+    result: Result, task: Task, tree: PathTree, history: History, f_star: int | None = None
+) -> str:
+    regressors = task.regressors()
+    return render(
+        "page.html",
+        result,
+        task=task,
+        names=regressors.names,
+        product=regressors.product,
+        truth_factors=None
+        if f_star is None or not regressors.product
+        else regressors.product.factor_names(f_star),
+        MOST_ELIMINATED=MOST_ELIMINATED,
+        diagram=draw_tree(tree, task, result),
+        history=history,
+        chart=draw_chart(history, task.shape.N),
+        symbols=symbols(result, result.options.schedule_for(task.shape)),
+    )
 
 
 def run_to_html(
@@ -50,8 +67,9 @@ def run_to_html(
             session.lsvee()
         except Violation as error:
             violation = error
-        result = session.result()
-        scratch.write_text(render_page(result, session.task, tree, history), encoding="utf-8")
+        result = session.result() if violation else all_called(session.result())
+        f_star = session.truth.f_star if session.truth else None
+        scratch.write_text(render_page(result, session.task, tree, history, f_star), encoding="utf-8")
     if violation:
         raise violation
     return result

@@ -25,6 +25,10 @@ def clip(words: str, limit: int = MAX_NAME) -> str:
     return words if len(words) <= limit else f"{words[: half - 1]}…{words[-half:]}"
 
 
+def many(n: int) -> str:
+    return f"{n:,}" if n < 10**7 else text.size(n)
+
+
 def typeset(statement: str) -> str:
     """Raises and lowers the scripts of V^{f*} and π_f, in a claim's statement that is already escaped."""
 
@@ -51,7 +55,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(clip=clip, commas="{:,}".format, share=text.share, typeset=typeset)
+    templates.filters.update(clip=clip, commas="{:,}".format, many=many, share=text.share, typeset=typeset)
     templates.globals.update(text=text, Kind=Kind)
     return templates
 
