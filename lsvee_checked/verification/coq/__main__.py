@@ -1,13 +1,14 @@
 """`make proofs`."""
 
 import sys
+from itertools import chain
 
 from lsvee_checked.errors import LsveeError
-from lsvee_checked.verification.coq.proofs import check
+from lsvee_checked.verification.coq import proofs, tie
 
 if __name__ == "__main__":
     try:
-        for passed in check():
+        for passed in chain(proofs.check(), tie.check()):
             print(passed, flush=True)
     except LsveeError as error:
         sys.exit(f"error: {error}")
