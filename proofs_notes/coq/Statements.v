@@ -230,7 +230,8 @@ Definition theorem6 : Prop := forall (told : setting) (hidden : world) (assumed 
 
 (** * The tight schedule: ours, not the paper's. See proofs_notes/tight.md
 
-   As above, sizes and logarithms may be rounded up. So may J, the number of tests that may fail. *)
+   As above, sizes and logarithms may be rounded up. So may J, the number of tests that may fail.
+   L may not go far up, since a wider margin keeps worse regressors. *)
 Section Tight.
 Context {told : setting}.
 Definition tight_phi (eps : R) := eps / (5 * H * (7 * sqrt K + 4)).
@@ -285,6 +286,10 @@ Definition adaptive_is_pac : Prop :=
   0 < eps -> 0 < delta <= 1 -> alive F -> adaptive_parameters eps delta s ->
   guarantees (certified_search s eps delta F) delta (fun '(f, _) episodes =>
     optimal eps f /\ episodes <= 2 * tight_episodes (fallback s)).
+
+(* Neither theorem is empty: every world of the model, such as that of [hypotheses_can_be_met], has both schedules. *)
+Definition our_schedules_exist : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) (eps delta : R),
+  0 < eps -> 0 < delta <= 1 -> (exists s, tight_schedule eps delta s) /\ exists s, adaptive_parameters eps delta s.
 
 (* Numbers that pass the test of Algorithm/AdaptiveNumbers.v are such a schedule. Python's are put to that test. *)
 Definition adaptive_checks_sound : Prop := forall (told : setting) (eps delta : Q) v w,

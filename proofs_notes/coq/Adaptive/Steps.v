@@ -49,6 +49,16 @@ Proof. intros ?%alive_size. apply (le_INR 1); lia. Qed.
 Lemma ln_fewer x y share : 0 < x <= y -> 0 < share -> ln (x / share) <= ln (y / share).
 Proof. intros ? ?%Rinv_0_lt_compat. apply ln_mono; nra. Qed.
 
+(* A certificate's mean return is within the radius of its policy's value.
+   claims: adaptive.return_event *)
+Lemma return_likely f m share : 1 <= INR N -> 0 < Q2R share -> let phi := Q2R (radius s share m) in
+  whp (iid (episode f H start) (Pos.to_nat m)) (Q2R share) (fun draws =>
+    - phi <= Q2R (total_payoff draws * (1 # m)) - value f H start <= phi).
+Proof.
+  intros Some Share. destruct (radius_suffices share m Share) as [Radius Large]. apply payoff_estimate_accurate; auto.
+  eapply Rle_trans; [apply ln_fewer|exact Large]; lra.
+Qed.
+
 (* While f* is alive, a certificate has V* <= U and Lo <= V(pi_f), at any sample size.
    claims: adaptive.upper adaptive.lower *)
 Theorem certify_safe F m share keep t b : alive F -> 0 < Q2R share -> 2 * Q2R share <= b ->
@@ -57,11 +67,10 @@ Theorem certify_safe F m share keep t b : alive F -> 0 < Q2R share -> 2 * Q2R sh
     (length taken <= keep)%nat /\ Forall (fun p => Forall valid (prefixes p)) taken /\
     t' = t + 2 * size m /\ b' = b - 2 * Q2R share).
 Proof.
-  intros Alive Share Budget. destruct (radius_suffices share m Share) as [Radius Large]. pose proof (N_ge_1 F Alive).
+  intros Alive Share Budget.
   eapply safe_then; [apply (estimate_safe [] F (H - 1) m share); [easy|lra]|].
   replace (S (H - 1)) with H by (pose proof H_positive; lia). intros V t1 b1 (Accurate & -> & ->); cbv zeta.
-  eapply safe_draw; [apply rollout_asks|apply (payoff_estimate_accurate _ m _ (Q2R share) Radius Share)|lra|].
-  { eapply Rle_trans; [apply ln_fewer|exact Large]; lra. }
+  eapply safe_draw; [apply rollout_asks|apply (return_likely _ m share (N_ge_1 F Alive) Share)|lra|].
   cbv beta; intros draws [_ Draws]%possible_iid Close; auto. apply safe_return. split; [|split; [|split; [|lra]]].
   - destruct (first_best_spec V F f_star (proj1 Alive)), (Accurate f_star (proj1 Alive)) as [_ Star].
     change (state_at []) with start in Star. rewrite predicted_star in Star by constructor. rewrite Q2R_minus, Q2R_plus. lra.

@@ -66,8 +66,25 @@ Proof.
       cbn [trained tight_analysis]; unfold tight_bias; fold radius; rewrite S_INR; lra.
 Qed.
 
+(* Survivors differ by at most B_eta at a child that DFS-LEARN has visited, and by B_eta - 4 phi where it has trained.
+   claims: tight.bias *)
+Corollary tight_spreads eta : (eta < H)%nat -> visits plan tight_analysis eta /\ descends plan tight_analysis eta.
+Proof.
+  pose proof tight_adequate. intros Deep; split; [|now apply descend_safe].
+  destruct eta; [now apply visits_the_end|apply visits_if_descends, descend_safe; auto; lia].
+Qed.
+
 Definition brackets (V_star : Q) (F : survivors) :=
   forall f, In f F -> - tight_bias eps H <= Q2R V_star - predicted f H start <= tight_bias eps H.
+
+(* Once the root is trained, f* is alive, the root is solved, and the estimate of V* is within B_H of every survivor's.
+   claims: tight.pre *)
+Lemma root_ready F G V : after_training tight_analysis F G H start V -> alive G /\ Solved G H start /\ brackets (V (hd O G)) G.
+Proof.
+  intros ([_ Alive] & Accurate & Settled & Root). do 2 (split; [easy|]). pose proof (alive_first G Alive) as First.
+  intros f Member. destruct tight_constants as [Radius _], (Accurate _ First) as [_ Close].
+  pose proof (Settled _ _ First Member) as Above; pose proof (Settled _ _ Member First) as Below. cbn in Above, Below, Close. lra.
+Qed.
 
 (* A policy that passes the test is eps-optimal. One that fails leaves the solved states with probability above eps/5.
    claims: tight.fail *)
@@ -82,6 +99,8 @@ Proof.
   destruct (decides_spec _ _ (Qabs (estimate - V_star)) Demand) as [Gap|Gap];
     rewrite Q2R_abs, Q2R_minus in Gap; unfold optimal, Solved, Rabs in *; destruct Rcase_abs; lra.
 Qed.
+(* A test's mean return is within eps/32 of the policy's value.
+   claims: tight.policy_event *)
 Lemma estimate_likely f : whp (iid (episode f H start) (Pos.to_nat (n1 s))) test_share (fun draws =>
   - (eps / 32) <= Q2R (total_payoff draws * (1 # n1 s)) - value f H start <= eps / 32).
 Proof.
@@ -217,17 +236,14 @@ Proof.
   pose proof (Rmult_le_compat_l _ _ _ (Rlt_le _ _ Call) Calls). pose proof (Rmult_le_compat_l _ _ _ (Rlt_le _ _ Per_call) Calls).
   pose proof (few_prefixes 0 J [] prefixes_of_none Tests).
   eapply safe_then; [apply (dfs_learn_safe plan _ tight_adequate); [apply valid_root|easy|unfold calls_left in *; nra]|].
-  intros [G V] t1 b1 ((Narrows & Accurate & Settled & Root) & Used & Spent).
+  intros [G V] t1 b1 (Trained & Used & Spent). cbn [length] in Trained. rewrite Nat.sub_0_r in Trained.
+  apply root_ready in Trained as (Alive' & Root & Brackets).
   destruct attempts_suffice as (lambda & Lambda & Small). unfold explore_on_demand, tight_episodes; fold T plan.
   assert (exists j, iterations s = S j /\ INR j = J) as (j & -> & Same).
   { unfold J in Tests |- *. destruct (iterations s) as [|j]; [simpl in Tests; lra|]. exists j; rewrite S_INR; split; [easy|lra]. }
   assert ((J + 1) * test_share = delta / 4) by (unfold test_share; field; lra).
   eapply safe_mono; [apply (tests_safe lambda _ Lambda) with (slow := delta / 4); rewrite ?Same; auto|].
-  - apply Narrows.
-  - pose proof (alive_first G (proj2 Narrows)) as First. intros f Member. destruct tight_constants as [Radius _].
-    pose proof (Settled _ _ First Member) as Above; pose proof (Settled _ _ Member First) as Below.
-    destruct (Accurate _ First) as [_ Close]. cbn in Above, Below, Close. rewrite Nat.sub_0_r in Above, Below, Close. lra.
-  - now intros p [<-|[]].
+  - intros p [<-|[]]. cbn [length]. now rewrite Nat.sub_0_r.
   - replace (J - J) with 0 by ring. apply prefixes_of_none.
   - lra.
   - unfold calls_left in *; lra.

@@ -104,4 +104,9 @@ Proof.
   intros Share Large. eapply whp_mono; [auto|exact (excess_risk_likely _ _ n L delta Share Large mgf_for_error)|lra|].
   intros draws _ Good f ?%Good; lra.
 Qed.
+(* On that event, a regressor whose risk is within the margin of that of f* has a small squared error.
+   claims: tight.error *)
+Lemma survivor_error f excess rate : 15 * mean_square s children f - 32 * excess <= 48 * phi ^ 2 + 96 * rate ->
+  excess <= 2 * phi ^ 2 + rate -> 15 * mean_square s children f <= 112 * phi ^ 2 + 128 * rate.
+Proof. lra. Qed.
 End SquaredLoss.

@@ -67,7 +67,7 @@ Proof.
   pose proof (fun f => survive_iff margin _ (empirical_risk children n draws) F f Decides) as Survives.
   assert (Small : forall f, In f G -> In f F /\ mean_square s children f <= 25 * phi ^ 2).
   { intros f [Member Near]%Survives. split; [easy|]. specialize (Near f_star (proj1 Alive)).
-    specialize (Errors f Member). pose proof (pow2_ge_0 phi). lra. }
+    pose proof (survivor_error _ _ _ _ _ _ (Errors f Member) Near). pose proof (pow2_ge_0 phi). lra. }
   split; [apply narrows_filter, Survives; [|split; [apply Alive|]]; easy|]. split; [|split].
   - intros f [Member _]%Small. now apply Accurate.
   - intros f g ?%Small ?%Small. apply (spread_small eta s F children); auto. apply Ready.
