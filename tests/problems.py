@@ -1,5 +1,8 @@
 """Tiny problems and helpers that several test folders share."""
 
+import itertools
+from dataclasses import replace
+
 import lsvee_checked as lsvee
 from lsvee_contracts.exact import Q
 
@@ -39,3 +42,14 @@ def result_of(problem, **options):
 def verdicts(result):
     """The claims that were false, each with its verdict."""
     return {finding.claim: finding.verdict for finding in result.findings}
+
+
+def expanded(problem):
+    """A product class written out as a table, in the order of `itertools.product`."""
+    factors = problem.regressors.factors
+    choices = list(itertools.product(*(range(len(level)) for level in factors)))
+    names = tuple(" ".join(level[i] for level, i in zip(factors, choice, strict=True)) for choice in choices)
+    table = tuple(
+        tuple(rows[choice[problem.levels[x]]] for choice in choices) for x, rows in enumerate(problem.table)
+    )
+    return replace(problem, regressors=names, table=table)

@@ -114,7 +114,7 @@ class Result:
         """The `outcome` for a reader. "held" is kept for a run in which everything was checked."""
         if self.complete or self.outcome in ("violated", "unchecked"):
             return self.outcome
-        return "partly checked" if self.outcome == "held" else "partly checked, and excused"
+        return "partly checked" if self.outcome == "held" else "excused, partly checked"
 
     @property
     def failure(self) -> Finding | None:

@@ -107,6 +107,8 @@ def test_links_and_ids_in_the_notes_lead_somewhere(root, name):
         assert anchors.count(link) == 1 or (root / "proofs_notes" / link).is_file(), link
     known = {*CLAIMS, *RESULTS, *(found.id for found in evidence.everything())}
     cited = {t.content for t in tokens if t.type == "code_inline"}
-    assert {
-        id for id in cited if re.fullmatch(r"(thm|lemma|prop|cor)\d(\.\S+)?", id)
-    } <= known or name == "ledger"
+    files = (".md", ".py", ".v")
+    ids = {
+        id for id in cited if re.fullmatch(r"(thm|lemma|prop|cor)\d(\.\S+)?", id) and not id.endswith(files)
+    }
+    assert ids <= known

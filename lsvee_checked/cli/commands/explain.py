@@ -55,7 +55,8 @@ def command(
     id: Annotated[
         str | None,
         typer.Argument(
-            metavar="[ID]", help='A result (thm3, "Lemma 4"), a claim (thm3.bias) or an item (same-action).'
+            metavar="[ID]",
+            help='A subroutine (td_elim), a result (thm3, "Lemma 4"), a claim (thm3.bias) or an item.',
         ),
     ] = None,
     as_json: options.Json = False,
@@ -66,6 +67,10 @@ def command(
     entry = explain(id)
     if as_json:
         print_json({"format": FORMAT, **entry})
+    elif "contract" in entry:
+        for line in entry["contract"]["help"].splitlines():
+            say(line)
+        say("\n`lsvee explain ID` gives a claim's premises, predicate and evidence.")
     elif id is None:
         rows = [[r["id"], r["title"], " ".join(c["id"] for c in r["claims"])] for r in entry["results"]]
         say_table(["id", "result", "claims"], rows, left=3)

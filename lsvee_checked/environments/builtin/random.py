@@ -31,7 +31,7 @@ def shared(H: int = 3, K: int = 2, M: int = 3, N: int = 32, X: int = 2, seed: in
 
 
 def _generate(name: str, H: int, K: int, M: int, N: int, X: int, seed: int) -> Problem:
-    check_size(H, H * M * (X + 1), K, N)
+    check_size(H, (1 + (H - 1) * M) * X + H * (name == "shared"), K, N)
     rng = np.random.default_rng(seed)
     observations: dict[str, int] = {}
     levels: list[list[State]] = []

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import difflib
+import inspect
 import reprlib
 from typing import Any, TypeAlias
 
 from lsvee_checked.errors import UsageError
+from lsvee_checked.learner import SUBROUTINES, Subroutine
+from lsvee_checked.runs.algorithms import ALGORITHMS
 from lsvee_checked.verification.coq.sources import FOLDER, Theorem
 from lsvee_checked.verification.ledger import evidence
 from lsvee_checked.verification.ledger.evidence import Evidence
 from lsvee_checked.verification.ledger.results import OURS, RESULTS, Result
 from lsvee_contracts.catalogue import CLAIMS
+from lsvee_contracts.claims.contract import contract_of
 from lsvee_contracts.claims.registry import Claim
 
 Entry: TypeAlias = dict[str, Any]
@@ -58,6 +62,15 @@ def result_entry(result: Result) -> Entry:
     }
 
 
+def _contract_entry(subroutine: Subroutine) -> Entry:
+    sections = contract_of(subroutine).sections()
+    return {
+        "subroutine": subroutine.__name__,
+        "help": inspect.getdoc(subroutine),
+        "sections": {heading: [claim_entry(claim) for claim in claims] for heading, claims in sections},
+    }
+
+
 def _plain(name: str) -> str:
     return "".join(name.casefold().split())
 
@@ -66,14 +79,18 @@ def explain(name: str | None = None) -> Entry:
     """The `results`, `claims` and `items` that an id, or a title such as "Lemma 4", stands for.
 
     An item of a layer, such as an erratum, comes with the claims that it bears on. None gives every result.
+    A subroutine's name gives its `contract`.
     """
     id = _plain(name or "")
+    for algorithm in ALGORITHMS.values():
+        if subroutine := algorithm.subroutines.get(id.replace("-", "_")):
+            return {"results": [], "claims": [], "items": [], "contract": _contract_entry(subroutine)}
     results = [r for r in RESULTS.values() if name is None or id in (r.id, _plain(r.title))]
     if results:
         return {"results": [result_entry(result) for result in results], "claims": [], "items": []}
     items = [] if id in CLAIMS else [found for found in evidence.everything() if _plain(found.id) == id]
     if not items and id not in CLAIMS:
-        known = {*RESULTS, *CLAIMS, *(found.id for found in evidence.everything())}
+        known = {*SUBROUTINES, *RESULTS, *CLAIMS, *(found.id for found in evidence.everything())}
         near = difflib.get_close_matches(id[:100], known, n=5)
         hint = f"similar: {', '.join(near)}" if near else "`lsvee explain` lists the results"
         raise UsageError(f"the ledger has no entry {reprlib.repr(name)}; {hint}")
