@@ -11,6 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from lsvee_checked.environments.sampler import Distribution, Intervals, Sampler
+from lsvee_contracts import sums
 from lsvee_contracts.episodes import Detour, Episode, EpisodeCounts, Step
 from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.model import Emission, Problem
@@ -40,7 +41,7 @@ class CountedEnvironment:
         return self._draw(path, n, lambda s: self._transitions(s, tuple(weights)))
 
     def rollout(self, policy: Policy, n: int, keep: int) -> Rollouts:
-        total = ZERO
+        earnings: list[Q] = []
         starts = Counter(self._sampler.counts(n, self._start))
         arrivals: Counter[int | None] = Counter(dict(starts.items()))
         urns: dict[int | None, Counter[tuple[int, int | None]]] = {}
@@ -53,12 +54,15 @@ class CountedEnvironment:
                 if visits := seen.get(emission.observation):
                     a = policy.act(emission.observation)
                     earned, targets = self._step(s, emission, a, visits)
-                    total += earned
+                    earnings.append(earned)
                     for target, count in targets:
                         arrivals[target] += count
                         urns[s][a, target] += count
         stream = self._sampler.fork()
-        return Rollouts(total, cache(lambda: [_take_path(starts, urns, stream) for _ in range(min(n, keep))]))
+        return Rollouts(
+            sums.total(earnings),
+            cache(lambda: [_take_path(starts, urns, stream) for _ in range(min(n, keep))]),
+        )
 
     def play(self, policy: Policy, counts: Mapping[Detour | None, int]) -> dict[Detour | None, EpisodeCounts]:
         """Whole episodes seldom repeat, so these are drawn one by one."""
@@ -103,7 +107,7 @@ class CountedEnvironment:
             drawn = self._sampler.counts(n, Distribution(((r, t), p) for r, t, p in e.joint[a])).items()
             return sum((r * count for (r, _), count in drawn), ZERO), [(t, count) for (_, t), count in drawn]
         rewards = self._sampler.counts(n, Distribution(e.rewards[a]))
-        earned = sum((r * count for r, count in rewards.items()), ZERO)
+        earned = sums.total(r * count for r, count in rewards.items())
         return earned, self._move(s, a, n).items() if self.problem.states[s].moves else [(None, n)]
 
     def _move(self, s: int, a: int, n: int) -> dict[int, int]:

@@ -29,6 +29,7 @@ T = TypeVar("T")
 _NORMAL_VARIANCE = 2.0**30
 _NUMPY_TRIALS = 2**34
 _THINNED = 2**32
+_DENOMINATORS = 256
 
 
 class Coin(NamedTuple):
@@ -46,13 +47,27 @@ class Coin(NamedTuple):
 
 
 class Distribution(Generic[T]):
-    """Outcomes in proportion to their weights, as a chain of coins."""
+    """Outcomes in proportion to their weights, as a chain of coins.
+
+    Each coin of a chain would carry the denominators of all that follow it. So where there are many, one
+    coin chooses between two `halves`.
+    """
 
     def __init__(self, weighted: Iterable[tuple[T, Q]]) -> None:
-        *others, (self.last, left) = [(outcome, weight) for outcome, weight in weighted if weight > 0]
-        left += sum((weight for _, weight in others), ZERO)
+        positive = [(outcome, weight) for outcome, weight in weighted if weight > 0]
+        self.halves: tuple[Coin, Distribution[T], Distribution[T]] | None = None
         self.chain: list[tuple[T, Coin]] = []
-        for outcome, weight in others:
+        self.last = positive[-1][0]
+        if len(positive) > _DENOMINATORS and len({w.denominator for _, w in positive}) > _DENOMINATORS:
+            first, second = (
+                Distribution(half)
+                for half in (positive[: len(positive) // 2], positive[len(positive) // 2 :])
+            )
+            self.weight: Q = first.weight + second.weight
+            self.halves = Coin.of(first.weight / self.weight), first, second
+            return
+        self.weight = left = sum((weight for _, weight in positive), ZERO)
+        for outcome, weight in positive[:-1]:
             self.chain.append((outcome, Coin.of(weight / left)))
             left -= weight
 
@@ -86,7 +101,13 @@ class Sampler:
 
     def counts(self, n: int, distribution: Distribution[T]) -> dict[T, int]:
         """How often each outcome comes up in n draws. Outcomes that never do are left out."""
-        counts = {}
+        counts: dict[T, int] = {}
+        if distribution.halves:
+            coin, first, second = distribution.halves
+            count = self.binomial(n, coin)
+            for share, half in ((count, first), (n - count, second)):
+                counts |= self.counts(share, half) if share else {}
+            return counts
         for outcome, coin in distribution.chain:
             if count := self.binomial(n, coin):
                 counts[outcome] = count

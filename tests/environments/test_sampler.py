@@ -80,3 +80,12 @@ def test_the_joint_law_of_a_small_sample():
     seen = Counter(tuple(map(sampler.counts(3, law).get, range(3), [0] * 3)) for _ in range(DRAWS))
     expected = [DRAWS * stats.multinomial(3, list(map(float, chances))).pmf(cell) for cell in seen]
     assert stats.chisquare(list(seen.values()), expected).pvalue > LEVEL
+
+
+def test_outcomes_with_many_denominators_are_split_in_halves():
+    weights = {i: Q(1, i) for i in range(1, 1001)}
+    law, sampler, n = Distribution(weights.items()), Sampler(np.random.default_rng(0)), 10**30
+    counts, whole = sampler.counts(n, law), sum(weights.values())
+    assert (law.halves is not None, sum(counts.values()), list(counts)) == (True, n, list(weights))
+    assert all(abs(Q(counts[i], n) - weight / whole) < Q(1, 10**14) for i, weight in weights.items())
+    assert list(sampler.counts(1, law).values()) == [1]
