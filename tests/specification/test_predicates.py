@@ -199,7 +199,7 @@ def test_a_failure_names_its_regressors_and_both_sides():
         "it was eliminated",
     )
     assert search.thm5_calls(3, [0, 1, 1], 3, 3) == Check(False, witness="a state was trained twice")
-    assert search.thm5_calls(3, [0, 1, 1], 3, 3) == Check(False, witness="a state was trained twice")
+    assert astuple(search.thm5_calls(16, [1, 1], 3, 5))[:3] == (False, 16, 15)
     assert exploration.lemma7(False, 7, 5, 12).witness == "a policy 2 from V* failed"
     assert search.thm5_calls(300, range(300), 300, 5).holds
 
