@@ -14,7 +14,7 @@ from lsvee_checked.environments.writer import save_problem
 from lsvee_checked.errors import AssumptionError, BudgetError, LsveeError, Notice, UsageError
 from lsvee_checked.monitor.facts import Facts
 from lsvee_checked.runs.lemmas import conjecture, good_event
-from lsvee_checked.runs.result import Result, Violation
+from lsvee_checked.runs.result import Refuted, Result, Violation
 from lsvee_checked.runs.session import Session, run
 from lsvee_contracts.claims.registry import at_most
 from lsvee_contracts.exact import log, sqrt
@@ -38,6 +38,7 @@ __all__ = [
     "LsveeError",
     "Notice",
     "Problem",
+    "Refuted",
     "Result",
     "Session",
     "Stopped",

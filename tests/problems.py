@@ -32,11 +32,11 @@ def corridor(prizes, **regressors):
 
 
 def result_of(problem, **options):
-    """The result of a run, whether or not it ends in a violation."""
+    """The result of a run, whether or not it ends in a violation or a refutation."""
     try:
         return lsvee.run(problem, **options)
-    except lsvee.Violation as violation:
-        return violation.result
+    except (lsvee.Violation, lsvee.Refuted) as error:
+        return error.result
 
 
 def verdicts(result):

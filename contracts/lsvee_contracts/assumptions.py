@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from itertools import chain
 
-from lsvee_contracts.claims.registry import Check, Kind, claim
+from lsvee_contracts.claims.registry import BETTING, EVERY, Check, Kind, at_most, claim
 from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Problem
@@ -46,7 +46,7 @@ def best_episode(problem: Problem) -> tuple[Q, tuple[int, ...]]:
     return total, tuple(actions)
 
 
-@claim("assumption.bounded", "The model", Kind.ASSUMPTION)
+@claim("assumption.bounded", "The model", Kind.ASSUMPTION, schedules=EVERY + BETTING)
 def bounded(truth: Truth) -> Check:
     """Every reward, every episode's total and every regressor's value is in [0, 1]."""
     problem = truth.problem
@@ -87,7 +87,7 @@ def deterministic(truth: Truth) -> Check:
     return Check(True)
 
 
-@claim("assumption.reactive", "The model", Kind.ASSUMPTION)
+@claim("assumption.reactive", "The model", Kind.ASSUMPTION, schedules=EVERY + BETTING)
 def reactive(truth: Truth) -> Check:
     """States that share an observation agree on its row of Q*."""
     problem = truth.problem
@@ -104,13 +104,13 @@ def reactive(truth: Truth) -> Check:
     return Check(True)
 
 
-@claim("assumption.realizable", "The model", Kind.ASSUMPTION)
+@claim("assumption.realizable", "The model", Kind.ASSUMPTION, schedules=EVERY + BETTING)
 def realizable(truth: Truth) -> Check:
     """One of the regressors, f*, equals Q*."""
     if truth.f_star is not None:
         return Check(True)
     problem = truth.problem
-    _, x, best, i = _nearest(truth)
+    _, x, best, i = max(_nearest(truth))
     nearest = _named(problem, x, i).removeprefix("regressor ")
     return Check(
         False,
@@ -119,8 +119,19 @@ def realizable(truth: Truth) -> Check:
     )
 
 
-def _nearest(truth: Truth) -> tuple[Q, int, Row, int]:
-    """The largest error of the regressor nearest to Q*: its size, observation, row of Q*, and factor."""
+@claim("assumption.close", "Ours: betting, the setting", Kind.ASSUMPTION, schedules=BETTING)
+def close(truth: Truth, zeta: Q) -> Check:
+    """One of the regressors, f*, is within the declared misspecification ζ of Q* everywhere."""
+    distance = misspecification(truth)
+    witness = f"the nearest is {distance} (≈{float(distance):.3g}) from Q*, and ζ is {zeta}"
+    return at_most(distance, zeta)._replace(witness=witness * (distance > zeta))
+
+
+def _nearest(truth: Truth) -> list[tuple[Q, int, Row, int]]:
+    """The largest error of the regressor nearest to Q*: its size, observation, row of Q*, and factor.
+
+    A product has one for each level.
+    """
     problem, parts = truth.problem, defaultdict[int, list[tuple[int, Row]]](list)
     for s in problem.reachable:
         part = problem.states[s].level if isinstance(problem.regressors, Product) else 0
@@ -129,15 +140,24 @@ def _nearest(truth: Truth) -> tuple[Q, int, Row, int]:
     def error(i: int, x: int, best: Row) -> tuple[Q, int, Row, int]:
         return max(abs(a - b) for a, b in zip(problem.table[x][i], best, strict=True)), x, best, i
 
-    return max(
+    return [
         min(max(error(i, x, best) for x, best in part) for i in range(len(problem.table[part[0][0]])))
         for part in parts.values()
-    )
+    ]
+
+
+def nearest(truth: Truth) -> tuple[Q, int]:
+    """The least ζ such that some regressor is within ζ of Q* everywhere, and that regressor."""
+    if truth.f_star is not None:
+        return ZERO, truth.f_star
+    errors, product = _nearest(truth), truth.regressors.product
+    factors = [i for *_, i in errors]
+    return max(errors)[0], factors[0] if product is None else product.regressor(factors)
 
 
 def misspecification(truth: Truth) -> Q:
-    """The least ζ such that some regressor is within ζ of Q* everywhere."""
-    return _nearest(truth)[0]
+    """That ζ."""
+    return nearest(truth)[0]
 
 
 def check_assumptions(truth: Truth) -> dict[str, Check]:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.episodes import Detour
 from lsvee_contracts.exact import ONE, ZERO, Q
-from lsvee_contracts.protocol import Shape
+from lsvee_contracts.protocol import Observation, Shape
 from lsvee_contracts.schedules.betting import Account
 
 Integers: TypeAlias = NDArray[np.int64]
@@ -70,13 +70,15 @@ class Position:
 
     `wealth[h]` has a logarithm for each of `F.pairs(h)`, which goes at `threshold`. `uppers` has a bound on
     E max f(x₁, ·) for each of `F.nodes(0)`. `steps` and `returns` are those of the last round. `memory`
-    is the strategy's own, and comes back in the next position.
+    is the strategy's own, and comes back in the next position. `accuracy` is the gap that can always be
+    certified: ε, unless the misspecification forbids that.
     """
 
     shape: Shape
     epsilon: float
     delta: float
     misspecification: float
+    accuracy: float
     F: Survivors
     wealth: list[Floats]
     threshold: float
@@ -89,11 +91,15 @@ class Position:
 
 
 class FixedBets(NamedTuple):
-    """`Bets` in integers. `cells` gives a column of `stakes`, whose last column is 0."""
+    """`Bets` in integers. `cells` gives a column of `stakes`, whose last column is 0.
+
+    `observations` are those that had a number when the bets were fixed, in the order of their numbers.
+    """
 
     weights: Integers
     cells: Mapping[tuple[int, int], int]
     stakes: Integers
+    observations: tuple[Observation, ...]
 
 
 class FixedPlan(NamedTuple):
@@ -131,3 +137,15 @@ class Standing:
     @property
     def gap(self) -> Q:
         return self.upper - self.lower
+
+    def closed(self, accuracy: Q) -> bool:
+        """Whether there is an answer: a gap of at most `accuracy`, or a refutation."""
+        return self.refuted or self.gap <= accuracy
+
+
+class Round(NamedTuple):
+    """What `settle` returns: the new standing, and what was played. `returns` leaves out the detours."""
+
+    standing: Standing
+    steps: list[Steps]
+    returns: Mapping[int, int]

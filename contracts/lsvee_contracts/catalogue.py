@@ -3,10 +3,30 @@
 from __future__ import annotations
 
 from lsvee_contracts import assumptions, lower_bounds
-from lsvee_contracts.claims import adaptive, consensus, exploration, pseudocode, search, td_elim, tight
+from lsvee_contracts.claims import (
+    adaptive,
+    betting,
+    consensus,
+    exploration,
+    pseudocode,
+    search,
+    td_elim,
+    tight,
+)
 from lsvee_contracts.claims.registry import REGISTERED, Claim
 
-_MODULES = (assumptions, pseudocode, td_elim, consensus, search, exploration, lower_bounds, tight, adaptive)
+_MODULES = (
+    assumptions,
+    pseudocode,
+    td_elim,
+    consensus,
+    search,
+    exploration,
+    lower_bounds,
+    tight,
+    adaptive,
+    betting,
+)
 
 CLAIMS: dict[str, Claim] = {
     claim.id: claim

@@ -26,10 +26,13 @@ Seed = Annotated[
     int, typer.Option(help="The same seed gives the same output. Several runs count up from it.")
 ]
 ScheduleName = Annotated[
-    str, typer.Option("--schedule", metavar="paper|tight|adaptive", help="Which sample sizes.")
+    str, typer.Option("--schedule", metavar="paper|tight|adaptive|betting", help="Which sample sizes.")
 ]
 SampleScale = Annotated[
     str, typer.Option(metavar="NUMBER", help="Shrink every sample by this factor. Voids the guarantee.")
+]
+Misspecification = Annotated[
+    str, typer.Option(metavar="ZETA", help="Under betting: some regressor is within this of Q* everywhere.")
 ]
 Force = Annotated[
     bool, typer.Option("--force", help="Run a problem that breaks an assumption. Voids the guarantee.")
@@ -54,7 +57,10 @@ Waive = Annotated[
 ]
 Strict = Annotated[bool, typer.Option("--strict", help="Exit 1 also if a claim is excused or unchecked.")]
 MaxEpisodes = Annotated[
-    int | None, typer.Option(help="Stop with exit code 4 rather than use more. Stepped runs default to 10^7.")
+    int | None,
+    typer.Option(
+        help="Stop with exit code 4 rather than use more. Stepped and betting runs default to 10^7."
+    ),
 ]
 MaxCalls = Annotated[int, typer.Option(help="Stop with exit code 4 rather than call TD-ELIM more often.")]
 Stepped = Annotated[

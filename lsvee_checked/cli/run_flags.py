@@ -22,6 +22,7 @@ class RunFlags:
     seed: options.Seed = 0
     schedule: options.ScheduleName = "paper"
     sample_scale: options.SampleScale = "1"
+    misspecification: options.Misspecification = "0"
     force: options.Force = False
     replace: options.Replace = None
     constant: options.Constant = None

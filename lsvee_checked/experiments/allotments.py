@@ -20,6 +20,11 @@ _PAPER = {
 }
 
 _CERTIFYING = ("thm4.estimation", "tight.survival_event", "tight.error_event", "adaptive.return_event")
+_BETTING = {
+    # Each kind of bet has a third of what the checkers get, and the stages' own event has the rest.
+    **dict.fromkeys(("betting.wealth_event", "betting.upper_event", "betting.lower_event"), Fraction(19, 60)),
+    "betting.stage_event": Fraction(1, 20),
+}
 
 
 def _tight(K: int) -> dict[str, Fraction]:
@@ -39,6 +44,6 @@ def shares(schedule: str, K: int) -> dict[str, Fraction]:
     of their events is held to the whole pool, plus its share of the fallback's δ/2.
     """
     if schedule != "adaptive":
-        return _PAPER if schedule == "paper" else _tight(K)
+        return {"paper": _PAPER, "tight": _tight(K), "betting": _BETTING}[schedule]
     fallback = _tight(K)
     return {id: (fallback.get(id, Fraction(0)) + (id in _CERTIFYING)) / 2 for id in (*_CERTIFYING, *fallback)}

@@ -14,7 +14,7 @@ from lsvee_checked.learner.forms import as_estimates, as_number, as_survivors, i
 from lsvee_checked.learner.tables import Tables
 from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.classes.survivors import Listed, Survivors, Trellis
-from lsvee_contracts.exact import Q, rational
+from lsvee_contracts.exact import ZERO, Q, rational
 from lsvee_contracts.protocol import (
     Agreement,
     Certificate,
@@ -58,6 +58,7 @@ class Learner:
     _subroutines: Mapping[str, Subroutine]
     max_episodes: float = math.inf
     max_calls: float = math.inf
+    misspecification: Q = ZERO
     episodes: int = field(default=0, init=False)
     iterations: int = field(default=0, init=False)
     td_elim_calls: int = field(default=0, init=False)
@@ -182,6 +183,8 @@ class Learner:
         return Rollouts(total, affordable_paths)
 
     def _call(self, name: str, returns: type[_T], *arguments: object) -> _T:
+        if name not in self._subroutines:
+            raise UsageError(f"the {self.schedule.name} schedule has no subroutine {name}")
         result: _T = self._subroutines[name](self, *arguments)
         return result
 

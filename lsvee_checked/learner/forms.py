@@ -6,10 +6,12 @@ The monitor and the caller then get the very same thing, so what is judged is wh
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import replace
 from operator import index
 from typing import Any
 
 from lsvee_checked.errors import UsageError
+from lsvee_contracts.betting import Round, Standing
 from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.classes.survivors import Listed, Survivors, Trellis
 from lsvee_contracts.exact import Q, rational
@@ -77,6 +79,18 @@ def _certificate(returned: Any, *_: object) -> Certificate:
     return Certificate(index(regressor), as_number(upper), as_number(lower), paths)
 
 
+def _standing(returned: Any, *_: object) -> Standing:
+    if type(returned) is not Standing or type(returned.F) not in (Listed, Trellis):
+        raise TypeError("make one with dataclasses.replace, and its survivors with F.keep")
+    upper, lower = as_number(returned.upper), as_number(returned.lower)
+    return replace(returned, regressor=index(returned.regressor), upper=upper, lower=lower)
+
+
+def _round(returned: Any, *_: object) -> Round:
+    standing, steps, returns = returned
+    return Round(_standing(standing), steps, returns)
+
+
 RESULTS: dict[str, tuple[str, Callable[..., Any]]] = {
     "lsvee": ("(regressor, survivors)", _learned),
     "dfs_learn": ("(survivors, estimates)", _trained),
@@ -85,5 +99,8 @@ RESULTS: dict[str, tuple[str, Callable[..., Any]]] = {
     "explore_on_demand": ("(regressor, survivors)", _learned),
     "certified_search": ("(regressor, survivors)", _learned),
     "certify": ("(regressor, upper, lower, paths)", _certificate),
+    **dict.fromkeys(("betting", "eliminate", "bound_optimum", "bound_return"), ("a Standing", _standing)),
+    "settle": ("(standing, steps, returns)", _round),
+    "strategy": ("a Plan", lambda plan: plan),  # the checker reads it, whoever made it
 }
 """For each subroutine: what it returns, and a function of that and of its arguments that gives the form."""

@@ -29,10 +29,17 @@ class Context:
     """`truth` is None where there is no model. ε and δ are the run's."""
 
     def __init__(
-        self, shape: Shape, rules: Rules, regressors: Regressors, truth: Truth | None, epsilon: Q, delta: Q
+        self,
+        shape: Shape,
+        rules: Rules,
+        regressors: Regressors,
+        truth: Truth | None,
+        epsilon: Q,
+        delta: Q,
+        misspecification: Q = ZERO,
     ) -> None:
         self.shape, self.rules, self.regressors, self.truth = shape, rules, regressors, truth
-        self.epsilon, self.delta = epsilon, delta
+        self.epsilon, self.delta, self.misspecification = epsilon, delta, misspecification
         self.episodes = self.td_elim_calls = self.consensus_calls = self.iterations = 0
         self.spent = ZERO
         """The failure probability given out so far."""

@@ -14,6 +14,7 @@ from lsvee_checked.monitor.values import Values
 from lsvee_contracts.claims import pseudocode
 from lsvee_contracts.claims.registry import HELD, Check, Unknown
 from lsvee_contracts.classes.survivors import Listed
+from lsvee_contracts.episodes import Detour, EpisodeCounts
 from lsvee_contracts.exact import Q
 from lsvee_contracts.protocol import Path, Stopped
 
@@ -106,6 +107,9 @@ class CallView:
 
     def rolled(self, sample: Sample, keep: int, paths: Callable[[], Sequence[Path]]) -> None:
         self.samples.append(sample)
+
+    def drew_episodes(self, f: int, drawn: Mapping[Detour | None, EpisodeCounts]) -> None:
+        """It has played whole episodes of π_f."""
 
     def at_cap(self) -> bool:
         """Whether it has run as long as its proof allows, by the monitor's own count."""

@@ -6,17 +6,19 @@ import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache
 from itertools import filterfalse
-from typing import Any
+from typing import Any, cast
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.guard import Breach
 from lsvee_checked.monitor.context import Context
+from lsvee_checked.monitor.episodes import EpisodeChecks
 from lsvee_checked.monitor.judge import Judge
 from lsvee_checked.monitor.trace import Call, describe
 from lsvee_checked.monitor.view import CallView, Sample
 from lsvee_contracts.claims.contract import Contract
 from lsvee_contracts.claims.pseudocode import greedy_actions, possible_sample
 from lsvee_contracts.claims.registry import Check
+from lsvee_contracts.episodes import Detour, EpisodeCounts, Episodic
 from lsvee_contracts.protocol import (
     Environment,
     Observation,
@@ -41,6 +43,7 @@ class Monitor:
         self.context, self.judge, self.environment, self._on_call = context, judge, environment, on_call
         self.view: CallView | None = None
         """Of the call under way."""
+        self._episodes = EpisodeChecks(context)
         self._calls = 0
         self._capped: Stopped | None = None
 
@@ -52,8 +55,8 @@ class Monitor:
     def watch_all(
         self, contracts: Mapping[type[CallView], Contract], subroutines: Mapping[str, Callable[..., Any]]
     ) -> dict[str, Callable[..., Any]]:
-        """The `subroutines` that have one of the `contracts`, each under it."""
-        return {
+        """The `subroutines`, each under its contract if it has one."""
+        return dict(subroutines) | {
             kind.name: self._watch(kind, terms, subroutines[kind.name]) for kind, terms in contracts.items()
         }
 
@@ -148,6 +151,20 @@ class Monitor:
         if self.judge.failing:
             self.judge.go_on()
         return Rollouts(total, lambda: list(paths()))
+
+    def play(self, policy: Policy, counts: Mapping[Detour | None, int]) -> dict[Detour | None, EpisodeCounts]:
+        asked, f = dict(counts), policy.regressor
+        played = cast(Episodic, self.environment).play(policy, dict(asked))
+        drawn = {detour: {e: n for e, n in played.get(detour, {}).items() if n} for detour in asked}
+        self.context.episodes += sum(asked.values())
+        self.context.iterations += 1
+        self.judge.record_now("environment.sample", self._episodes.possible(drawn, asked), self.view)
+        self.judge.record_now("rollout.policy", self._episodes.greedy(drawn, f), self.view)
+        if self.view:
+            self.view.drew_episodes(f, drawn)
+        if self.judge.failing:
+            self.judge.go_on()
+        return {detour: dict(episodes) for detour, episodes in drawn.items()}
 
     def _drew(
         self, kind: str, path: Path, n: int, weights: tuple[int, ...], place: Any, drawn: Any

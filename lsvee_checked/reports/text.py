@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from decimal import Context
 from fractions import Fraction
+from math import ceil, floor
 
 from lsvee_checked.monitor.scoreboard import Tally
 from lsvee_checked.numerals import show
@@ -123,20 +124,27 @@ def facts(result: Result) -> list[tuple[str, str]]:
     elif result.regressor is not None:
         lines.append(("value", "unknown without a model"))
     if result.certificate:
-        lower, upper = map(float, result.certificate)
-        terms = "void here" if result.guarantee_void else "with probability 1 − δ, if Q* is in the class"
+        lower, upper = (
+            floor(result.certificate[0] * 10**4) / 10**4,
+            ceil(result.certificate[1] * 10**4) / 10**4,
+        )
+        terms = "with probability 1 − δ" + f", if {_premise(result)}" * bool(result.upper_rests_on)
+        terms = "void here" if result.guarantee_void else terms
         lines.append(("certificate", f"V(π) ≥ {lower:.4f} and V* ≤ {upper:.4f}, {terms}"))
-    trainings, tests = result.calls["td_elim"], result.calls["consensus"]
-    lines += [
-        ("episodes", count(result.episodes) + ", really stepped" * result.stepped),
-        (
-            "calls",
-            f"TD-ELIM {trainings:,}, CONSENSUS {tests:,}, policy tests {result.iterations:,}",
-        ),
-    ]
+    lines.append(("episodes", count(result.episodes) + ", really stepped" * result.stepped))
+    if options.algorithm.bets:
+        lines.append(("rounds", f"{result.iterations:,}"))
+    else:
+        calls = f"TD-ELIM {result.calls['td_elim']:,}, CONSENSUS {result.calls['consensus']:,}"
+        lines.append(("calls", f"{calls}, policy tests {result.iterations:,}"))
     if result.stopped:
         lines.append(("stopped", f"{result.stopped}; the policy is the first survivor's"))
     return lines
+
+
+def _premise(result: Result) -> str:
+    zeta = result.options.misspecification
+    return f"a regressor is within {zeta} of Q*" if zeta else "Q* is in the class"
 
 
 def caveats(result: Result) -> list[str]:
@@ -151,7 +159,14 @@ def caveats(result: Result) -> list[str]:
         lines.append(gone)
     if result.optimal_value is not None and result.attainable in CAVEATS:
         lines.append(CAVEATS[result.attainable])
-    if options.constants or options.replace:
-        changed = ", ".join([*options.replace, *options.constants])
+    elif result.upper_rests_on:
+        lines.append(
+            f"The bound on V* rests on realizability: it holds only if {_premise(result)}, and that was not "
+            "checked. The bound on V(π) does not need it."
+        )
+    if result.certificate and (gap := result.certificate[1] - result.certificate[0]) > options.epsilon:
+        lines.append(f"The certificate did not close to ε: the gap that it shows is {float(gap):.4g}.")
+    replaced = [name for name in options.replace if name != "strategy"]  # no strategy can void the guarantee
+    if changed := ", ".join([*replaced, *options.constants]):
         lines.append(f"This is a variant ({changed}). The guarantee is proved for the original only.")
     return lines

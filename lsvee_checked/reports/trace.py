@@ -19,6 +19,7 @@ def trace_to(file: TextIO, task: Task) -> Callable[[Call], None]:
         line = {
             "format": FORMAT,
             **call._asdict(),
+            "round": call.round and call.round._asdict(),
             "path": None if call.path is None else [task.actions[a] for a in call.path],
             "eliminated": [{"regressor": names[f], "by": by} for f, by in call.eliminated],
             "state": task.model.states[call.state].name if task.model and call.state is not None else None,

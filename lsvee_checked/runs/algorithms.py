@@ -7,7 +7,10 @@ from dataclasses import dataclass, replace
 
 from lsvee_checked import learner
 from lsvee_checked.errors import UsageError
-from lsvee_checked.learner import Subroutine
+from lsvee_checked.learner import Learner, Subroutine, betting
+from lsvee_checked.learner.betting.context import Bettor
+from lsvee_checked.monitor.betting.settlements import BoundOptimumView, BoundReturnView, EliminateView
+from lsvee_checked.monitor.betting.views import BettingView, SettleView
 from lsvee_checked.monitor.certificates import CertifiedSearchView, CertifyView
 from lsvee_checked.monitor.consensus import ConsensusView
 from lsvee_checked.monitor.exploration import PaperExplorationView, TightExplorationView
@@ -21,6 +24,7 @@ from lsvee_contracts.claims.contract import Contract, contract_of
 from lsvee_contracts.claims.registry import Claim
 from lsvee_contracts.schedules.adaptive import Adaptive
 from lsvee_contracts.schedules.base import Schedule
+from lsvee_contracts.schedules.betting import Betting
 from lsvee_contracts.schedules.paper import Paper
 from lsvee_contracts.schedules.tight import Tight
 
@@ -42,6 +46,10 @@ class Algorithm:
     """Whether its sample sizes are known before it runs."""
     has_constants: bool = False
     """Whether `--constant` can change it."""
+    learner: type[Learner] = Learner
+    """The `run` that its subroutines get."""
+    bets: bool = False
+    """Whether it bets on whole episodes. Then it has no sample to shrink, and takes a misspecification."""
 
     @property
     def contracts(self) -> dict[type[CallView], Contract]:
@@ -97,7 +105,27 @@ ADAPTIVE = replace(
     fixed_sizes=False,
 )
 
-ALGORITHMS = {algorithm.name: algorithm for algorithm in (PAPER, TIGHT, ADAPTIVE)}
+BETTING = Algorithm(
+    name="betting",
+    entry="betting",
+    subroutines=_by_name(
+        betting.betting,
+        betting.strategy,
+        betting.settle,
+        betting.eliminate,
+        betting.bound_optimum,
+        betting.bound_return,
+    ),
+    schedule=Betting,
+    rules=TightRules,
+    views=(BettingView, SettleView, EliminateView, BoundOptimumView, BoundReturnView),
+    assumptions=("assumption.bounded", "assumption.reactive", "assumption.realizable"),
+    fixed_sizes=False,
+    learner=Bettor,
+    bets=True,
+)
+
+ALGORITHMS = {algorithm.name: algorithm for algorithm in (PAPER, TIGHT, ADAPTIVE, BETTING)}
 
 
 def algorithm_named(name: object) -> Algorithm:

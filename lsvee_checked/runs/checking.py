@@ -11,6 +11,7 @@ from lsvee_checked.monitor.judge import Judge
 from lsvee_checked.monitor.scoreboard import Scoreboard
 from lsvee_checked.monitor.watch import Call, Monitor
 from lsvee_checked.runs.options import Options
+from lsvee_contracts.assumptions import bounded, close
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Check, Kind
 from lsvee_contracts.protocol import Environment
@@ -21,6 +22,11 @@ _PAYS = "delta.earned"
 
 def assumptions_of(options: Options, truth: Truth | None) -> dict[str, Check | None]:
     """The algorithm's assumptions about the problem. Without a truth, each is None."""
+    if zeta := options.misspecification:
+        return {
+            "assumption.bounded": bounded(truth) if truth else None,
+            "assumption.close": close(truth, zeta) if truth else None,
+        }
     return {id: CLAIMS[id].predicate(truth) if truth else None for id in options.algorithm.assumptions}
 
 
@@ -31,9 +37,18 @@ def require(checks: Mapping[str, Check | None]) -> None:
         lines = [
             "the problem is outside the paper's model.",
             *(f"{id}: {CLAIMS[id].statement} Here {check.witness}." for id, check in broken.items()),
+            *_advice(set(broken)),
             "--force runs it without the guarantee.",
         ]
         raise AssumptionError("\n".join(lines))
+
+
+def _advice(broken: set[str]) -> list[str]:
+    if "assumption.bounded" in broken:
+        return []
+    if broken & {"assumption.reactive", "assumption.realizable"}:
+        return ["--schedule betting --misspecification ZETA allows a class that is within ZETA of Q*."]
+    return ["--schedule betting allows random moves and starts."] * ("assumption.deterministic" in broken)
 
 
 def _waived(options: Options) -> set[tuple[str, str]]:
@@ -59,7 +74,9 @@ def monitor_for(
 ) -> Monitor:
     """It gets regressors and formulas of its own."""
     rules, excusable = options.rules_for(task.shape), [_PAYS] * options.theorems_only
-    context = Context(task.shape, rules, task.regressors(), truth, options.epsilon, options.delta)
+    context = Context(
+        task.shape, rules, task.regressors(), truth, options.epsilon, options.delta, options.misspecification
+    )
     board = Scoreboard(options.claims().values(), truth is None, excusable)
     judge = Judge(board, options.own_claims(), _waived(options), options.strict)
     return Monitor(context, judge, environment, on_call)

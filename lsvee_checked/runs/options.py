@@ -19,7 +19,7 @@ from lsvee_checked.runs.lemmas import several
 from lsvee_checked.runs.replacements import check_replacement
 from lsvee_checked.runs.user_code import reference_to
 from lsvee_contracts.claims.registry import Claim, Kind
-from lsvee_contracts.exact import ONE, Q
+from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.protocol import Shape
 from lsvee_contracts.schedules.base import Schedule
 from lsvee_contracts.schedules.paper import Constants
@@ -49,6 +49,7 @@ class OptionArguments(TypedDict, total=False):
     contracts: bool
     max_episodes: int | None
     max_calls: int
+    misspecification: Numeric
 
 
 def read_accuracy(value: object, what: str) -> Q:
@@ -78,7 +79,7 @@ class Options:
     """Leave "it did what the pseudocode says" unchecked, to see whether a variant keeps the theorems."""
     contracts: bool = True
     max_episodes: int | None = None
-    """None is 10^7 for a stepped environment, and no limit for a counted one."""
+    """None is 10^7 where episodes are played one by one, and no limit where they are counted."""
     max_calls: int = MAX_CALLS
     """Of TD-ELIM."""
     conjectures: tuple[Statement, ...] = ()
@@ -87,6 +88,8 @@ class Options:
     """Claims of the pseudocode from which your replacements depart on purpose. They go unchecked there."""
     strict: bool = False
     """Fail also at a claim that is excused, or unchecked without being waived."""
+    misspecification: Q = ZERO
+    """ζ, under `betting`: some regressor is within ζ of Q* everywhere."""
 
     @classmethod
     def read(cls, given: Mapping[str, Any]) -> Options:
@@ -104,6 +107,9 @@ class Options:
         scale = values["sample_scale"] = read_number(values["sample_scale"], "sample-scale")
         if not 0 < scale <= 1:
             raise UsageError(f"sample-scale must be above 0 and at most 1, not {given['sample_scale']}")
+        zeta = values["misspecification"] = read_number(values["misspecification"], "misspecification")
+        if not 0 <= zeta <= 1:
+            raise UsageError(f"misspecification must be from 0 to 1, not {given['misspecification']}")
         for name in ("force", "theorems_only", "contracts", "strict"):
             if not isinstance(values[name], int | np.bool_ | None):
                 raise UsageError(f"{name} must be True or False, not {values[name]!r:.80}")
@@ -120,6 +126,10 @@ class Options:
         algorithm = self.algorithm
         if self.constants and not algorithm.has_constants:
             raise UsageError("only the constants of the paper schedule can be changed")
+        if self.misspecification and not algorithm.bets:
+            raise UsageError("only --schedule betting allows for a misspecification")
+        if self.sample_scale != 1 and algorithm.bets:
+            raise UsageError("betting has no sample sizes for sample-scale to shrink; raise epsilon or delta")
         for name, function in self.replace.items():
             check_replacement(name, function)
         own = self.own_claims()
@@ -155,7 +165,15 @@ class Options:
         """The flags of `lsvee run` that give these options."""
         words = ["--seed", str(self.seed)]
         plain = Options()
-        for name in ("epsilon", "delta", "schedule", "sample_scale", "max_episodes", "max_calls"):
+        for name in (
+            "epsilon",
+            "delta",
+            "schedule",
+            "sample_scale",
+            "misspecification",
+            "max_episodes",
+            "max_calls",
+        ):
             if getattr(self, name) != getattr(plain, name):
                 words += [f"--{name.replace('_', '-')}", str(getattr(self, name))]
         words += (

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
-from lsvee_checked.errors import LsveeError
+from lsvee_checked.errors import AssumptionError, LsveeError
 from lsvee_checked.monitor.scoreboard import Tally
 from lsvee_checked.numerals import show
 from lsvee_checked.runs.options import Options
@@ -51,7 +51,8 @@ class Finding(NamedTuple):
 class Result:
     """The end of a run. The true values are None without a model, and `regressor` if it ended early.
 
-    `stopped` says which loop was capped, if one was. `certificate` is (Lo, U) from `adaptive`.
+    `stopped` says which loop was capped, if one was. `certificate` is (Lo, U) from `adaptive` or
+    `betting`: Lo ≤ V(π), and V* ≤ U if the class holds Q*. `refuted` says that the data showed it does not.
     `replay` is the command that repeats the run. Of a product's `survivor_count`, `survivors` lists the first
     1,000, and `factors` names the parts of `regressor`. `uncalled` has the replacements that never ran.
     `attainable` says whether some policy earns V*, if that is known.
@@ -85,6 +86,7 @@ class Result:
     f_star_survived: bool | None = None
     factors_left: tuple[tuple[str, ...], ...] | None = None
     """Of a product, by level: the factors that some survivor has."""
+    refuted: bool = False
 
     def claim(self, id: str) -> Claim:
         """The definition of one of the `claims`, the paper's or the user's."""
@@ -142,6 +144,12 @@ class Result:
         return tuple(finding.claim for finding in self.findings if finding.claim.startswith("assumption."))
 
     @property
+    def upper_rests_on(self) -> str | None:
+        """The assumption that the certificate's V* ≤ U needs, unless a model showed it true."""
+        id = "assumption.close" if self.options.misspecification else "assumption.realizable"
+        return id if self.certificate and not (id in self.claims and self.claims[id].held) else None
+
+    @property
     def epsilon_optimal(self) -> bool | None:
         if self.optimal_value is None or self.policy_value is None:
             return None
@@ -182,6 +190,9 @@ class Result:
             "sample_sizes": dict(self.sample_sizes),
             "certificate": self.certificate
             and dict(zip(("lower", "upper"), map(exact, self.certificate), strict=True)),
+            "misspecification": str(options.misspecification),
+            "upper_rests_on": self.upper_rests_on,
+            "refuted": self.refuted,
             "stopped": self.stopped,
             "guarantee_void": list(self.guarantee_void),
             "claims": {id: {v: getattr(tally, v) for v in VERDICTS} for id, tally in self.claims.items()},
@@ -220,3 +231,25 @@ class Violation(LsveeError):
         if others:
             lines.append(f"Also violated: {', '.join(finding.claim for finding in others)}")
         return "\n".join([*lines, f"Replay: {self.result.replay}"])
+
+
+class Refuted(AssumptionError):
+    """The episodes of a run of `betting` contradict its class. `result` has the run, with no policy."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.result = result
+
+    def __str__(self) -> str:
+        result, zeta = self.result, self.result.options.misspecification
+        seen = (
+            "a policy earned more than the survivors allow"
+            if result.survivor_count
+            else "no regressor is left"
+        )
+        meant = f"none is within {zeta} of Q*" if zeta else "Q* is not in it"
+        return (
+            f"the data refute the class: after {result.episodes:,} episodes, {seen}.\n"
+            f"Either {meant}, or this was bad luck, of probability at most δ = {result.options.delta}.\n"
+            "Widen the class, or allow for its error with --misspecification."
+        )

@@ -17,7 +17,6 @@ from lsvee_checked.environments.limits import check_magnitudes
 from lsvee_checked.environments.task import Task, counted
 from lsvee_checked.errors import BudgetError, Notice, UsageError
 from lsvee_checked.guard import Breach
-from lsvee_checked.learner import Learner
 from lsvee_checked.monitor.scoreboard import Failure
 from lsvee_checked.monitor.watch import Call
 from lsvee_checked.numerals import as_fraction, read_number, show
@@ -27,8 +26,9 @@ from lsvee_checked.runs.options import STEPPED_EPISODES, Numeric, OptionArgument
 from lsvee_checked.runs.recorder import Recorder
 from lsvee_checked.runs.replacements import Replacements
 from lsvee_checked.runs.replay import replay_command
-from lsvee_checked.runs.result import Finding, Result, Violation
+from lsvee_checked.runs.result import Finding, Refuted, Result, Violation
 from lsvee_contracts.attainable import attainable
+from lsvee_contracts.betting import Standing
 from lsvee_contracts.claims.registry import Kind
 from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.classes.survivors import Survivors, Trellis
@@ -82,12 +82,21 @@ class Session:
         if transcript is not None:
             environment = recorder = Recorder(transcript, task, chosen, self.schedule, environment)
             subroutines = recorder.watching(subroutines)
-        limit = chosen.max_episodes or (STEPPED_EPISODES if task.stepped else math.inf)
-        self._learner = Learner(
-            task.regressors(), self.schedule, environment, subroutines, limit, chosen.max_calls
+        limit = chosen.max_episodes or (
+            STEPPED_EPISODES if task.stepped or chosen.algorithm.bets else math.inf
+        )
+        self._learner = chosen.algorithm.learner(
+            task.regressors(),
+            self.schedule,
+            environment,
+            subroutines,
+            limit,
+            chosen.max_calls,
+            chosen.misspecification,
         )
         self._everyone = self._learner.survivors
         self._learned: Learned | None = None
+        self._standing: Standing | None = None
         self._stopped: str | None = None
         self._history: list[bool] = []
         """For each call by the user, whether it was a whole run."""
@@ -109,7 +118,10 @@ class Session:
             )
         with self._checked(whole_run=F is None):
             try:
-                self._learned = getattr(learner, algorithm.entry)(self._regressors(F), epsilon, delta)
+                learned = getattr(learner, algorithm.entry)(self._regressors(F), epsilon, delta)
+                if isinstance(learned, Standing):
+                    self._standing, learned = learned, Learned(learned.regressor, learned.F)
+                self._learned = learned
             except Stopped as stop:
                 self._learned, self._stopped = Learned(stop.survivors[0], stop.survivors), str(stop)
         assert self._learned is not None
@@ -170,8 +182,10 @@ class Session:
         product, F = learner.regressors.product, (self._learned or learner).survivors
         listed = F if product is None else islice(F.in_order() if isinstance(F, Trellis) else F, MOST_LISTED)
         counts = monitor.context if monitor else learner
-        certificate = monitor and monitor.context.certificate
         f_star = truth.f_star if truth else None
+        certificate = self._standing or (monitor.context.certificate if monitor else None)
+        if refuted := self._standing is not None and self._standing.refuted:
+            f = certificate = None
         return Result(
             problem=task.name,
             shape=task.shape,
@@ -197,6 +211,7 @@ class Session:
             waived=monitor.judge.only_waived(self.options.waive) if monitor else (),
             findings=tuple(map(self._finding, monitor.judge.board.failures.values())) if monitor else (),
             stopped=self._stopped,
+            refuted=refuted,
             certificate=(as_fraction(max(ZERO, certificate.lower)), as_fraction(min(ONE, certificate.upper)))
             if certificate
             else None,
@@ -275,11 +290,14 @@ def run(
 
     `transcript` names a file for every request and answer, which `lsvee coq` replays.
     Raises `AssumptionError` before the run, `BudgetError` if it would be too long, and `Violation`.
+    `betting` raises `Refuted` if the data contradict the class.
     A replacement that was never called is a `UsageError`.
     """
     session = Session(problem, on_call=on_call, transcript=transcript, **options)
     session.lsvee()
-    return all_called(session.result())
+    if (result := all_called(session.result())).refuted:
+        raise Refuted(result)
+    return result
 
 
 def all_called(result: Result) -> Result:

@@ -385,6 +385,7 @@ def test_the_claims_fall_with_their_verdicts(scenario, expected):
 
 
 def test_every_claim_of_a_run_has_a_scenario():
+    """Those of betting alone are in tests/betting/test_betting_contracts.py."""
     assert {id for _, expected in SCENARIOS for id in expected} == {
-        id for id, claim in CLAIMS.items() if claim.schedules
+        id for id, claim in CLAIMS.items() if claim.schedules and claim.schedules != ("betting",)
     }

@@ -6,7 +6,18 @@ import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from lsvee_contracts.claims.registry import HELD, Check, Kind, at_most, claim, equal, spread_at_most, worst
+from lsvee_contracts.claims.registry import (
+    BETTING,
+    EVERY,
+    HELD,
+    Check,
+    Kind,
+    at_most,
+    claim,
+    equal,
+    spread_at_most,
+    worst,
+)
 from lsvee_contracts.exact import Num
 
 
@@ -27,7 +38,7 @@ def enough_samples(n: int, needed: int) -> Check:
     return HELD if n >= needed else Check(False, witness=f"a sample of {n} where it needs {needed}")
 
 
-@claim("environment.sample", "The model")
+@claim("environment.sample", "The model", schedules=EVERY + BETTING)
 def possible_sample(total: int, n: int, impossible: Iterable[object]) -> Check:
     """The environment returned as many outcomes as were asked for, each one possible in the model."""
     for outcome in impossible:
@@ -35,13 +46,15 @@ def possible_sample(total: int, n: int, impossible: Iterable[object]) -> Check:
     return equal(total, n)
 
 
-@claim("rollout.policy", "Algorithm 8")
+@claim("rollout.policy", "Algorithm 8", schedules=EVERY + BETTING)
 def greedy_actions(played: Mapping[object, int], greedy: Mapping[object, int]) -> Check:
     """The episodes of π_f take f's best action at every observation, with ties to the first."""
     return equal(played, greedy)
 
 
-@claim("call.result", "Algorithms 4 to 8", on=lambda check, call: call.well_formed())
+@claim(
+    "call.result", "Algorithms 4 to 8", schedules=EVERY + BETTING, on=lambda check, call: call.well_formed()
+)
 def well_formed(survivors: Sequence[int], F: Sequence[int], covered: bool) -> Check:
     """A call returns some of the regressors it was given, each once, with the estimates or choice it owes."""
     if survivors is not F and not (survivors and len(set(survivors) & set(F)) == len(survivors)):

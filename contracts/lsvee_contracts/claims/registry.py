@@ -19,6 +19,8 @@ TIGHT = ("tight", "adaptive")
 """`adaptive` shares TD-ELIM's analysis with `tight`, and falls back on the whole of it."""
 ADAPTIVE = ("adaptive",)
 EVERY = PAPER + TIGHT
+"""Every schedule of LSVEE's subroutines."""
+BETTING = ("betting",)
 
 
 class Kind(StrEnum):
@@ -72,7 +74,7 @@ class Check:
         """How much of the bound was used: 1 on it, more past it. For display, never for a verdict."""
         if self.bound is None or self.relation == "=":
             return None
-        small, large = (self.measured, self.bound) if self.relation == "≤" else (self.bound, self.measured)
+        small, large = (self.measured, self.bound) if self.relation in "≤<" else (self.bound, self.measured)
         room = float(large)
         return float(small) / room if room > 0 else None
 

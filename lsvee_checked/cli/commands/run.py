@@ -20,7 +20,7 @@ from lsvee_checked.reports.html import run_to_html
 from lsvee_checked.reports.run import say_result
 from lsvee_checked.reports.terminal import Meter, progress, say
 from lsvee_checked.reports.trace import trace_to
-from lsvee_checked.runs.result import Violation
+from lsvee_checked.runs.result import Refuted, Violation
 from lsvee_checked.runs.session import run
 from lsvee_checked.runs.user_code import blaming
 
@@ -30,7 +30,7 @@ def _counter(meter: Meter) -> Callable[[Call], None]:
 
     def count(call: Call) -> None:
         nonlocal calls, episodes
-        if call.subroutine in ("td_elim", "consensus"):
+        if call.subroutine in ("td_elim", "consensus", "settle"):
             calls, episodes = calls + 1, episodes + call.episodes
             if calls < 1000 or calls % 100 == 0:
                 meter.update(
@@ -79,7 +79,7 @@ def command(
         try:
             with blaming([*keywords["replace"].values(), *keywords["conjectures"]]):
                 result = start(task, on_call=on_call, transcript=transcript, **keywords)
-        except Violation as error:
+        except (Violation, Refuted) as error:
             violation, result = error, error.result
     if as_json:
         print_json(result.to_dict())

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from lsvee_checked.learner.betting.arithmetic import largest_bets, total_gains, winnings
-from lsvee_contracts.betting import FixedPlan, Integers, Standing, Steps
+from lsvee_checked.learner.betting.context import Bettor
+from lsvee_contracts.betting import FixedPlan, Integers, Round, Standing, Steps
+from lsvee_contracts.claims import betting as claims
+from lsvee_contracts.claims.contract import contract
+from lsvee_contracts.claims.pseudocode import well_formed
 from lsvee_contracts.classes.survivors import Layer, Survivors
 from lsvee_contracts.exact import ONE, Q
 from lsvee_contracts.schedules.betting import (
@@ -23,15 +26,26 @@ from lsvee_contracts.schedules.betting import (
     upper_share,
 )
 
-Learner = Any
-
 
 def opening(F: Survivors, H: int, delta: Q) -> Standing:
     """A new checker: every pair has a wealth of 1, and all that is known is 0 ≤ V ≤ 1."""
     return Standing(delta, F, tuple(np.zeros(len(F.pairs(h)[0]), object) for h in range(H)), F.first)
 
 
-def eliminate(run: Learner, standing: Standing, plan: FixedPlan, steps: list[Steps]) -> Standing:
+@contract(during={"step": [claims.handed_on]}, ensures=[well_formed, claims.one_round])
+def settle(run: Bettor, standing: Standing, plan: FixedPlan) -> Round:
+    """Play the episodes of a plan whose bets are fixed, and settle those bets."""
+    episodes = run.play(plan.regressor, plan.counts)
+    steps, returns = run.tabulator.steps(standing.F, episodes), run.tabulator.returns(episodes.get(None, {}))
+    standing = run.eliminate(standing, plan, steps)
+    if standing.F:
+        standing = run.bound_optimum(standing, plan, steps)
+        standing = run.bound_return(standing, plan, returns)
+    return Round(standing, steps, returns)
+
+
+@contract(ensures=[well_formed, claims.wealth, claims.survivors, claims.wealth_event, claims.survival])
+def eliminate(run: Bettor, standing: Standing, plan: FixedPlan, steps: list[Steps]) -> Standing:
     """Settle the bets on TD errors, and drop each pair whose wealth has reached 3H/δ."""
     H, F, wealth = run.shape.H, standing.F, list(standing.wealth)
     for h, bets in plan.bets.items():
@@ -45,7 +59,8 @@ def eliminate(run: Learner, standing: Standing, plan: FixedPlan, steps: list[Ste
     return replace(standing, F=F, wealth=kept)
 
 
-def bound_optimum(run: Learner, standing: Standing, plan: FixedPlan, steps: list[Steps]) -> Standing:
+@contract(ensures=[well_formed, claims.upper_rule, claims.upper_event, claims.upper])
+def bound_optimum(run: Bettor, standing: Standing, plan: FixedPlan, steps: list[Steps]) -> Standing:
     """Settle the bets on first predictions. V* is at most the largest bound of a survivor, plus ζ."""
     first, nodes = steps[0], standing.F.nodes(0)
     counts = np.bincount(first.x, first.times).astype(np.int64)
@@ -62,7 +77,8 @@ def bound_optimum(run: Learner, standing: Standing, plan: FixedPlan, steps: list
     return replace(standing, starts=starts, upper=min(standing.upper, upper))
 
 
-def bound_return(run: Learner, standing: Standing, plan: FixedPlan, returns: Mapping[int, int]) -> Standing:
+@contract(ensures=[well_formed, claims.lower_rule, claims.lower_event, claims.lower])
+def bound_return(run: Bettor, standing: Standing, plan: FixedPlan, returns: Mapping[int, int]) -> Standing:
     """Settle the bet on the policy's returns, and keep the policy with the best lower bound."""
     f, centre = plan.regressor, min(S, max(0, plan.on_return[0]))
     bet = min(plan.on_return[1], largest_bet(centre))

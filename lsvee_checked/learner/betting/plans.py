@@ -2,38 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from operator import index
 from typing import Any
 
 import numpy as np
 
 from lsvee_checked.errors import UsageError
-from lsvee_contracts.betting import Bets, FixedBets, FixedPlan, Integers, Plan, Position, Standing, Steps
+from lsvee_contracts.betting import Bets, FixedBets, FixedPlan, Integers, Plan, Position, Round, Steps
 from lsvee_contracts.classes.product import Product
 from lsvee_contracts.classes.survivors import Layer, Listed, Survivors, Trellis
 from lsvee_contracts.episodes import Detour
 from lsvee_contracts.exact import Q
-from lsvee_contracts.protocol import Shape
+from lsvee_contracts.protocol import Observation, Shape
 from lsvee_contracts.schedules.betting import CAP, MAX_ROUND, Account, S, pair_share, threshold, upper_share
 
 
-def position(
-    shape: Shape,
-    epsilon: Q,
-    zeta: Q,
-    standing: Standing,
-    steps: list[Steps],
-    returns: Mapping[int, int],
-    memory: dict[Any, Any],
-) -> Position:
+def position(shape: Shape, epsilon: Q, zeta: Q, accuracy: Q, last: Round, memory: dict[Any, Any]) -> Position:
     """What the strategy is shown. It shares nothing that can be changed with the checker."""
+    standing, steps, returns = last
     alpha, nodes = upper_share(standing.delta), standing.F.nodes(0).tolist()
     return Position(
         shape,
         float(epsilon),
         float(standing.delta),
         float(zeta),
+        float(accuracy),
         _copy(standing.F),
         [wealth.astype(float) / S**2 for wealth in standing.wealth],
         threshold(pair_share(standing.delta, shape.H)) / S**2,
@@ -54,10 +48,11 @@ def _copy(F: Survivors) -> Survivors:
     return Trellis(product, tuple(Layer.of(layer.here, layer.ahead, layer.width) for layer in F.layers))
 
 
-def fix(plan: object, F: Survivors, shape: Shape, numbered: Sequence[int]) -> FixedPlan:
+def fix(plan: object, F: Survivors, shape: Shape, numbered: Sequence[tuple[Observation, ...]]) -> FixedPlan:
     """Read a plan once, into integers. NaN bets nothing, and a bet that is too large is cut down.
 
-    `numbered[h]` observations of level h have a number so far. A stake on any other is dropped.
+    `numbered[h]` has the observations of level h that have a number so far.
+    A stake on any other is dropped.
     """
     if not isinstance(plan, Plan):
         raise UsageError(f"a strategy must return a Plan, or None to give up, not {plan!r:.80}")
@@ -84,13 +79,14 @@ def fix(plan: object, F: Survivors, shape: Shape, numbered: Sequence[int]) -> Fi
         raise UsageError(f"the strategy's plan cannot be played: {error}") from None
 
 
-def _fix_bets(bets: Bets, h: int, pairs: int, numbered: int) -> FixedBets:
+def _fix_bets(bets: Bets, h: int, pairs: int, numbered: tuple[Observation, ...]) -> FixedBets:
     cells = [(int(index(number)), int(index(a))) for number, a in bets.cells]
     stakes = _integers(bets.stakes, f"the stakes of level {h}", (pairs, len(cells)))
     return FixedBets(
         _integers(bets.weights, f"the weights of level {h}", (pairs, 3)),
-        {cell: column for column, cell in enumerate(cells) if 0 <= cell[0] < numbered},
+        {cell: column for column, cell in enumerate(cells) if 0 <= cell[0] < len(numbered)},
         np.concatenate([stakes, np.zeros((pairs, 1), np.int64)], axis=1),
+        numbered,
     )
 
 

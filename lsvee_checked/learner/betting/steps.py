@@ -29,9 +29,9 @@ class Tabulator:
         self._grid = lru_cache(4096)(grid)
 
     @property
-    def numbered(self) -> list[int]:
-        """How many observations of each level have a number."""
-        return [len(known) for known in self._known]
+    def numbered(self) -> list[tuple[Observation, ...]]:
+        """Each level's observations that have a number, in its order."""
+        return list(map(tuple, self._known))
 
     def steps(self, F: Survivors, episodes: Mapping[Detour | None, EpisodeCounts]) -> list[Steps]:
         """F may only shrink from call to call: a factor that is not in it is not evaluated."""

@@ -15,7 +15,7 @@ from lsvee_checked.reports.html.render import render
 from lsvee_checked.reports.html.survivors import History, draw_chart
 from lsvee_checked.reports.html.symbols import symbols
 from lsvee_checked.runs.options import OptionArguments
-from lsvee_checked.runs.result import Result, Violation
+from lsvee_checked.runs.result import Refuted, Result, Violation
 from lsvee_checked.runs.session import Session, all_called
 from lsvee_contracts.model import Problem
 
@@ -51,7 +51,7 @@ def run_to_html(
 ) -> Result:
     """Like `run`, and writes the report to `file`.
 
-    A `Violation` is raised after the page is written. Any other error leaves `file` as it was.
+    `Violation` and `Refuted` are raised after the page is written. Any other error leaves `file` as it was.
     """
     tree, history, violation = PathTree(), History(), None
 
@@ -72,4 +72,6 @@ def run_to_html(
         scratch.write_text(render_page(result, session.task, tree, history, f_star), encoding="utf-8")
     if violation:
         raise violation
+    if result.refuted:
+        raise Refuted(result)
     return result

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lsvee_checked.learner import SUBROUTINES
+from lsvee_checked.runs.algorithms import ALGORITHMS
 from lsvee_checked.verification.falsify.cases import Case
 from lsvee_checked.verification.falsify.choices import Choices, Hints
 from lsvee_checked.verification.falsify.generate import extremes, nested, single
@@ -59,7 +60,7 @@ SCENES = {
 
 
 def default_examples(scene: str, schedule: str) -> int:
-    return SCENES[scene].examples[schedule != "paper"]
+    return 100 if schedule == "betting" else SCENES[scene].examples[schedule != "paper"]
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,8 @@ class Property:
 
     @property
     def reaches(self) -> tuple[str, ...]:
+        if ALGORITHMS[self.schedule].bets:
+            return tuple(ALGORITHMS[self.schedule].subroutines)
         if self.scene == "lsvee" and self.schedule not in ("paper", "tight"):
             loops = ("dfs_learn", "explore_on_demand", "lsvee")  # these schedules have loops of their own
             return tuple(name for name in SUBROUTINES if name not in loops)

@@ -20,6 +20,7 @@ from lsvee_checked.verification.falsify.cases import (
     testing_for,
     training_for,
 )
+from lsvee_checked.verification.falsify.erratic import erratic
 from lsvee_contracts.protocol import Path, Stopped
 
 
@@ -48,6 +49,8 @@ class CaseRun:
             task = replace(task, environment=lambda rng: self.adversary)
             for name in ("consensus", "td_elim"):
                 subroutines[name] = self.adversary.noting_arguments(subroutines.get(name, SUBROUTINES[name]))
+        if case.schedule == "betting":
+            subroutines.setdefault("strategy", erratic(case.seed or 0))
         self.session = Session(
             task,
             epsilon=case.epsilon,
@@ -58,6 +61,7 @@ class CaseRun:
             replace=subroutines,
             theorems_only=variant.theorems_only,
             max_calls=MAX_DRAWS,
+            max_episodes=10**5 if case.schedule == "betting" else None,
         )
 
     def regressors(self, call: PlannedCall) -> Survivors:

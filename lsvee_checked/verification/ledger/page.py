@@ -56,5 +56,9 @@ def render() -> str:
         layers=LAYERS,
         results=[result_entry(result) for result in RESULTS.values()],
         claims={claim["id"]: claim for claim in claims},
-        graphs={"paper": _edges(claims, "paper"), "tight and adaptive": _edges(claims, "adaptive")},
+        graphs={
+            "paper": _edges(claims, "paper"),
+            "tight and adaptive": _edges(claims, "adaptive"),
+            "betting": _edges(claims, "betting"),
+        },
     )

@@ -44,6 +44,8 @@ _ENTRY = f"{_MODEL} |V̂* − V*| ≤ ε/8, f* is in F, and the root is in L."
 _TESTS = "|V̂* − V*| ≤ ε/8, and the policy's estimate is within ε/8 of V(π_f)."
 _FAMILY = "K ≥ 2 and 0 < ε ≤ √(1/8). The learner returns one policy of the class."
 _RECONSTRUCTED = "(Reconstructed: the appendix proves it without stating it.)"
+_BETTING = "The model is bounded, and some regressor f* is within ζ of Q*. Moves may be random."
+_STAGES = "betting.stage_event betting.progress betting.stop betting.episodes"
 _STATED = "That the statement in Coq says this."
 
 PAPER = (
@@ -275,6 +277,30 @@ OURS = (
         uses="tight",
         notes="adaptive.md",
         schedule="adaptive",
+    ),
+    Result(
+        "betting",
+        "The betting schedule: its certificate",
+        "Whatever the strategy, with probability at least 1 − δ and after every round: f* survives, V* ≤ U, "
+        "and Lo ≤ V(π) for the policy that would be returned.",
+        _BETTING,
+        " ".join(id for id in CLAIMS if id.startswith("betting.") and id not in _STAGES.split()),
+        _STATED,
+        coq="betting_sound betting_survival betting_lower_bound",
+        notes="betting.md",
+        schedule="betting",
+    ),
+    Result(
+        "betting-episodes",
+        "The betting schedule: its episodes",
+        "Whatever the strategy, a run over P pairs uses O(P·H²/A²·log(PH/δ)) episodes, and with probability "
+        "at least 1 − δ ends with U − Lo ≤ A. The accuracy A is ε, or about (4H + 2)ζ if that is more.",
+        _BETTING,
+        _STAGES,
+        "The whole proof, which is on paper only.",
+        uses="betting",
+        notes="betting.md",
+        schedule="betting",
     ),
 )
 

@@ -112,6 +112,9 @@ def dfs_learn_case(choose: Choices, domain: Domain) -> Case:
 def lsvee_case(choose: Choices, domain: Domain) -> Case:
     hidden = choose.pick("hidden", False, False, True)
     case, source = _setting(choose, domain, True, hidden, domain.overstep(choose, "luck"))
+    if domain.options.algorithm.bets:  # its episodes are really drawn, and the seed also sets its strategy
+        epsilon = choose.pick("accuracy", Q(9, 10), Q(9, 10), max(case.epsilon, Q(1, 10)))
+        case = replace(case, epsilon=epsilon, seed=choose.pick("draws", *range(64)))
     return replace(case, calls=(PlannedCall("lsvee", F=draw_regressors(choose, source)),))
 
 

@@ -2,6 +2,7 @@
 
 from lsvee_checked.verification.mutants.catalogue import (
     adaptive,
+    betting,
     consensus,
     dfs_learn,
     explore_on_demand,
@@ -13,6 +14,6 @@ from lsvee_checked.verification.mutants.catalogue import (
 
 CATALOGUE = tuple(
     mutant
-    for group in (lsvee, dfs_learn, consensus, td_elim, explore_on_demand, shared, tight, adaptive)
+    for group in (lsvee, dfs_learn, consensus, td_elim, explore_on_demand, shared, tight, adaptive, betting)
     for mutant in group.mutant.mutants
 )
