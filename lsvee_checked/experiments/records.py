@@ -53,7 +53,7 @@ class Record:
     """How many claims, of any kind, went unchecked at least once."""
     guarantee_void: str
     message: str | None
-    """The violation, or the budget or loop cap that ended the run."""
+    """The violation, budget, loop cap or refutation that ended the run."""
     replay: str
     allotted: str = ""
     """For each of the user's good events ID=FRACTION: its shares of δ, summed over this run's calls."""
@@ -70,7 +70,7 @@ class Record:
     @property
     def finished(self) -> bool:
         """Whether the run returned a policy."""
-        return self.outcome not in ("violated", "budget")
+        return self.outcome not in ("violated", "budget") and self.regressor is not None
 
 
 def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) -> Record:
@@ -100,7 +100,8 @@ def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) 
         unchecked_events=" ".join(id for id, tally in events.items() if tally.unchecked),
         unchecked_claims=len(result.unchecked),
         guarantee_void=" ".join(result.guarantee_void),
-        message=out_of_budget or next(violations, result.stopped),
+        message=out_of_budget
+        or next(violations, "the data refute the class" if result.refuted else result.stopped),
         replay=replay,
         allotted=" ".join(f"{id}={tally.allotted}" for id, tally in events.items() if tally.allotted),
         uncalled=" ".join(result.uncalled),

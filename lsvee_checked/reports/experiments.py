@@ -66,10 +66,10 @@ def say_void(records: Sequence[Record], *, stderr: bool = False) -> None:
 
 
 def say_unfinished(records: Sequence[Record], *, stderr: bool = False) -> None:
-    """The first run that was violated, the first that ran out of budget, and the first that strict fails."""
+    """The first run that was violated, the first other without a policy, and the first that strict fails."""
     causes = (
         ((r, r.message) for r in records if r.outcome == "violated"),
-        ((r, r.message) for r in records if r.outcome == "budget"),
+        ((r, r.message) for r in records if r.outcome != "violated" and not r.finished),
         ((r, f"under strict, {r.strict_failure}") for r in records if r.strict_failure),
     )
     for record, message in filter(None, (next(cause, None) for cause in causes)):

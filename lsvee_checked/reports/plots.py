@@ -177,7 +177,9 @@ def draw(curves: Sequence[Curve]) -> Figure:
     records = curves[0].points[0].records
     name = printable(records[0].problem.replace("\n", " "))
     name = name if len(name) <= 30 * columns else f"{name[: 30 * columns]}…"
-    figure.suptitle(f"{name}: {len(records):,} runs a point", parse_math=False, usetex=False)
+    figure.suptitle(
+        f"{name}: {len(records):,} run{'s' * (len(records) > 1)} a point", parse_math=False, usetex=False
+    )
     return figure
 
 

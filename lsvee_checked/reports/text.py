@@ -150,6 +150,8 @@ def _premise(result: Result) -> str:
 def caveats(result: Result) -> list[str]:
     """Why Theorem 1 does not cover this run, if it does not."""
     options, lines = result.options, []
+    if result.refuted:
+        lines.append("The data refute the class, so no policy is returned.")
     if result.guarantee_void:
         gone = f"The guarantee is gone: {', '.join(result.guarantee_void)} did not hold."
         if options.sample_scale < 1:

@@ -149,3 +149,11 @@ def test_refusals_in_python(two_doors):
         sweep(two_doors, {"epsilon": []})
     with pytest.raises(lsvee.UsageError, match="given twice"):
         sweep(two_doors, {"epsilon": [0.1, 0.2]}, epsilon=0.3)
+
+
+def test_a_refuted_class_has_no_episodes_to_plot_and_exits_3(cli, two_doors):
+    table = tuple(rows[:1] for rows in two_doors.table)
+    lsvee.save_problem(replace(two_doors, regressors=("decoy",), table=table), "wrong.json")
+    done = cli("sweep", "wrong.json", "--schedule", "betting", "--force", "--runs", 1, "--json")
+    assert (done.code, json.loads(done.out)["points"][0]["episodes"]) == (3, None)
+    assert "the data refute the class" in done.err

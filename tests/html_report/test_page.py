@@ -13,6 +13,7 @@ from lsvee_checked.monitor.watch import Call
 from lsvee_checked.reports.html.diagram import MAX_CARDS, MAX_LEVELS
 from lsvee_checked.reports.html.page import render_page
 from lsvee_checked.reports.html.paths import PathTree
+from lsvee_checked.reports.html.rounds import Rounds
 from lsvee_checked.reports.html.survivors import History
 from lsvee_contracts.catalogue import CLAIMS
 
@@ -258,7 +259,7 @@ def test_every_limit_at_once(view, tmp_path):
     findings.append(excused._replace(verdict="violated", path=late))
     result = dataclasses.replace(result, findings=tuple(findings))
     file = tmp_path / "report.html"
-    file.write_text(render_page(result, task, tree, history), encoding="utf-8")
+    file.write_text(render_page(result, task, tree, history, Rounds()), encoding="utf-8")
     assert file.stat().st_size < 2_000_000
     page = view(file)
     assert MAX_CARDS - MAX_LEVELS < page.locator(".card").count() <= MAX_CARDS

@@ -7,7 +7,9 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked import learner
+from lsvee_checked.monitor.trace import Call, Round
 from lsvee_checked.reports.html import run_to_html
+from lsvee_checked.reports.html.rounds import MAX_ROUNDS, Rounds
 from lsvee_checked.reports.html.symbols import symbols
 
 PHONE = {"width": 390, "height": 700}
@@ -71,7 +73,7 @@ def test_a_product_is_shown_by_level(report):
     assert "18 → 6" in words(page, ".eliminations") and "’ then ‘" in words(page, ".eliminations")
 
 
-@pytest.mark.parametrize("schedule", ["paper", "tight", "adaptive"])
+@pytest.mark.parametrize("schedule", ["paper", "tight", "adaptive", "betting"])
 def test_every_symbol_of_a_statement_is_defined(schedule):
     session = lsvee.Session(lsvee.builtin("lock", H=3), schedule=schedule)
     session.lsvee()
@@ -116,3 +118,28 @@ def test_the_replay_command_has_no_absolute_path(cli, tmp_path, two_doors_file):
         page = (tmp_path / "r.html").read_text("utf-8")
         assert str(tmp_path) not in page
         assert f"lsvee run {'./lock' if name == 'lock' else name} --seed 0" in page
+
+
+def test_betting_shows_wealth_crossing_its_threshold_and_the_certificate_closing(report):
+    result, page = report(lsvee.builtin("lock", H=2, K=2, N=4), schedule="betting")
+
+    def heights(chart, style):
+        """In the plot's own units, from its bottom."""
+        path = page.locator("#bets figure").nth(chart).locator(f"path.{style}").get_attribute("d")
+        return [1 - int(y) / 1000 for y in re.findall(r"[ V](-?\d+)", path)]
+
+    assert max(heights(0, "truth")) < min(heights(0, "limit")) <= max(heights(0, "steps"))
+    lower, upper = heights(1, "steps"), heights(1, "limit")
+    assert (lower[0], upper[0], sorted(lower), sorted(upper)[::-1]) == (0, 1, lower, upper)
+    assert (lower[-1], upper[-1]) == pytest.approx(tuple(map(float, result.certificate)), abs=1e-3)
+    assert f"After {result.iterations} rounds and {result.episodes:,} episodes" in words(page, "#bets")
+    assert "threshold" in words(page, ".eliminations") and not page.locator("#tree").count()
+
+
+def test_many_rounds_keep_the_last_one_and_every_peak():
+    rounds = Rounds()
+    for i in range(1, 5_002):
+        played = Round(i, 0, 0, 1, 5, ((0, 0, 7 if i == 1_234 else 1),), None)
+        rounds.add(Call(i, None, "settle", None, None, 1, 2, 2, None, (), round=played))
+    assert len(rounds.kept) <= MAX_ROUNDS and rounds.kept[-1].round.episodes == 5_001
+    assert [kept.round.episodes for kept in rounds.kept if kept.richest == 7] == [1_240]

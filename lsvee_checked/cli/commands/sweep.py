@@ -9,7 +9,7 @@ from lsvee_checked.cli import options
 from lsvee_checked.cli.experiments import Dask, Jobs, Results, counting_runs
 from lsvee_checked.cli.output import print_json
 from lsvee_checked.cli.run_flags import RunFlags, with_run_flags
-from lsvee_checked.errors import BudgetError
+from lsvee_checked.errors import AssumptionError, BudgetError
 from lsvee_checked.experiments.grid import PARAMETERS
 from lsvee_checked.experiments.sweeping import DEFAULT_RUNS, sweep
 from lsvee_checked.files import check_outputs
@@ -38,7 +38,7 @@ def command(
     N: Annotated[Values, _axis("-N", "--regressors", help="Regressors.")] = None,
     epsilon: Annotated[Values, _axis("--epsilon", help="Accuracies.  [default: 0.1]")] = None,
     schedule: Annotated[
-        Values, _axis("--schedule", help="Of paper, tight, adaptive.  [default: paper]")
+        Values, _axis("--schedule", help="Of paper, tight, adaptive, betting.  [default: paper]")
     ] = None,
     sample_scale: Annotated[Values, _axis("--sample-scale", help="Factors to shrink the samples by.")] = None,
     one_at_a_time: Annotated[
@@ -85,5 +85,5 @@ def command(
         report.save_plot(path)
     if any(record.outcome == "violated" or record.strict_failure for record in report.records):
         raise typer.Exit(1)
-    if not all(record.finished for record in report.records):
-        raise typer.Exit(BudgetError.exit_code)
+    if cut_short := {record.outcome for record in report.records if not record.finished}:
+        raise typer.Exit((BudgetError if "budget" in cut_short else AssumptionError).exit_code)

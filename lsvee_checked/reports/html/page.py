@@ -12,6 +12,7 @@ from lsvee_checked.monitor.trace import MOST_ELIMINATED, Call
 from lsvee_checked.reports.html.diagram import draw_tree
 from lsvee_checked.reports.html.paths import PathTree
 from lsvee_checked.reports.html.render import render
+from lsvee_checked.reports.html.rounds import Rounds, draw_certificate, draw_wealth
 from lsvee_checked.reports.html.survivors import History, draw_chart
 from lsvee_checked.reports.html.symbols import symbols
 from lsvee_checked.runs.options import OptionArguments
@@ -21,7 +22,7 @@ from lsvee_contracts.model import Problem
 
 
 def render_page(
-    result: Result, task: Task, tree: PathTree, history: History, f_star: int | None = None
+    result: Result, task: Task, tree: PathTree, history: History, rounds: Rounds, f_star: int | None = None
 ) -> str:
     regressors = task.regressors()
     return render(
@@ -36,6 +37,8 @@ def render_page(
         MOST_ELIMINATED=MOST_ELIMINATED,
         diagram=draw_tree(tree, task, result),
         history=history,
+        rounds=rounds,
+        bets=(draw_wealth(rounds), draw_certificate(rounds, result)) if rounds.kept else None,
         chart=draw_chart(history, task.shape.N),
         symbols=symbols(result, result.options.schedule_for(task.shape)),
     )
@@ -53,11 +56,12 @@ def run_to_html(
 
     `Violation` and `Refuted` are raised after the page is written. Any other error leaves `file` as it was.
     """
-    tree, history, violation = PathTree(), History(), None
+    tree, history, rounds, violation = PathTree(), History(), Rounds(), None
 
     def note(call: Call) -> None:
         tree.add(call)
         history.add(call)
+        rounds.add(call)
         if on_call:
             on_call(call)
 
@@ -69,7 +73,7 @@ def run_to_html(
             violation = error
         result = session.result() if violation else all_called(session.result())
         f_star = session.truth.f_star if session.truth else None
-        scratch.write_text(render_page(result, session.task, tree, history, f_star), encoding="utf-8")
+        scratch.write_text(render_page(result, session.task, tree, history, rounds, f_star), encoding="utf-8")
     if violation:
         raise violation
     if result.refuted:

@@ -56,6 +56,19 @@ _WHERE_USED = {
     "Lo": "The certificate's lower bound on V(π).",
     "radius": "How far from the truth an estimate may be, by its sample's size and its share of δ.",
 }
+_BETTING = {
+    "ζ": "How far from Q* the best regressor is declared to be. If ζ is above 0, the claims call that one f*.",
+    "pair": "A regressor's predictions at one level and the next. Each pair has a wealth of its own.",
+    "wealth": "What the bets against a pair have multiplied a stake of 1 by.",
+    "D": "A pair's error on one step: min(1, r + max f(x′, ·)) − f(x, a), for the reward r and the next x′.",
+    "λ": "The size of a bet.",
+    "fee": "What each unit of a bet pays, to allow for ζ and for rounding.",
+    "gain": "A lower bound on ln(1 + y), which can be computed in integers.",
+    "x₁": "An episode's first observation.",
+    "stage": "Episodes with fixed bets, which the run falls back on if its strategy makes no progress.",
+    "U": _WHERE_USED["U"],
+    "Lo": _WHERE_USED["Lo"],
+}
 
 
 class Symbol(NamedTuple):
@@ -67,7 +80,8 @@ class Symbol(NamedTuple):
 def symbols(result: Result, schedule: Schedule) -> list[Symbol]:
     """The problem's own, and those in the statement of a claim that the run reached."""
     reached = " ".join(result.claim(id).statement for id, tally in result.claims.items() if text.label(tally))
-    used = {name: meaning for name, meaning in _WHERE_USED.items() if _occurs(name, reached)}
+    known = _BETTING if result.options.algorithm.bets else _WHERE_USED
+    used = {name: meaning for name, meaning in known.items() if _occurs(name, reached)}
     values = _values(result, schedule)
     return [Symbol(name, values.get(name, ""), meaning) for name, meaning in (_ALWAYS | used).items()]
 
@@ -83,6 +97,7 @@ def _values(result: Result, schedule: Schedule) -> dict[str, str]:
     options, H = result.options, result.shape.H
     values = {name: text.size(size) for name, size in result.shape._asdict().items()}
     values |= {"ε": show(options.epsilon), "δ": show(options.delta), "η": f"{H} at the start, down to 1"}
+    values["ζ"] = show(options.misspecification)
     values["F"] = f"{text.size(result.survivor_count)} at the end"
     if result.f_star is not None:
         values["f*"] = f"‘{text.clip(result.f_star, 32)}’"
