@@ -57,7 +57,7 @@ _WHERE_USED = {
     "radius": "How far from the truth an estimate may be, by its sample's size and its share of δ.",
 }
 _BETTING = {
-    "ζ": "How far from Q* the best regressor is declared to be. If ζ is above 0, the claims call that one f*.",
+    "ζ": "How far from Q* the best regressor is declared to be. If ζ > 0, the claims call that one f*.",
     "pair": "A regressor's predictions at one level and the next. Each pair has a wealth of its own.",
     "wealth": "What the bets against a pair have multiplied a stake of 1 by.",
     "D": "A pair's error on one step: min(1, r + max f(x′, ·)) − f(x, a), for the reward r and the next x′.",
