@@ -29,7 +29,7 @@ def measure(width: int) -> tuple[float, float, int]:
 
 if __name__ == "__main__":
     print("| width | pairs | CPU seconds | peak MB | TD-ELIM calls |\n|---|---|---|---|---|")
-    for width in map(int, sys.argv[1:] or (32, 100, 316, 1000)):
+    for width in map(int, sys.argv[1:] or (100, 316, 1000, 1490)):
         with ProcessPoolExecutor(1) as pool:
             seconds, megabytes, calls = pool.submit(measure, width).result()
         pairs = (H - 1) * width**2 + width

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise, zip_longest
 from operator import mul
@@ -16,6 +17,7 @@ MAX_HORIZON = 10_000
 MAX_TABLE = 4_000_000
 MAX_PAIRS = 20_000_000
 MAX_LEVEL_PAIRS = 4_000_000
+MAX_N_DIGITS = 4_000  # Python will not print an integer much longer
 MAX_DENOMINATOR_DIGITS = 100_000
 MAX_FORCED = 10**30
 
@@ -48,6 +50,8 @@ def check_product(widths: Sequence[int], observations: Sequence[int], actions: i
         raise UsageError(
             f"the levels have {sum(pairs):,} pairs of factors, past the limit of {MAX_PAIRS:,} in all"
         )
+    if (size := sum(map(math.log10, widths))) > MAX_N_DIGITS:
+        raise UsageError(f"about 1e{size:.0f} regressors are past the limit of 1e{MAX_N_DIGITS}")
     if (values := actions * sum(map(mul, widths, observations))) > MAX_TABLE:
         raise UsageError(
             f"the factors have {values:,} values (observations × actions × factors), past the limit of "

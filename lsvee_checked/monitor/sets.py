@@ -13,9 +13,12 @@ from lsvee_contracts.classes.product import MAX_LISTED
 from lsvee_contracts.classes.survivors import Layer, Listed, Survivors, Trellis
 
 
-def codes(layer: Layer) -> NDArray[np.int64]:
-    """One number for each pair."""
-    return (layer.here.astype(np.int64) << 32) + layer.ahead
+def _pairs_among(mine: Layer, theirs: Layer) -> NDArray[np.bool_]:
+    """For each of `mine`, whether it is one of `theirs`. Codes that lie close let `isin` use a table."""
+    ends = np.concatenate([mine.ahead, theirs.ahead])
+    span = int(ends.max(initial=0)) - int(ends.min(initial=0)) + 1
+    codes, among = (layer.here.astype(np.int64) * span + layer.ahead for layer in (mine, theirs))
+    return np.isin(codes, among)
 
 
 def _reached(ends: NDArray[np.int32], among: NDArray[np.int32]) -> NDArray[np.bool_]:
@@ -51,7 +54,7 @@ class Members:
             return bool(mine)
         if isinstance(mine, Trellis) and isinstance(theirs, Trellis):
             layers = zip(mine.layers, theirs.layers, strict=True)
-            return all(a is b or np.isin(codes(a), codes(b)).all() for a, b in layers)
+            return all(a is b or _pairs_among(a, b).all() for a, b in layers)
         if isinstance(mine, Trellis):
             return self.size <= len(theirs) and set(mine.in_order()) <= set(theirs)
         distinct = set(mine)
@@ -73,7 +76,7 @@ class Members:
         mine, theirs = self.F.layer(h), kept.F.layer(h)
         if self.F.product is None:
             return _reached(mine.here, theirs.here)
-        return np.isin(codes(mine), codes(theirs))
+        return _pairs_among(mine, theirs)
 
     def trimmed(self, kept: Members, h: int) -> tuple[object, object]:
         """`kept`, a subset, and the regressors here that share a pair with it at level h, in one form."""

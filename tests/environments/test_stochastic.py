@@ -58,6 +58,8 @@ def test_the_product_lock_holds_one_combination_that_opens_it(options, N):
         ("diabolical-lock:H=40,D=100", "past the limit of 20,000,000 in all"),
         ("diabolical-lock:X=10000", "values (observations × actions × factors)"),
         ("product-lock:H=1e9", "levels are past the limit"),
+        ("product-lock:H=10000", "about 1e6021 regressors are past the limit"),
+        ("decoder-lock:d=13", "add model=false"),
         ("product-lock:N=0.5", "1 or more, or all"),
     ],
 )

@@ -159,6 +159,11 @@ def test_taxi_is_stepped_against_its_model():
     returns = {task.model.units.restore(sum(r for _, _, r in steps), 18) for steps in played}
     assert len({steps[0][0] for steps in played}) > 100
     assert 3 <= min(returns) < max(returns) <= 15
+    states, by_chance = task.model.states, {}
+    for s, state in reversed(list(enumerate(states))):
+        ahead = sum(by_chance[move[0][0]] for move in state.moves)
+        by_chance[s] = (ahead + sum(map(state.emissions[0].mean_reward, range(6)))) / 6
+    assert truth.optimal_value - sum(p * by_chance[s] for s, p in task.model.start) > 0.35
 
 
 def test_a_float32_reward(lake):
