@@ -10,6 +10,7 @@ from lsvee_contracts.claims.registry import Check, Claim, Kind
 from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.protocol import Path
 
+_DETERMINISM = "assumption.deterministic"
 Verdict = Literal["held", "vacuous", "violated", "excused", "unchecked"]
 
 
@@ -136,9 +137,5 @@ class Scoreboard:
             unchecked = id in self._tallies and self._tallies[id].unchecked
             if unchecked and (self._blind or self.claims[id].kind is Kind.EVENT):
                 return f"{id} (unchecked)"
-        rests_on_proof = claim.kind is not Kind.PSEUDOCODE and claim.kind is not Kind.EVENT and claim.earlier
-        return (
-            "assumption.deterministic"
-            if rests_on_proof and "assumption.deterministic" in self._excused
-            else None
-        )
+        proved = claim.kind not in (Kind.PSEUDOCODE, Kind.EVENT) and (claim.premises or claim.earlier)
+        return _DETERMINISM if proved and _DETERMINISM in self._excused else None
