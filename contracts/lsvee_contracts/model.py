@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import ONE, Q
+from lsvee_contracts.problem_text import problem_lines
 from lsvee_contracts.protocol import Path, Row, Shape
 from lsvee_contracts.regressors import Regressors
 from lsvee_contracts.sums import total
@@ -78,6 +79,14 @@ class Problem:
 
     def __repr__(self) -> str:
         return f"<Problem {self.name!r}: {self.shape}>"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """How Hypothesis and IPython print it."""
+        printer.text(repr(self))
+        with printer.indent(4):
+            for line in problem_lines(self):
+                printer.break_()
+                printer.text(line)
 
     @cached_property
     def shape(self) -> Shape:

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import shlex
 import subprocess
@@ -8,6 +9,8 @@ import pytest
 
 from lsvee_checked import LsveeError
 from lsvee_checked.verification.falsify import falsify, replay
+from lsvee_checked.verification.falsify.hunt import first_counterexample
+from lsvee_checked.verification.falsify.storage import save
 
 QUICK = ("--examples", 30)
 STRICT = """
@@ -110,6 +113,35 @@ def test_replay_says_when_a_sample_was_not_in_the_file(cli, saved):
     Path("case.json").write_text(saved)
     (result,) = json.loads(cli("replay", "case.json", "--constant", "n_train=30", "--json").out)["results"]
     assert "got their expected counts: 1" in result["detail"]
+
+
+def test_a_case_that_breaks_nothing_is_a_success_only_after_a_repair(cli, saved):
+    Path("case.json").write_text(edited(saved, ["constants"], {}))
+    code, out, err = cli("replay", "case.json")
+    assert (code, out) == (2, "")
+    assert "not reproduced" in err and "you gave no other code or constant" in err
+    assert not replay("case.json").ok
+
+
+def test_a_repair_that_excuses_the_claim_is_no_repair(saved, tmp_path):
+    document = json.loads(saved)
+    star = list(document["problem"]["regressors"]).index("f*")
+    document["calls"][0]["F"] = [1 - star]
+    (tmp_path / "case.json").write_text(json.dumps(document))
+    item = replay(tmp_path / "case.json", constants={"margin_phi": 2})
+    assert not item.ok
+    assert "shows no repair" in item.detail
+
+
+@pytest.mark.parametrize("names", [("f0", "f*"), ("rival", "best")])
+def test_sorting_the_keys_changes_nothing(names, tmp_path):
+    found = first_counterexample("lemma2.excess", constants={"margin_phi": 100})
+    problem = dataclasses.replace(found.case.problem, regressors=names)
+    file = save(dataclasses.replace(found, case=dataclasses.replace(found.case, problem=problem)), tmp_path)
+    before = replay(file)
+    file.write_text(json.dumps(json.loads(file.read_text()), sort_keys=True))
+    assert tuple(json.loads(file.read_text())["problem"]["regressors"]) != names
+    assert (replay(file), before.status) == (before, "reproduced")
 
 
 def paths_in(value, path=()):

@@ -109,6 +109,20 @@ def test_a_tilt_stops_at_the_last_good_sample():
     assert counts(1000, -1000) == [1000, 0]
 
 
+@pytest.mark.parametrize("strategy", [strategies.problems(), strategies.cases("td_elim")])
+def test_a_shrunk_example_prints_as_a_table(strategy):
+    @given(strategy)
+    def fails(example):
+        assert getattr(example, "problem", example).shape.K < 2
+
+    with pytest.raises(AssertionError) as failure:
+        fails()
+    printed = "\n".join(failure.value.__notes__)
+    assert "s0, level 1: x0 w.p. 1 pays (" in printed
+    assert "f*: x0 (" in printed
+    assert "mpq" not in printed
+
+
 @pytest.mark.parametrize(
     "call",
     [

@@ -7,6 +7,7 @@ import typer
 
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import report_items
+from lsvee_checked.errors import UsageError
 from lsvee_checked.runs.user_code import load_function
 
 
@@ -19,11 +20,11 @@ def command(
     constant: options.Constant = None,
     as_json: options.Json = False,
 ) -> None:
-    """Run a saved counterexample again. Exits 1 if it still breaks a claim.
+    """Run a saved counterexample again. Exits 1 if it still breaks a claim, and 0 if you have mended it.
 
     Code that the file names is never loaded. Pass --replace and --conjecture again.
     """
-    from lsvee_checked.verification.falsify import replay
+    from lsvee_checked.verification.falsify.rerun import NOT_REPRODUCED, replay
 
     item = replay(
         file,
@@ -31,4 +32,6 @@ def command(
         replace=options.replacements(replace),
         constants=options.assignments("--constant", constant),
     )
+    if not item.ok and item.status == NOT_REPRODUCED:
+        raise UsageError(f"{item.id}: {item.status}. {item.detail}")
     report_items([item], 1, as_json)

@@ -57,7 +57,7 @@ class Adversary:
         return dict(sample)
 
     def rollout(self, policy: Policy, n: int, keep: int) -> Rollouts:
-        counts = self._draw(Request("rollout", n, regressor=int(policy.regressor)))
+        counts = self._draw(Request("rollout", n, regressor=int(policy.regressor)), keep)
         # The episodes come in rounds, each with one of every outcome that has any left.
         episodes = (
             _ints(outcome[:-1])
@@ -68,7 +68,7 @@ class Adversary:
         total = n * edges.mean(counts, edges.returns(counts))
         return Rollouts(total, cache(lambda: list(islice(episodes, keep))))
 
-    def _draw(self, request: Request) -> Counts:
+    def _draw(self, request: Request, keep: int = 0) -> Counts:
         if self.draws >= MAX_DRAWS or (self.draws % _LONG == _LONG - 1 and self._excused()):
             raise BudgetError(f"the case needs more than the limit of {MAX_DRAWS:,} samples")
         self.draws += 1
@@ -77,7 +77,7 @@ class Adversary:
             counts = saved[min(len(earlier), len(saved) - 1)]
         elif request.experiment == "rollout":
             order = list(self._to_order(request)[1].items())
-            first = next(self._turns) % len(order)  # so that every path gets its turn
+            first = next(self._turns) % len(order) if keep < len(order) else 0  # every path gets its turn
             counts = dict(order[first:] + order[:first])
         else:
             counts = self._batch(request)

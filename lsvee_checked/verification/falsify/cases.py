@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
+from lsvee_checked.numerals import show
+from lsvee_checked.reports.text import sizes
 from lsvee_checked.runs.options import Options
 from lsvee_contracts.exact import ZERO, Q, ceil
 from lsvee_contracts.model import Problem
+from lsvee_contracts.problem_text import problem_lines, row
 from lsvee_contracts.protocol import Path
 from lsvee_contracts.schedules import paper, tight
 from lsvee_contracts.schedules.adaptive import Adaptive
@@ -21,6 +24,7 @@ Counts: TypeAlias = Mapping[Outcome, int]
 Survivors: TypeAlias = tuple[int, ...]
 Estimates: TypeAlias = Mapping[int, Q]
 Name: TypeAlias = Literal["consensus", "td_elim", "dfs_learn", "explore_on_demand", "lsvee"]
+_SYMBOLS = {"phi": "φ", "epsilon_test": "ε_test", "tau1": "τ₁", "v_star_estimate": "V̂*"}
 
 
 class Request(NamedTuple):
@@ -71,6 +75,15 @@ class PlannedCall:
     children: tuple[tuple[Q, ...], ...] | None = None
     v_star_estimate: Q | None = None
 
+    def __str__(self) -> str:
+        given = {name: value for name, value in vars(self).items() if value is not None and value != ()}
+        subroutine = given.pop("subroutine")
+        return f"{subroutine}({', '.join(f'{_SYMBOLS.get(k, k)} = {_shown(v)}' for k, v in given.items())})"
+
+
+def _shown(value: object) -> str:
+    return row(map(_shown, value)) if isinstance(value, tuple) else show(value)
+
 
 _TYPICAL = Luck()
 
@@ -96,6 +109,20 @@ class Case:
 
     def plan(self) -> Schedule:
         return Options(schedule=self.schedule, constants=self.constants).schedule_for(self.problem.shape)
+
+    def lines(self) -> list[str]:
+        options = "".join(f", {name} = {value}" for name, value in self.constants.items())
+        head = f"{sizes(self.problem.shape)}; {self.schedule} schedule, ε = {self.epsilon}, δ = {self.delta}"
+        return [head + options, *problem_lines(self.problem, show), *map(str, self.calls)]
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """How Hypothesis and IPython print it."""
+        head, *rest = self.lines()
+        printer.text(head)
+        with printer.indent(4):
+            for line in rest:
+                printer.break_()
+                printer.text(line)
 
 
 def testing_for(schedule: Schedule, epsilon: Q, delta: Q, call: PlannedCall) -> Testing:

@@ -17,6 +17,8 @@ T = TypeVar("T")
 Answers: TypeAlias = Mapping[str, int | Q]
 Hints: TypeAlias = Mapping[str, object]
 """The values to choose, where `Answers` has their positions among the options."""
+LARGEST = 10**9
+"""As the hint for a size, the most that it can be."""
 
 
 class Range(NamedTuple):
@@ -66,6 +68,10 @@ class Choices:
     def rarely(self, name: str, odds: int) -> bool:
         """True one time in `odds`."""
         return self.pick(name, *[False] * (odds - 1), True)
+
+    def told(self, name: str) -> bool:
+        """False unless it is given or hinted."""
+        return bool(self.answers.setdefault(name, self._given.get(name, int(name in self._hints))))
 
     def whole(self, name: str, least: int, most: int, usual: int = 0) -> int:
         """At random it is at least `usual`, with each doubling as likely as another, and often the `most`."""

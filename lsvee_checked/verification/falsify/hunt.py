@@ -26,6 +26,7 @@ from lsvee_checked.verification.falsify.catalogue import (
 from lsvee_checked.verification.falsify.choices import Answers, Choices
 from lsvee_checked.verification.falsify.conjectures import Conjecture, Statement, conjecture_of
 from lsvee_checked.verification.falsify.generate.common import Domain
+from lsvee_checked.verification.falsify.generate.solved import SOLVED, models, solved_case
 from lsvee_checked.verification.falsify.judging import Verdict, judge
 from lsvee_checked.verification.falsify.reporting import Report
 from lsvee_checked.verification.falsify.reproducing import Snapshot, reproduces
@@ -96,7 +97,7 @@ def first_counterexample(
     hunt, memory = Hunt(options, examples, None), {} if memory is None else memory
     order = {name: place for place, name in enumerate(memory)}
     for group in sorted(
-        _groups(hunt.subjects(ids, conjectures)), key=lambda g: order.get(g.name, len(order))
+        hunt.groups(hunt.subjects(ids, conjectures)), key=lambda g: order.get(g.name, len(order))
     ):
         search = hunt.search(group, first_only=True)
         search.run(memory.get(group.name, ()))
@@ -123,13 +124,6 @@ class Group(NamedTuple):
     @property
     def subjects(self) -> list[str]:
         return [self.conjecture.id] if self.conjecture else [p.subject for p in self.properties]
-
-
-def _groups(subjects: Sequence[Property | Conjecture]) -> Iterator[Group]:
-    properties = [subject for subject in subjects if isinstance(subject, Property)]
-    for key in dict.fromkeys((p.scene, p.schedule) for p in properties):
-        yield Group(*key, tuple(p for p in properties if (p.scene, p.schedule) == key))
-    yield from (Group(c.subroutine, c.schedule, (), c) for c in subjects if isinstance(c, Conjecture))
 
 
 @dataclass
@@ -183,9 +177,15 @@ class Hunt:
             return p.schedule == "paper"
         return not options.replace or any(name in p.reaches for name in options.replace)
 
+    def groups(self, subjects: Sequence[Property | Conjecture]) -> Iterator[Group]:
+        properties = [subject for subject in subjects if isinstance(subject, Property)]
+        for key in dict.fromkeys((p.scene, p.schedule) for p in properties):
+            yield Group(*key, tuple(p for p in properties if (p.scene, p.schedule) == key))
+        yield from (Group(c.subroutine, c.schedule, (), c) for c in subjects if isinstance(c, Conjecture))
+
     def items(self, subjects: Sequence[Property | Conjecture]) -> Iterator[Item]:
         report = Report(self.folder)
-        for group in _groups(subjects):
+        for group in self.groups(subjects):
             search, found = self._searched(group, report)
             rows = [(p.id, p.subject, p.claims) for p in group.properties] or [(group.name, group.name, ())]
             yield from report.items(rows, search, found)
@@ -225,9 +225,16 @@ class Hunt:
                     return Verdict(verdict.run)
             return verdict
 
+        solved = [*models(options, group.scene, group.subjects)] if options.constants and not problems else []
+
+        def generate(choose: Choices, large: bool) -> Case:
+            if options.constants and choose.told(SOLVED):
+                return solved_case(choose, options, group.scene)
+            return SCENES[group.scene].generate(choose, domain._replace(large=large))
+
         return Search(
-            lambda choose, large: SCENES[group.scene].generate(choose, domain._replace(large=large)),
-            SCENES[group.scene].extremes,
+            generate,
+            (*SCENES[group.scene].extremes, *solved),
             judged,
             group.subjects,
             self.examples or default_examples(group.scene, group.schedule),

@@ -12,11 +12,13 @@ from lsvee_checked.runs.options import Numeric, Options
 from lsvee_checked.verification.falsify.adversary import MAX_DRAWS
 from lsvee_checked.verification.falsify.conjectures import Statement, conjecture_of
 from lsvee_checked.verification.falsify.describe import describe, replay_command
-from lsvee_checked.verification.falsify.judging import CRASH, judge
+from lsvee_checked.verification.falsify.judging import CRASH, Verdict, judge
 from lsvee_checked.verification.falsify.running import Variant
-from lsvee_checked.verification.falsify.storage import load
+from lsvee_checked.verification.falsify.storage import Counterexample, load
 from lsvee_checked.verification.items import Item
 from lsvee_contracts.catalogue import CLAIMS
+
+NOT_REPRODUCED = "not reproduced"
 
 
 def replay(
@@ -26,7 +28,7 @@ def replay(
     replace: Mapping[str, Subroutine] | None = None,
     constants: Mapping[str, Numeric] | None = None,
 ) -> Item:
-    """The item is `ok` if the case no longer breaks anything.
+    """The item is `ok` if, with the code or constants that you give, the case breaks nothing.
 
     Code that the file names is never loaded: pass it again, or a mended version. The file's constants
     apply unless `constants` overrides them.
@@ -46,7 +48,8 @@ def replay(
         )
     changed = Options.read({"schedule": case.schedule, "constants": {**case.constants, **(constants or {})}})
     variant = Variant(replace, found.theorems_only)
-    verdict = judge(dataclasses.replace(case, constants=changed.constants), variant, conjecture=subject)
+    claims = [found.claim] * (found.claim in CLAIMS)
+    verdict = judge(dataclasses.replace(case, constants=changed.constants), variant, claims, subject)
     if verdict.crash and (found.claim != CRASH or not verdict.broken):
         raise verdict.crash
 
@@ -60,8 +63,24 @@ def replay(
         )
     if verdict.broken:
         status = "reproduced" if id in verdict.broken else f"breaks {next(iter(verdict.broken))}"
-        claims = tuple(claim for claim in verdict.broken if claim in CLAIMS)
-        return Item(id, False, status, "\n".join([*verdict.broken.values(), describe(case), *notes]), claims)
+        broken = tuple(claim for claim in verdict.broken if claim in CLAIMS)
+        return Item(id, False, status, "\n".join([*verdict.broken.values(), describe(case), *notes]), broken)
     if verdict.fallen:
         notes.append(f"Premises that failed: {', '.join(verdict.fallen)}.")
-    return Item(id, True, "not reproduced", " ".join(["Nothing is violated in this case.", *notes]))
+    if doubt := _doubt(found, verdict, bool(replace or conjecture) or changed.constants != case.constants):
+        return Item(id, False, NOT_REPRODUCED, " ".join([doubt, *notes]))
+    return Item(id, True, NOT_REPRODUCED, " ".join(["Nothing is violated in this case.", *notes]))
+
+
+def _doubt(found: Counterexample, verdict: Verdict, may_be_mended: bool) -> str | None:
+    """Why a case that breaks nothing is no sign of a repair."""
+    if not may_be_mended:
+        return (
+            f"The file says that this case breaks {found.claim}, and it does not, though you gave no other "
+            "code or constant. The file or the package has changed since it was saved."
+        )
+    if found.claim in CLAIMS and found.claim not in verdict.readings:
+        return f"{found.claim} was never evaluated, so this shows no repair."
+    if found.claim in CLAIMS and verdict.readings[found.claim].standing == "excused":
+        return f"{found.claim} is excused here and not kept, so this shows no repair."
+    return None

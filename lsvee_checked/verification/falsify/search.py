@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.verification.falsify.cases import Case, Luck
-from lsvee_checked.verification.falsify.choices import Answers, Choices, Hints, short
+from lsvee_checked.verification.falsify.choices import LARGEST, Answers, Choices, Hints, short
 from lsvee_checked.verification.falsify.judging import Verdict
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
@@ -85,9 +85,14 @@ class Search:
     def run(self, starts: Iterable[Answers] = ()) -> None:
         for answers in starts:
             self._try(Choices(self.rng, answers))
-        for hints in self.extremes[: self.budget // 4]:
-            if "large" not in hints:
-                self._try(Choices(hints=hints))
+        small = [hints for hints in self.extremes if "large" not in hints]
+        large = [hints for hints in self.extremes if "large" in hints]
+        for hints in small[: self.budget // 4]:
+            self._try(Choices(hints=hints))
+        for _ in range(self.budget // 10):  # a small counterexample is quicker to shrink
+            self._try(Choices(self.rng))
+        for hints in large[: self.budget // 12]:
+            self._try(Choices(self.rng, hints=hints), large=True)
         for _ in range(20 * self.budget):  # a user's few problems may have fewer cases than the budget
             if self._done:
                 break
@@ -124,6 +129,10 @@ class Search:
         hinted = self.extremes and self.rng.random() < _HINTED
         extreme = self.rng.choice(self.extremes) if hinted else {}
         hints = {name: value for name, value in extreme.items() if self.rng.random() < 0.95}
+        if "large" in hints:  # the corner itself has been tried
+            hints = {name: value for name, value in hints.items() if value != LARGEST}
+            if self.rng.random() < 0.7:
+                del hints["large"]
         self._try(Choices(self.rng, hints=hints), large="large" in hints or self.rng.random() < _LARGE)
 
     def _climb(self, subject: str) -> None:

@@ -76,7 +76,7 @@ def with_rewards(choose: Choices, states: list[State], K: int, gaps: dict[int, Q
     ]
     base = choose.pick("base", Q(1, 2), Q(1, 2), Q(1, 2), Q(1, 2), Q(1, 4), ZERO, ONE)
     varying = choose.pick("varying", "no", "no", "alternate", "alternate", "random", "by state")
-    merits = choose.pick("merits", "first", "last", "random", "graded") if K > 1 else "first"
+    merits = choose.pick("merits", "first", "last", "random", "graded", "alternate") if K > 1 else "first"
     noise = choose.pick("noise", "none", "widest", "widest", "coin", "three values")
     rng, spent = choose.stream("rewards"), sum(gaps.values(), ZERO)
     room = (ONE if spent <= Q(1, 4) else max(ZERO, 1 - spent)) / len(paying)
@@ -94,7 +94,7 @@ def with_rewards(choose: Choices, states: list[State], K: int, gaps: dict[int, Q
         gap = gaps.get(states[s].level, ZERO)
         if merits == "graded":
             return tuple(floor + gap * Q(rng.randint(0, 20), 20) for _ in range(K))
-        best = {"first": 0, "last": K - 1}.get(merits, rng.randrange(K))
+        best = {"first": 0, "last": K - 1, "alternate": x % K}.get(merits, rng.randrange(K))
         return (floor,) * best + (floor + gap,) + (floor,) * (K - best - 1)
 
     # From the last level up. States that share an observation must share its Q*, so those with the

@@ -31,6 +31,8 @@ LIMITS = Limits(
         "M": Sizes(H=4, K=4, M=36, N=40, X=1),
         "N": Sizes(H=2, K=2, M=2, N=300, X=2),
         "X": Sizes(H=2, K=2, M=2, N=4, X=130),
+        "wide": Sizes(H=3, K=20, M=20, N=44, X=1),
+        "branching": Sizes(H=3, K=13, M=3, N=4, X=40),
         "all": Sizes(H=6, K=6, M=4, N=10, X=3),
     },
 )
@@ -42,6 +44,7 @@ PAPER_LOOP_LIMITS = Limits(
         "M": Sizes(H=3, K=3, M=6, N=8, X=1),
         "N": Sizes(H=2, K=2, M=2, N=70, X=1),
         "X": Sizes(H=2, K=2, M=2, N=4, X=20),
+        "branching": Sizes(H=2, K=12, M=2, N=3, X=12),
     },
 )
 """Under `paper`, each failed test is followed by n₂(H − 1) calls of DFS-LEARN."""

@@ -39,6 +39,7 @@ LIMITS = Limits(
         "M": Sizes(H=4, K=4, M=40, N=4, X=2),
         "N": Sizes(H=2, K=2, M=1, N=1100, X=2),
         "X": Sizes(H=2, K=2, M=1, N=4, X=1100),
+        "wide": Sizes(H=2, K=40, M=40, N=4, X=2),
         "all": Sizes(H=2, K=12, M=2, N=20, X=12),
     },
 )
@@ -130,7 +131,8 @@ def td_elim_case(choose: Choices, domain: Domain) -> Case:
         children=tuple(tuple(child.values()) for child in children) if inner else None,
     )
     case = Case(problem, options.schedule, options.epsilon, delta, options.constants, (call,), luck=luck)
-    return _tied(case, children) if choose.rarely("tie", 10) else case
+    tie = choose.pick("tie", *["no"] * 6, "near", "near", "near", "exact")
+    return case if tie == "no" else _tied(choose, case, children, tie == "exact")
 
 
 def _child_errors(choose: Choices, source: Source, phi: Q, overstep: str) -> list[Row]:
@@ -149,18 +151,27 @@ def _child_errors(choose: Choices, source: Source, phi: Q, overstep: str) -> lis
     return list(map(errors, source.roles))
 
 
-def _tied(case: Case, children: Sequence[Estimates]) -> Case:
-    """Raise the logarithm until a regressor's risk is exactly on the threshold."""
+def _tied(choose: Choices, case: Case, children: Sequence[Estimates], exactly: bool) -> Case:
+    """Widen the margin until a regressor's risk is on the threshold, where any slip in it changes the result.
+
+    A larger φ brings it within a hair. It takes a stand-in for the logarithm to get there `exactly`.
+    """
     (call,), schedule = case.calls, case.plan()
     training = training_for(schedule, case.epsilon, case.delta, call)
     request = Request("explore", training.n, call.path, (1,) * len(children))
     counts = apportion(chances_of(case.problem, request), request.n)
     risks = [edges.mean(counts, edges.losses(case.problem, counts, f, children)) for f in children[0]]
+    least, margin = min(risks), float(training.margin)
+    beyond = sorted({risk - least for risk in risks if margin < risk - least < 1})
     assert call.phi is not None
     floor = margin_at(schedule, call.phi, ZERO)
-    slope, least = margin_at(schedule, call.phi, ONE) - floor, min(risks)
-    logs = [(risk - least - floor) * request.n / slope for risk in risks if slope]
-    log_term = min((log for log in logs if log >= training.log_term), default=None)
-    if log_term is None:
+    if not beyond or not (slope := margin_at(schedule, call.phi, ONE) - floor if exactly else floor):
         return case
-    return replace(case, calls=(replace(call, n=request.n, log_term=log_term),), samples={request: (counts,)})
+    excess = beyond[choose.pick("tied", 0, -1, len(beyond) // 2)]
+    if exactly:
+        tied = replace(call, log_term=(excess - floor) * request.n / slope)
+    else:
+        growth = math.sqrt(1 + (float(excess) - margin) / float(floor))
+        phi = short(float(call.phi) * growth, 14) * (1 + choose.pick("tie side", HAIR, -HAIR))
+        tied = replace(call, phi=min(ONE, phi))
+    return replace(case, calls=(replace(tied, n=request.n),), samples={request: (counts,)})

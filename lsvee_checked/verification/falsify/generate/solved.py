@@ -1,0 +1,211 @@
+"""Cases that z3 designs: it solves for the errors in a two-level problem, and its model becomes a case.
+
+The root has K actions that all lead to one child, and only the first pays. Two rivals stand beside f*. In
+units of φ, a rival's value is `bias` too high at the child, its estimate there is a further `error` too high,
+and its prediction for the first action has the Bellman error `residual`. The root's sample has its rewards
+raised by `noise`, and every estimate by `drift`. The monitor judges the case like any other.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import permutations, product
+from typing import Any, NamedTuple
+
+from lsvee_checked.runs.options import Options
+from lsvee_checked.verification.falsify.cases import (
+    Case,
+    Counts,
+    Name,
+    Outcome,
+    PlannedCall,
+    Request,
+    testing_for,
+    training_for,
+)
+from lsvee_checked.verification.falsify.choices import Choices, Hints, short
+from lsvee_checked.verification.falsify.generate.rivals import clipped
+from lsvee_checked.verification.falsify.samples import apportion
+from lsvee_contracts.claims.search import accessed_bias
+from lsvee_contracts.claims.td_elim import estimation_radius, excess_bound
+from lsvee_contracts.exact import ONE, ZERO, Q, ceil, rational
+from lsvee_contracts.model import Emission, Problem, State
+from lsvee_contracts.protocol import Shape
+
+SOLVED = "solved"
+_CALLS: dict[str, Name] = {"td_elim": "td_elim", "dfs_learn": "dfs_learn", "lsvee": "lsvee"}
+_RIVALS = "f0", "f1"
+_NAMES = *_RIVALS, "f*"
+_HALF, _QUARTER, _EPSILON, _DELTA = Q(1, 2), Q(1, 4), Q(1, 10), Q(1, 2)
+_KS = 1, 16
+"""Squares, so that φ is rational."""
+_SLACK = 2e-4
+"""Of each inequality: the sample's counts will be rounded."""
+_STEPS = 30_000
+"""z3's own count of its work. Unlike a time limit, it gives the same answer on every run."""
+
+
+class Parameters(NamedTuple):
+    """The call, and its thresholds in units of φ or φ²."""
+
+    call: PlannedCall
+    phi: Q
+    n_test: int
+    n_train: int
+    epsilon_test: float
+    margin: float
+    rate: float
+
+
+def _parameters(options: Options, scene: str, shape: Shape, large_sample: bool) -> Parameters:
+    schedule, call = options.schedule_for(shape), PlannedCall(_CALLS[scene])
+    if scene == "td_elim":
+        call = replace(call, phi=Q(1, 1000))
+        if large_sample:
+            call = replace(call, n=10 ** (6 + len(str(training_for(schedule, _EPSILON, _DELTA, call).n))))
+    training = training_for(schedule, _EPSILON, _DELTA, call)
+    testing = testing_for(schedule, _EPSILON, _DELTA, PlannedCall("consensus", (0,)))
+    phi = float(training.phi)
+    return Parameters(
+        call,
+        rational(training.phi),
+        testing.n,
+        training.n,
+        float(testing.epsilon_test) / phi,
+        float(training.margin) / phi**2,
+        float(training.log_term) / training.n / phi**2,
+    )
+
+
+def models(options: Options, scene: str, claims: Collection[str]) -> Iterator[Hints]:
+    """The choices of a case for each of the `claims` that z3 can break under the constants of `options`."""
+    if scene not in _CALLS:
+        return
+    import z3
+
+    context, unbroken = z3.Context(), set(claims)
+    for K, large_sample, star_error in product(
+        _KS, (True, False) if scene == "td_elim" else [False], (1, -1, 0)
+    ):
+        parameters = _parameters(options, scene, Shape(2, K, 1, len(_NAMES)), large_sample)
+        if parameters.phi > Q(1, 16):
+            continue
+        unknowns, run, goals = _question(z3, context, parameters, K, star_error)
+        for claim in [claim for claim in goals if claim in unbroken]:
+            solver = z3.SimpleSolver(ctx=context)
+            solver.set(rlimit=_STEPS, ctrl_c=False)
+            solver.add(*run, goals[claim])
+            if solver.check() == z3.sat:
+                hints: dict[str, object] = {SOLVED: True, "K": K, "large sample": large_sample}
+                hints["regressors"] = _NAMES
+                for name, unknown in unknowns.items():
+                    value = solver.model().eval(unknown, model_completion=True)
+                    number = short(Q(value.as_decimal(12).rstrip("?")), 8)
+                    hints |= {name: abs(number), f"{name} sign": -1 if number < 0 else 1}
+                unbroken.remove(claim)
+                yield hints
+
+
+def _question(
+    z3: Any, context: Any, parameters: Parameters, K: int, star_error: int
+) -> tuple[dict[str, Any], list[Any], dict[str, Any]]:
+    """The unknowns, what a run guarantees of them, and the negation of each claim."""
+    call, phi, _, _, epsilon_test, margin, rate = parameters
+    unknowns: dict[str, Any] = {}
+    run: list[Any] = []
+    inside, outside, root_k = 1 - _SLACK, 1 + _SLACK, math.isqrt(K)
+
+    def unknown(name: str, most: float) -> Any:
+        unknowns[name] = z3.Real(name, context)
+        run.extend([-most <= unknowns[name], unknowns[name] <= most])
+        return unknowns[name]
+
+    far, alone = 1 / (8 * float(phi)), call.subroutine == "td_elim"
+    error = [*(unknown(f"{f} error", 1) for f in _RIVALS), star_error]
+    bias = [*(unknown(f"{f} bias", 0 if alone else far) for f in _RIVALS), 0]
+    noise, drift = unknown("noise", 4), unknown("drift", inside * float(estimation_radius(ONE)))
+
+    # The TD error of the first action, in the sample. With these as the unknowns, the rest is linear.
+    missed = [unknown(f"{f} missed", far) for f in _RIVALS]
+    residual = [*(m + e + noise for m, e in zip(missed, error, strict=False)), 0]
+    unknowns |= {f"{f} residual": u for f, u in zip(_RIVALS, residual, strict=False)}
+    run += [z3.Or(u >= 1e-3, u <= -1e-3) for u in residual[:2]]  # or the rival would itself be f*
+    unknowns["f* error"] = z3.RealVal(star_error, context)
+    # K times each risk. f* errs on the other actions too, and the rivals do not.
+    seen = [*(m * m for m in missed), (noise + star_error) * (noise + star_error) + (K - 1) * star_error**2]
+    excess = (missed[0] + noise) * (missed[0] + noise) - K * star_error**2
+    # Bernstein's event holds for every regressor: the reward's standard deviation is 1/4.
+    run += [side * noise <= inside * math.sqrt(K * rate / 8) for side in (1, -1)]
+    if not alone:  # CONSENSUS agrees
+        estimates = [b + e for b, e in zip(bias, error, strict=True)]
+        run += [f - g <= inside * epsilon_test for f, g in permutations(estimates, 2)]
+    kept = [z3.And(*(own - other <= inside * K * margin for other in seen)) for own in seen]
+    value = [b + u for b, u in zip(bias, residual, strict=True)]
+
+    def apart(bound: Any) -> Any:
+        return z3.And(kept[0], kept[1], value[0] - value[1] > outside * float(bound))
+
+    at_child = bias[0] - bias[1] > outside * accessed_bias(1, 1, root_k)
+    goals = {
+        "thm3.survival": seen[2] - seen[0] > outside * K * margin,
+        "lemma2.excess": z3.And(kept[0], excess > outside * K * excess_bound(1, rate)),
+        "thm5.bias": z3.Or(at_child, apart(accessed_bias(2, 1, root_k))),
+        "cor1": z3.And(kept[0], value[0] + drift > outside * float(_EPSILON / 8 / phi)),
+    }
+    return unknowns, run, goals
+
+
+def solved_case(choose: Choices, options: Options, scene: str) -> Case:
+    """Whatever is 0 is left out, so that shrinking the numbers shrinks the problem."""
+    K, large_sample = choose.pick("K", *_KS), scene == "td_elim" and choose.pick("large sample", False, True)
+    names = choose.pick("regressors", _NAMES[::2], _NAMES)
+    call, phi, n_test, n_train, *_ = _parameters(options, scene, Shape(2, K, 1, len(names)), large_sample)
+
+    def number(name: str, most: float) -> Q:
+        size = choose.number(name, most / 1000, most, 0, 1)
+        return phi * size * choose.pick(f"{name} sign", 1, -1)
+
+    error = [number(f"{f} error", 1) for f in names]
+    bias = [*(number(f"{f} bias", 100) for f in names[:-1]), ZERO]
+    residual = [*(number(f"{f} residual", 100) for f in names[:-1]), ZERO]
+    noise, drift = number("noise", 4), number("drift", 0.288)
+
+    # The root's observations differ by a bonus, and its first action tosses a coin. Each goes with its
+    # frequency in the sample.
+    bonuses = {Q(1, 8): _HALF + 8 * drift, ZERO: _HALF - 8 * drift} if drift else {ZERO: ONE}
+    coin = {ZERO: _HALF - 2 * noise, _HALF: _HALF + 2 * noise} if noise else {_QUARTER: ONE}
+    ahead = [clipped(_QUARTER + b + e) for b, e in zip(bias, error, strict=True)]
+    table, root, frequencies = [], [], dict[Outcome, Q]()
+    for x, (bonus, seen) in enumerate(bonuses.items()):
+        first = [clipped(_HALF + bonus + b + u) for b, u in zip(bias, residual, strict=True)]
+        others = [*ahead[:-1], _QUARTER]
+        table.append(tuple((q, *[other] * (K - 1)) for q, other in zip(first, others, strict=True)))
+        paid = tuple((bonus + r, Q(1, len(coin))) for r in coin)
+        root.append(Emission(x, Q(1, len(bonuses)), (paid, *[((ZERO, ONE),)] * (K - 1))))
+        frequencies |= {(x, 0, bonus + r): clipped(seen) * clipped(share) for r, share in coin.items()}
+        frequencies |= {(x, a, ZERO): clipped(seen) for a in range(1, K)}
+    explored: Counts = apportion(frequencies, n_train)
+    samples = {Request("explore", n_train, (), (1,) * K): (explored,)}
+
+    # The child's first observation is drawn too often. A regressor's swing there gives it its error.
+    often = min(n_test, ceil(n_test * (_HALF + 4 * phi)))
+    counts = {1: often, -1: n_test - often} if scene != "td_elim" and any(error) else {0: n_test}
+    swings, child = [e / (Q(2 * often, n_test) - 1) for e in error], []
+    for side in counts:
+        values = [clipped(_QUARTER + b + side * swing) for b, swing in zip(bias, swings, strict=True)]
+        child.append(Emission(len(table), Q(1, len(counts)), (((values[-1], ONE),),) * K))
+        table.append(tuple((value,) * K for value in values))
+    if scene == "td_elim":
+        call = replace(call, children=(tuple(ahead),) * K, tau1=max(bias) - min(bias))
+    else:
+        drawn: Counts = {(e.observation,): count for e, count in zip(child, counts.values(), strict=True)}
+        samples |= {Request("observe", n_test, (a,)): (drawn,) for a in range(K)}
+
+    states = State("s0", 0, tuple(root), (((1, ONE),),) * K), State("s1", 1, tuple(child), ())
+    actions, observations = (
+        tuple(f"{letter}{i}" for i in range(n)) for letter, n in (("a", K), ("x", len(table)))
+    )
+    problem = Problem("solved", actions, states, observations, names, tuple(table))
+    return Case(problem, options.schedule, _EPSILON, _DELTA, options.constants, (call,), samples)
