@@ -52,7 +52,7 @@ calls = count()
 @pytest.mark.parametrize(
     ("function", "message"),
     [
-        (lambda call: (value <= 1 for value in call.values), "must return at_most"),
+        (lambda call: "true", "must return at_most"),
         (lambda call: at_most(bias(call), call.K**0.5), "compares a rounded number"),
         (lambda call: at_most(bias(call), 0.5 * call.phi), "compares a rounded number"),
         (lambda call: call.tau2, r"test_conjectures.py', line \d+, .*AttributeError"),

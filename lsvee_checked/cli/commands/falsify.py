@@ -8,7 +8,6 @@ import typer
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import report_items
 from lsvee_checked.errors import UsageError
-from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.user_code import load_function
 
 
@@ -21,6 +20,8 @@ def command(
     replace: options.Replace = None,
     constant: options.Constant = None,
     theorems_only: options.TheoremsOnly = False,
+    waive: options.Waive = None,
+    schedule: Annotated[str | None, typer.Option(help="Search this schedule only.")] = None,
     problems: Annotated[
         str | None,
         typer.Option(metavar="FILE.py:NAME", help="A function that returns a Hypothesis strategy."),
@@ -35,13 +36,14 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Search for counterexamples to the claims, to your variant, or to your conjecture."""
-    from lsvee_checked.verification.falsify.hunt import Hunt
+    from lsvee_checked.verification.falsify.hunt import Hunt, read_options
 
     named = [*options.assignments("--replace", replace).values(), *(conjecture or ())]
     chosen = {
         "replace": options.replacements(replace),
         "constants": options.assignments("--constant", constant),
         "theorems_only": theorems_only,
+        "waive": waive,
         "seed": seed,
     }
     strategy = None
@@ -56,6 +58,6 @@ def command(
         if strategy is None:
             raise UsageError(f"{problems!r} must return a strategy, and returned nothing")
     references = {load_function(name): name for name in named}
-    hunt = Hunt(Options.read(chosen), examples, save_to, references, strategy)
+    hunt = Hunt(read_options(chosen, schedule), examples, save_to, references, strategy, schedule)
     subjects = hunt.subjects(ids or (), map(load_function, conjecture or ()))
     report_items(hunt.items(subjects), len(subjects), as_json, "A search that finds nothing is not a proof.")

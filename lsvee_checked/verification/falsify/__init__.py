@@ -1,9 +1,10 @@
-"""The search for counterexamples. docs/variants.md is its manual.
+"""The search for counterexamples. docs/falsify.md is its manual.
 
 The module `strategies` is public too. It is imported on request, because Hypothesis is slow to load.
 """
 
-from lsvee_checked.verification.falsify.conjectures import Facts, conjecture
+from lsvee_checked.monitor.facts import Facts
+from lsvee_checked.runs.lemmas import conjecture
 from lsvee_checked.verification.falsify.hunt import falsify
 from lsvee_checked.verification.falsify.rerun import replay
 from lsvee_checked.verification.falsify.running import run_case

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, partial, wraps
+from functools import cache, partial
 from itertools import count, islice
 from typing import Any, SupportsInt
 
 from lsvee_checked.errors import BudgetError
-from lsvee_checked.learner import Subroutine
+from lsvee_checked.monitor.consensus import ConsensusView
+from lsvee_checked.monitor.td_elim import TdElimView
+from lsvee_checked.monitor.view import CallView
 from lsvee_checked.verification.falsify import edges
 from lsvee_checked.verification.falsify.cases import Case, Counts, Outcome, Request
+from lsvee_checked.verification.falsify.products import one_for_each_pair
 from lsvee_checked.verification.falsify.samples import Chances, apportion, chances_of
 from lsvee_contracts.exact import ZERO
 from lsvee_contracts.protocol import ObservationCounts, Path, Policy, Rollouts, TransitionCounts
@@ -36,18 +39,13 @@ class Adversary:
         self._turns = count()
         self._chances = cache(partial(chances_of, case.problem))
         self._made: dict[Request, tuple[Chances, Counts]] = {}
-        self._arguments: tuple[Any, ...] = ()
-        """Of the latest CONSENSUS or TD-ELIM: they say where its good events end."""
+        self.running: Callable[[], CallView | None] = lambda: None
+        """Gives the call under way."""
+        self._call: ConsensusView | TdElimView | None = None
+        """The latest of these to draw: its arguments say where its good events end."""
         self._batches: dict[Request, Counter[Outcome]] = {}
         """What that call has drawn so far from each experiment."""
-
-    def noting_arguments(self, subroutine: Subroutine) -> Subroutine:
-        @wraps(subroutine)
-        def noted(run: object, *arguments: Any) -> Any:
-            self._arguments, self._batches = arguments, {}
-            return subroutine(run, *arguments)
-
-        return noted
+        self._played: set[int] = set()
 
     def observe(self, path: Path, n: int) -> ObservationCounts:
         return {x: times for (x,), times in self._draw(Request("observe", n, _ints(path))).items()}
@@ -57,6 +55,10 @@ class Adversary:
         return dict(sample)
 
     def rollout(self, policy: Policy, n: int, keep: int) -> Rollouts:
+        if policy.regressor not in self._played:  # the monitor checks that these are π_f's actions
+            self._played.add(policy.regressor)
+            for x in self.case.problem.levels:
+                policy.act(x)
         counts = self._draw(Request("rollout", n, regressor=int(policy.regressor)), keep)
         # The episodes come in rounds, each with one of every outcome that has any left.
         episodes = (
@@ -72,6 +74,8 @@ class Adversary:
         if self.draws >= MAX_DRAWS or (self.draws % _LONG == _LONG - 1 and self._excused()):
             raise BudgetError(f"the case needs more than the limit of {MAX_DRAWS:,} samples")
         self.draws += 1
+        if (call := self.running()) is not self._call and isinstance(call, ConsensusView | TdElimView):
+            self._call, self._batches = call, {}
         earlier = self.drawn.setdefault(request, [])
         if saved := self.case.samples.get(request):
             counts = saved[min(len(earlier), len(saved) - 1)]
@@ -105,14 +109,15 @@ class Adversary:
         return self._made[request]
 
     def _statistics(self, request: Request, chances: Chances) -> edges.Statistics:
-        case = self.case
-        match request.experiment, self._arguments:
-            case "rollout", (_, _, testing) if case.schedule == "adaptive":
-                return edges.of_rollout(chances, testing.phi)
-            case "rollout", _:
-                return edges.of_rollout(chances, case.epsilon / (8 if case.schedule == "paper" else 32))
-            case "explore", (path, F, children, training) if tuple(path) == request.path:
-                return edges.of_training(self._truth, case.schedule, request, chances, F, children, training)
-            case _, (_, F, *_, parameters):
-                return edges.estimates(case.problem, chances, F, parameters.phi)
-        return edges.Statistics()
+        case, call = self.case, self._call
+        if request.experiment == "rollout":
+            if case.schedule == "adaptive" and isinstance(call, ConsensusView):
+                return edges.of_rollout(chances, call.parameters.phi)
+            return edges.of_rollout(chances, case.epsilon / (8 if case.schedule == "paper" else 32))
+        if call is None:
+            return edges.Statistics()
+        F = one_for_each_pair(call.given.F, len(request.path), self._truth.f_star)
+        if request.experiment == "explore" and isinstance(call, TdElimView) and call.path == request.path:
+            children, training = call.child_estimates, call.parameters
+            return edges.of_training(self._truth, case.schedule, request, chances, F, children, training)
+        return edges.estimates(case.problem, chances, F, call.parameters.phi)

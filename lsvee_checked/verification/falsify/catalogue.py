@@ -9,7 +9,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lsvee_checked.learner import SUBROUTINES
 from lsvee_checked.runs.algorithms import ALGORITHMS
 from lsvee_checked.verification.falsify.cases import Case
 from lsvee_checked.verification.falsify.choices import Choices, Hints
@@ -20,6 +19,7 @@ from lsvee_contracts.claims.registry import Kind
 
 STATEFUL = "stateful"
 _SEARCH = ("consensus", "td_elim", "dfs_learn")
+_LOOPS = ("dfs_learn", "explore_on_demand", "lsvee")
 _EXPLORE = (*_SEARCH, "explore_on_demand")
 
 
@@ -60,7 +60,7 @@ SCENES = {
 
 
 def default_examples(scene: str, schedule: str) -> int:
-    return 100 if schedule == "betting" else SCENES[scene].examples[schedule != "paper"]
+    return 100 if ALGORITHMS[schedule].bets else SCENES[scene].examples[schedule != "paper"]
 
 
 @dataclass(frozen=True)
@@ -87,21 +87,20 @@ class Property:
         limit = ", ".join(f"{name} ≤ {getattr(sizes, name):,}" for name in "HKMN")
         return f"{self.schedule}: {SCENES[self.scene].about}; {limit}"
 
-    @property
-    def reaches(self) -> tuple[str, ...]:
-        if ALGORITHMS[self.schedule].bets:
-            return tuple(ALGORITHMS[self.schedule].subroutines)
-        if self.scene == "lsvee" and self.schedule not in ("paper", "tight"):
-            loops = ("dfs_learn", "explore_on_demand", "lsvee")  # these schedules have loops of their own
-            return tuple(name for name in SUBROUTINES if name not in loops)
-        return SCENES[self.scene].reaches
+
+def reached(scene: str, schedule: str) -> tuple[str, ...]:
+    """The subroutines that the cases of a scene call."""
+    algorithm = ALGORITHMS[schedule]
+    if scene == "lsvee" and algorithm.entry != "lsvee":  # it has a loop of its own
+        return tuple(name for name in algorithm.subroutines if name not in _LOOPS)
+    return SCENES[scene].reaches
 
 
 _HUNTED = {
     ("paper", "consensus"): """
         call.result consensus.sample consensus.estimates consensus.decision thm4.complete thm4.sound""",
     ("paper", "td_elim"): """
-        td_elim.sample td_elim.estimates td_elim.survivors lemma1.mean lemma1.variance lemma2.excess
+        td_elim.sample td_elim.estimates td_elim.survivors td_elim.trimming lemma1.mean lemma1.variance lemma2.excess
         thm3.survival lemma4 lemma5 thm3.bias thm3.risk""",
     ("paper", "dfs_learn"): """
         environment.sample dfs_learn.steps thm3.pre.alive thm3.pre.range thm3.pre.estimation thm3.pre.bias

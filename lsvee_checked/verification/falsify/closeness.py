@@ -26,8 +26,9 @@ def _survival(run: CaseRun) -> float | None:
     """How much of the margin f* needed."""
     case, call, counts, truth = run.case, run.calls[0], _first_sample(run, "explore"), run.session.truth
     F = run.regressors(call)
-    if not counts or not truth or truth.f_star is None:
+    if not counts or not truth or truth.f_star not in F:
         return None
+    assert truth.f_star is not None
     rows = call.children or [[ZERO] * len(F)] * case.problem.shape.K
     children = [dict(zip(F, row, strict=True)) for row in rows]
     risks = {f: edges.mean(counts, edges.losses(case.problem, counts, f, children)) for f in F}
@@ -38,7 +39,7 @@ def _survival(run: CaseRun) -> float | None:
 def _agreement(run: CaseRun) -> float | None:
     """How much of ε_test the estimates needed."""
     call, counts = run.calls[0], _first_sample(run, "observe")
-    if not counts:
+    if not counts or call.subroutine != "consensus":
         return None
     statistics = edges.estimates(run.case.problem, counts, run.regressors(call), ZERO)
     estimates = [edges.mean(counts, statistic.values) for statistic in statistics.estimates]

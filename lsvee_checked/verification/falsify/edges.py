@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from lsvee_checked.verification.falsify.cases import Estimates, Outcome, Request, Survivors, Tilt
 from lsvee_checked.verification.falsify.choices import short
+from lsvee_checked.verification.falsify.products import row_of
 from lsvee_checked.verification.falsify.samples import Chances
 from lsvee_contracts.exact import ZERO, Num, Q
 from lsvee_contracts.model import Problem
@@ -42,7 +43,7 @@ def mean(weights: Mapping[Outcome, int | Q], values: Iterable[Q]) -> Q:
 def losses(problem: Problem, outcomes: Iterable[Outcome], f: int, children: Sequence[Estimates]) -> list[Q]:
     """The squared TD error of f at each outcome."""
     ahead = [child[f] for child in children]
-    return [(problem.table[int(x)][f][int(a)] - ahead[int(a)] - r) ** 2 for x, a, r in outcomes]
+    return [(row_of(problem, int(x), f)[int(a)] - ahead[int(a)] - r) ** 2 for x, a, r in outcomes]
 
 
 def returns(episodes: Iterable[Outcome]) -> list[Q]:
@@ -57,10 +58,9 @@ def estimates(
     problem: Problem, chances: Iterable[Outcome], F: Iterable[int], radius: Num | float
 ) -> Statistics:
     observations, room = [int(outcome[0]) for outcome in chances], _inside(radius)
-    tables = {x: problem.table[x] for x in observations}
 
     def values(f: int) -> list[Q]:
-        best = {x: max(rows[f]) for x, rows in tables.items()}
+        best = {x: max(row_of(problem, x, f)) for x in set(observations)}
         return [best[x] for x in observations]
 
     return Statistics([Statistic(values(f), room) for f in F])

@@ -12,7 +12,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner import Subroutine
+from lsvee_checked.monitor.conjectures import Conjecture, Statement, conjecture_of, with_premises
 from lsvee_checked.numerals import read_whole
+from lsvee_checked.runs.algorithms import ALGORITHMS
+from lsvee_checked.runs.lemmas import several
 from lsvee_checked.runs.options import Numeric, Options
 from lsvee_checked.runs.user_code import reference_to
 from lsvee_checked.verification.falsify.cases import Case
@@ -22,9 +25,9 @@ from lsvee_checked.verification.falsify.catalogue import (
     STATEFUL,
     Property,
     default_examples,
+    reached,
 )
 from lsvee_checked.verification.falsify.choices import Answers, Choices
-from lsvee_checked.verification.falsify.conjectures import Conjecture, Statement, conjecture_of
 from lsvee_checked.verification.falsify.generate.common import Domain
 from lsvee_checked.verification.falsify.generate.solved import SOLVED, models, solved_case
 from lsvee_checked.verification.falsify.judging import Verdict, judge
@@ -37,6 +40,7 @@ from lsvee_checked.verification.falsify.storage import Counterexample
 from lsvee_checked.verification.items import Item, select
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
+from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 
@@ -64,6 +68,8 @@ def falsify(
     replace: Mapping[str, Subroutine] | None = None,
     constants: Mapping[str, Numeric] | None = None,
     theorems_only: bool = False,
+    waive: Iterable[str] = (),
+    schedule: str | None = None,
     problems: SearchStrategy[Problem] | None = None,
     examples: int | None = None,
     seed: int = 0,
@@ -72,11 +78,20 @@ def falsify(
     """Search for counterexamples to the claims `ids` and to the `conjectures`; with neither, to every claim.
 
     `problems` is a Hypothesis strategy whose problems take the place of the generated ones. `examples` is
-    the budget of each search. Counterexamples are written to the folder `save_to`, if given.
+    the budget of each search. Counterexamples are written to the folder `save_to`, if given. With a
+    `schedule`, no other is searched.
     """
     changes = {"replace": replace or {}, "constants": constants or {}, "theorems_only": theorems_only}
-    hunt = Hunt(Options.read({**changes, "seed": seed}), examples, save_to, problems=problems)
+    options = read_options({**changes, "waive": waive, "seed": seed}, schedule)
+    hunt = Hunt(options, examples, save_to, problems=problems, schedule=schedule)
     return list(hunt.items(hunt.subjects(ids, conjectures)))
+
+
+def read_options(given: Mapping[str, Any], schedule: str | None) -> Options:
+    """Under that schedule, or else under the first that has every claim to be waived."""
+    waive = list(several(given["waive"], "waive"))
+    having = (name for name, algorithm in ALGORITHMS.items() if all(id in algorithm.claims for id in waive))
+    return Options.read({**given, "waive": waive, "schedule": schedule or next(having, "paper")})
 
 
 def first_counterexample(
@@ -122,6 +137,11 @@ class Group(NamedTuple):
         return self.conjecture.id if self.conjecture else f"{self.schedule} {self.scene}"
 
     @property
+    def overstepping(self) -> bool:
+        """Whether the subject is claimed even where some premise of the paper is false."""
+        return bool(self.conjecture and (self.conjecture.without or self.conjecture.premises is not None))
+
+    @property
     def subjects(self) -> list[str]:
         return [self.conjecture.id] if self.conjecture else [p.subject for p in self.properties]
 
@@ -135,6 +155,7 @@ class Hunt:
     folder: str | os.PathLike[str] | None
     references: Mapping[Callable[..., Any], str] = field(default_factory=dict)
     problems: SearchStrategy[Problem] | None = None
+    schedule: str | None = None
 
     def __post_init__(self) -> None:
         if self.examples is not None:
@@ -149,46 +170,70 @@ class Hunt:
         conjectures = [conjecture_of(statement) for statement in statements]
         if len({conjecture.id for conjecture in conjectures}) < len(conjectures):
             raise UsageError("two conjectures have the same name")
+        if events := [c for c in conjectures if c.share is not None]:
+            premises = {own.id for own in with_premises(c for c in conjectures if c.share is None)}
+            for event in (event for event in events if event.id not in premises):
+                raise UsageError(f"{event.id} cannot be refuted: {_WHY_NONE[Kind.EVENT]}")
+        conjectures = [conjecture for conjecture in conjectures if conjecture.share is None]
         for conjecture in conjectures:
-            if self.options.constants and conjecture.schedule != "paper":
-                raise UsageError(f"{conjecture.id} is about {conjecture.schedule}, whose constants are fixed")
+            if self.options.constants and (schedule := self._about(conjecture).schedule) != "paper":
+                raise UsageError(f"{conjecture.id} is about {schedule}, whose constants are fixed")
         for id in ids:
             if not isinstance(id, str):
                 raise UsageError(f"an id is text, not {id!r:.80}; your own claims go in conjectures=[…]")
             if id in CLAIMS and not any(name.startswith(id) for p in CATALOGUE for name in p.claims):
                 reason = _WHY_NONE.get(CLAIMS[id].kind, "`lsvee lower-bound` checks it")
                 raise UsageError(f"{id} has no property: {reason}")
-        if conjectures and not ids:
-            return [*conjectures]
-        chosen = select(ids, CATALOGUE, lambda p: (p.id, *(p.claims if p.scene != STATEFUL else ())))
-        properties = list(filter(self._bears_on_changes, chosen))
-        if not properties:
-            raise UsageError(
-                "none of those properties applies: constants change only the paper schedule, a replacement "
-                "must run in the calls searched, and --theorems-only leaves out the pseudocode's claims"
-            )
-        return [*properties, *conjectures]
+        properties = []
+        if ids or not conjectures:
+            chosen = select(ids, CATALOGUE, lambda p: (p.id, *(p.claims if p.scene != STATEFUL else ())))
+            if not (properties := list(filter(self._bears_on_changes, chosen))):
+                raise UsageError(
+                    "none of those properties applies: constants change only the paper schedule, a replacement "
+                    "must run in the calls searched, and --theorems-only leaves out the pseudocode's claims"
+                )
+        subjects = [*properties, *conjectures]
+        calls = {name for group in self.groups(subjects) for name in reached(group.scene, group.schedule)}
+        for name in sorted(self.options.replace.keys() - calls):
+            raise UsageError(f"these searches never call {name}, so they would say nothing about yours")
+        return subjects
 
     def _bears_on_changes(self, p: Property) -> bool:
         options = self.options
-        if options.theorems_only and all(map(is_pseudocode, p.claims)):
+        if p.subject in options.waive or (options.theorems_only and all(map(is_pseudocode, p.claims))):
             return False
-        if options.constants:
-            return p.schedule == "paper"
-        return not options.replace or any(name in p.reaches for name in options.replace)
+        if p.schedule != ("paper" if options.constants else self.schedule or p.schedule):
+            return False
+        return not options.replace or not options.replace.keys().isdisjoint(reached(p.scene, p.schedule))
+
+    def _about(self, conjecture: Conjecture) -> Group:
+        """The smallest scene that calls its subroutine, and one of the replacements if there are any."""
+        name, replaced = conjecture.subroutine, self.options.replace.keys()
+        for schedule in [self.schedule] if self.schedule else [conjecture.schedule, *ALGORITHMS]:
+            scenes = [
+                scene for scene in SCENES if scene != STATEFUL and scene in ALGORITHMS[schedule].subroutines
+            ]
+            for scene in (*scenes, "lsvee"):
+                calls = reached(scene, schedule)
+                if name in (scene, *calls) and (not replaced or not replaced.isdisjoint(calls)):
+                    return Group(scene, schedule, (), conjecture)
+        raise UsageError(
+            f"no search calls {' with '.join([name, *replaced])}, so {conjecture.id} is untested"
+        )
 
     def groups(self, subjects: Sequence[Property | Conjecture]) -> Iterator[Group]:
         properties = [subject for subject in subjects if isinstance(subject, Property)]
         for key in dict.fromkeys((p.scene, p.schedule) for p in properties):
             yield Group(*key, tuple(p for p in properties if (p.scene, p.schedule) == key))
-        yield from (Group(c.subroutine, c.schedule, (), c) for c in subjects if isinstance(c, Conjecture))
+        yield from (self._about(c) for c in subjects if isinstance(c, Conjecture))
 
     def items(self, subjects: Sequence[Property | Conjecture]) -> Iterator[Item]:
         report = Report(self.folder)
         for group in self.groups(subjects):
             search, found = self._searched(group, report)
             rows = [(p.id, p.subject, p.claims) for p in group.properties] or [(group.name, group.name, ())]
-            yield from report.items(rows, search, found)
+            expected = self.options.replace.keys() & reached(group.scene, group.schedule)
+            yield from report.items(rows, search, found, sorted(expected - search.called))
 
     def _searched(self, group: Group, report: Report) -> tuple[Search, list[Counterexample]]:
         """With a shrunk counterexample to each subject that broke, and to any other claim that is news."""
@@ -210,18 +255,18 @@ class Hunt:
     def search(self, group: Group, first_only: bool = False) -> Search:
         options, conjecture = replace(self.options, schedule=group.schedule), group.conjecture
         problems = self._own.problems if self._own else ()
-        domain = Domain(options, problems, overstepping=bool(conjecture and conjecture.without))
+        domain = Domain(options, problems, overstepping=group.overstepping, products=True)
 
         def judged(case: Case, theorems_only: bool) -> Verdict:
             functions = self._snapshot.restore() if self._isolated else options.replace
-            claims = [p.subject for p in group.properties]
-            verdict = judge(case, Variant(functions, theorems_only), claims, conjecture)
+            variant = Variant(functions, theorems_only, options.waive)
+            verdict = judge(case, variant, [p.subject for p in group.properties], conjecture)
+            if verdict.crash and not problems and isinstance(case.problem.regressors, Product):
+                return Verdict(verdict.run, needs_a_table=verdict.crash)
             if verdict.broken and (log_term := case.calls[0].log_term):
                 # A tie needs a stand-in for log(2N/δ), which is unfair to code that works that out itself.
                 clear = replace(case.calls[0], log_term=log_term * (1 + Q(1, 10**6)))
-                if judge(
-                    replace(case, calls=(clear,)), Variant(functions, theorems_only), (), conjecture
-                ).broken:
+                if judge(replace(case, calls=(clear,)), variant, (), conjecture).broken:
                     return Verdict(verdict.run)
             return verdict
 
@@ -249,7 +294,7 @@ class Hunt:
             return example
         domain = Domain(
             replace(self.options, schedule=group.schedule),
-            overstepping=bool(group.conjecture and group.conjecture.without),
+            overstepping=group.overstepping,
         )
 
         def breaks(problem: Problem) -> Example | None:
@@ -261,7 +306,11 @@ class Hunt:
         return self._own.smallest(breaks) or example
 
     def counterexample(self, group: Group, claim: str, example: Example) -> Counterexample:
-        own = group.conjecture if group.conjecture and claim == group.conjecture.id else None
+        own = (
+            group.conjecture
+            if group.conjecture and (claim not in CLAIMS or group.conjecture.premises)
+            else None
+        )
         return Counterexample(
             claim,
             example.verdict.broken[claim],
@@ -269,6 +318,7 @@ class Hunt:
             example.theorems_only,
             {name: self._reference(function) for name, function in self.options.replace.items()},
             self._reference(own.statement) if own else None,
+            waive=self.options.waive,
         )
 
     def _reference(self, function: Callable[..., Any]) -> str:

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, NamedTuple
 
 from lsvee_checked.errors import BudgetError, UsageError
-from lsvee_checked.numerals import show
-from lsvee_checked.runs.result import Result, Violation
+from lsvee_checked.monitor.conjectures import Conjecture
+from lsvee_checked.runs.result import Finding, Result, Violation
 from lsvee_checked.runs.user_code import blaming
 from lsvee_checked.verification.falsify.cases import Case
 from lsvee_checked.verification.falsify.catalogue import STATEFUL
 from lsvee_checked.verification.falsify.closeness import CLOSENESS
-from lsvee_checked.verification.falsify.conjectures import Conjecture
 from lsvee_checked.verification.falsify.running import CaseRun, Variant
 from lsvee_contracts.catalogue import CLAIMS
+from lsvee_contracts.classes.product import TooManyToList
 
 CRASH = "call.result"
 """The claim that a replacement breaks by raising an error."""
@@ -40,44 +41,52 @@ class Verdict:
     """The assumptions, preconditions and good events that were false of their own accord."""
     too_long: bool = False
     crash: UsageError | None = None
+    needs_a_table: UsageError | None = None
+    uncalled: tuple[str, ...] = ()
+    """The replacements that never ran."""
 
 
 def judge(
     case: Case, variant: Variant, claims: Sequence[str] = (), conjecture: Conjecture | None = None
 ) -> Verdict:
     """Make the calls of the case. Any violation is reported, and the `claims` get readings."""
-    verdict = Verdict(run := CaseRun(case, variant, hasty=bool(claims)))
-    for call in case.calls:
-        try:
-            with blaming(variant.replace.values()):
-                returned = run.perform(call)
-        except Violation:
-            break
-        except BudgetError:
-            verdict.too_long = not run.session.result().findings
-            break
-        except UsageError as error:
-            if not variant.replace:
-                raise
-            verdict.crash = error
-            break
-        if conjecture and call.subroutine == conjecture.subroutine and returned:
-            with blaming([conjecture.statement]):
-                _read_conjecture(verdict, conjecture, returned)
-            if verdict.broken:
-                break
+    verdict = Verdict(run := CaseRun(case, variant, bool(claims), conjecture))
+    own = run.session.options.own_claims()
+    try:
+        with blaming([*variant.replace.values(), *(claim.statement for claim in own)]):
+            for call in case.calls:
+                run.perform(call)
+    except Violation:
+        pass
+    except BudgetError:
+        verdict.too_long = not run.session.result().findings
+    except UsageError as error:
+        if not variant.replace or isinstance(error, TooManyToList) or _in_a_conjecture(error):
+            raise
+        verdict.crash = error
     result = run.session.result()
-    verdict.fallen = _fallen(result)
+    verdict.fallen, verdict.uncalled = _fallen(result), result.uncalled
     for finding in result.findings:
         if finding.verdict == "violated":
-            claim = CLAIMS[finding.claim]
-            verdict.broken[claim.id] = f"{finding}\n{claim.source}: {claim.statement}"
+            verdict.broken[finding.claim] = _why(finding, verdict.fallen)
     if verdict.crash and not verdict.fallen:
         verdict.broken.setdefault(CRASH, f"the call did not return: {verdict.crash}")
-    for id in claims:
+    for id in (*claims, *([conjecture.id] if conjecture else ())):
         if id not in verdict.broken and (reading := _read(run, result, id)):
             verdict.readings[id] = reading
     return verdict
+
+
+def _in_a_conjecture(error: BaseException) -> bool:
+    frames = (frame for e in (error, error.__cause__) if e for frame, _ in traceback.walk_tb(e.__traceback__))
+    return any(frame.f_code is Conjecture.check.__code__ for frame in frames)
+
+
+def _why(finding: Finding, fallen: Sequence[str]) -> str:
+    if claim := CLAIMS.get(finding.claim):
+        return f"{finding}\n{claim.source}: {claim.statement}"
+    but = f" but {', '.join(fallen)}" if fallen else ""
+    return f"{str(finding).removesuffix(': ')}, though every premise{but} held"
 
 
 def _fallen(result: Result) -> tuple[str, ...]:
@@ -91,11 +100,18 @@ def _read(run: CaseRun, result: Result, id: str) -> Reading | None:
     tally = result.claims.get(id)
     if tally is None or not tally.held + tally.excused:
         return None
-    if any(finding.claim in _rests_on(id) for finding in result.findings):
+    if result.findings and not _premises(result, id).isdisjoint(f.claim for f in result.findings):
         return Reading("excused")
     if tally.held == tally.vacuous:
         return Reading("vacuous")
     return Reading("met", CLOSENESS[id](run) if id in CLOSENESS else tally.share)
+
+
+def _premises(result: Result, id: str) -> frozenset[str]:
+    if id in CLAIMS:
+        return _rests_on(id)
+    claim = result.claim(id)
+    return frozenset((id, *claim.premises, *claim.earlier))
 
 
 @cache
@@ -107,18 +123,3 @@ def _rests_on(claim: str) -> frozenset[str]:
             found.add(id)
             pending += CLAIMS[id].premises + CLAIMS[id].earlier
     return frozenset(found)
-
-
-def _read_conjecture(verdict: Verdict, conjecture: Conjecture, returned: object) -> None:
-    fallen = _fallen(verdict.run.session.result())
-    if not set(fallen) <= set(conjecture.without):
-        verdict.readings[conjecture.id] = Reading("excused")
-        return
-    check = conjecture.check(verdict.run, verdict.run.calls[-1], returned)
-    if check.holds:
-        verdict.readings[conjecture.id] = Reading("vacuous" if check.vacuous else "met", check.share)
-        return
-    sides = f"needs {show(check.measured)} {check.relation} {show(check.bound)}"
-    but = f" but {', '.join(fallen)}" if fallen else ""
-    why = f"{sides if check.bound is not None else 'it is false'}, though every premise{but} held"
-    verdict.broken[conjecture.id] = why

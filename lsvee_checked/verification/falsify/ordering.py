@@ -11,30 +11,31 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lsvee_checked.errors import UsageError
-from lsvee_contracts.model import Problem, State
+from lsvee_contracts.classes.product import Product
+from lsvee_contracts.model import Emission, Move, Problem, State
 
 
 class Order(NamedTuple):
-    """Names, by position. States are listed level by level."""
+    """Names, by position. States are listed level by level, and so are a product's factors."""
 
     states: Sequence[Sequence[str]]
     observations: Sequence[str]
-    regressors: Sequence[str]
+    regressors: Sequence[Sequence[str]]
 
 
 def order_of(problem: Problem) -> Order:
     levels: list[list[str]] = [[] for _ in range(problem.shape.H)]
     for state in problem.states:
         levels[state.level].append(state.name)
-    return Order(levels, list(problem.observations), list(problem.regressors))
+    return Order(levels, list(problem.observations), [list(names) for names, _ in problem.parts])
 
 
 def order_in_names(problem: Problem) -> Order | None:
     """Generated names carry their position: s0, x0 and f0 onwards, with f* in the gap."""
     states, observations, regressors = order_of(problem)
-    numbered = [f"f{f}" if f"f{f}" in regressors else "f*" for f in range(len(regressors))]
+    numbered = [[f"f{f}" if f"f{f}" in part else "f*" for f in range(len(part))] for part in regressors]
     names = [*observations, *(name for level in states for name in level)]
-    if sorted(numbered) != sorted(regressors) or not all(
+    if list(map(sorted, numbered)) != list(map(sorted, regressors)) or not all(
         re.fullmatch(r"[sx](0|[1-9][0-9]*)", n) for n in names
     ):
         return None
@@ -53,22 +54,34 @@ def reordered(problem: Problem, order: Order) -> Problem:
         "states",
     )
     observations = _positions(problem.observations, order.observations, "observations")
-    regressors = _positions(problem.regressors, order.regressors, "regressors")
+    if len(order.regressors) != len(problem.parts):
+        raise UsageError("order: it must have one list of regressors, or one of factors for each level")
+    table = list(problem.table)
+    for (names, seen), wanted in zip(problem.parts, order.regressors, strict=True):
+        positions = _positions(names, wanted, "regressors")
+        for x in seen:
+            table[x] = tuple(table[x][i] for i in positions)
+    parts = tuple(map(tuple, order.regressors))
+
+    def renumbered(move: Move) -> Move:
+        return tuple(sorted((states[target], p) for target, p in move))
+
+    def emitted(e: Emission) -> Emission:
+        joint = tuple(tuple((r, s if s is None else states[s], p) for r, s, p in law) for law in e.joint)
+        return e._replace(observation=observations[e.observation], joint=joint)
 
     def moved(state: State) -> State:
         return state._replace(
-            emissions=tuple(
-                sorted(e._replace(observation=observations[e.observation]) for e in state.emissions)
-            ),
-            moves=tuple(tuple((states[target], p) for target, p in move) for move in state.moves),
+            emissions=tuple(sorted(map(emitted, state.emissions))), moves=tuple(map(renumbered, state.moves))
         )
 
     return replace(
         problem,
         states=tuple(moved(problem.states[s]) for s in states),
         observations=tuple(order.observations),
-        regressors=tuple(order.regressors),
-        table=tuple(tuple(problem.table[x][f] for f in regressors) for x in observations),
+        regressors=Product(parts) if isinstance(problem.regressors, Product) else parts[0],
+        table=tuple(table[x] for x in observations),
+        start=renumbered(problem.start),
     )
 
 

@@ -25,7 +25,11 @@ class Report:
     """For each claim, the id of the result that holds its counterexample."""
 
     def items(
-        self, rows: Sequence[tuple[str, str, tuple[str, ...]]], search: Search, found: list[Counterexample]
+        self,
+        rows: Sequence[tuple[str, str, tuple[str, ...]]],
+        search: Search,
+        found: list[Counterexample],
+        uncalled: Sequence[str],
     ) -> Iterator[Item]:
         """One for each of the `rows`: an id, its subject, and the claims that it bears on.
 
@@ -47,7 +51,9 @@ class Report:
                 "excused": tally.standings["excused"],
                 "closest": tally.closest,
             }
-            item = self._refuted(subject, shown[subject], search) or self._unrefuted(subject, search)
+            item = self._refuted(subject, shown[subject], search) or self._unrefuted(
+                subject, search, uncalled
+            )
             yield replace(item, id=id, claims=claims, data={**counts, **item.data})
 
     def _refuted(self, subject: str, found: list[Counterexample], search: Search) -> Item | None:
@@ -73,7 +79,7 @@ class Report:
         status = "counterexample" if found[0].claim == subject else f"counterexample to {found[0].claim}"
         return Item(subject, False, status, "\n".join(lines), data=data)
 
-    def _unrefuted(self, subject: str, search: Search) -> Item:
+    def _unrefuted(self, subject: str, search: Search, uncalled: Sequence[str]) -> Item:
         tally, examples = search.tallies[subject], search.examples
         met, vacuous, excused = (tally.standings[standing] for standing in ("met", "vacuous", "excused"))
         detail = f"{met} met the premises"
@@ -83,6 +89,9 @@ class Report:
             f"{count} {word}" for count, word in ((vacuous, "vacuous"), (excused, "excused")) if count
         ]:
             detail += f"; {', '.join(others)}"
+
+        if search.needs_a_table:
+            detail += f"; your code failed on {len(search.needs_a_table)} product classes"
 
         def inconclusive(reason: str, out_of_budget: bool = False) -> Item:
             return Item(subject, False, "inconclusive", f"{reason}\n{detail}", out_of_budget=out_of_budget)
@@ -100,9 +109,12 @@ class Report:
             )
         if search.too_long:
             return inconclusive(f"{search.too_long} of {examples} examples were too long to finish", True)
+        if uncalled:
+            reason = f"none of {examples} examples called your {' or '.join(uncalled)}, so it was not tested"
+            return Item(subject, False, "never called", f"{reason}\n{detail}")
         if excused and search.unlucky.total() > max(2, _UNLUCKY * search.typical):
             return inconclusive(
-                f"a good event, most often {search.unlucky.most_common(1)[0][0]}, failed in "
+                f"a good event or its δ, most often {search.unlucky.most_common(1)[0][0]}, failed in "
                 f"{search.unlucky.total()} of the {search.typical} examples with typical samples, which "
                 "excuses the theorems. The samples are too small or biased; `lsvee audit` measures the cost"
             )

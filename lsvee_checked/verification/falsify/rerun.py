@@ -8,9 +8,9 @@ from collections.abc import Mapping
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner import Subroutine
+from lsvee_checked.monitor.conjectures import Statement, conjecture_of
 from lsvee_checked.runs.options import Numeric, Options
 from lsvee_checked.verification.falsify.adversary import MAX_DRAWS
-from lsvee_checked.verification.falsify.conjectures import Statement, conjecture_of
 from lsvee_checked.verification.falsify.describe import describe, replay_command
 from lsvee_checked.verification.falsify.judging import CRASH, Verdict, judge
 from lsvee_checked.verification.falsify.running import Variant
@@ -40,20 +40,18 @@ def replay(
             f"If you trust the code that the file names, run:\n{replay_command(found, file)}"
         )
     case, subject = found.case, conjecture_of(conjecture) if conjecture else None
-    if subject and (
-        subject.schedule != case.schedule or all(call.subroutine != subject.subroutine for call in case.calls)
-    ):
-        raise UsageError(
-            f"{subject.id} is about {subject.subroutine} under {subject.schedule}; this case is not"
-        )
     changed = Options.read({"schedule": case.schedule, "constants": {**case.constants, **(constants or {})}})
-    variant = Variant(replace, found.theorems_only)
+    variant = Variant(replace, found.theorems_only, found.waive)
     claims = [found.claim] * (found.claim in CLAIMS)
     verdict = judge(dataclasses.replace(case, constants=changed.constants), variant, claims, subject)
     if verdict.crash and (found.claim != CRASH or not verdict.broken):
         raise verdict.crash
 
-    id = subject.id if subject else found.claim
+    id = subject.id if subject and found.claim not in verdict.broken else found.claim
+    if subject and not verdict.broken and not verdict.too_long and subject.id not in verdict.readings:
+        raise UsageError(f"{subject.id} is about {subject.subroutine}, and this case never calls that")
+    if verdict.uncalled and not verdict.broken and not verdict.too_long:
+        raise UsageError(f"this case never calls {' or '.join(verdict.uncalled)}, so it does not test yours")
     notes = []
     if unsaved := len(verdict.run.adversary.drawn.keys() - case.samples.keys()):
         notes.append(f"Requests with no sample in the file, which got their expected counts: {unsaved}.")

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import wraps
 from typing import Any, NamedTuple
 
 from lsvee_checked.environments.task import counted
-from lsvee_checked.learner import SUBROUTINES, Subroutine
+from lsvee_checked.errors import Notice
+from lsvee_checked.learner import Subroutine
+from lsvee_checked.monitor.conjectures import Conjecture, Statement
+from lsvee_checked.monitor.facts import Facts
+from lsvee_checked.runs.algorithms import algorithm_named
 from lsvee_checked.runs.result import Result
 from lsvee_checked.runs.session import Session
 from lsvee_checked.verification.falsify.adversary import MAX_DRAWS, Adversary
@@ -29,27 +35,43 @@ class Variant(NamedTuple):
 
     replace: Mapping[str, Subroutine] = {}
     theorems_only: bool = False
+    waive: tuple[str, ...] = ()
+
+
+def _about_whole_runs(conjecture: Conjecture, entry: str) -> Statement:
+    """Here `lsvee` stands for a whole run, also under a schedule that has a loop of its own."""
+    if conjecture.subroutine != "lsvee" or entry == "lsvee":
+        return conjecture.statement
+
+    @wraps(conjecture.statement)
+    def moved(call: Facts) -> Any:
+        return conjecture.statement(call)
+
+    vars(moved)["conjecture"] = replace(conjecture, subroutine=entry)
+    return moved
 
 
 class CaseRun:
     """`perform` raises `Violation`, as the session does."""
 
-    def __init__(self, case: Case, variant: Variant, hasty: bool = False) -> None:
+    def __init__(
+        self, case: Case, variant: Variant, hasty: bool = False, conjecture: Conjecture | None = None
+    ) -> None:
         """If `hasty`, a long case in which a premise has failed ends in a `BudgetError`."""
         self.case = case
         self.adversary = Adversary(case, lambda: hasty and bool(self.session.result().findings))
         self.calls: list[PlannedCall] = []
         self.stopped = False
         """Whether a loop's cap ended a call."""
-        self._survivors: Survivors | None = None
+        self._survivors: Survivors | None = case.calls[0].F if case.chained else None
         self._estimates: dict[Path, Estimates] = {}
         """The latest at each path. The survivors only shrink, so old estimates still cover them."""
-        task, subroutines = counted(case.problem), dict(variant.replace)
+        task = counted(case.problem)
+        algorithm = algorithm_named(case.schedule)
         if case.seed is None:
             task = replace(task, environment=lambda rng: self.adversary)
-            for name in ("consensus", "td_elim"):
-                subroutines[name] = self.adversary.noting_arguments(subroutines.get(name, SUBROUTINES[name]))
-        if case.schedule == "betting":
+        subroutines = dict(variant.replace)
+        if algorithm.bets:
             subroutines.setdefault("strategy", erratic(case.seed or 0))
         self.session = Session(
             task,
@@ -60,9 +82,16 @@ class CaseRun:
             constants=case.constants,
             replace=subroutines,
             theorems_only=variant.theorems_only,
+            waive=[id for id in variant.waive if id in algorithm.claims],
+            conjectures=[_about_whole_runs(conjecture, algorithm.entry)] if conjecture else [],
             max_calls=MAX_DRAWS,
-            max_episodes=10**5 if case.schedule == "betting" else None,
+            max_episodes=10**5 if algorithm.bets else None,
         )
+        monitor = self.session._monitor
+        assert monitor is not None
+        self.adversary.running = lambda: monitor.view
+        if any(call.log_term for call in case.calls):  # the lemmas must use the stand-in too
+            vars(monitor.context.rules)["log_term"] = lambda training: training.log_term
 
     def regressors(self, call: PlannedCall) -> Survivors:
         return tuple(range(self.case.problem.shape.N)) if call.F is None else call.F
@@ -73,7 +102,8 @@ class CaseRun:
             return None
         self.calls.append(self._fed(call) if self.case.chained else call)
         try:
-            returned = self._call(self.calls[-1])
+            with warnings.catch_warnings(action="ignore", category=Notice):  # a case may break a precondition
+                returned = self._call(self.calls[-1])
         except Stopped:
             self.stopped = True
             return None
@@ -94,13 +124,15 @@ class CaseRun:
         return call
 
     def _call(self, call: PlannedCall) -> Any:
-        case, session, F = self.case, self.session, self.regressors(call)
+        case, session, F = self.case, self.session, call.F
         match call.subroutine:
             case "consensus":
                 testing = testing_for(session.schedule, case.epsilon, case.delta, call)
                 return session.consensus(call.path, F, testing)
             case "td_elim":
-                children = call.children and [dict(zip(F, row, strict=True)) for row in call.children]
+                children = call.children and [
+                    dict(zip(self.regressors(call), row, strict=True)) for row in call.children
+                ]
                 training = training_for(session.schedule, case.epsilon, case.delta, call)
                 return session.td_elim(call.path, F, children or None, training)
             case "dfs_learn":
@@ -119,8 +151,8 @@ class CaseRun:
     def work(self) -> int:
         """A count that grows like the time taken, so that limits on it leave a seed's result fixed."""
         problem = self.case.problem
-        _, K, _, N = problem.shape
-        cells = N * K * sum(len(state.emissions) for state in problem.states)
+        rows = (len(problem.table[e.observation]) for state in problem.states for e in state.emissions)
+        cells = problem.shape.K * sum(rows)
         return 200 + cells + self.adversary.draws * (10 + cells // (4 * len(problem.states)))
 
 

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.verification.falsify.cases import Outcome, Request
+from lsvee_checked.verification.falsify.products import row_of
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.regressors import greedy
@@ -38,7 +39,7 @@ def _moves(problem: Problem, s: int, f: int) -> dict[tuple[int, Q], Q]:
     """The chance of each action and reward in state s, under π_f."""
     chances: dict[tuple[int, Q], Q] = defaultdict(Q)
     for e in problem.states[s].emissions:
-        a = greedy(problem.table[e.observation][f])
+        a = greedy(row_of(problem, e.observation, f))
         for reward, chance in e.rewards[a]:
             chances[a, reward] += e.probability * chance
     return chances

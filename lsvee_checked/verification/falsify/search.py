@@ -23,6 +23,7 @@ _HINTED = 0.3
 _CLIMBABLE_WORK = 5_000
 _MOST_TOO_LONG = 5
 _ALWAYS_CRASHES = 12
+_LUCK = {"delta.earned", *(id for id, claim in CLAIMS.items() if claim.kind is Kind.EVENT)}
 
 
 def is_pseudocode(claim: str) -> bool:
@@ -77,6 +78,10 @@ class Search:
     typical: int = 0
     unlucky: Counter[str] = field(default_factory=Counter)
     """The good events that failed in the `typical` examples, whose samples were their expectations."""
+    called: set[str] = field(default_factory=set)
+    """The replacements that have run."""
+    needs_a_table: list[UsageError] = field(default_factory=list)
+    """Crashes on a generated product class, which code that is written for tables may have."""
     crashes: list[UsageError] = field(default_factory=list)
     _closest: dict[str, dict[Hashable, tuple[float, Choices]]] = field(default_factory=dict)
     """For each subject, the best small example of each niche: one niche's best is often a dead end."""
@@ -196,7 +201,9 @@ class Search:
     def _count(self, case: Case, verdict: Verdict) -> None:
         self.too_long += verdict.too_long
         self.crashes += [verdict.crash] if verdict.crash else []
-        events = [id for id in verdict.fallen if id in CLAIMS and CLAIMS[id].kind is Kind.EVENT]
+        self.called |= verdict.run.session.options.replace.keys() - verdict.uncalled
+        self.needs_a_table += [verdict.needs_a_table] if verdict.needs_a_table else []
+        events = [id for id in verdict.fallen if id in _LUCK]
         if case.luck == Luck() and len(events) == len(verdict.fallen):
             self.typical += 1
             self.unlucky.update(events[:1])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -50,6 +50,7 @@ class Counterexample:
     theorems_only: bool
     replace: Mapping[str, str]
     conjecture: str | None
+    waive: tuple[str, ...] = field(default=(), kw_only=True)
 
 
 def _between(least: str, most: str) -> PlainValidator:
@@ -100,7 +101,7 @@ class _Sample(_Entry):
 class _Order(_Entry):
     states: list[list[str]]
     observations: list[str]
-    regressors: list[str]
+    regressors: list[list[str]]
 
 
 class _File(_Entry):
@@ -110,6 +111,7 @@ class _File(_Entry):
     replace: dict[str, str] = {}
     conjecture: str | None = None
     theorems_only: StrictBool = False
+    waive: tuple[str, ...] = ()
     constants: dict[str, _Number] = {}
     schedule: str
     epsilon: _Number
@@ -132,6 +134,8 @@ def to_document(found: Counterexample) -> dict[str, Any]:
     if (order := order_of(case.problem)) != order_in_names(case.problem):
         fields.update(format=2, order=order._asdict())
     fields.update(problem=problem_to_dict(case.problem), calls=list(map(vars, case.calls)))
+    if found.waive or fields["problem"].get("format", 1) != 1:
+        fields.update(format=2)
     file = _File.model_validate({name: fields[name] for name in _File.model_fields})
     return file.model_dump(mode="json", exclude_defaults=True)
 
@@ -191,7 +195,9 @@ def _read(file: _File) -> Counterexample:
         request, counts = _sample(sample, problem, place("samples", i))
         samples.setdefault(request, []).append(counts)
     case = replace(case, calls=calls, samples={request: tuple(drawn) for request, drawn in samples.items()})
-    return Counterexample(file.claim, file.why, case, file.theorems_only, file.replace, file.conjecture)
+    return Counterexample(
+        file.claim, file.why, case, file.theorems_only, file.replace, file.conjecture, waive=file.waive
+    )
 
 
 def _check_path(path: tuple[int, ...], shape: Shape, where: str) -> None:

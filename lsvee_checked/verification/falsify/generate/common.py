@@ -10,7 +10,7 @@ from lsvee_checked.verification.falsify.cases import Luck, Survivors, Tilt
 from lsvee_checked.verification.falsify.choices import Choices
 from lsvee_checked.verification.falsify.generate.problems import STAR, Generated, Given, Source, Wishes
 from lsvee_checked.verification.falsify.generate.sizes import Limits
-from lsvee_contracts.exact import ONE, ZERO, Q
+from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 
 HAIR = Q(1, 10**12)
@@ -19,22 +19,24 @@ HAIR = Q(1, 10**12)
 class Domain(NamedTuple):
     """Which cases to make: under the schedule and constants of `options`, on the user's `problems` if any.
 
-    Without `large`, generated problems stay small. With `overstepping`, most cases break a premise.
+    Without `large`, generated problems stay small. With `overstepping`, many cases break a premise.
+    With `products`, some classes are products.
     """
 
     options: Options
     problems: Sequence[Problem] = ()
     large: bool = False
     overstepping: bool = False
+    products: bool = False
 
     def source(self, choose: Choices, limits: Limits, wishes: Wishes) -> Source:
         if self.problems:
             return Given(choose, self.problems, wishes)
-        return Generated(choose, limits, self.large, wishes)
+        return Generated(choose, limits, self.large, wishes, self.products)
 
     def overstep(self, choose: Choices, *premises: str) -> str:
         """Which premise a case may break, if any. There a false claim must be excused, and not violated."""
-        return choose.pick("overstep", *[""] * (1 if self.overstepping else 12 * len(premises)), *premises)
+        return choose.pick("overstep", *[""] * (2 if self.overstepping else 12 * len(premises)), *premises)
 
 
 def draw_delta(choose: Choices) -> Q:
@@ -51,7 +53,7 @@ def draw_luck(choose: Choices, overstep: str, *experiments: str) -> Luck:
         if overstep == "luck":
             reach = choose.number(f"{name} overreach", 1, 64, 2, Q(1001, 1000), 64)
         else:
-            reach = choose.pick(f"{name} reach", ZERO, ONE, ONE, ONE, ONE, Q(1, 2))
+            reach = choose.number(f"{name} reach", 1 / 100, 1, 0, *[1] * 12)
         if not reach:
             return Tilt()
         goal, sign = choose.pick(f"{name} goal", *goals), choose.pick(f"{name} sign", 1, -1)
@@ -64,12 +66,15 @@ def draw_luck(choose: Choices, overstep: str, *experiments: str) -> Luck:
     )
 
 
-def draw_regressors(choose: Choices, source: Source) -> Survivors | None:
-    """Now and then some are gone already, so that a regressor's number is not its place in F."""
+def draw_regressors(choose: Choices, source: Source, listed: bool = True) -> Survivors | None:
+    """Now and then some are gone already, so that a regressor's number is not its place in F.
+
+    None is the whole class. Unless F need not be `listed`, a large product gives only those with a role.
+    """
     gone = choose.pick("gone", *["none"] * 5, "first", "odd", "even")
     kept = tuple(
         f
-        for f, role in enumerate(source.roles)
-        if role == STAR or {"none": True, "first": f, "odd": not f % 2, "even": f % 2}[gone]
+        for i, (f, role) in enumerate(source.roles.items())
+        if role == STAR or {"none": True, "first": i, "odd": not i % 2, "even": i % 2}[gone]
     )
-    return kept if len(kept) < source.shape.N else None
+    return None if len(kept) == source.shape.N or (gone == "none" and not listed) else kept

@@ -40,6 +40,7 @@ _GENERIC = {"looks": "own", "routes": "random", "chances": "uneven", "varying": 
 _GENERIC |= {"noise": "three values", "paying": "all", "merits": "graded", "crowd style": "mixed"}
 _GENERIC |= _rival(("all", Flaw("", "noise", "stand out"), Q(1, 2)))
 """No two entries are equal, so reading the wrong one shows."""
+_PRODUCT = {**_GENERIC, **_MIRRORED, "H": 2, "K": 2, "product": True}
 _EACH_STATE = {"crowd style": "one a state", "looks": "own", "gap": 0, "start": "root", "hidden": False}
 _EACH_STATE |= {"rival 0": False, **_ALONE, "gone": "none", "overstep": "", "base": Q(1, 2)}
 """Every state needs training."""
@@ -62,6 +63,7 @@ CONSENSUS: tuple[Hints, ...] = (
     ),
     {**_rival(("focus", _SHIFT, 1)), **_MIRRORED, "f*": "first", "threshold": "sound", "nudge": Q(-1, 100)},
     _GENERIC,
+    _PRODUCT,
     *_largest("H K N X all", {**_GENERIC, "focus": -1, "threshold": "all but one", "nudge": 0}),
     # the one regressor that disagrees comes last
     *_largest("N", {**_rival(("focus", _SHIFT, 1)), **_ALONE, **_BEHIND_COPIES, "threshold": "all but one"}),
@@ -87,6 +89,7 @@ TD_ELIM: tuple[Hints, ...] = (
         for tied in [{**_GENERIC, "focus": -2, "child pattern": "random", "tie": "near", "tie side": side}]
         for hints in (tied, *_largest("H K wide X all", tied))
     ),
+    {**_PRODUCT, "focus": -2, "tie": "near"},
     # a crowd survives, or sets the least risk only at its very end
     *_largest("N", {"crowd style": "harmless", "f*": "last", "tie": "no"}),
     *_largest("N", {**_GENERIC, "f*": "last", "tie": "near"}),
@@ -105,6 +108,7 @@ SEARCH: tuple[Hints, ...] = (
     {**_rival(("last", _SHIFT, Q(49, 100)), ("second", _SPIKE, Q(99, 100))), **_MIRRORED, **_ONE_CHILD}
     | {"H": 3, "K": 2, "M": 1, "gap": Q(1, 4), "gaps everywhere": True, "typical": True},
     _EACH_STATE,
+    {**_PRODUCT, "start": "root", "hidden": False},
     {"large": "M", **_EACH_STATE},
     # states that emit the same observations with other chances
     {**_GENERIC, "looks": "same", "H": 3, "K": 3, "M": 3, "X": 2, "start": "root", "hidden": False},

@@ -107,7 +107,7 @@ def dfs_learn_case(choose: Choices, domain: Domain) -> Case:
     case, source = _setting(choose, domain, False, False, domain.overstep(choose, "luck"))
     start = choose.pick("start", *["root"] * 5, "parent", "focus")
     path = {"root": (), "parent": source.path[:-1], "focus": source.path}[start]
-    call = PlannedCall("dfs_learn", path, draw_regressors(choose, source))
+    call = PlannedCall("dfs_learn", path, draw_regressors(choose, source, listed=False))
     seed = choose.whole("seed", 0, 99) if choose.rarely("sampled", 10) else None
     return replace(case, calls=(call,), seed=seed)
 
@@ -118,7 +118,7 @@ def lsvee_case(choose: Choices, domain: Domain) -> Case:
     if domain.options.algorithm.bets:  # its episodes are really drawn, and the seed also sets its strategy
         epsilon = choose.pick("accuracy", Q(9, 10), Q(9, 10), max(case.epsilon, Q(1, 10)))
         case = replace(case, epsilon=epsilon, seed=choose.pick("draws", *range(64)))
-    return replace(case, calls=(PlannedCall("lsvee", F=draw_regressors(choose, source)),))
+    return replace(case, calls=(PlannedCall("lsvee", F=draw_regressors(choose, source, listed=False)),))
 
 
 def explore_on_demand_case(choose: Choices, domain: Domain) -> Case:
@@ -165,4 +165,5 @@ def interleaved_case(choose: Choices, domain: Domain) -> Case:
                 calls.append(PlannedCall("dfs_learn"))
             case "explore":
                 calls += [PlannedCall("dfs_learn"), PlannedCall("explore_on_demand")]
-    return replace(case, calls=tuple(calls) or (PlannedCall("dfs_learn"),), chained=True)
+    first, *rest = calls or [PlannedCall("dfs_learn")]
+    return replace(case, calls=(replace(first, F=draw_regressors(choose, source)), *rest), chained=True)

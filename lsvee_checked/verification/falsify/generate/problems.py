@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from random import Random
 from typing import NamedTuple, Protocol
 
@@ -10,6 +11,7 @@ from lsvee_checked.verification.falsify.choices import Choices
 from lsvee_checked.verification.falsify.generate.dynamics import layout, with_rewards
 from lsvee_checked.verification.falsify.generate.rivals import FLAWS, Flaw, Painter, Rival, Thresholds
 from lsvee_checked.verification.falsify.generate.sizes import Limits, Sizes, draw_sizes
+from lsvee_checked.verification.falsify.products import MOST_LISTED, as_product, one_for_each_pair
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem, State
 from lsvee_contracts.protocol import Path, Row, Shape
@@ -24,11 +26,12 @@ class Source(Protocol):
     """A problem whose sizes are settled, so that a schedule can be made, and whose numbers may not be.
 
     `path` leads to the state in focus. Each regressor has one of the `roles`: f*, the crowd, or a name.
+    Of a product that is too large to list, only some members have one.
     """
 
     shape: Shape
     path: Path
-    roles: list[str]
+    roles: dict[int, str]
 
     def problem(self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}) -> Problem:
         """`gap` is between actions. `misjudged[f]` are the errors of f's estimates below the focus."""
@@ -63,7 +66,11 @@ class Given:
         self._problem = problem = problems[choose.whole("problem", 0, len(problems) - 1)]
         self.shape, star = problem.shape, Truth(problem).f_star
         self.path = path_to(problem.states, _focus(choose, problem.states, problem.reachable, wishes))
-        self.roles = [STAR if f == star else f"rival {f % _RIVALS}" for f in range(self.shape.N)]
+        everyone = problem.regressor_class().everyone()
+        listed = (
+            everyone if everyone.size <= MOST_LISTED else one_for_each_pair(everyone, len(self.path), star)
+        )
+        self.roles = {f: STAR if f == star else f"rival {i % _RIVALS}" for i, f in enumerate(listed)}
 
     def problem(self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}) -> Problem:
         return self._problem
@@ -72,7 +79,9 @@ class Given:
 class Generated:
     """Up to three rivals are chosen in detail. In a large class the rest are a crowd, made at random."""
 
-    def __init__(self, choose: Choices, limits: Limits, large: bool, wishes: Wishes) -> None:
+    def __init__(
+        self, choose: Choices, limits: Limits, large: bool, wishes: Wishes, products: bool = False
+    ) -> None:
         self.choose, self.hidden = choose, wishes.hidden
         sizes = draw_sizes(choose, limits, large, Sizes(1 + wishes.hidden, 1 + wishes.hidden, 1, 1, 1))
         self.states = layout(choose, sizes)
@@ -83,12 +92,19 @@ class Generated:
         rivals = [f"rival {i}" for i, options in enumerate(odds) if choose.pick(f"rival {i}", *options)]
         most = sizes.N - 1 - len(odds)
         crowd = [CROWD] * (choose.whole(CROWD, 0, most, 2) if most > 0 else 0)
-        self.roles = crowd + rivals if crowd and choose.rarely("crowd first", 2) else rivals + crowd
-        last = len(self.roles)
+        self._columns = crowd + rivals if crowd and choose.rarely("crowd first", 2) else rivals + crowd
+        last = len(self._columns)
         place = choose.pick(STAR, "last", "last", "last", *("first", "middle") * (not self.hidden))
-        self.roles.insert({"last": last, "first": 0, "middle": last // 2}[place], STAR)
+        self._columns.insert({"last": last, "first": 0, "middle": last // 2}[place], STAR)
         levels = [state.level for state in self.states]
-        self.shape = Shape(sizes.H, sizes.K, levels.count(sizes.H - 1), last + 1)
+        self.roles = dict(enumerate(self._columns))
+        self._product = (
+            products and sizes.H > 1 and 1 < (last + 1) ** sizes.H <= 81 and choose.rarely("product", 8)
+        )
+        if self._product:
+            choices = enumerate(product(self._columns, repeat=sizes.H))
+            self.roles = {f: next((role for role in roles if role != STAR), STAR) for f, roles in choices}
+        self.shape = Shape(sizes.H, sizes.K, levels.count(sizes.H - 1), len(self.roles))
 
     def problem(self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}) -> Problem:
         choose, (H, K, _, _) = self.choose, self.shape
@@ -98,7 +114,7 @@ class Generated:
         rng = choose.stream("errors")
         painter = Painter(dynamics, thresholds, choose.pick("digits", 1, 2, 3, 6, 6, 6, 6, 12, 12), rng)
         columns, before = [], None
-        for f, role in enumerate(self.roles):
+        for f, role in enumerate(self._columns):
             if role == STAR:
                 columns.append(dynamics.q_star)
                 continue
@@ -106,15 +122,20 @@ class Generated:
                 rival = self._one_of_the_crowd(f, rng)
             else:
                 rival = before = self._rival(role, before)
-            columns.append(painter.rows(rival._replace(misjudged={self.focus: misjudged.get(f, ())})))
-        return Problem(
+            columns.append(
+                painter.rows(
+                    rival._replace(misjudged={self.focus: () if self._product else misjudged.get(f, ())})
+                )
+            )
+        table = Problem(
             "generated",
             tuple(f"a{a}" for a in range(K)),
             dynamics.states,
             tuple(f"x{x}" for x in range(len(dynamics.q_star))),
-            tuple(STAR if role == STAR else f"f{f}" for f, role in enumerate(self.roles)),
+            tuple(STAR if role == STAR else f"f{f}" for f, role in enumerate(self._columns)),
             tuple(zip(*columns, strict=True)),
         )
+        return as_product(table) if self._product else table
 
     def _rival(self, name: str, before: Rival | None) -> Rival:
         choose, H, level = self.choose, self.shape.H, self.level

@@ -26,6 +26,7 @@ from lsvee_checked.verification.falsify.generate.common import (
 from lsvee_checked.verification.falsify.generate.problems import CROWD, STAR, Source, Wishes
 from lsvee_checked.verification.falsify.generate.rivals import Thresholds, clipped
 from lsvee_checked.verification.falsify.generate.sizes import Limits, Sizes
+from lsvee_checked.verification.falsify.products import factor_of
 from lsvee_checked.verification.falsify.samples import apportion, chances_of
 from lsvee_contracts.exact import ONE, ZERO, Q, ceil
 from lsvee_contracts.protocol import Row
@@ -104,20 +105,25 @@ def td_elim_case(choose: Choices, domain: Domain) -> Case:
     call = PlannedCall("td_elim", path, phi=phi, n=n)
 
     inner = len(path) < H - 1
-    errors = _child_errors(choose, source, phi, overstep) if inner else [(ZERO,) * K] * N
+    errors = (
+        _child_errors(choose, source, phi, overstep) if inner else dict.fromkeys(source.roles, (ZERO,) * K)
+    )
+    star = next(f for f, role in source.roles.items() if role == STAR)
     allowed = float(training_for(schedule, options.epsilon, delta, call).margin)
-    allowed += float(sum(error * error for error in errors[source.roles.index(STAR)])) / K
+    allowed += float(sum(error * error for error in errors[star])) / K
     gap = choose.pick("gap", ZERO, Q(1, 4), None, None)
     if gap is None:  # the widest that a survivor can overlook
         ratio = choose.number("gap ratio", 1 / 4, 4, Q(99, 100), Q(1, 2))
         gap = short(min(0.5, float(ratio) * math.sqrt(2 * K * allowed)))
     tau = float(phi * choose.number("children apart", 1 / 4, 1000, 10, 1, 100))
     thresholds = Thresholds(allowed, lambda eta: tau, float(phi))
-    problem = source.problem(thresholds, gap, dict(enumerate(errors)))
+    problem = source.problem(thresholds, gap, errors)
+    by_factor = {factor_of(problem, f, len(path) + 1): errors[f] for f in (*errors, star)}
+    errors = {f: by_factor[factor_of(problem, f, len(path) + 1)] for f in errors}
 
     F = draw_regressors(choose, source)
     if overstep == "f*":
-        F = tuple(f for f in F or range(N) if source.roles[f] != STAR) or None
+        F = tuple(f for f in F or range(N) if f != star) or F
     everyone, truth = F or tuple(range(N)), Truth(problem)
     values: list[Estimates] = [
         truth.predicted(child, everyone) for child in problem.children[problem.state_at(path)]
@@ -135,7 +141,7 @@ def td_elim_case(choose: Choices, domain: Domain) -> Case:
     return case if tie == "no" else _tied(choose, case, children, tie == "exact")
 
 
-def _child_errors(choose: Choices, source: Source, phi: Q, overstep: str) -> list[Row]:
+def _child_errors(choose: Choices, source: Source, phi: Q, overstep: str) -> dict[int, Row]:
     """V̂^f − V^f at each child, for each regressor."""
     K, rng = source.shape.K, choose.stream("child errors")
     most = phi * (choose.number("child overreach", 1, 32, 3, 1 + HAIR, 16) if overstep == "estimates" else 1)
@@ -148,7 +154,7 @@ def _child_errors(choose: Choices, source: Source, phi: Q, overstep: str) -> lis
             return tuple(side * Q(rng.randint(-4, 4), 4) for _ in range(K))
         return tuple(-side if pattern == "alternate" and a % 2 else side for a in range(K))
 
-    return list(map(errors, source.roles))
+    return {f: errors(role) for f, role in source.roles.items()}
 
 
 def _tied(choose: Choices, case: Case, children: Sequence[Estimates], exactly: bool) -> Case:
