@@ -26,7 +26,7 @@ def test_a_conjecture_is_owed_only_under_the_premises_that_it_keeps(unshrunk):
         return call.f_star in call.survivors
 
     assert search(keeps_f_star, examples=40).status == "none found in 40 examples"
-    item = search(keeps_f_star, without=["thm3.pre.alive"])
+    item = search(lambda call: keeps_f_star(call), without=["thm3.pre.alive"])
     assert item.status == "counterexample"
     assert "every premise but thm3.pre.alive held" in item.detail
 

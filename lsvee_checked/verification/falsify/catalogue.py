@@ -100,8 +100,8 @@ _HUNTED = {
     ("paper", "consensus"): """
         call.result consensus.sample consensus.estimates consensus.decision thm4.complete thm4.sound""",
     ("paper", "td_elim"): """
-        td_elim.sample td_elim.estimates td_elim.survivors td_elim.trimming lemma1.mean lemma1.variance lemma2.excess
-        thm3.survival lemma4 lemma5 thm3.bias thm3.risk""",
+        td_elim.sample td_elim.estimates td_elim.survivors td_elim.trimming lemma1.mean lemma1.variance
+        lemma2.excess thm3.survival lemma4 lemma5 thm3.bias thm3.risk""",
     ("paper", "dfs_learn"): """
         environment.sample dfs_learn.steps thm3.pre.alive thm3.pre.range thm3.pre.estimation thm3.pre.bias
         thm5.bias thm5.calls thm5.episodes""",

@@ -189,10 +189,11 @@ class Hunt:
             chosen = select(ids, CATALOGUE, lambda p: (p.id, *(p.claims if p.scene != STATEFUL else ())))
             if not (properties := list(filter(self._bears_on_changes, chosen))):
                 raise UsageError(
-                    "none of those properties applies: constants change only the paper schedule, a replacement "
-                    "must run in the calls searched, and --theorems-only leaves out the pseudocode's claims"
+                    "none of those properties applies: constants change only the paper schedule, a "
+                    "replacement must run in the calls searched, and --theorems-only leaves out the "
+                    "pseudocode's claims"
                 )
-        subjects = [*properties, *conjectures]
+        subjects: list[Property | Conjecture] = [*properties, *conjectures]
         calls = {name for group in self.groups(subjects) for name in reached(group.scene, group.schedule)}
         for name in sorted(self.options.replace.keys() - calls):
             raise UsageError(f"these searches never call {name}, so they would say nothing about yours")

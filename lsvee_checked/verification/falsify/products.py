@@ -1,4 +1,4 @@
-"""Product classes: making one from a table, and choosing members to stand for one that is too large to list."""
+"""Product classes: making one from a table, and choosing members to stand for a large one."""
 
 from __future__ import annotations
 

@@ -19,6 +19,7 @@ from lsvee_checked.verification.falsify.generate.problems import Source, Wishes
 from lsvee_checked.verification.falsify.generate.rivals import Thresholds
 from lsvee_checked.verification.falsify.generate.sizes import Limits, Sizes
 from lsvee_checked.verification.falsify.samples import apportion, chances_of
+from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.protocol import Path
 from lsvee_contracts.truth import Truth
@@ -115,10 +116,13 @@ def dfs_learn_case(choose: Choices, domain: Domain) -> Case:
 def lsvee_case(choose: Choices, domain: Domain) -> Case:
     hidden = choose.pick("hidden", False, False, True)
     case, source = _setting(choose, domain, True, hidden, domain.overstep(choose, "luck"))
+    F = draw_regressors(choose, source, listed=False)
     if domain.options.algorithm.bets:  # its episodes are really drawn, and the seed also sets its strategy
         epsilon = choose.pick("accuracy", Q(9, 10), Q(9, 10), max(case.epsilon, Q(1, 10)))
         case = replace(case, epsilon=epsilon, seed=choose.pick("draws", *range(64)))
-    return replace(case, calls=(PlannedCall("lsvee", F=draw_regressors(choose, source, listed=False)),))
+        if isinstance(case.problem.regressors, Product):  # it takes no list of a product's members
+            F = None
+    return replace(case, calls=(PlannedCall("lsvee", F=F),))
 
 
 def explore_on_demand_case(choose: Choices, domain: Domain) -> Case:
