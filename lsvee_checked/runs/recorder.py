@@ -15,13 +15,13 @@ from lsvee_checked.guard import Breach
 from lsvee_checked.learner import Subroutine
 from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.transcript import (
-    MAX_REGRESSORS,
     Transcript,
     describe,
     numbers_of,
     rounded_up,
     save_transcript,
 )
+from lsvee_checked.runs.transcript_parts import MAX_NUMBERS, MAX_REGRESSORS
 from lsvee_contracts.exact import Q
 from lsvee_contracts.protocol import (
     Environment,
@@ -36,7 +36,6 @@ from lsvee_contracts.protocol import (
 from lsvee_contracts.schedules.adaptive import Adaptive
 from lsvee_contracts.schedules.base import Schedule, Testing, Training
 
-MAX_NUMBERS = 2 * 10**6
 SCHEDULES = ("paper", "tight", "adaptive")
 """Those whose learner has a Coq program to be replayed through."""
 

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from typing import Unpack
+from typing import Unpack, cast
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from lsvee_checked.guard import Breach
 from lsvee_checked.monitor.scoreboard import Failure
 from lsvee_checked.monitor.watch import Call
 from lsvee_checked.numerals import as_fraction, read_number, show
+from lsvee_checked.runs.betting_recorder import BettingRecorder
 from lsvee_checked.runs.budget import sample_sizes
 from lsvee_checked.runs.checking import assumptions_of, monitor_for, require
 from lsvee_checked.runs.options import STEPPED_EPISODES, Numeric, OptionArguments, Options
@@ -32,9 +33,10 @@ from lsvee_contracts.betting import Standing
 from lsvee_contracts.claims.registry import Kind
 from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.classes.survivors import Survivors, Trellis
+from lsvee_contracts.episodes import Episodic
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Problem
-from lsvee_contracts.protocol import Agreement, Learned, Stopped, Trained
+from lsvee_contracts.protocol import Agreement, Environment, Learned, Stopped, Trained
 from lsvee_contracts.schedules.base import Testing, Training
 from lsvee_contracts.truth import Truth
 
@@ -80,8 +82,12 @@ class Session:
             environment = self._monitor = monitor_for(task, chosen, self.truth, environment, on_call)
             subroutines = self._monitor.watch_all(chosen.algorithm.contracts, subroutines)
         if transcript is not None:
-            environment = recorder = Recorder(transcript, task, chosen, self.schedule, environment)
-            subroutines = recorder.watching(subroutines)
+            recorder = (
+                BettingRecorder(transcript, task, chosen, cast(Episodic, environment))
+                if chosen.algorithm.bets
+                else Recorder(transcript, task, chosen, self.schedule, environment)
+            )
+            environment, subroutines = cast(Environment, recorder), recorder.watching(subroutines)
         limit = chosen.max_episodes or (
             STEPPED_EPISODES if task.stepped or chosen.algorithm.bets else math.inf
         )

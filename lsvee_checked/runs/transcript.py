@@ -6,48 +6,42 @@ A transcript holds data only, and all that a learner saw. Observations go by the
 from __future__ import annotations
 
 import os
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import (
-    BaseModel,
-    ConfigDict,
     Field,
-    PlainSerializer,
-    PlainValidator,
     ValidationError,
     model_validator,
 )
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.files import MAX_FILE_BYTES, read_json, replacing
-from lsvee_checked.numerals import read_number
+from lsvee_checked.runs.betting_transcript import BettingTranscript
+from lsvee_checked.runs.transcript_parts import (
+    MAX_REGRESSORS,
+    MAX_UNARY,
+    Count,
+    Index,
+    Number,
+    Part,
+    Small,
+    need,
+)
 from lsvee_contracts.exact import Exact, Q, Real, ceil
 from lsvee_contracts.schedules.adaptive import Adaptive
 from lsvee_contracts.schedules.base import Schedule, Search
 
 FORMAT = 1
-MAX_REGRESSORS = 4096
-MAX_UNARY = 10**6
-"""Coq counts levels, actions, paths and tests in unary."""
-
-Number = Annotated[Q, PlainValidator(lambda value: read_number(value)), PlainSerializer(str)]
-Index = Annotated[int, Field(strict=True, ge=0, le=MAX_UNARY)]
-Small = Annotated[int, Field(strict=True, ge=1, le=MAX_UNARY)]
-Count = Annotated[int, Field(strict=True, ge=1, lt=2**1000)]
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, arbitrary_types_allowed=True)
-
-
-class Sizes(_Part):
+class Sizes(Part):
     H: Small
     K: Small
     M: Small
     N: Annotated[Small, Field(le=MAX_REGRESSORS)]
 
 
-class SearchNumbers(_Part):
+class SearchNumbers(Part):
     """`epsilon_test` starts at one action left."""
 
     n_test: Count
@@ -56,7 +50,7 @@ class SearchNumbers(_Part):
     margin: Number
 
 
-class Numbers(_Part):
+class Numbers(Part):
     """What LSVEE runs with: in the `first` call of DFS-LEARN, in `later` ones, and in Algorithm 8."""
 
     first: SearchNumbers
@@ -68,7 +62,7 @@ class Numbers(_Part):
     repeats: bool
 
 
-class Steps(_Part):
+class Steps(Part):
     """What the adaptive loop ran with before its fallback.
 
     `radii` are (δ, n, radius), and `margins` are (δ, n, the children's radius, margin).
@@ -80,7 +74,7 @@ class Steps(_Part):
     margins: list[tuple[Number, Count, Number, Number]]
 
 
-class _Request(_Part):
+class _Request(Part):
     survivors: Index
     """A position in `survivor_sets`."""
     n: Count
@@ -107,14 +101,14 @@ class Rollout(_Request):
     paths: list[list[Index]]
 
 
-class Ending(_Part):
+class Ending(Part):
     """`regressor` is None if a cap stopped the run."""
 
     regressor: Index | None
     survivors: list[Index]
 
 
-class Transcript(_Part):
+class Transcript(Part):
     """`rows[x][f][a]` is f(x, a). `choices` are the (f, x, a) with which policies were seen to act.
 
     `ending` is None if a violation cut the run short. Only an adaptive run has `steps`, and its
@@ -140,31 +134,29 @@ class Transcript(_Part):
     def _consistent(self) -> Self:
         """What an environment and a class guarantee. Whether the learner was right is for Coq to say."""
         H, K, N, observations = self.shape.H, self.shape.K, self.shape.N, len(self.rows)
-        _need(self.shape.M * H <= MAX_UNARY, f"M·H is past the limit of {MAX_UNARY:,}")
+        need(self.shape.M * H <= MAX_UNARY, f"M·H is past the limit of {MAX_UNARY:,}")
         adaptive = self.schedule == Adaptive.name
-        _need((self.steps is not None) == adaptive, "`steps` must be there for an adaptive run, and no other")
+        need((self.steps is not None) == adaptive, "`steps` must be there for an adaptive run, and no other")
         for x, table in enumerate(self.rows):
-            _need([len(row) for row in table] == [K] * N, f"rows[{x}] must have {N} rows of {K} values")
-        _need(all(f < N and x < observations for f, x, _ in self.choices), "a choice is out of range")
-        _need(all(f < N for F in self.survivor_sets for f in F), "a survivor is not in the class")
+            need([len(row) for row in table] == [K] * N, f"rows[{x}] must have {N} rows of {K} values")
+        need(all(f < N and x < observations for f, x, _ in self.choices), "a choice is out of range")
+        need(all(f < N for F in self.survivor_sets for f in F), "a survivor is not in the class")
         for i, request in enumerate(self.requests):
-            _need(request.survivors < len(self.survivor_sets), f"requests[{i}] names no set of survivors")
+            need(request.survivors < len(self.survivor_sets), f"requests[{i}] names no set of survivors")
             if isinstance(request, Rollout):
                 fits = len(request.paths) == min(request.keep, request.n) and all(
                     len(path) == H and max(path) < K for path in request.paths
                 )
-                _need(fits, f"requests[{i}] must have `keep` paths, each of {H} actions below {K}")
+                need(fits, f"requests[{i}] must have `keep` paths, each of {H} actions below {K}")
             else:
                 drawn = sum(cell[-1] for cell in request.sample)
-                _need(drawn == request.n, f"requests[{i}] has {drawn} draws for n = {request.n}")
+                need(drawn == request.n, f"requests[{i}] has {drawn} draws for n = {request.n}")
                 known = all(c[0] < observations and (len(c) == 2 or c[1] < K) for c in request.sample)
-                _need(known, f"requests[{i}] has an observation or an action that is out of range")
+                need(known, f"requests[{i}] has an observation or an action that is out of range")
         return self
 
 
-def _need(condition: bool, otherwise: str) -> None:
-    if not condition:
-        raise ValueError(otherwise)
+AnyTranscript: TypeAlias = Transcript | BettingTranscript
 
 
 def rounded_up(value: Exact) -> Q:
@@ -210,7 +202,7 @@ def describe(error: ValidationError) -> str:
     return (f"at {where:.200}: " if where else "") + first["msg"].removeprefix("Value error, ")
 
 
-def save_transcript(transcript: Transcript, path: str | os.PathLike[str]) -> None:
+def save_transcript(transcript: AnyTranscript, path: str | os.PathLike[str]) -> None:
     data = transcript.model_dump_json().encode()
     if len(data) >= MAX_FILE_BYTES:
         raise UsageError(f"the transcript is past the limit of {MAX_FILE_BYTES >> 20} MiB for a file")
@@ -218,13 +210,15 @@ def save_transcript(transcript: Transcript, path: str | os.PathLike[str]) -> Non
         scratch.write_bytes(data + b"\n")
 
 
-def load_transcript(path: str | os.PathLike[str]) -> Transcript:
+def load_transcript(path: str | os.PathLike[str]) -> AnyTranscript:
     document, name = read_json(path), repr(os.fspath(path))
     if not isinstance(document, dict) or document.get("kind") != "transcript":
         raise UsageError(f"{name} is not a transcript; `lsvee run PROBLEM --transcript FILE` writes one")
     if document.get("format") != FORMAT:
         raise UsageError(f"{name} has format {document.get('format')!r:.40}; this release reads {FORMAT}")
     try:
-        return Transcript.model_validate(document)
+        return (BettingTranscript if document.get("schedule") == "betting" else Transcript).model_validate(
+            document
+        )
     except ValidationError as error:
         raise UsageError(f"{name}: {describe(error)}") from None

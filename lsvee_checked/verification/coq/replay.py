@@ -12,8 +12,18 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from lsvee_checked.errors import UsageError
-from lsvee_checked.runs.transcript import Explore, Numbers, Observe, Rollout, Sizes, Steps, Transcript
-from lsvee_checked.verification.coq import sources, terms
+from lsvee_checked.runs.betting_transcript import BettingTranscript
+from lsvee_checked.runs.transcript import (
+    AnyTranscript,
+    Explore,
+    Numbers,
+    Observe,
+    Rollout,
+    Sizes,
+    Steps,
+    Transcript,
+)
+from lsvee_checked.verification.coq import betting, sources, terms
 from lsvee_checked.verification.coq.tools import call, evaluate
 from lsvee_checked.verification.items import Item
 from lsvee_contracts.exact import Q
@@ -46,6 +56,7 @@ PROGRAMS = ("Program", "Lsvee", "Adaptive", "Numbers", "TightNumbers", "Adaptive
 
 _PREAMBLE = f"""From Coq Require Import String.
 From Lsvee Require Import {" ".join(f"Algorithm.{name}" for name in PROGRAMS)}.
+From Lsvee Require Algorithm.BettingReplay.
 Set Printing Depth 10000000. Set Printing Width 10000000.
 Open Scope uint63_scope.
 """
@@ -62,7 +73,7 @@ class Coq:
         self._library = Path(self._scratch.name, "library")
         (self._library / "Algorithm").mkdir(parents=True)
         try:
-            for file in (f"Algorithm/{name}.v" for name in PROGRAMS):
+            for file in (f"Algorithm/{name}.v" for name in (*PROGRAMS, *betting.PROGRAMS)):
                 shutil.copyfile(sources.ROOT / file, self._library / file)
                 call("coqc", "-q", "-noglob", "-Q", ".", sources.LIBRARY, file, folder=self._library)
         except BaseException:
@@ -89,27 +100,35 @@ class Coq:
             for name, shape, epsilon, delta, numbers, *steps in cases
         )
 
-    def replay(self, transcripts: Sequence[Transcript]) -> list[list[Item]]:
-        """For each transcript, the items `run`, `policies` and `schedule`."""
+    def replay(self, transcripts: Sequence[AnyTranscript]) -> list[list[Item]]:
+        """For each transcript, the items that `lsvee coq` prints."""
         lines = []
-        for i, transcript in enumerate(transcripts):
-            tie, let = _tie(transcript.schedule), _accuracies(transcript.epsilon, transcript.delta)
-            program = f"{tie.program} (seq 0 (@N told))"
-            lines += [
-                f"Module Run{i}.",
-                *terms.definitions(transcript),
-                f"Compute {let} report (replay ({program}) record 0%Z).",
-                "Compute firstn 1 (@wrong_choices told choices).",
-                f"Compute {let} unmet ({tie.checks}).",
-                f"End Run{i}.",
-            ]
+        for i, t in enumerate(transcripts):
+            script = betting.script(t) if isinstance(t, BettingTranscript) else _script(t)
+            lines += [f"Module Run{i}.", *script, f"End Run{i}."]
         values = iter(self.compute(lines))
-        return [[judge(t, next(values)) for judge in (_run, _policies, _schedule)] for t in transcripts]
+        return [
+            betting.judge(t, values)
+            if isinstance(t, BettingTranscript)
+            else [judge(t, next(values)) for judge in (_run, _policies, _schedule)]
+            for t in transcripts
+        ]
+
+
+def _script(transcript: Transcript) -> list[str]:
+    tie, let = _tie(transcript.schedule), _accuracies(transcript.epsilon, transcript.delta)
+    return [
+        *terms.definitions(transcript),
+        f"Compute {let} report (replay ({tie.program} (seq 0 (@N told))) record 0%Z).",
+        "Compute firstn 1 (@wrong_choices told choices).",
+        f"Compute {let} unmet ({tie.checks}).",
+    ]
 
 
 def _tie(schedule: str) -> Tie:
     if schedule not in TIES:
-        raise UsageError(f"Coq replays the schedules {', '.join(TIES)}, and not {reprlib.repr(schedule)}")
+        known = ", ".join([*TIES, "betting"])
+        raise UsageError(f"Coq replays the schedules {known}, and not {reprlib.repr(schedule)}")
     return TIES[schedule]
 
 

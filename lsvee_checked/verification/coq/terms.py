@@ -8,9 +8,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
+from typing import TypeVar
 
 from lsvee_checked.runs.transcript import Explore, Numbers, Observe, SearchNumbers, Sizes, Steps, Transcript
 from lsvee_contracts.exact import Q
+
+T = TypeVar("T")
 
 _CHUNK = 500
 """Coq's parser recurses once for each item of a list."""
@@ -43,7 +46,7 @@ def _fraction(numerator: int, denominator: int) -> str:
     return f"(Qmake ({numerator:#x})%Z {denominator:#x}%positive)"
 
 
-def _natural(value: int) -> str:
+def natural(value: int) -> str:
     return f"(Z.to_nat {value}%Z)"
 
 
@@ -57,7 +60,7 @@ def _over_one_denominator(values: Iterable[Q]) -> Callable[[Q], str]:
 
 
 def setting(shape: Sizes, regressors: str = "(fun _ _ _ => 0%Q)") -> str:
-    return f"(Build_setting {' '.join(map(_natural, (shape.H, shape.K, shape.M, shape.N)))} {regressors})"
+    return f"(Build_setting {' '.join(map(natural, (shape.H, shape.K, shape.M, shape.N)))} {regressors})"
 
 
 def numbers(given: Numbers) -> str:
@@ -68,7 +71,7 @@ def numbers(given: Numbers) -> str:
 
     return (
         f"(Build_numbers {search(given.first)} {search(given.later)} {given.n1:#x}%positive "
-        f"{_natural(given.n2)} {rational(given.epsilon_demand)} {_natural(given.iterations)} "
+        f"{natural(given.n2)} {rational(given.epsilon_demand)} {natural(given.iterations)} "
         f"{str(given.repeats).lower()})"
     )
 
@@ -82,17 +85,17 @@ def steps(taken: Steps) -> str:
     return f"(Build_step_numbers {sizes} {' '.join(tables)})"
 
 
-def _positions(items: Iterable[object]) -> dict[object, int]:
+def positions(items: Iterable[T]) -> dict[T, int]:
     return {item: i for i, item in enumerate(dict.fromkeys(items))}
 
 
 def definitions(transcript: Transcript) -> Iterator[str]:
     """Defines `told`, `given` (the numbers), `record`, `choices`, and `taken` if there are steps."""
     values = list(dict.fromkeys(value for table in transcript.rows for row in table for value in row))
-    value, value_at = _over_one_denominator(values), _positions(values)
+    value, value_at = _over_one_denominator(values), positions(values)
     yield f"Definition value := lookup 0%Q {listed(map(value, values))}."
     rows = (words(value_at[v] for row in table for v in row) for table in transcript.rows)
-    regressors = f"(class_of {_natural(transcript.shape.K)} (map (fun row => map value (decode row)) rows))"
+    regressors = f"(class_of {natural(transcript.shape.K)} (map (fun row => map value (decode row)) rows))"
     yield f"Definition rows : list (list int) := {listed(rows)}."
     yield f"Definition told := {setting(transcript.shape, regressors)}."
     yield f"Definition given := {numbers(transcript.numbers)}."
@@ -103,8 +106,8 @@ def definitions(transcript: Transcript) -> Iterator[str]:
 
     explorations = [request for request in transcript.requests if isinstance(request, Explore)]
     outcomes = list(dict.fromkeys(cell[:3] for request in explorations for cell in request.sample))
-    reward, outcome_at = _over_one_denominator(r for _, _, r in outcomes), _positions(outcomes)
-    triples = (f"({x}%N, {_natural(a)}, {reward(r)})" for x, a, r in outcomes)
+    reward, outcome_at = _over_one_denominator(r for _, _, r in outcomes), positions(outcomes)
+    triples = (f"({x}%N, {natural(a)}, {reward(r)})" for x, a, r in outcomes)
     yield f"Definition outcome := lookup (0%N, O, 0%Q) {listed(triples)}."
 
     def entry(kind: str, head: Sequence[int], path: Sequence[int], cells: Iterable[Sequence[int]]) -> str:

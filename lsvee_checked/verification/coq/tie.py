@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, TypeAlias
 
 from lsvee_checked.environments.task import counted
 from lsvee_checked.runs.algorithms import ALGORITHMS
 from lsvee_checked.runs.session import run
-from lsvee_checked.runs.transcript import SearchNumbers, Sizes, Transcript, load_transcript, numbers_of
+from lsvee_checked.runs.transcript import (
+    AnyTranscript,
+    SearchNumbers,
+    Sizes,
+    Transcript,
+    load_transcript,
+    numbers_of,
+)
 from lsvee_checked.verification.coq.replay import TIES, Coq
 from lsvee_checked.verification.coq.tools import Rejected
 from lsvee_checked.verification.mutants.catalogue import CATALOGUE
@@ -19,6 +27,8 @@ from lsvee_checked.verification.mutants.setups import DELTA, Setup, setups
 from lsvee_checked.verification.tiny_problems import Level, layered
 from lsvee_contracts.exact import ONE, Q
 from lsvee_contracts.protocol import Shape
+
+Recording: TypeAlias = Callable[[Any, str, Mutant], AnyTranscript]
 
 SIZES = 30
 HARMLESS = {
@@ -102,7 +112,9 @@ def record(setup: Setup, schedule: str, mutant: Mutant | None = None) -> Transcr
             max_calls=_MAX_CALLS,
             transcript=file,
         )
-        return load_transcript(file)
+        transcript = load_transcript(file)
+    assert isinstance(transcript, Transcript)
+    return transcript
 
 
 def _sensitive(schedule: str) -> Setup:
@@ -135,9 +147,11 @@ def _check_runs(coq: Coq, schedule: str) -> Iterator[str]:
     yield f"{schedule}: each of {len(mutants)} planted bugs breaks the tie"
 
 
-def unnoticed(coq: Coq, mutants: list[Mutant], honest: dict[Setup, Transcript]) -> list[Mutant]:
+def unnoticed(
+    coq: Coq, mutants: list[Mutant], honest: Mapping[Any, AnyTranscript], record: Recording = record
+) -> list[Mutant]:
     """The mutants of which Coq accepts every run."""
-    left, missed = {mutant: _changed_runs(mutant, honest) for mutant in mutants}, []
+    left, missed = {mutant: _changed_runs(mutant, honest, record) for mutant in mutants}, []
     while left:
         runs = {mutant: changed for mutant, rest in left.items() if (changed := next(rest, None))}
         missed += [mutant for mutant in left if mutant not in runs]
@@ -146,7 +160,9 @@ def unnoticed(coq: Coq, mutants: list[Mutant], honest: dict[Setup, Transcript]) 
     return missed
 
 
-def _changed_runs(mutant: Mutant, honest: dict[Setup, Transcript]) -> Iterator[Transcript]:
+def _changed_runs(
+    mutant: Mutant, honest: Mapping[Any, AnyTranscript], record: Recording
+) -> Iterator[AnyTranscript]:
     for setup, expected in honest.items():
         try:
             transcript = record(setup, mutant.schedule, mutant)

@@ -189,7 +189,7 @@ Definition check (c : checker) (p : plan) (seen : episodes) : checker :=
   let enough := T (upper_share (share c)) in
   let returns := new_returns c p seen in
   let bound := return_at_least (share c) (played p) 1 returns in
-  let no_better := Qle_bool bound (lower c) in
+  let no_better := match first_factors live with [] => true | _ => Qle_bool bound (lower c) end in
   {| share := share c; reserve := reserve c; live := live; wealth := wealth; shortfall := shortfall; returns := returns;
      upper := new_upper c (fun i => mean_at_least (shortfall i) enough) (first_factors live);
      lower := if no_better then lower c else bound;

@@ -9,10 +9,14 @@ Definition signed (words : list int) : list Z :=
 Fixpoint pieces {X} (count width : nat) (items : list X) : list (list X) :=
   match count with O => [] | S count => firstn width items :: pieces count width (skipn width items) end.
 Definition copies {X} (count : Z) (x : X) : list X := repeat x (Z.to_nat count).
-(* Row x lists, for each factor of the level of x, its K values. *)
-Definition factors_of (K : nat) (rows : list (list Q)) : nat -> regressor :=
-  let by_factor := lookup (fun _ => []) (map (fun row => lookup [] (pieces (length row / K) K row)) rows) in
-  fun i x a => nth a (by_factor (Z.of_N x) (Z.of_nat i)) 0%Q.
+(* Row x lists, for each factor of the level of x, its K values. This is u of those, by factor and observation. *)
+Definition by_factor {Y} (u : list Q -> Y) (K : nat) (rows : list (list Q)) : nat -> observation -> Y :=
+  let table := lookup (fun _ => u []) (map (fun row => lookup (u []) (map u (pieces (length row / K) K row))) rows) in
+  fun i x => table (Z.of_N x) (Z.of_nat i).
+Definition factors_of := by_factor (fun row a => nth a row 0%Q).
+(* What a bet is made from: the predictions on the grid, and the first action that is best among those. *)
+Definition features_of := by_factor (fun row =>
+  let rounded := map grid row in (rounded, greedy (length row) (fun _ a => inject_Z (nth a rounded 0)) 0%N)).
 
 (* The words of a round. [stakes] has, for each level with bets, the level and the cells x, a, x, a, ...,
    and then for each live pair its three weights and its stake on each cell. [starts] has a centre and a bet
@@ -23,7 +27,7 @@ Record round := {
 Inductive written := the_start | a_round (words : round) | a_restart (d : Q).
 
 Section Replay.
-Context {told : setting} (zeta eps : Q) (T : Q -> Z) (reward : Z -> Q).
+Context {told : setting} (zeta eps : Q) (T : Q -> Z) (reward : Z -> Q) (features : nat -> observation -> list Z * nat).
 
 (* 0 is no detour, and 1 + K h + a takes a at level h. *)
 Definition detour_of (code : Z) : option (nat * nat) :=
@@ -43,9 +47,9 @@ Fixpoint stake_on (x a : Z) (cells stakes : list Z) : Z :=
 Definition bet_by (cells row : list Z) (i : nat) (x : observation) (a : action) : Z :=
   match row with
   | constant :: if_greedy :: slope :: stakes =>
-      let is_greedy _ := Nat.eqb a (greedy K (fun x a => inject_Z (grid (class i x a))) x) in
-      constant + (if if_greedy =? 0 then 0 else if is_greedy tt then if_greedy else 0)
-      + Z.shiftr (slope * grid (class i x a)) 26 + stake_on (Z.of_N x) (Z.of_nat a) cells stakes
+      let (rounded, best) := features i x in
+      constant + (if Nat.eqb a best then if_greedy else 0) + Z.shiftr (nth a rounded 0 * slope) 26
+      + stake_on (Z.of_N x) (Z.of_nat a) cells stakes
   | _ => 0
   end.
 Definition level_bets (c : checker) (words : list int * list int) :=

@@ -83,6 +83,6 @@ Theorem lower_stays_true c p seen : high_enough T -> funded c -> Q2R (lower c) <
   let next := check zeta T c p seen in lower_capital next < 1 -> Q2R (lower next) <= value (chosen next).
 Proof.
   intros High [Share Reserve] Before; unfold lower_capital; cbn [check share reserve returns lower chosen]; intros Small.
-  destruct Qle_bool; [easy|]. apply return_at_least_true; auto; lra.
+  destruct first_factors; [easy|]. destruct Qle_bool; [easy|]. apply return_at_least_true; auto; lra.
 Qed.
 End Lower.

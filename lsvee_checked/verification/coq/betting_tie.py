@@ -1,0 +1,180 @@
+"""The test of the tie for `betting`: real runs agree, real thresholds fit, and planted bugs break it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from lsvee_checked.environments.catalogue import builtin
+from lsvee_checked.environments.rewards import bernoulli
+from lsvee_checked.learner.betting import strategy
+from lsvee_checked.runs.betting_transcript import BettingTranscript
+from lsvee_checked.runs.session import Session
+from lsvee_checked.runs.transcript import load_transcript
+from lsvee_checked.verification.coq import betting, tie
+from lsvee_checked.verification.coq.replay import Coq
+from lsvee_checked.verification.coq.tools import Rejected
+from lsvee_checked.verification.editing import Edit
+from lsvee_checked.verification.mutants.catalogue import CATALOGUE
+from lsvee_checked.verification.mutants.mutant import Mutant
+from lsvee_checked.verification.tiny_problems import chain
+from lsvee_contracts.betting import Bets, Plan, Position
+from lsvee_contracts.exact import ONE, ZERO, Q
+from lsvee_contracts.model import Problem
+from lsvee_contracts.schedules import betting as rules
+
+_POLICIES = 5
+
+WRONG_RULES = [
+    Mutant(f"rules.{name}", bug, Edit(f"schedules.betting:{where}", old, new), schedule="betting")
+    for name, bug, where, old, new in (
+        ("grid-up", "Values may be rounded up", "grid", "* S //", "* (S + 1) //"),
+        ("half-fee", "The fee covers ζ, and not 2ζ", "fee", "2 * zeta", "zeta"),
+        ("free-rounding", "The fee leaves out the rounding", "fee", " + 3", ""),
+        ("ruinous-bet", "A bet may lose nearly everything", "largest_bet", "LIMIT", "(S - 1)"),
+        ("gain-up", "A logarithm's bound is too high", "gain", "2 * (S - m)", "2 * S"),
+        ("one-level", "Pairs pay no union over levels", "pair_share", "(3 * H)", "3"),
+        ("upper-half", "The upper bound takes half of δ", "upper_share", "/ 3", "/ 2"),
+        ("harmonic", "The policies' shares have no finite sum", "lower_share", " * (k + 1)", ""),
+        (
+            "no-reserve",
+            "The first checker leaves no δ to the stages",
+            "first_delta",
+            "9 * delta / 10",
+            "delta",
+        ),
+    )
+]
+"""The contracts take these formulas as the specification, so a replay is what can tell them wrong."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A run of `betting`. Its `options` are those of `lsvee.run`."""
+
+    name: str
+    problem: Problem
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+def check() -> Iterator[str]:
+    """Say each check as it passes. The first that fails raises `Rejected`."""
+    with Coq() as coq:
+        yield _check_thresholds(coq)
+        yield from _check_runs(coq)
+
+
+def _check_runs(coq: Coq) -> Iterator[str]:
+    honest = {trial: record(trial) for trial in trials()}
+    for trial, items in zip(honest, coq.replay(list(honest.values())), strict=True):
+        for item in items:
+            if not item.ok:
+                raise Rejected(f"betting on {trial.name}: {item.detail}")
+    rounds = sum(len(transcript.rounds) for transcript in honest.values())
+    yield f"betting: Coq agrees on all {rounds:,} rounds of {len(honest)} runs"
+
+    mutants = [*(mutant for mutant in CATALOGUE if mutant.schedule == "betting"), *WRONG_RULES]
+    if missed := tie.unnoticed(coq, mutants, honest, lambda trial, _, mutant: record(trial, mutant)):
+        raise Rejected(f"the tie does not notice {', '.join(mutant.id for mutant in missed)}")
+    yield f"betting: each of {len(mutants)} planted bugs breaks the tie"
+
+
+def _check_thresholds(coq: Coq) -> str:
+    """They suffice, and with one unit less none of them does."""
+    cases, lines = list(tie.spread(tie.SIZES)), []
+    for shape, epsilon, delta in cases:
+        fallback = rules.Fallback.of(shape.H, shape.N, epsilon, delta, ZERO)
+        if rules.first_delta(delta) + fallback.stages * fallback.delta > delta:
+            raise Rejected(f"the checkers of betting spend more than δ={delta} at {shape}")
+        stages = []
+        for d in (rules.first_delta(delta), fallback.delta):
+            policies = (rules.lower_share(d, k + 1) for k in range(_POLICIES))
+            shares = rules.pair_share(d, shape.H), rules.upper_share(d), *policies
+            stages.append((d, list(map(rules.threshold, shares))))
+        lowered = [(d, [t - 1 for t in thresholds]) for d, thresholds in stages]
+        lines += [betting.threshold_test(shape.H, delta, given) for given in (stages, lowered)]
+    values = coq.compute(lines)
+    for (shape, _, delta), unmet, lowered_unmet in zip(cases, values[::2], values[1::2], strict=True):
+        if unmet:
+            raise Rejected(f"betting misses its theorem at {shape}, δ={delta}: {'; '.join(unmet)}")
+        if len(lowered_unmet) != 3:
+            raise Rejected(f"a threshold of betting is higher than it must be at {shape}, δ={delta}")
+    return (
+        f"betting: thresholds meet the theorem's hypotheses in {len(cases)} seeded cases, and lower ones fail"
+    )
+
+
+def record(trial: Trial, mutant: Mutant | None = None) -> BettingTranscript:
+    """With contracts off, so that only Coq can object."""
+    with TemporaryDirectory() as folder, (mutant or Mutant("", "")).planted() as planted:
+        file = Path(folder, "run.json")
+        options: Any = {**trial.options, "replace": {**trial.options.get("replace", {}), **planted}}
+        Session(
+            trial.problem, schedule="betting", contracts=False, force=True, transcript=file, **options
+        ).lsvee()
+        transcript = load_transcript(file)
+    assert isinstance(transcript, BettingTranscript)
+    return transcript
+
+
+def trials() -> list[Trial]:
+    """The cheapest to replay come first."""
+    coin, wide = bernoulli(Q(2, 3)), {"epsilon": Q(1, 2)}
+    hopeful = chain("hopeful", [[ZERO, coin]], {"hopeful": {"x0": (ONE, ZERO)}})
+    near = {"near": {"x0": (Q(2, 3) + Q(1, 100),) * 2}, "far": {"x0": (ONE, ZERO), "x1": (ONE, ZERO)}}
+    slippery = builtin("diabolical-lock", H=3, K=2, D=1, X=1)
+    return [
+        Trial(
+            "a table, under reckless bets",
+            builtin("random", H=2, K=2, N=4),
+            {**wide, "replace": {"strategy": reckless}},
+        ),
+        Trial(
+            "a misspecified table",
+            _without_q_star(chain("near", [[ZERO, ZERO], [ZERO, coin]], near)),
+            {"epsilon": Q(1, 4), "misspecification": Q(1, 100)},
+        ),
+        Trial("a refuted class", _without_q_star(hopeful)),
+        Trial("the stages of fixed bets", hopeful, {**wide, "replace": {"strategy": _gives_up}}),
+        Trial("a lock", builtin("lock", H=3, K=2, N=8)),
+        Trial(
+            "a stochastic product, under reckless bets", slippery, {**wide, "replace": {"strategy": reckless}}
+        ),
+        Trial("a stochastic product", slippery, {"epsilon": Q(1, 4)}),
+    ]
+
+
+def _without_q_star(problem: Problem) -> Problem:
+    return replace(
+        problem, regressors=problem.regressors[:-1], table=tuple(rows[:-1] for rows in problem.table)
+    )
+
+
+def _gives_up(position: Position) -> Plan | None:
+    return None if position.steps else Plan(0, 1)
+
+
+def reckless(position: Position) -> Plan | None:
+    """Some rounds of random policies, detours and bets, many past their limits. Then the default strategy."""
+    (H, K, _, N), F, memory = position.shape, position.F, position.memory
+    memory["rounds"] = rounds = memory.get("rounds", 0) + 1
+    if rounds > 8:
+        return strategy(position if rounds > 9 else replace(position, steps=[]))
+    rng = np.random.default_rng(rounds)
+
+    def wild(*shape: int) -> Any:
+        return rng.normal(size=shape) * 10.0 ** rng.integers(-2, 3, shape)
+
+    cells = [(number, a) for number in range(-1, 3) for a in range(K)]
+    pairs = [len(F.pairs(h)[0]) for h in range(H)]
+    bets = {
+        h: Bets(wild(n, 3), cells, wild(n, len(cells))) for h, n in enumerate(pairs) if rng.random() < 0.8
+    }
+    detours = {(int(rng.integers(H)), int(rng.integers(K))): 2}
+    on_start = np.stack([rng.uniform(0, 1.2, len(F.nodes(0))), wild(len(F.nodes(0)))], axis=1)
+    return Plan(int(rng.integers(N)), 6, detours, bets, on_start, (rng.uniform(-0.1, 0.6), 4 * rng.normal(1)))
