@@ -295,7 +295,10 @@ Definition our_schedules_exist : Prop := forall (told : setting) (hidden : world
 Definition adaptive_checks_sound : Prop := forall (told : setting) (eps delta : Q) v w,
   unmet (adaptive_checks eps delta v w) = [] -> adaptive_parameters eps delta (adaptive_of eps v w).
 
-(** * The checker of `betting`, in a stochastic world *)
+(** * The checker of `betting`, in a stochastic world
+
+   This schedule is ours. The checker is [begin], [check] and [restart] of Algorithm/Betting.v: it keeps the [live]
+   pairs of factors, an [upper] bound on V*, and a [lower] bound on the value of the [chosen] regressor's policy. *)
 
 From Lsvee Require Algorithm.Betting.
 Module Stochastic.
@@ -380,19 +383,22 @@ Import Algorithm.Betting Stochastic.
 Local Open Scope R_scope.
 
 (* Whatever the strategy, if some regressor is within zeta of Q*: it is never eliminated, both bounds are
-   true, the class is never called refuted, and a certified policy is eps-optimal. *)
+   true, the class is never called refuted, and a certified policy is eps-optimal.
+   claims: betting.survival betting.upper betting.lower betting.refutation betting.optimal *)
 Definition betting_sound : Prop := forall (told : setting) (hidden : world) (zeta eps delta : Q) T F f,
   bounded -> high_enough T -> member f F -> near zeta f ->
   always zeta T delta F delta (fun c =>
     member f (live c) /\ optimum <= upper c /\ lower c <= value (chosen c) /\ verdict_of eps c <> Refuted /\
     (verdict_of eps c = Certified -> optimum - value (chosen c) <= eps)).
 
-(* That regressor's survival takes a third of delta. *)
+(* That regressor's survival takes a third of delta.
+   claims: betting.survival *)
 Definition betting_survival : Prop := forall (told : setting) (hidden : world) (zeta delta : Q) T F f,
   bounded -> high_enough T -> member f F -> near zeta f ->
   always zeta T delta F (delta / 3) (fun c => member f (live c)).
 
-(* The lower bound takes another third, and assumes nothing of the class. *)
+(* The lower bound takes another third, and assumes nothing of the class.
+   claims: betting.lower *)
 Definition betting_lower_bound : Prop := forall (told : setting) (hidden : world) (zeta delta : Q) T F,
   bounded -> high_enough T -> always zeta T delta F (delta / 3) (fun c => lower c <= value (chosen c)).
 

@@ -50,7 +50,7 @@ WRONG_RULES = [
         ),
     )
 ]
-"""The contracts take these formulas as the specification, so a replay is what can tell them wrong."""
+"""Bugs in the formulas themselves. Those of the catalogue are in the code that applies them."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,6 +60,15 @@ Proof.
   destruct Near as [? _]. unfold Rmin; destruct Rle_dec; lra.
 Qed.
 
+(* The fee covers the mean of the rounded residual, at each state, observation and action.
+   claims: betting.fair *)
+Lemma residual_within_fee eta s sum x a : reachable (S eta) s sum -> possible (emit s) x -> (a < K)%nat ->
+  Rabs (mean_target eta s x a - real (grid (class (f (H - S eta)%nat) x a))) <= real (fee zeta).
+Proof.
+  intros Reach Seen Valid. pose proof (prediction_near _ _ _ _ _ Reach Seen Valid); pose proof (target_near _ _ _ _ _ Reach Seen Valid).
+  pose proof (fee_covers zeta). assert (0 < real 1) by (unfold real; lra). apply Rabs_between; lra.
+Qed.
+
 Theorem pair_fair g d h bet : (h < H)%nat ->
   E (episode g d) (fun e => exp (nats (winnings (fee zeta) bet (f h, f (S h)) (step_at h e)))) <= 1.
 Proof.
@@ -68,11 +77,11 @@ Proof.
   destruct (winnings_sound (fee zeta) bet (f (H - S eta)%nat, f (S (H - S eta))) x a) as [b Bound].
   { apply le_IZR; unfold real in Fee; lra. }
   replace (S (H - S eta)) with (H - eta)%nat in * by (apply reachable_level in Reach; lia). cbn [fst snd] in Bound.
-  pose proof (prediction_near _ _ _ _ _ Reach Seen Valid); pose proof (target_near _ _ _ _ _ Reach Seen Valid).
+  pose proof (residual_within_fee _ _ _ _ _ Reach Seen Valid) as Drift%Rabs_between.
   set (p := real (grid (class _ x a))) in *. apply Rle_trans with (1 - real (fee zeta) * Rabs b - b * p + b * mean_target eta s x a).
   - unfold mean_target; rewrite <- E_affine by auto. apply E_mono; auto; intros [r s'] _.
     rewrite <- E_affine by auto. apply E_mono; auto.
-  - assert (0 < real 1) by (unfold real; lra). unfold Rabs; destruct Rcase_abs; nra.
+  - unfold Rabs; destruct Rcase_abs; nra.
 Qed.
 
 Definition pair_wealth (c : checker) (h : nat) := exp (nats (wealth c h (f h, f (S h)))).

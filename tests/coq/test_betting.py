@@ -1,0 +1,157 @@
+"""The tie for `betting`. `make proofs` has the runs of every kind, the seeded sizes and all the mutants."""
+
+import json
+from fractions import Fraction
+
+import pytest
+
+import lsvee_checked as lsvee
+from lsvee_checked.learner.betting import plans
+from lsvee_checked.runs import betting_recorder
+from lsvee_checked.runs.betting_transcript import BettingTranscript
+from lsvee_checked.runs.transcript import load_transcript
+from lsvee_checked.verification.coq import betting_tie
+from lsvee_checked.verification.mutants.catalogue import CATALOGUE
+
+MUTANTS = {mutant.id: mutant for mutant in CATALOGUE}
+SLIPPERY = lsvee.builtin("diabolical-lock", H=2, K=2, D=1, X=1)
+OPTIONS = {"schedule": "betting", "epsilon": "1/2"}
+
+
+@pytest.fixture
+def stored(root):
+    return root / "tests" / "formats" / "1" / "betting-transcript.json"
+
+
+def first_bets(document):
+    return next(bets for move in document["moves"][1:] for bets in move["bets"])
+
+
+def test_a_transcript_holds_the_run_and_does_not_change_it(tmp_path):
+    plain = lsvee.run(SLIPPERY, **OPTIONS)
+    assert lsvee.run(SLIPPERY, transcript=tmp_path / "t", **OPTIONS).to_dict() == plain.to_dict()
+    transcript = load_transcript(tmp_path / "t")
+    assert sum(played.times for move in transcript.rounds for played in move.episodes) == plain.episodes
+    assert (transcript.ending.lower, transcript.ending.upper) == plain.certificate
+    names = SLIPPERY.regressors.factors
+    assert tuple(level[i] for level, i in zip(names, transcript.ending.chosen, strict=True)) == plain.factors
+
+
+def test_a_stored_transcript_loads_whole(stored):
+    assert json.loads(stored.read_text("utf-8")) == load_transcript(stored).model_dump(mode="json")
+
+
+def test_a_stored_run_replays_with_one_command(needs_coq, cli, stored):
+    finished = cli("coq", str(stored))
+    assert finished.code == 0
+    assert all(
+        words in finished.out for words in ("agrees", "those of betting_sound", "if the class holds Q*")
+    )
+
+
+def test_stepped_and_refuted_runs_replay(coq, cli, tmp_path):
+    flags = "--schedule", "betting", "--epsilon", "1/2", "--transcript"
+    assert cli("run", "lock:H=2,K=2,N=4", "--stepped", *flags, "t.json").code == 0
+    (trial,) = (trial for trial in betting_tie.trials() if trial.name == "a refuted class")
+    with pytest.raises(lsvee.Refuted):
+        lsvee.run(trial.problem, force=True, transcript=tmp_path / "refuted.json", **OPTIONS)
+    replayed = coq.replay([load_transcript(tmp_path / name) for name in ("t.json", "refuted.json")])
+    statuses = [[item.status for item in items] for items in replayed]
+    assert statuses == [["agrees", "fits", "within ε"], ["agrees", "fits", "refutes"]]
+
+
+def test_each_change_to_a_transcript_is_named(coq, stored):
+    def last(document):
+        return document["moves"][-1]["after"]
+
+    def add(row, column, amount):
+        row[column] += amount
+
+    def other_action(document):
+        step = document["moves"][1]["episodes"][0]["steps"][0]
+        step[1] = 1 - step[1]
+
+    def overdraw(document):
+        start = document["moves"][0]
+        document["moves"].append({**start, "after": {**start["after"], "delta": "1/20"}})
+
+    changes = {
+        "log wealth of pair": lambda d: add(last(d)["pairs"][0][0], 2, 1),
+        "only Coq keeps pair": lambda d: last(d)["pairs"][1].pop(),
+        "the upper bound is": lambda d: last(d).update(upper="1/3"),
+        "the lower bound is": lambda d: last(d).update(
+            lower=str(Fraction(last(d)["lower"]) + Fraction(1, 2**70))
+        ),
+        "not those of the plan's policy": other_action,
+        "not those of the plan's": lambda d: add(d["moves"][1]["episodes"][0], "times", 1),
+        "ends certified with": lambda d: d.update(epsilon="1/100"),
+        "breaks off": lambda d: d.update(ending=None),
+        "the threshold for pairs": lambda d: add(d["moves"][0]["thresholds"], 0, -1),
+        "the thresholds for policies": lambda d: add(d["moves"][0]["thresholds"], 2, -1),
+        "the shares of delta": lambda d: d.update(delta="1/20"),
+        "more than it has left": overdraw,
+        "V* ≤": lambda d: (d.update(epsilon="1/100"), d["ending"].update(verdict="undecided")),
+    }
+    documents = [json.loads(stored.read_text("utf-8")) for _ in changes]
+    for change, document in zip(changes.values(), documents, strict=True):
+        change(document)
+    replayed = coq.replay(list(map(BettingTranscript.model_validate, documents)))
+    for message, items in zip(changes, replayed, strict=True):
+        assert any(message in item.detail for item in items if not item.ok), (message, items)
+
+
+def test_a_stake_on_an_observation_still_to_come_breaks_the_tie(coq, monkeypatch):
+    """Which new observation gets the next number may depend on how the round turns out."""
+    trial, fix_bets = betting_tie.trials()[0], plans._fix_bets
+
+    def careless(bets, *arguments):
+        return fix_bets(bets, *arguments)._replace(cells={cell: i for i, cell in enumerate(bets.cells)})
+
+    monkeypatch.setattr(plans, "_fix_bets", careless)
+    ((run, _),) = coq.replay([betting_tie.record(trial)])
+    assert run.detail.startswith("After 0 rounds that agree, the log wealth")
+
+
+def test_a_violation_leaves_an_unfinished_transcript(tmp_path):
+    with pytest.raises(lsvee.Violation):
+        replace = MUTANTS["betting.reward-left-out"].replace
+        lsvee.run(SLIPPERY, replace=replace, transcript=tmp_path / "t", **OPTIONS)
+    assert load_transcript(tmp_path / "t").ending is None
+
+
+def test_a_run_past_a_limit_leaves_no_file(cli, tmp_path, monkeypatch):
+    flags = "--schedule", "betting", "--transcript", "t.json"
+    assert "100,000 pairs" in cli("run", "diabolical-lock:H=100", *flags).err
+    with pytest.raises(lsvee.UsageError, match="the whole class"):
+        lsvee.Session(lsvee.builtin("lock", H=2, K=2, N=4), transcript="t.json", **OPTIONS).lsvee([2, 3])
+    monkeypatch.setattr(betting_recorder, "MAX_NUMBERS", 100)
+    finished = cli("run", "lock:H=2,K=2,N=4", *flags)
+    assert (finished.code, "more than 100 numbers" in finished.err) == (4, True)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda d: d.update(misspecification="-1/10"), "is negative"),
+        (lambda d: d.update(widths=[4096] * 2), "the limit is 100,000 pairs"),
+        (lambda d: d["moves"].pop(0), "must be a start"),
+        (lambda d: d["moves"][1].update(played=[0, 9]), "plays no regressor"),
+        (lambda d: d["moves"][1].update(on_return=["0). Print nat. (", 0]), "on_return"),
+        (lambda d: d["moves"][1]["episodes"][0].update(times=10**6), "more than 65,536 episodes"),
+        (lambda d: d["moves"][1]["episodes"][0].update(detour=[2, 0]), "a wrong detour"),
+        (lambda d: d["moves"][1]["episodes"][0]["steps"].pop(), "not 2 steps"),
+        (lambda d: first_bets(d)["rows"].pop(), "a row of bets for each pair"),
+        (lambda d: first_bets(d).update(level=2), "a wrong level"),
+        (
+            lambda d: d["moves"][1].update(bets=[{"level": 1, "cells": [[1, 0]], "rows": [[0] * 4] * 4}]),
+            "no earlier round",
+        ),
+    ],
+)
+def test_a_damaged_file_is_refused(cli, stored, tmp_path, change, message):
+    document = json.loads(stored.read_text("utf-8"))
+    change(document)
+    (tmp_path / "t.json").write_text(json.dumps(document))
+    finished = cli("coq", "t.json")
+    assert (finished.code, message in finished.err) == (2, True), finished.err
