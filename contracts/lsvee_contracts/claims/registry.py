@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 from lsvee_contracts.errors import UsageError
-from lsvee_contracts.exact import Num, Q
+from lsvee_contracts.exact import Num, Q, Symbolic
 
 PAPER = ("paper",)
 TIGHT = ("tight", "adaptive")
@@ -72,7 +72,12 @@ class Check:
     @property
     def share(self) -> float | None:
         """How much of the bound was used: 1 on it, more past it. For display, never for a verdict."""
-        if self.bound is None or self.relation == "=":
+        if (
+            self.bound is None
+            or self.relation == "="
+            or isinstance(self.measured, Symbolic)
+            or isinstance(self.bound, Symbolic)
+        ):
             return None
         small, large = (self.measured, self.bound) if self.relation in "≤<" else (self.bound, self.measured)
         room = float(large)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import importlib
 import inspect
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import read_seconds
+from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.items import Item, select
 from lsvee_checked.verification.symbolic.catalogue import CATALOGUE
 from lsvee_checked.verification.symbolic.process import LOADING_SECONDS, Request, answers
@@ -83,6 +84,28 @@ def run_jobs(jobs: Sequence[Job]) -> Iterator[Item]:
         yield _item(job, verdict)
 
 
-def check(*ids: str, file: str | os.PathLike[str] | None = None, seconds: float = SECONDS) -> list[Item]:
-    """Run the built-in harnesses and their twins, or those of `file`, each with `seconds` of CPU time."""
-    return list(run_jobs(plan(ids, file, seconds)))
+def check(
+    *ids: str,
+    file: str | os.PathLike[str] | None = None,
+    conjectures: Iterable[Callable[..., Any]] = (),
+    replace: Mapping[str, Callable[..., Any]] | None = None,
+    theorems_only: bool = False,
+    waive: Iterable[str] = (),
+    seconds: float = SECONDS,
+    save_to: str | os.PathLike[str] | None = None,
+) -> list[Item]:
+    """Run the built-in harnesses and their twins, or those of `file`, each with `seconds` of CPU time.
+
+    With `conjectures` or `replace`, explore those functions instead. Their counterexamples are written to
+    the folder `save_to`, if given.
+    """
+    if not (statements := list(conjectures)) and not replace:
+        if theorems_only or waive:
+            raise UsageError("--theorems-only and --waive are about a replacement, and there is none")
+        return list(run_jobs(plan(ids, file, seconds)))
+    if file is not None:
+        raise UsageError("--file runs harnesses, so it does not go with --conjecture or --replace")
+    from lsvee_checked.verification.symbolic.calls.checking import check_calls
+
+    options = Options.read({"replace": replace or {}, "theorems_only": theorems_only, "waive": waive})
+    return check_calls(ids, statements, options, read_seconds(seconds), save_to)

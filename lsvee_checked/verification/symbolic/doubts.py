@@ -43,7 +43,7 @@ def _own(code: CodeType) -> bool:
 
 
 @cache
-def _catches_widely(code: CodeType) -> bool:
+def catches_widely(code: CodeType) -> bool:
     if not code.co_exceptiontable or code.co_name.startswith("<"):
         return False
     try:
@@ -87,7 +87,7 @@ class Doubts(TracingModule):  # type: ignore[no-untyped-call]
             self.called(fn)
 
     def called(self, function: Callable[..., Any]) -> None:
-        if inspect.isfunction(function) and _own(function.__code__) and _catches_widely(function.__code__):
+        if inspect.isfunction(function) and _own(function.__code__) and catches_widely(function.__code__):
             self.reason = f"{function.__name__} catches the errors by which CrossHair says it cannot follow"
 
     @contextmanager

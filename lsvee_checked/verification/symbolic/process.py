@@ -27,7 +27,15 @@ class Request(NamedTuple):
     reference: str | None = None
 
 
-def answers(requests: Iterable[Request]) -> Iterator[Any]:
+class CallRequest(NamedTuple):
+    """A pickled `Question`, with the folders in which the user's modules are found."""
+
+    question: bytes
+    folders: list[str]
+    seconds: float
+
+
+def answers(requests: Iterable[Request | CallRequest]) -> Iterator[Any]:
     """A `Verdict` or a list of names for each request. One worker serves them all, unless it dies."""
     waiting = list(requests)
     command = [sys.executable, "-P", "-m", f"{__package__}.worker"]

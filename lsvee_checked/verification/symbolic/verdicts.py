@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Status(StrEnum):
@@ -27,6 +27,8 @@ class Verdict(NamedTuple):
     paths: int | None = None
     call: str | None = None
     out_of_budget: bool = False
+    counterexample: Any = None
+    """For a conjecture or a replacement: the case, as `falsify` stores one."""
 
 
 def out_of_time(seconds: float, paths: int | None = None, status: Status = Status.NOT_CONFIRMED) -> Verdict:

@@ -12,6 +12,7 @@ import importlib.util
 import inspect
 import os
 import pickle
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -27,11 +28,13 @@ from lsvee_checked.runs.user_code import run_file
 from lsvee_checked.verification.symbolic import analysis
 from lsvee_checked.verification.symbolic.analysis import Function
 from lsvee_checked.verification.symbolic.conditions import definitions
-from lsvee_checked.verification.symbolic.process import LOADING_SECONDS, OUT_OF_TIME, Request
+from lsvee_checked.verification.symbolic.process import LOADING_SECONDS, OUT_OF_TIME, CallRequest, Request
 from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
 
 _GRACE_SECONDS = 1
 """CrossHair's own limit comes first, since it can say how far it got."""
+_SOLVER_SECONDS = 5
+"""For a question to z3 that was put just before the time ran out."""
 _SLOWDOWN = 20
 """How many times its CPU budget a harness may take on the clock: for one that waits, or holds the GIL."""
 
@@ -86,7 +89,19 @@ def _harnesses(module: ModuleType) -> dict[str, Function | None]:
     return found
 
 
-def _answer(request: Request) -> Verdict | list[str]:
+def _answer_about_calls(request: CallRequest) -> Verdict:
+    from lsvee_checked.verification.symbolic.calls.deciding import decide
+
+    sys.path += [folder for folder in request.folders if folder not in sys.path]
+    with _within(LOADING_SECONDS):
+        question = pickle.loads(request.question)
+    with _within(request.seconds + _SOLVER_SECONDS):
+        return decide(question, request.seconds)
+
+
+def _answer(request: Request | CallRequest) -> Verdict | list[str]:
+    if isinstance(request, CallRequest):
+        return _answer_about_calls(request)
     with _within(LOADING_SECONDS):
         module = _load(request.source)
         if request.name is None:

@@ -1,0 +1,67 @@
+"""Puts each question to the worker, and makes a result of its verdict."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import pickle
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from lsvee_checked.errors import UsageError
+from lsvee_checked.runs.options import Options
+from lsvee_checked.runs.user_code import reference_to
+from lsvee_checked.verification.falsify.describe import describe, replay_command
+from lsvee_checked.verification.falsify.storage import save, to_document
+from lsvee_checked.verification.items import Item
+from lsvee_checked.verification.symbolic.calls.questions import Question, questions
+from lsvee_checked.verification.symbolic.process import CallRequest, answers
+from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
+
+
+def _item(question: Question, verdict: Verdict, folder: str | os.PathLike[str] | None) -> Item:
+    own, lines = question.own.get(question.id), [verdict.detail]
+    data: dict[str, Any] = {
+        "subroutine": question.subroutine,
+        "given": sorted(question.given(question.id)),
+        "paths": verdict.paths,
+        "counterexample": None,
+        "replayed": verdict.status is Status.REFUTED,
+    }
+    if verdict.counterexample:
+        replaced = {name: reference_to(function) for name, function in question.options.replace.items()}
+        found = dataclasses.replace(
+            verdict.counterexample, replace=replaced, conjecture=own and reference_to(own.statement)
+        )
+        data["counterexample"] = to_document(found)
+        lines.append(describe(found.case))
+        if folder is not None:
+            file = save(found, Path(folder))
+            data.update(file=os.fspath(file), replay=replay_command(found, file))
+            lines.append(f"Replay: {data['replay']}")
+    ok, claims = verdict.status is Status.CONFIRMED, () if own else (question.id,)
+    return Item(question.id, ok, verdict.status.value, "\n".join(lines), claims, data, verdict.out_of_budget)
+
+
+def check_calls(
+    ids: Sequence[str],
+    conjectures: Sequence[Callable[..., Any]],
+    options: Options,
+    seconds: float,
+    folder: str | os.PathLike[str] | None,
+) -> list[Item]:
+    if folder is not None and os.path.lexists(folder) and not Path(folder).is_dir():
+        raise UsageError(f"cannot save counterexamples in {os.fspath(folder)!r}: it is not a folder")
+    asked = questions(ids, conjectures, options)
+    try:
+        pickled = [cloudpickle.dumps(dataclasses.replace(question)) for question in asked]
+    except (pickle.PicklingError, TypeError) as error:
+        raise UsageError(
+            f"your functions cannot be sent to the process that explores them: {error}"
+        ) from None
+    verdicts = answers(CallRequest(question, sys.path, seconds) for question in pickled)
+    return [_item(question, verdict, folder) for question, verdict in zip(asked, verdicts, strict=True)]

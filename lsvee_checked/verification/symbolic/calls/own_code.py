@@ -1,0 +1,156 @@
+"""The user's functions, and what in them could tell a symbolic number from a real one."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import sys
+import sysconfig
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from fractions import Fraction
+from functools import partial
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+from unittest.mock import patch
+
+from lsvee_checked.verification.symbolic.calls.polynomials import Polynomial, largest, least
+from lsvee_checked.verification.symbolic.doubts import catches_widely
+from lsvee_contracts.exact import ONE, Q, rational
+
+_LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib"))
+_OURS = {"lsvee_checked", "lsvee_contracts"}
+_PURE = {
+    *_OURS,
+    *(
+        "__future__",
+        "builtins",
+        "typing",
+        "math",
+        "operator",
+        "_operator",
+        "itertools",
+        "functools",
+        "_functools",
+    ),
+    *("collections", "dataclasses", "fractions", "gmpy2", "heapq", "_heapq", "bisect", "_bisect", "types"),
+}
+_PRYING = {"isinstance", "type", "id", "hasattr", "open", "input", "eval", "exec", "globals", "__import__"}
+
+
+def _package(thing: object) -> str:
+    name = thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", None)
+    return str(name or type(thing).__module__).partition(".")[0]
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _names(inner)
+
+
+class OwnCode:
+    """All that the `roots` can reach by name. `doubt` says why no confirmation would be safe, if so."""
+
+    def __init__(self, roots: Iterable[Callable[..., Any]]) -> None:
+        self.doubt = ""
+        self._functions: list[FunctionType] = []
+        self._data: list[object] = []
+        self._seen: dict[int, object] = {}
+        for root in roots:
+            self._visit(root, set())
+        self._before = self._state()
+
+    def _visit(self, thing: Any, names: set[str]) -> None:
+        if id(thing) in self._seen and not isinstance(thing, ModuleType):
+            return
+        self._seen[id(thing)] = thing
+        parts: Iterable[object] = ()
+        if isinstance(thing, list | tuple | set | frozenset | dict):
+            self._data.append(thing)
+            parts = thing.values() if isinstance(thing, dict) else thing
+        elif isinstance(thing, partial):
+            parts = thing.func, thing.args, thing.keywords
+        elif isinstance(thing, property | staticmethod | classmethod) or inspect.ismethod(thing):
+            parts = [getattr(thing, name, None) for name in ("fget", "__func__", "__self__")]
+        elif isinstance(thing, Iterator):
+            self._doubt("it reads an iterator that outlives the call")
+        elif hasattr(thing, "cache_info"):
+            parts = [thing.__wrapped__]
+        elif _package(thing) in _PURE:
+            return
+        elif isinstance(thing, FunctionType) and not thing.__code__.co_filename.startswith(_LIBRARIES):
+            parts, names = self._read(thing)
+        elif isinstance(thing, ModuleType) and not getattr(thing, "__file__", _LIBRARIES[0]).startswith(
+            _LIBRARIES
+        ):
+            parts, names = [vars(thing)[name] for name in names & vars(thing).keys()], set()
+        elif isinstance(thing, type) and _package(thing) not in sys.stdlib_module_names:
+            parts = [*thing.__bases__, *(v for k, v in vars(thing).items() if callable(v) or "__" not in k)]
+        elif hasattr(thing, "__dict__") and not isinstance(thing, type | ModuleType | FunctionType):
+            parts = type(thing), vars(thing)
+        else:
+            self._doubt(
+                f"it uses {_package(thing)}, which may not treat symbolic numbers as it does real ones"
+            )
+        for part in list(parts):
+            self._visit(part, names)
+
+    def _read(self, function: FunctionType) -> tuple[list[object], set[str]]:
+        self._functions.append(function)
+        names = set(_names(function.__code__))
+        if prying := sorted(names & _PRYING):
+            self._doubt(f"{function.__name__} uses {prying[0]}")
+        if catches_widely(function.__code__):
+            self._doubt(f"{function.__name__} catches errors that a symbolic number may cause")
+        try:
+            nodes = list(ast.walk(ast.parse(textwrap.dedent(inspect.getsource(function)))))
+        except (OSError, SyntaxError):
+            nodes = []
+            if function.__code__.co_filename != "<string>":  # as dataclasses and named tuples write them
+                self._doubt(f"the source of {function.__name__} cannot be read")
+        for node in nodes:
+            match node:
+                case ast.Global() | ast.Import() | ast.ImportFrom() | ast.Match():
+                    self._doubt(f"{function.__name__} has `{ast.unparse(node).splitlines()[0]}` inside it")
+                case ast.Compare(ops=[ast.Is() | ast.IsNot()], comparators=[other]):
+                    if not isinstance(other, ast.Constant):
+                        self._doubt(f"{function.__name__} compares with `is`; use ==")
+        cells = [cell.cell_contents for cell in function.__closure__ or ()]
+        used = [function.__globals__[name] for name in sorted(names & function.__globals__.keys())]
+        return [*used, *cells, function.__defaults__, function.__kwdefaults__], names
+
+    def _doubt(self, reason: str) -> None:
+        self.doubt = self.doubt or reason
+
+    def _state(self) -> list[list[object]]:
+        cells = [cell.cell_contents for function in self._functions for cell in function.__closure__ or ()]
+        stores: list[Any] = [*self._data, *map(vars, self._functions)]
+        return [cells, *(list(store.values() if isinstance(store, dict) else store) for store in stores)]
+
+    def kept_state(self) -> bool:
+        """Whether a call has left something behind for the next."""
+        now, before = ([list(map(id, part)) for part in state] for state in (self._state(), self._before))
+        return now != before
+
+    @contextmanager
+    def on_symbols(self) -> Iterator[None]:
+        """Let `Q(count, n)` and `Fraction(count, n)` take symbolic numbers, and `max` and `min` not fork."""
+
+        def lenient(make: Callable[..., Any], top: Any = 0, *bottom: Any) -> Any:
+            if any(isinstance(number, Polynomial) for number in (top, *bottom)):
+                return top * ONE / (bottom[0] if bottom else 1)
+            return make(top, *bottom)
+
+        with ExitStack() as stack:
+            for names in {id(f.__globals__): f.__globals__ for f in self._functions}.values():
+                makers = {
+                    k: partial(lenient, v)
+                    for k, v in names.items()
+                    if v is Q or v is Fraction or v is rational
+                }
+                ends = {k: v for k, v in (("max", largest), ("min", least)) if k not in names}
+                stack.enter_context(patch.dict(names, {**ends, **makers}))
+            yield

@@ -1,0 +1,108 @@
+"""Which claims to explore for a user's conjectures and replacements."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from lsvee_checked.errors import UsageError
+from lsvee_checked.monitor.conjectures import Conjecture, conjecture_of
+from lsvee_checked.runs.options import Options
+from lsvee_checked.verification.items import select
+from lsvee_contracts.claims.contract import contract_of
+from lsvee_contracts.claims.registry import Claim, Kind
+
+_SUBROUTINES = "consensus", "td_elim"
+_SCHEDULES = "paper", "tight"
+_THEOREMS = "thm3.survival", "thm3.bias", "thm3.risk", "tight.survival", "tight.bellman"
+
+
+@dataclass(frozen=True)
+class Question:
+    """Does the claim `id` hold of every call of `subroutine`, under these `options`?"""
+
+    id: str
+    subroutine: str
+    options: Options
+
+    @cached_property
+    def own(self) -> dict[str, Conjecture]:
+        return {c.id: c for c in self.options.own_claims() if c.subroutine == self.subroutine}
+
+    @cached_property
+    def claims(self) -> dict[str, Claim]:
+        """Those of one call, in the order in which the monitor evaluates them."""
+        contract, known = (
+            contract_of(self.options.algorithm.subroutines[self.subroutine]),
+            self.options.claims(),
+        )
+        ids = [*(claim.id for claim in (*contract.requires, *contract.ensures)), *self.own]
+        return {id: known[id] for id in ids if id in known}
+
+    def premises(self, id: str) -> list[str]:
+        order, claim = list(self.claims), self.claims[id]
+        return [p for p in order[: order.index(id)] if p in claim.premises + claim.earlier]
+
+    @cached_property
+    def theorems(self) -> list[str]:
+        """The paper's conclusions that a conjecture about the paper's own TD-ELIM may take as known.
+
+        Coq proves them, so where one is false, one of the conjecture's premises is false too.
+        """
+        if self.id not in self.own or self.subroutine in self.options.replace:
+            return []
+        given = self.given(self.id)
+        return [id for id in _THEOREMS if id in self.claims and self.given(id) <= given]
+
+    def given(self, id: str) -> set[str]:
+        """The preconditions and good events that can excuse it."""
+        ids = {q for p in self.premises(id) for q in (p, *self.given(p))}
+        return {p for p in ids if self.claims[p].kind in (Kind.PRECONDITION, Kind.EVENT)}
+
+
+def _refuse_unless(name: str, known: tuple[str, ...]) -> None:
+    if name not in known:
+        raise UsageError(
+            f"symbolic explores {' and '.join(known)}, and not {name}; `lsvee falsify` searches that"
+        )
+
+
+def _about_conjecture(statement: Callable[..., Any], options: Options) -> Question:
+    own = conjecture_of(statement)
+    if own.share is not None:
+        raise UsageError(f"{own.id} is a good event, which may fail; `lsvee audit` measures how often")
+    _refuse_unless(own.subroutine, _SUBROUTINES)
+    _refuse_unless(own.schedule, _SCHEDULES)
+    return Question(own.id, own.subroutine, replace(options, schedule=own.schedule, conjectures=(statement,)))
+
+
+def _about_replacement(subroutine: str, options: Options, named: bool) -> Iterable[Question]:
+    """Unless they are `named`, TD-ELIM's theorems are left to `prove`, which has them from its pseudocode."""
+    for id, claim in Question("", subroutine, options).claims.items():
+        if claim.kind is Kind.PSEUDOCODE:
+            wanted = not options.theorems_only and id not in (*options.waive, "td_elim.trimming")
+        else:
+            theorems = named or options.theorems_only or bool(options.waive) or subroutine == "consensus"
+            wanted = claim.kind is Kind.CONCLUSION and (theorems or id == "call.result")
+        if wanted:
+            yield Question(id, subroutine, options)
+
+
+def questions(
+    ids: Sequence[str], statements: Sequence[Callable[..., Any]], options: Options
+) -> list[Question]:
+    """Each conjecture; and the claims `ids` of each replacement, or with no conjecture its whole contract."""
+    conjectures = [_about_conjecture(statement, options) for statement in dict.fromkeys(statements)]
+    if len({question.id for question in conjectures}) < len(conjectures):
+        raise UsageError("two conjectures have the same name")
+    for name in options.replace:
+        _refuse_unless(name, _SUBROUTINES)
+    if ids and not options.replace:
+        raise UsageError("beside --conjecture, an id names a claim about a replacement, and there is none")
+    contracts = [q for name in options.replace for q in _about_replacement(name, options, bool(ids))]
+    chosen = [*(select(ids, contracts, lambda q: [q.id]) if ids or not conjectures else ()), *conjectures]
+    for name in options.replace.keys() - {question.subroutine for question in chosen}:
+        raise UsageError(f"none of the claims asked for is about {name}, so its replacement would never run")
+    return chosen

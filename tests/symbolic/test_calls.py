@@ -1,0 +1,152 @@
+"""`symbolic --conjecture` and `--replace`."""
+
+import json
+import shlex
+import time
+from pathlib import Path
+from random import Random
+
+import pytest
+
+import lsvee_checked as lsvee
+from lsvee_checked.monitor.facts import Facts
+from lsvee_checked.runs.options import Options
+from lsvee_checked.runs.user_code import load_function
+from lsvee_checked.verification.symbolic.calls import deciding
+from lsvee_checked.verification.symbolic.calls.instance import SIZES, Instance, Pins
+from lsvee_checked.verification.symbolic.calls.learner import call_at_root
+from lsvee_checked.verification.symbolic.calls.paths import Explorer
+from lsvee_checked.verification.symbolic.calls.questions import Question, questions
+from lsvee_checked.verification.symbolic.calls.replaying import replay
+from lsvee_checked.verification.symbolic.calls.view import SymbolicFacts, SymbolicView
+from lsvee_checked.verification.symbolic.verdicts import Status
+from lsvee_contracts.exact import Q
+
+FILE = Path(__file__).with_name("own_functions.py")
+
+
+@pytest.fixture(autouse=True)
+def few_searches(monkeypatch):
+    monkeypatch.setattr(deciding, "_MOST_SEARCHES", 8)
+
+
+def verdict(ids=(), conjecture=None, **replace):
+    options = Options.read({"replace": {k: load_function(f"{FILE}:{name}") for k, name in replace.items()}})
+    (question,) = questions(ids, [load_function(f"{FILE}:{conjecture}")] if conjecture else [], options)
+    return deciding.decide(question, 60)
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "words"),
+    [
+        ("close", Status.CONFIRMED, "any φ, δ and n; given thm4.estimation"),
+        ("star_survives", Status.CONFIRMED, "thm3.survival"),
+        ("all_negative", Status.REFUTED, ""),
+        ("two_bounds", Status.REFUTED, ""),
+        ("close_without_luck", Status.REFUTED, ""),
+        ("close_with_no_premise", Status.REFUTED, ""),
+        ("one_action", Status.REFUTED, ""),
+        ("silent", Status.UNMET, "claims something"),
+        ("from_nothing", Status.UNMET, "premises hold"),
+        ("bounded_anyway", Status.NOT_CONFIRMED, "without assumption.bounded"),
+        ("rare_size", Status.NOT_CONFIRMED, "did not rule out"),
+        ("rare_delta", Status.NOT_CONFIRMED, "did not rule out"),
+        ("root_of_a_negative", Status.CRASHED, "no square root"),
+        ("pries", Status.NOT_CONFIRMED, "isinstance"),
+        ("catches", Status.NOT_CONFIRMED, "catches"),
+        ("gambles", Status.NOT_CONFIRMED, "random"),
+        ("may_overflow", Status.NOT_CONFIRMED, "numpy"),
+        ("remembers", Status.NOT_CONFIRMED, "from one call to the next"),
+        ("looks_behind", Status.CRASHED, "a call has no 'context'"),
+    ],
+)
+def test_a_conjecture(name, status, words):
+    found = verdict(conjecture=name)
+    assert (found.status, words in found.detail) == (status, True), found
+
+
+@pytest.mark.parametrize(
+    ("subroutine", "name", "claim", "status"),
+    [
+        ("consensus", "pairwise", "consensus.estimates", Status.CONFIRMED),
+        ("consensus", "against_the_first", "thm4.sound", Status.REFUTED),
+        ("consensus", "strictly", "consensus.decision", Status.REFUTED),
+        ("consensus", "one_observation", "delta.earned", Status.REFUTED),
+        ("consensus", "forgets_one", "call.result", Status.REFUTED),
+        ("td_elim", "by_the_definition", "td_elim.survivors", Status.CONFIRMED),
+        ("td_elim", "narrow_margin", "td_elim.survivors", Status.REFUTED),
+    ],
+)
+def test_a_replacement(subroutine, name, claim, status):
+    found = verdict([claim], **{subroutine: name})
+    assert found.status is status, found
+
+
+def test_the_papers_theorems_are_not_assumed_of_a_replacement():
+    assert verdict(conjecture="star_survives", td_elim="narrow_margin").status is not Status.CONFIRMED
+
+
+@pytest.mark.parametrize(("subroutine", "sizes"), [(name, s) for name, all in SIZES.items() for s in all])
+def test_the_symbolic_facts_are_those_of_the_monitor(subroutine, sizes):
+    names, seen = sorted(set(dir(Facts(None, []))) - {"problem", "predict", "epsilon"}), []
+
+    def read(call):
+        seen.append({name: getattr(call, name) for name in names})
+
+    options = Options.read({"conjectures": [lsvee.conjecture(subroutine)(read)]})
+    pins = Pins(Q(1, 10), Q(1, 10), rng=Random(1), random=("law", "predictions"))
+    explorer = Explorer(time.process_time() + 60)
+    instance = Instance(explorer, subroutine, sizes, options, pins, {})
+    point = dict.fromkeys(explorer.variables, Q(1, 2))
+    instance.children = [[Q(1, 2)] * sizes.N for _ in instance.children]
+    made = instance.case(point).calls[0]
+    schedule = instance.schedule
+    if subroutine == "consensus":
+        instance.parameters = schedule.testing(made.epsilon_test, made.phi, pins.delta)
+    else:
+        instance.parameters = schedule.training(made.phi, pins.delta, made.tau1)
+    names.remove("delta")
+    read(
+        SymbolicFacts(
+            SymbolicView(instance, call_at_root(options.algorithm.subroutines[subroutine], instance)), []
+        )
+    )
+    replay(Question("conjecture.read", subroutine, options), instance.case(point))
+    ours, theirs = seen
+    assert ours == theirs
+
+
+def test_the_manuals_false_lemma_is_refuted_by_a_file_that_replays(cli, root):
+    example = root / "examples" / "bernstein.py"
+    finished = cli(
+        *(
+            "symbolic",
+            "--replace",
+            f"consensus={example}:bernstein",
+            "--conjecture",
+            f"{example}:false_lemma",
+            "--json",
+        )
+    )
+    (result,) = json.loads(finished.out)["results"]
+    assert (finished.code, result["status"], result["given"]) == (1, "refuted", ["conjecture.concentrates"])
+    replayed = cli(*shlex.split(result["replay"])[1:])
+    assert (replayed.code, "conjecture.false_lemma: reproduced" in replayed.out) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("--conjecture F:never", "is a good event"),
+        ("--conjecture F:about_a_loop", "and not dfs_learn"),
+        ("--conjecture F:spread", "is not a conjecture"),
+        ("--replace lsvee=F:pairwise", "and not lsvee"),
+        ("--replace td_elim=F:narrow_margin --conjecture F:close", "would never run"),
+        ("--conjecture F:close thm4", "there is none"),
+        ("--conjecture F:close --file x.py", "does not go with"),
+        ("--theorems-only", "there is none"),
+    ],
+)
+def test_a_mistake_is_named(cli, arguments, words):
+    finished = cli("symbolic", *(word.replace("F:", f"{FILE}:") for word in arguments.split()))
+    assert (finished.code, words in " ".join(finished.err.split())) == (2, True), finished.err
