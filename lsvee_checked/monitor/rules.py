@@ -124,8 +124,11 @@ class PaperRules(Rules):
 
     def test_tails(self, epsilon: Q, delta: Q, n: int, paths: int) -> list[Tail]:
         """Half of the test's δ is for the mean return, and half for paths that each escape with ε/8."""
-        half = self.exploring(epsilon, delta).delta / 2
-        return [means_tail(1, n, epsilon / 8, half), (log(1 / half), paths * epsilon / 8)]
+        half, escape = self.exploring(epsilon, delta).delta / 2, Q(1, 8)
+        if "n2" in self.constants:  # the step lemma9.escape proves more than 1/8, at slopes from 14
+            slope = ONE * min(20, max(14, self._c("test_slope")))
+            escape = max(escape, ONE / self._c("demand") - Q(1, 4) - slope / self._c("phi"))
+        return [means_tail(1, n, epsilon / 8, half), (log(1 / half), paths * epsilon * escape)]
 
     def episode_bound(self, epsilon: Q, delta: Q) -> int:
         (H, K, M, _), printed = self.shape, PaperRules(self.shape)

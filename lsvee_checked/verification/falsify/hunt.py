@@ -97,6 +97,7 @@ def read_options(given: Mapping[str, Any], schedule: str | None) -> Options:
 def first_counterexample(
     *ids: str,
     conjectures: Iterable[Statement] = (),
+    replace: Mapping[str, Subroutine] | None = None,
     constants: Mapping[str, Numeric] | None = None,
     theorems_only: bool = False,
     examples: int | None = None,
@@ -108,7 +109,8 @@ def first_counterexample(
 
     Pass one `memory`, empty at first, to each call of a bisection: each then starts where the last got to.
     """
-    options = Options.read({"constants": constants or {}, "theorems_only": theorems_only, "seed": seed})
+    changes = {"replace": replace or {}, "constants": constants or {}, "theorems_only": theorems_only}
+    options = Options.read({**changes, "seed": seed})
     hunt, memory = Hunt(options, examples, None), {} if memory is None else memory
     order = {name: place for place, name in enumerate(memory)}
     for group in sorted(

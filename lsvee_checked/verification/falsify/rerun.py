@@ -13,6 +13,7 @@ from lsvee_checked.runs.options import Numeric, Options
 from lsvee_checked.verification.falsify.adversary import MAX_DRAWS
 from lsvee_checked.verification.falsify.describe import describe, replay_command
 from lsvee_checked.verification.falsify.judging import CRASH, Verdict, judge
+from lsvee_checked.verification.falsify.numbers import with_numbers
 from lsvee_checked.verification.falsify.running import Variant
 from lsvee_checked.verification.falsify.storage import Counterexample, load
 from lsvee_checked.verification.items import Item
@@ -39,6 +40,8 @@ def replay(
             "this case needs the code that it was found with, and replay runs only code that you name. "
             f"If you trust the code that the file names, run:\n{replay_command(found, file)}"
         )
+    if found.numbers and conjecture:
+        conjecture, replace = with_numbers(found.numbers, conjecture, replace)
     case, subject = found.case, conjecture_of(conjecture) if conjecture else None
     changed = Options.read({"schedule": case.schedule, "constants": {**case.constants, **(constants or {})}})
     variant = Variant(replace, found.theorems_only, found.waive)
@@ -52,7 +55,7 @@ def replay(
         raise UsageError(f"{subject.id} is about {subject.subroutine}, and this case never calls that")
     if verdict.uncalled and not verdict.broken and not verdict.too_long:
         raise UsageError(f"this case never calls {' or '.join(verdict.uncalled)}, so it does not test yours")
-    notes = []
+    notes = [f"With {name} = {value} in the conjecture's file." for name, value in found.numbers.items()]
     if unsaved := len(verdict.run.adversary.drawn.keys() - case.samples.keys()):
         notes.append(f"Requests with no sample in the file, which got their expected counts: {unsaved}.")
     if verdict.too_long:

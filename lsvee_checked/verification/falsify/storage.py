@@ -37,7 +37,7 @@ from lsvee_contracts.protocol import Shape
 from lsvee_contracts.truth import Truth
 
 FORMATS = (1, 2)
-"""Format 2 adds `order`. A file whose names give the order is still written as format 1."""
+"""Format 2 adds `order` and `numbers`. A file that needs neither is still written as format 1."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,8 @@ class Counterexample:
     replace: Mapping[str, str]
     conjecture: str | None
     waive: tuple[str, ...] = field(default=(), kw_only=True)
+    numbers: Mapping[str, Q] = field(default_factory=dict, kw_only=True)
+    """Top-level numbers of the conjecture's file that had other values than are written there."""
 
 
 def _between(least: str, most: str) -> PlainValidator:
@@ -110,6 +112,7 @@ class _File(_Entry):
     why: str = ""
     replace: dict[str, str] = {}
     conjecture: str | None = None
+    numbers: dict[str, _Number] = {}
     theorems_only: StrictBool = False
     waive: tuple[str, ...] = ()
     constants: dict[str, _Number] = {}
@@ -134,7 +137,7 @@ def to_document(found: Counterexample) -> dict[str, Any]:
     if (order := order_of(case.problem)) != order_in_names(case.problem):
         fields.update(format=2, order=order._asdict())
     fields.update(problem=problem_to_dict(case.problem), calls=list(map(vars, case.calls)))
-    if found.waive or fields["problem"].get("format", 1) != 1:
+    if found.waive or found.numbers or fields["problem"].get("format", 1) != 1:
         fields.update(format=2)
     file = _File.model_validate({name: fields[name] for name in _File.model_fields})
     return file.model_dump(mode="json", exclude_defaults=True)
@@ -196,7 +199,14 @@ def _read(file: _File) -> Counterexample:
         samples.setdefault(request, []).append(counts)
     case = replace(case, calls=calls, samples={request: tuple(drawn) for request, drawn in samples.items()})
     return Counterexample(
-        file.claim, file.why, case, file.theorems_only, file.replace, file.conjecture, waive=file.waive
+        file.claim,
+        file.why,
+        case,
+        file.theorems_only,
+        file.replace,
+        file.conjecture,
+        waive=file.waive,
+        numbers=file.numbers,
     )
 
 

@@ -4,6 +4,8 @@ A step calls the predicates, kernels and schedules of a run and repeats none of 
 numbers written here belong to the trusted inequalities, to intermediate results, or to neighbours.
 """
 
+from types import ModuleType
+
 from lsvee_checked.verification.prove.step import ProofStep
 from lsvee_checked.verification.prove.steps import (
     adaptive,
@@ -15,9 +17,13 @@ from lsvee_checked.verification.prove.steps import (
     tight_training,
 )
 
-CATALOGUE: tuple[ProofStep, ...] = tuple(
-    entry
-    for module in (lower_bound, td_elim, search, exploration, tight_training, tight_run, adaptive)
-    for entry in vars(module).values()
-    if isinstance(entry, ProofStep)
-)
+
+def _steps(*modules: ModuleType) -> tuple[ProofStep, ...]:
+    return tuple(
+        entry for module in modules for entry in vars(module).values() if isinstance(entry, ProofStep)
+    )
+
+
+PAPER = _steps(td_elim, search, exploration)
+"""The analysis of the paper's schedule."""
+CATALOGUE = (*_steps(lower_bound), *PAPER, *_steps(tight_training, tight_run, adaptive))

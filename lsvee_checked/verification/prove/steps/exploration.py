@@ -8,7 +8,7 @@ from typing import Any
 from lsvee_checked.learner.algorithms import lsvee
 from lsvee_checked.learner.kernels import passes
 from lsvee_checked.verification.prove.step import Argument, step
-from lsvee_checked.verification.prove.steps.shared import hoeffding, numbered, shrunk
+from lsvee_checked.verification.prove.steps.shared import hoeffding, least_escape, numbered, shrunk
 from lsvee_checked.verification.prove.symbols import Symbols
 from lsvee_contracts.claims import exploration as claims
 from lsvee_contracts.claims.td_elim import thm3_risk
@@ -80,13 +80,6 @@ def level(s: Symbols) -> Argument:
     )
 
 
-def _least_escape(s: Symbols) -> Any:
-    """q/ε after a failed test: ε_demand, less the errors of two estimates and Lemma 8's last term."""
-    c, one = s.constants, Q(1)
-    last = claims.lemma8(0, 0, 0, 1, shrunk(s, paper.phi(c, one, 1, 1)) / 2, 1).bound
-    return paper.epsilon_demand(c, one) - Q(1, 4) - last
-
-
 @step("lemma9.escape", "lemma9 thm6.iterations", false="q > 0.19ε")
 def escape(s: Symbols) -> Argument:
     """By Lemma 8 and the choice of φ, a failed test has q > ε/8; at the printed constants, q > 3ε/16."""
@@ -95,7 +88,7 @@ def escape(s: Symbols) -> Argument:
     risk = _regret(s, v_star, value, q, schedule.shape.H, schedule.phi(epsilon), schedule.sqrt_k)
     return Argument(
         [*given, risk],
-        [s.holds(claims.lemma9, passed, q, epsilon), passed | (q > _least_escape(s) * epsilon)],
+        [s.holds(claims.lemma9, passed, q, epsilon), passed | (q > least_escape(s.constants) * epsilon)],
         s.holds(claims.lemma9, passed, q, Q(38, 25) * epsilon),
     )
 
@@ -106,7 +99,7 @@ def paths(s: Symbols) -> Argument:
     schedule, (epsilon, delta, q) = s.paper(), s.fraction("epsilon delta q")
     plan = schedule.exploring(epsilon, delta)
     surprise, owed = -plan.n2 * log(1 - q), log(2 / plan.delta)
-    given = [s.holds(claims.lemma9, False, q, epsilon), q > _least_escape(s) * epsilon]
+    given = [s.holds(claims.lemma9, False, q, epsilon), q > least_escape(s.constants) * epsilon]
     return Argument(given, [surprise >= owed], surprise >= 2 * owed)
 
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from lsvee_checked.verification.prove.symbols import Symbols
-from lsvee_contracts.exact import ONE, log, sqrt
-from lsvee_contracts.schedules.paper import PRINTED
+from lsvee_contracts.claims.exploration import lemma8
+from lsvee_contracts.exact import ONE, Q, log, sqrt
+from lsvee_contracts.schedules import paper
+from lsvee_contracts.schedules.paper import PRINTED, Constants
 
 
 def hoeffding(n: Any, events: Any, delta: Any) -> Any:
@@ -14,12 +16,23 @@ def hoeffding(n: Any, events: Any, delta: Any) -> Any:
     return sqrt(log(events / delta) / (2 * n))
 
 
-def shrunk(s: Symbols, phi: Any) -> Any:
-    """φ as the inductive claim sees it. A slope below 20 in ε_test lowers the 20 in 20η√K·φ with it.
+def inductive_slope(c: Constants) -> Any:
+    """A slope below 20 in ε_test lowers the 20 in 20η√K·φ with it.
 
     That makes the claim stronger, so what is proved with it holds as printed too.
     """
-    return min(ONE, ONE * s.constants.test_slope / PRINTED.test_slope) * phi
+    return ONE * min(c.test_slope, PRINTED.test_slope)
+
+
+def shrunk(s: Symbols, phi: Any) -> Any:
+    """φ as the inductive claim sees it."""
+    return inductive_slope(s.constants) / PRINTED.test_slope * phi
+
+
+def least_escape(c: Constants) -> Any:
+    """q/ε after a failed test: ε_demand, less the errors of two estimates and Lemma 8's last term."""
+    phi = inductive_slope(c) / PRINTED.test_slope * paper.phi(c, ONE, 1, 1)
+    return paper.epsilon_demand(c, ONE) - Q(1, 4) - lemma8(0, 0, 0, 1, phi / 2, 1).bound
 
 
 def spread(gap: Any) -> dict[int, Any]:

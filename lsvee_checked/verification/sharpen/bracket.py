@@ -1,0 +1,162 @@
+"""Both sides of one constant: the paper's, or a number in a user's conjecture."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lsvee_checked.errors import UsageError
+from lsvee_checked.learner import Subroutine
+from lsvee_checked.numerals import read_whole
+from lsvee_checked.runs.options import Numeric, Options
+from lsvee_checked.verification.falsify.catalogue import CATALOGUE
+from lsvee_checked.verification.falsify.describe import describe, replay_command
+from lsvee_checked.verification.falsify.hunt import Memory, first_counterexample
+from lsvee_checked.verification.falsify.numbers import number_in, with_numbers
+from lsvee_checked.verification.falsify.search import is_pseudocode
+from lsvee_checked.verification.falsify.storage import Counterexample, save
+from lsvee_checked.verification.sharpen.broken import Broken, nearest_broken
+from lsvee_checked.verification.sharpen.proved import Prover, confirm, moved
+from lsvee_contracts.exact import Q
+
+FORMAT = 1
+EXAMPLES = 300
+_DOWN = Q(1, 2), Q(1, 8), Q(1, 64), Q(1, 4096)
+
+
+@dataclass(frozen=True)
+class Bracket:
+    """What is known of a constant whose value is written as `printed`.
+
+    At `proved` every step is proved for all sizes, with the numbers of the proof that have `moved`; just
+    below it the steps `limited_by` fail. At `broken` a case breaks `claim`, and `counterexample` is its
+    file. At `none_found` a search found nothing, which proves nothing.
+    """
+
+    constant: str
+    printed: Q
+    proved: Q | None = None
+    limited_by: tuple[str, ...] = ()
+    moved: Mapping[str, Q] = field(default_factory=dict)
+    broken: Q | None = None
+    none_found: Q | None = None
+    claim: str | None = None
+    detail: str | None = None
+    counterexample: str | None = None
+    replay: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        plain = {name: str(value) if isinstance(value, Q) else value for name, value in vars(self).items()}
+        moved = {name: str(value) for name, value in self.moved.items()}
+        return {"format": FORMAT, **plain, "limited_by": list(self.limited_by), "moved": moved}
+
+
+def sharpen(
+    constant: str,
+    *,
+    conjecture: Callable[..., Any] | None = None,
+    replace: Mapping[str, Subroutine] | None = None,
+    constants: Mapping[str, Numeric] | None = None,
+    examples: int = EXAMPLES,
+    seed: int = 0,
+    save_to: str | os.PathLike[str] | None = None,
+) -> Bracket:
+    """Bracket one of the paper's constants, or a top-level number in the file of a `conjecture`.
+
+    `constants` hold others at new values. `examples` is the budget of each search. The counterexample
+    is written to the folder `save_to`, if given.
+    """
+    options = Options.read({"constants": constants or {}, "replace": replace or {}, "seed": seed})
+    read_whole(examples, "examples", 1)
+    if save_to is not None and os.path.lexists(save_to) and not Path(save_to).is_dir():
+        raise UsageError(f"cannot save a counterexample in {os.fspath(save_to)!r}: it is not a folder")
+    if conjecture is not None:
+        bracket, broken = _of_conjecture(constant, conjecture, options, examples)
+    elif options.replace:
+        raise UsageError("the proofs are of the paper's subroutines, so --replace needs --conjecture")
+    else:
+        bracket, broken = _of_paper(constant, options, examples)
+    if broken is None:
+        return bracket
+    found = broken.counterexample
+    file = None if save_to is None else save(found, Path(save_to))
+    return dataclasses.replace(
+        bracket,
+        broken=broken.value,
+        none_found=None if broken.unbroken == bracket.proved else broken.unbroken,
+        claim=found.claim,
+        detail=f"{found.why}\n{describe(found.case)}",
+        counterexample=os.fspath(file) if file else None,
+        replay=replay_command(found, file) if file else None,
+    )
+
+
+def _of_paper(name: str, options: Options, examples: int) -> tuple[Bracket, Broken | None]:
+    Options.read({"constants": {name: 1}})
+    if name in options.constants:
+        raise UsageError(f"{name} is the constant to sharpen, so --constant cannot hold it")
+    prover, memory = Prover(name, options.constants), Memory()
+    if (proved := prover.least()) is None:
+        failing = ", ".join(step.id for step in prover.failing(prover.printed))
+        raise UsageError(f"with those constants, these steps fail even at the printed {name}: {failing}")
+    confirm(prover.at(proved))
+    theorems = {p.id for p in CATALOGUE if p.schedule == "paper" and not is_pseudocode(p.id)}
+
+    def search(value: Q, shrink: bool) -> Counterexample | None:
+        """Only a claim whose proof fails can be the first to break."""
+        if not (ids := sorted({id for step in prover.failing(value) for id in step.claims} & theorems)):
+            return None
+        return first_counterexample(
+            *ids,
+            constants=prover.at(value),
+            theorems_only=True,
+            examples=examples,
+            seed=options.seed,
+            memory=memory,
+            shrink=shrink,
+        )
+
+    limits = tuple(sorted(step.id for step in prover.failing(proved * Q(999, 1000))))
+    ladder = [proved * share for share in _DOWN]
+    bracket = Bracket(name, prover.printed, proved, limits, moved(prover.at(proved)))
+    return bracket, nearest_broken(search, proved, ladder)
+
+
+def _of_conjecture(
+    name: str, conjecture: Callable[..., Any], options: Options, examples: int
+) -> tuple[Bracket, Broken | None]:
+    """Nothing says which way is sharper, so both are tried: down first."""
+    written, memory = number_in(conjecture, name), Memory()
+
+    def search(value: Q, shrink: bool) -> Counterexample | None:
+        edited, replace = with_numbers({name: value}, conjecture, options.replace)
+        found = first_counterexample(
+            conjectures=[edited],
+            replace=replace,
+            constants=options.constants,
+            theorems_only=True,
+            examples=examples,
+            seed=options.seed,
+            memory=memory,
+            shrink=shrink,
+        )
+        return found and dataclasses.replace(found, numbers={name: value})
+
+    def none_found(value: Q) -> bool:
+        return search(value, shrink=False) is None
+
+    ladders = [written * share for share in _DOWN], [written / share for share in _DOWN]
+    if none_found(written):
+        found = (nearest_broken(search, written, ladder) for ladder in ladders)
+        return Bracket(name, written, none_found=written), next(filter(None, found), None)
+    sound = next((value for pair in zip(*ladders, strict=True) for value in pair if none_found(value)), None)
+    if sound is None:
+        raise UsageError(
+            f"the conjecture breaks at {name} = {written}, and at every value tried from {ladders[0][-1]} to "
+            f"{ladders[1][-1]}; `lsvee falsify` shows how"
+        )
+    return Bracket(name, written), nearest_broken(search, sound, [written])

@@ -1,0 +1,131 @@
+import json
+import shlex
+from fractions import Fraction
+
+import pytest
+
+import lsvee_checked as lsvee
+from lsvee_checked.verification.prove import prove
+from lsvee_checked.verification.sharpen import bisection
+from lsvee_checked.verification.sharpen.proved import Prover, moved
+from lsvee_contracts.exact import Q
+
+TOGETHER = {
+    "n_test": "1/2",
+    "n1": "32",
+    "n_train": "40/3",
+    "margin_phi": "49/25",
+    "margin_log": "22",
+    "test_offset": "2",
+    "test_slope": "14",
+    "demand": "4/3",
+    "phi": "1317/16",
+    "n2": "97/32",
+}
+MINE = """
+from lsvee_checked import at_most, conjecture
+
+C = {value}
+TWICE = 2 * C
+
+
+@conjecture("consensus")
+def close(call):
+    if call.agreed:
+        values = call.values.values()
+        return at_most(max(values) - min(values), call.epsilon_test + TWICE * call.phi)
+
+
+@conjecture("consensus")
+def small(call):
+    return at_most(C * max(call.values.values()), 4)
+
+
+def anything(run, path, F, testing):
+    pass
+"""
+
+
+@pytest.mark.parametrize("threshold", [Q(64, 3), Q(49, 25), Q(1, 2), Q(22)])
+def test_bisection_ends_at_a_simple_threshold_itself(threshold):
+    assert bisection.farthest(lambda v: v >= threshold, Q(22), Q(0), Q(1, 5000)) == threshold
+
+
+def test_the_simplest_fraction_has_the_least_denominator():
+    grid = sorted({Q(top, bottom) for bottom in range(1, 6) for top in range(11)})
+    for low in grid:
+        for high in grid[grid.index(low) + 1 :]:
+            bottom = next(b for b in range(1, 99) if Q(int(low * b) + 1, b) < high)
+            assert bisection.simplest_between(low, high) == Q(int(low * bottom) + 1, bottom)
+
+
+def test_margin_phi_is_bracketed_and_its_counterexample_replays(cli):
+    finished = cli("sharpen", "margin_phi", "--json", "--examples", 40)
+    found = json.loads(finished.out)
+    assert (finished.code, found["proved"], found["limited_by"]) == (0, "49/25", ["lemma2.survival"])
+    assert Fraction(99, 100) <= Fraction(found["broken"]) < Fraction(49, 25)
+    replayed = cli("replay", found["counterexample"])
+    assert (replayed.code, "thm3.survival: reproduced" in replayed.out) == (1, True)
+    assert cli("replay", found["counterexample"], "--constant", "margin_phi=49/25").code == 0
+
+
+def test_the_published_values_are_proved_together_and_a_run_holds_at_them(root):
+    prover = Prover("n2", {name: Q(value) for name, value in TOGETHER.items()})
+    assert prover.goes_through(Q(97, 32))
+    assert [step.id for step in prover.failing(Q(3))] == ["lemma9.paths"]
+    flags = " ".join(f"--constant {name}={value}" for name, value in TOGETHER.items())
+    assert flags in " ".join(
+        (root / "proofs_notes" / "constants.md").read_text("utf-8").replace("\\", "").split()
+    )
+    assert lsvee.run(lsvee.builtin("lock", H=2, K=2, N=4), constants=TOGETHER, strict=True).outcome == "held"
+    with pytest.raises(lsvee.Violation, match=r"delta\.earned"):
+        lsvee.run(lsvee.builtin("lock", H=2, K=2, N=4), constants={**TOGETHER, "n2": "29/10"})
+
+
+def test_values_that_are_proved_one_by_one_need_not_be_together():
+    for constants, status in ({"margin_phi": "49/25"}, "proved"), ({"margin_log": "64/3"}, "proved"):
+        assert prove("lemma2.survival", constants=constants)[0].status == status
+    assert (
+        prove("lemma2.survival", constants={"margin_phi": "49/25", "margin_log": "64/3"})[0].status
+        == "refuted"
+    )
+
+
+def test_the_numbers_of_the_proof_move_with_a_constant():
+    assert moved({"test_slope": Q(17)}) == {"inductive_slope": 17, "least_escape": Q(1, 4) - Q(17, 320)}
+    assert moved({"margin_phi": Q(49, 25)}) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "least", "most"),
+    [("close", 3, Fraction(1, 2), 1), ("small", 1, 4, Fraction(9, 2)), ("small", 9, 4, Fraction(9, 2))],
+    ids=["down, through a number made from it", "up", "from a value that is broken"],
+)
+def test_a_number_in_a_conjecture(cli, tmp_path, name, value, least, most):
+    (tmp_path / "mine.py").write_text(MINE.format(value=value))
+    found = json.loads(cli("sharpen", "C", "--conjecture", f"mine.py:{name}", "--examples", 40, "--json").out)
+    assert found["proved"] is None
+    assert least < Fraction(found["broken"]) < most
+    replayed = cli(*shlex.split(found["replay"])[1:])
+    assert (replayed.code, f"conjecture.{name}: reproduced" in replayed.out) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("", "name one constant"),
+        ("phi --together", "--together alone"),
+        ("margin", "there is no constant 'margin'"),
+        ("phi --constant phi=3", "cannot hold it"),
+        ("n1 --constant margin_log=1", "fail even at the printed n1"),
+        ("phi --examples 0", "examples"),
+        ("phi --save-to mine.py", "not a folder"),
+        ("phi --replace consensus=mine.py:anything", "--replace needs --conjecture"),
+        ("D --conjecture mine.py:close", "must set 'D' once"),
+        ("C --conjecture mine.py:close", "an int or a fraction"),
+    ],
+)
+def test_a_mistake_is_named(cli, tmp_path, arguments, words):
+    (tmp_path / "mine.py").write_text(MINE.format(value=0.5))
+    finished = cli("sharpen", *arguments.split())
+    assert (finished.code, words in " ".join(finished.err.split())) == (2, True), finished.err
