@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
+import io
+import marshal
 import os
 import pickle
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -21,6 +24,20 @@ from lsvee_checked.verification.items import Item
 from lsvee_checked.verification.symbolic.calls.questions import Question, questions
 from lsvee_checked.verification.symbolic.process import CallRequest, answers
 from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
+
+
+class _KeepsFileNames(cloudpickle.Pickler):  # type: ignore[misc]
+    """cloudpickle drops them, and the worker reads the source of the user's functions."""
+
+    def reducer_override(self, value: object) -> Any:
+        if isinstance(value, CodeType):
+            return marshal.loads, (marshal.dumps(value),)
+        return super().reducer_override(value)
+
+
+def _pickled(question: Question) -> bytes:
+    _KeepsFileNames(buffer := io.BytesIO()).dump(question)
+    return buffer.getvalue()
 
 
 def _item(question: Question, verdict: Verdict, folder: str | os.PathLike[str] | None) -> Item:
@@ -58,7 +75,7 @@ def check_calls(
         raise UsageError(f"cannot save counterexamples in {os.fspath(folder)!r}: it is not a folder")
     asked = questions(ids, conjectures, options)
     try:
-        pickled = [cloudpickle.dumps(dataclasses.replace(question)) for question in asked]
+        pickled = [_pickled(dataclasses.replace(question)) for question in asked]
     except (pickle.PicklingError, TypeError) as error:
         raise UsageError(
             f"your functions cannot be sent to the process that explores them: {error}"
