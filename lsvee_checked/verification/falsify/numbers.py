@@ -15,6 +15,7 @@ from lsvee_checked.errors import UsageError
 from lsvee_contracts.exact import Q, rational
 
 Function = Callable[..., Any]
+_MODULE = "lsvee_user_edited"
 
 
 def _file_of(function: Function) -> Path | None:
@@ -60,7 +61,7 @@ def with_numbers(
     file, tree = _source(conjecture)
     for name in numbers:  # the module starts with the new value
         _assignment(tree, name, file).value = ast.Name(name, ast.Load())
-    module = sys.modules[__name__ + ".edited"] = ModuleType(__name__ + ".edited")
+    module = sys.modules[_MODULE] = ModuleType(_MODULE)
     vars(module).update(numbers, __file__=str(file))
     try:
         exec(compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True), vars(module))

@@ -6,6 +6,7 @@ import dataclasses
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,10 @@ from lsvee_checked.numerals import read_whole
 from lsvee_checked.runs.options import Numeric, Options
 from lsvee_checked.verification.falsify.catalogue import CATALOGUE
 from lsvee_checked.verification.falsify.describe import describe, replay_command
-from lsvee_checked.verification.falsify.hunt import Memory, first_counterexample
 from lsvee_checked.verification.falsify.numbers import number_in, with_numbers
 from lsvee_checked.verification.falsify.search import is_pseudocode
-from lsvee_checked.verification.falsify.storage import Counterexample, save
-from lsvee_checked.verification.sharpen.broken import Broken, nearest_broken
+from lsvee_checked.verification.falsify.storage import save
+from lsvee_checked.verification.sharpen.broken import Breaker, Broken, Target
 from lsvee_checked.verification.sharpen.proved import Prover, confirm, moved
 from lsvee_contracts.exact import Q
 
@@ -99,64 +99,43 @@ def _of_paper(name: str, options: Options, examples: int) -> tuple[Bracket, Brok
     Options.read({"constants": {name: 1}})
     if name in options.constants:
         raise UsageError(f"{name} is the constant to sharpen, so --constant cannot hold it")
-    prover, memory = Prover(name, options.constants), Memory()
+    prover = Prover(name, options.constants)
     if (proved := prover.least()) is None:
         failing = ", ".join(step.id for step in prover.failing(prover.printed))
         raise UsageError(f"with those constants, these steps fail even at the printed {name}: {failing}")
     confirm(prover.at(proved))
     theorems = {p.id for p in CATALOGUE if p.schedule == "paper" and not is_pseudocode(p.id)}
 
-    def search(value: Q, shrink: bool) -> Counterexample | None:
+    def target(value: Q) -> Target:
         """Only a claim whose proof fails can be the first to break."""
-        if not (ids := sorted({id for step in prover.failing(value) for id in step.claims} & theorems)):
-            return None
-        return first_counterexample(
-            *ids,
-            constants=prover.at(value),
-            theorems_only=True,
-            examples=examples,
-            seed=options.seed,
-            memory=memory,
-            shrink=shrink,
-        )
+        unproved = {id for step in prover.failing(value) for id in step.claims}
+        return Target(prover.at(value), sorted(unproved & theorems))
 
     limits = tuple(sorted(step.id for step in prover.failing(proved * Q(999, 1000))))
     ladder = [proved * share for share in _DOWN]
     bracket = Bracket(name, prover.printed, proved, limits, moved(prover.at(proved)))
-    return bracket, nearest_broken(search, proved, ladder)
+    return bracket, Breaker(target, examples, options.seed).nearest(proved, ladder)
 
 
 def _of_conjecture(
     name: str, conjecture: Callable[..., Any], options: Options, examples: int
 ) -> tuple[Bracket, Broken | None]:
     """Nothing says which way is sharper, so both are tried: down first."""
-    written, memory = number_in(conjecture, name), Memory()
+    written = number_in(conjecture, name)
 
-    def search(value: Q, shrink: bool) -> Counterexample | None:
+    def target(value: Q) -> Target:
         edited, replace = with_numbers({name: value}, conjecture, options.replace)
-        found = first_counterexample(
-            conjectures=[edited],
-            replace=replace,
-            constants=options.constants,
-            theorems_only=True,
-            examples=examples,
-            seed=options.seed,
-            memory=memory,
-            shrink=shrink,
-        )
-        return found and dataclasses.replace(found, numbers={name: value})
+        return Target(options.constants, (), edited, replace, {name: value})
 
-    def none_found(value: Q) -> bool:
-        return search(value, shrink=False) is None
-
+    breaker = Breaker(target, examples, options.seed)
     ladders = [written * share for share in _DOWN], [written / share for share in _DOWN]
-    if none_found(written):
-        found = (nearest_broken(search, written, ladder) for ladder in ladders)
+    if not breaker.breaks(written):
+        found = (breaker.nearest(written, ladder) for ladder in ladders)
         return Bracket(name, written, none_found=written), next(filter(None, found), None)
-    sound = next((value for pair in zip(*ladders, strict=True) for value in pair if none_found(value)), None)
-    if sound is None:
-        raise UsageError(
-            f"the conjecture breaks at {name} = {written}, and at every value tried from {ladders[0][-1]} to "
-            f"{ladders[1][-1]}; `lsvee falsify` shows how"
-        )
-    return Bracket(name, written), nearest_broken(search, sound, [written])
+    for value in chain.from_iterable(zip(*ladders, strict=True)):
+        if not breaker.breaks(value):
+            return Bracket(name, written), breaker.nearest(value, [written])
+    raise UsageError(
+        f"the conjecture breaks at {name} = {written}, and at every value tried from {ladders[0][-1]} to "
+        f"{ladders[1][-1]}; `lsvee falsify` shows how"
+    )

@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NamedTuple, Protocol
+import dataclasses
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
+from lsvee_checked.learner import Subroutine
+from lsvee_checked.monitor.conjectures import conjecture_of
+from lsvee_checked.verification.falsify.hunt import Memory, first_counterexample
+from lsvee_checked.verification.falsify.judging import judge
+from lsvee_checked.verification.falsify.running import Variant
 from lsvee_checked.verification.falsify.storage import Counterexample
 from lsvee_checked.verification.sharpen.bisection import farthest
 from lsvee_contracts.exact import Q
 
-_PRECISION = Q(1, 50)
+_SEARCH_PRECISION, _REPLAY_PRECISION = Q(1, 25), Q(1, 200)
 
 
-class Searcher(Protocol):
-    def __call__(self, value: Q, shrink: bool) -> Counterexample | None: ...
+class Target(NamedTuple):
+    """What to break at one value. `numbers` are those that were changed in the conjecture's file."""
+
+    constants: Mapping[str, Q]
+    ids: Sequence[str] = ()
+    conjecture: Callable[..., Any] | None = None
+    replace: Mapping[str, Subroutine] = {}
+    numbers: Mapping[str, Q] = {}
 
 
 class Broken(NamedTuple):
@@ -24,20 +36,63 @@ class Broken(NamedTuple):
     unbroken: Q
 
 
-def nearest_broken(search: Searcher, sound: Q, ladder: Iterable[Q]) -> Broken | None:
-    """Go down the `ladder`, away from `sound`, until a value breaks; then bisect back."""
-    found: dict[Q, Counterexample | None] = {sound: None}
+class Breaker:
+    """It searches no value twice, and each search starts where the last got to."""
 
-    def breaks(value: Q) -> bool:
-        found[value] = search(value, shrink=False)
-        return found[value] is not None
+    def __init__(self, target: Callable[[Q], Target], examples: int, seed: int) -> None:
+        self._target, self._examples, self._seed = target, examples, seed
+        self._memory = Memory()
+        self._found: dict[Q, Counterexample | None] = {}
 
-    for rung in ladder:
-        if breaks(rung):
-            value = farthest(breaks, rung, sound, _PRECISION)
-            beyond = [v for v, case in found.items() if case is None and (v > value) == (sound > rung)]
-            case = search(value, shrink=True) or found[value]
-            assert case is not None
-            return Broken(value, case, min(beyond, key=lambda v: abs(v - value)))
-        sound = rung
-    return None
+    def _search(self, value: Q, shrink: bool) -> Counterexample | None:
+        target = self._target(value)
+        if not target.ids and not target.conjecture:
+            return None
+        found = first_counterexample(
+            *target.ids,
+            conjectures=[target.conjecture] if target.conjecture else [],
+            replace=target.replace,
+            constants=target.constants,
+            theorems_only=True,
+            examples=self._examples,
+            seed=self._seed,
+            memory=self._memory,
+            shrink=shrink,
+        )
+        return found and dataclasses.replace(found, numbers=target.numbers)
+
+    def breaks(self, value: Q) -> bool:
+        if value not in self._found:
+            self._found[value] = self._search(value, shrink=False)
+        return self._found[value] is not None
+
+    def _again(self, found: Counterexample, value: Q) -> Counterexample | None:
+        """The same case at another value, if it still breaks its claim."""
+        target = self._target(value)
+        case = dataclasses.replace(found.case, constants=target.constants)
+        own = conjecture_of(target.conjecture) if target.conjecture else None
+        broken = judge(case, Variant(target.replace, found.theorems_only), (), own).broken
+        if found.claim not in broken:
+            return None
+        return dataclasses.replace(found, why=broken[found.claim], case=case, numbers=target.numbers)
+
+    def _pushed(self, found: Counterexample, value: Q, sound: Q) -> tuple[Q, Counterexample]:
+        """As near to `sound` as this one case reaches. A replay costs far less than a search."""
+        value = farthest(lambda v: bool(self._again(found, v)), value, sound, _REPLAY_PRECISION)
+        return value, self._again(found, value) or found
+
+    def nearest(self, sound: Q, ladder: Iterable[Q]) -> Broken | None:
+        """Go along the `ladder`, away from `sound`, until a value breaks; then bisect back."""
+        unbroken = sound
+        for rung in ladder:
+            if self.breaks(rung):
+                break
+            unbroken = rung
+        else:
+            return None
+        value = farthest(self.breaks, rung, unbroken, _SEARCH_PRECISION)
+        shrunk = self._search(value, shrink=True) or self._found[value]
+        assert shrunk is not None
+        value, found = self._pushed(shrunk, value, sound)
+        beyond = [v for v, case in self._found.items() if case is None and (v - value) * (sound - value) > 0]
+        return Broken(value, found, min([sound, *beyond], key=lambda v: abs(v - value)))
