@@ -62,6 +62,8 @@ class Recorder:
     ) -> None:
         if options.schedule not in SCHEDULES:
             raise UsageError(f"a transcript needs one of the schedules {', '.join(SCHEDULES)}")
+        if isinstance(schedule, Adaptive) and options.sample_scale != 1:
+            raise UsageError("Coq's adaptive loop has no sample-scale, so such a run has no transcript")
         if task.shape.N > MAX_REGRESSORS:
             raise UsageError(f"a transcript lists every regressor, and allows {MAX_REGRESSORS:,} of them")
         check_outputs(file)

@@ -2,8 +2,33 @@
 
    Each [Definition NAME : Prop] is a theorem. A proof file ends in [Theorem NAME_proved : NAME], and
    `make proofs` fails without it. A "claims:" line names the runtime claims that the theorem states.
-   This file imports definitions only: finite distributions ([E], [Pr], [iid], and [whp d delta P] for
-   "P fails with probability at most delta"), and the algorithms, which read like the pseudocode. *)
+   This file imports definitions only. These are the ones that it uses.
+
+   distribution A         finitely many outcomes with weights: [proper] if those are a probability law.
+                          An outcome is [possible] if its weight is positive
+   ret a, bind d k        surely a; draw a from d, and then draw from [k a]
+   iid d n, uniform K     n independent draws; each of 0, ..., K - 1 with probability 1/K
+   E d u, whp d delta P   the mean of u; "P fails with probability at most delta"
+   transition, path       a triple (x, a, r); a list of actions from the start
+   survivors, estimates   a list of regressors, by number; a rational for each of them
+   policy f x             the first action with the largest [class f x a], which is [prediction f x]
+   program A              a learner with a result in A. [run], below, gives its five cases their meaning
+   tally                  turns a list of draws into counts, which is how a learner gets a sample
+   threshold              a test of rationals. [decides], below, says which real bound it stands for
+   search                 the parameters of DFS-LEARN: [n_test], [n_train], [eps_test] and TD-ELIM's [margin]
+   schedule               a search [at_root] and one [on_demand], [n1], [n2], [eps_demand], a cap on the
+                          [iterations], and whether it [repeats] a prefix that it has trained
+
+   Algorithm/Lsvee.v has the pseudocode. Each routine takes the survivors F, and returns:
+
+   consensus              Algorithm 6: its verdict, and the estimates
+   td_elim                Algorithm 7, given the estimates at the [children]: survivors, and estimates
+   dfs_learn              Algorithm 5: survivors, and estimates. [descend] is the same with a cap on calls,
+                          and also returns how many are left. [visit_children] is its loop over the actions
+   explore_on_demand      Algorithm 8, given the estimate of V*: a regressor, and the survivors
+   lsvee                  Algorithm 4: the same
+
+   Finally, [unmet checks] lists the tests that some numbers fail. Only `lsvee coq` needs those. *)
 From Lsvee Require Export Probability.Distribution Algorithm.Lsvee Algorithm.Numbers Algorithm.AdaptiveNumbers.
 Open Scope R_scope.
 (* Whole numbers and rationals stand for the reals that they are. *)
@@ -213,6 +238,25 @@ Definition theorem5 : Prop := forall (told : setting) (hidden : world) (assumed 
     learned eps G eta s /\ accurate V G eta s (phi / sqrt 12) /\
     episodes <= (M * H - calls_left) * per_call plan).
 
+(* At any path, DFS-LEARN reaches TD-ELIM with the conditions of Theorem 3 met. So the spread is at most
+   20 eta sqrt K phi at each child, whether it was trained or CONSENSUS returned true.
+   claims: thm5.bias thm3.pre.alive thm3.pre.range thm3.pre.estimation thm3.pre.bias *)
+Definition theorem5_conditions : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta plan p F,
+  0 < eps -> 0 < delta -> paper_search eps delta plan -> valid p -> alive F ->
+  let eta := (H - length p - 1)%nat in let s := state_at p in let phi := paper_phi eps in
+  guarantees (visit_children (visit plan eta (descend plan eta)) K p F (M * H - 1)%nat) delta (fun '(G, children, _) _ =>
+    alive G /\ forall a, (a < K)%nat ->
+      accurate (children a) G eta (next s a) phi /\ spread_at_most G eta (next s a) (20 * eta * sqrt K * phi)).
+
+(* Once a state has the spread that theorem5 gives it, CONSENSUS accepts it, by any path and with any of those
+   survivors. So no state is trained twice by recursion.
+   claims: thm5.calls *)
+Definition theorem5_once : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta plan p F G,
+  0 < eps -> 0 < delta -> paper_search eps delta plan -> valid p -> p <> [] -> incl G F -> alive G ->
+  let eta := (H - length p)%nat in
+  spread_at_most F eta (state_at p) (bias_bound (paper_phi eps) (paper_tau1 eps eta)) ->
+  guarantees (consensus p G (n_test plan) (eps_test plan eta)) (delta / (2 * M * K * H)) (fun '(agreed, _) _ => agreed = true).
+
 (* After DFS-LEARN at the root, any survivor estimates V* to within eps/8.
    claims: cor1 *)
 Definition corollary1 : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta plan F,
@@ -269,6 +313,7 @@ Definition tight_checks_sound : Prop := forall (told : setting) (eps delta : Q) 
 
 (** * The adaptive schedule: ours, not the paper's. See proofs_notes/adaptive.md
 
+   [certified_search], in Algorithm/Adaptive.v, returns a regressor and the survivors.
    The loop picks each sample size n and each share of delta. Whatever they are, a radius is at least
    Hoeffding's, and a margin at least that of the tight schedule. The fallback is the tight schedule at
    delta/2, and the loop gives way to it within that schedule's bound on episodes. *)
@@ -298,7 +343,10 @@ Definition adaptive_checks_sound : Prop := forall (told : setting) (eps delta : 
 (** * The checker of `betting`, in a stochastic world
 
    This schedule is ours. The checker is [begin], [check] and [restart] of Algorithm/Betting.v: it keeps the [live]
-   pairs of factors, an [upper] bound on V*, and a [lower] bound on the value of the [chosen] regressor's policy. *)
+   pairs of factors, an [upper] bound on V*, and a [lower] bound on the value of the [chosen] regressor's policy.
+   A regressor has one factor a level, and [class i] is factor number i. [verdict_of eps] is [Refuted] if no pair is live
+   or the bounds cross, and otherwise [Certified] if they are within eps. Log wealth is in units of 1/ONE^2.
+   These theorems say that a certificate is true. None says that one ever comes: the bound on episodes is not in Coq. *)
 
 From Lsvee Require Algorithm.Betting.
 Module Stochastic.

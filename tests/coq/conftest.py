@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import pytest
 
 import lsvee_checked as lsvee
@@ -9,6 +11,12 @@ from lsvee_checked.verification.coq.replay import Coq
 def coq(needs_coq):
     with Coq() as compiled:
         yield compiled
+
+
+@pytest.fixture
+def compiled_once(coq, monkeypatch):
+    """`lsvee coq` without its compilation, which the examples of docs/proofs.md go through."""
+    monkeypatch.setattr("lsvee_checked.verification.coq.replay.Coq", lambda seconds: nullcontext(coq))
 
 
 @pytest.fixture

@@ -41,7 +41,7 @@ def test_a_stored_transcript_loads_whole(stored):
     assert json.loads(stored.read_text("utf-8")) == load_transcript(stored).model_dump(mode="json")
 
 
-def test_a_stored_run_replays_with_one_command(needs_coq, cli, stored):
+def test_a_stored_run_replays_with_one_command(compiled_once, cli, stored):
     finished = cli("coq", str(stored))
     assert finished.code == 0
     assert all(

@@ -62,7 +62,7 @@ def test_a_run_that_stops_at_a_cap_stops_in_coq(coq, record):
     )
 
 
-@pytest.mark.usefixtures("needs_coq")
+@pytest.mark.usefixtures("compiled_once")
 def test_the_command(cli, two_doors_file):
     assert (
         cli("run", two_doors_file, "--constant", "n1=31", "--theorems-only", "--transcript", "t.json").code

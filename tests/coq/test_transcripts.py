@@ -31,6 +31,8 @@ def test_a_run_past_a_limit_leaves_no_file(cli, tmp_path, monkeypatch):
     finished = cli("run", "lock:H=2,K=2,N=4", "--transcript", "t.json")
     assert (finished.code, "more than 100 numbers" in finished.err) == (4, True)
     assert "allows 4,096" in cli("run", "lock:H=7,K=4,N=4097", "--transcript", "t.json").err
+    scaled = "--schedule", "adaptive", "--sample-scale", "1/2", "--transcript", "t.json"
+    assert "has no sample-scale" in cli("run", "lock", *scaled).err
     assert "cannot write" in cli("run", "lock", "--transcript", "no/t.json").err
     assert not list(tmp_path.iterdir())
 

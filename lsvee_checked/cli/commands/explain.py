@@ -13,11 +13,13 @@ from lsvee_checked.reports.terminal import say, say_facts, say_table
 def _say_result(result: dict[str, Any]) -> None:
     say(f"{result['id']}: {result['title']}" + " (ours, not the paper's)" * result["ours"], "bold")
     say(result["statement"])
+    outside = ", ".join(result["outside_coq"]) if result["coq"] else ""
     say_facts(
         [
             ("assumptions", result["assumptions"]),
             ("uses", ", ".join(result["uses"]) or "no other result"),
             ("kernel-checked", ", ".join(f"{t['name']} in {t['file']}" for t in result["coq"]) or "no"),
+            *([("not stated in Coq", outside)] if outside else []),
             ("not machine-checked", result["trusted"]),
             ("notes", result["notes"]),
         ]
@@ -36,10 +38,10 @@ def _say_claim(claim: dict[str, Any]) -> None:
             ("in a run", claim["in_a_run"]),
         ]
     )
-    if claim["coq"]:
-        say("kernel-checked, by make proofs:")
+    say("kernel-checked, by make proofs:" if claim["coq"] else "no Coq theorem states this claim")
     for theorem in claim["coq"]:
-        say(f"  {theorem['name']} in {theorem['file']}: {theorem['summary']}")
+        scope = f", for {theorem['schedule']}" if theorem["schedule"] else ""
+        say(f"  {theorem['name']} in {theorem['file']}{scope}: {theorem['summary']}")
     _say_evidence(claim["evidence"])
 
 

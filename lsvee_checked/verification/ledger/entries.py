@@ -26,7 +26,12 @@ def _evidence_entry(found: Evidence) -> Entry:
 
 
 def _theorem_entry(theorem: Theorem) -> Entry:
-    return {"name": theorem.name, "file": f"{FOLDER}/{theorem.file}", "summary": theorem.summary}
+    return {
+        "name": theorem.name,
+        "file": f"{FOLDER}/{theorem.file}",
+        "summary": theorem.summary,
+        "schedule": evidence.about(theorem),
+    }
 
 
 def claim_entry(claim: Claim, schedule: str | None = None) -> Entry:
@@ -55,6 +60,7 @@ def result_entry(result: Result) -> Entry:
         "assumptions": result.assumptions,
         "uses": result.uses.split(),
         "coq": [_theorem_entry(t) for t in evidence.theorems() if t.name in result.coq.split()],
+        "outside_coq": [claim.id for claim in evidence.outside_coq(result)],
         "trusted": result.trusted,
         "notes": f"proofs_notes/{result.notes}",
         "claims": [claim_entry(claim, result.schedule) for claim in result.claims],

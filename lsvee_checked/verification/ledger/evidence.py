@@ -104,7 +104,7 @@ def everything() -> tuple[Evidence, ...]:
     )
 
 
-def _counts(claim: Claim, schedule: str | None, found_under: str) -> bool:
+def _counts(claim: Claim, schedule: str | None, found_under: str | None) -> bool:
     """Where the paper and we share a claim, evidence under one `schedule` does not count for another."""
     shared = schedule is not None and "paper" in claim.schedules and len(claim.schedules) > 1
     return not shared or found_under == schedule
@@ -117,14 +117,23 @@ def for_claim(claim: Claim, schedule: str | None = None) -> list[Evidence]:
 theorems = cache(sources.theorems)
 
 
+def about(theorem: sources.Theorem) -> str | None:
+    """The schedule that a theorem's folder or name starts with, or the paper's. Those of Model/ fit any."""
+    if theorem.file.startswith("Model/"):
+        return None
+    named = (r.id for r in OURS if theorem.name.startswith(r.id) or theorem.file.lower().startswith(r.id))
+    return next(named, "paper")
+
+
 def in_coq(claim: Claim, schedule: str | None = None) -> list[sources.Theorem]:
-    """The theorems that name the claim. One is about the schedule that its folder or its name starts with."""
+    """The theorems that name the claim."""
+    return [t for t in theorems() if claim.id in t.claims and _counts(claim, schedule, about(t) or schedule)]
 
-    def about(theorem: sources.Theorem) -> str:
-        named = (r.id for r in OURS if theorem.name.startswith(r.id) or theorem.file.lower().startswith(r.id))
-        return next(named, "paper")
 
-    return [t for t in theorems() if claim.id in t.claims and _counts(claim, schedule, about(t))]
+def outside_coq(result: Result) -> list[Claim]:
+    """The conclusions and good events of a result that no theorem states."""
+    asserted = (claim for claim in result.claims if claim.kind in (Kind.CONCLUSION, Kind.EVENT))
+    return [claim for claim in asserted if not in_coq(claim, result.schedule)]
 
 
 def for_result(result: Result) -> list[Evidence]:

@@ -101,7 +101,7 @@ PAPER = (
         f"{_MODEL} f* is in F.",
         "thm5",
         _STATED,
-        coq="theorem5 printed_per_call",
+        coq="theorem5 theorem5_conditions theorem5_once printed_per_call",
         uses="thm3 thm4 delta",
     ),
     Result(
@@ -111,7 +111,7 @@ PAPER = (
         "Õ(MH⁶K²ε⁻³·log(N/δ)·log(1/δ)) episodes, with V* − V(π_f) ≤ ε.",
         f"{_ENTRY} The last two are missing from the printed statement.",
         "thm6 lemma6 thm1.episodes",
-        _STATED,
+        f"{_STATED} It gives the episodes as a sum, whose order is derived for the whole run of Theorem 1.",
         coq="theorem6",
         uses="thm5 lemma6 lemma7 lemma8 lemma9 delta",
     ),
@@ -123,7 +123,7 @@ PAPER = (
         f"{_MODEL} f* is in F.",
         "cor1 thm5.episodes",
         _STATED,
-        coq="corollary1",
+        coq="corollary1 printed_per_call",
         uses="thm3 thm5",
     ),
     Result(

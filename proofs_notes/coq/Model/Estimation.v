@@ -64,7 +64,8 @@ Proof.
   - intros draws _ [_ ?]; now rewrite mean_payoff.
 Qed.
 
-(* Theorem 4, with the sample size that Hoeffding's inequality asks for. *)
+(* Theorem 4, with the sample size that Hoeffding's inequality asks for. That covers `tight` and `adaptive` too.
+   claims: thm4.estimation thm4.complete thm4.sound *)
 Lemma consensus_safe p F eta n test limit phi delta t b :
   (0 < length F <= N)%nat -> 0 <= phi -> 0 < delta <= b -> decides test limit ->
   ln (2 * INR N / delta) <= 2 * size n * (phi * phi) ->

@@ -120,6 +120,8 @@ Proof.
   induction eta as [|eta IH]; intros Deep; apply descends_if_visits; auto using visits_the_end.
   apply visits_if_descends, IH; lia.
 Qed.
+Theorem visit_safe eta : (eta < H)%nat -> visits eta.
+Proof. destruct eta; intros; [apply visits_the_end|apply visits_if_descends, descend_safe; lia]. Qed.
 
 (* From here on, count the unsettled states below the root. [paid] says that the episodes and the
    failure probability went on [calls] calls, and on one more for each state that was settled. *)

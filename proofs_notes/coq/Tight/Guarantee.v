@@ -69,10 +69,7 @@ Qed.
 (* Survivors differ by at most B_eta at a child that DFS-LEARN has visited, and by B_eta - 4 phi where it has trained.
    claims: tight.bias *)
 Corollary tight_spreads eta : (eta < H)%nat -> visits plan tight_analysis eta /\ descends plan tight_analysis eta.
-Proof.
-  pose proof tight_adequate. intros Deep; split; [|now apply descend_safe].
-  destruct eta; [now apply visits_the_end|apply visits_if_descends, descend_safe; auto; lia].
-Qed.
+Proof. pose proof tight_adequate. intros Deep; split; [now apply visit_safe|now apply descend_safe]. Qed.
 
 Definition brackets (V_star : Q) (F : survivors) :=
   forall f, In f F -> - tight_bias eps H <= Q2R V_star - predicted f H start <= tight_bias eps H.
@@ -87,7 +84,7 @@ Proof.
 Qed.
 
 (* A policy that passes the test is eps-optimal. One that fails leaves the solved states with probability above eps/5.
-   claims: tight.fail *)
+   claims: tight.pass tight.fail *)
 Lemma policy_test V_star F f estimate : alive F -> In f F -> brackets V_star F ->
   - (eps / 32) <= Q2R estimate - value f H start <= eps / 32 ->
   if eps_demand s (Qabs (estimate - V_star)) then optimal eps f else eps / 5 < escape_chance (Solved F) f H start.
