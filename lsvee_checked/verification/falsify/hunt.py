@@ -230,17 +230,20 @@ class Hunt:
             yield Group(*key, tuple(p for p in properties if (p.scene, p.schedule) == key))
         yield from (self._about(c) for c in subjects if isinstance(c, Conjecture))
 
-    def items(self, subjects: Sequence[Property | Conjecture]) -> Iterator[Item]:
+    def items(self, subjects: Sequence[Property | Conjecture], first_only: bool = False) -> Iterator[Item]:
+        """With `first_only`, each search ends at the first case that breaks anything."""
         report = Report(self.folder)
         for group in self.groups(subjects):
-            search, found = self._searched(group, report)
+            search, found = self._searched(group, report, first_only)
             rows = [(p.id, p.subject, p.claims) for p in group.properties] or [(group.name, group.name, ())]
             expected = self.options.replace.keys() & reached(group.scene, group.schedule)
             yield from report.items(rows, search, found, sorted(expected - search.called))
 
-    def _searched(self, group: Group, report: Report) -> tuple[Search, list[Counterexample]]:
+    def _searched(
+        self, group: Group, report: Report, first_only: bool
+    ) -> tuple[Search, list[Counterexample]]:
         """With a shrunk counterexample to each subject that broke, and to any other claim that is news."""
-        search = self.search(group)
+        search = self.search(group, first_only)
         search.run()
         if search.always_crashes and not report.refuted:
             raise search.crashes[0]
@@ -250,7 +253,7 @@ class Hunt:
             return search, found
         if self.options.replace and not self._isolated:  # a cache that outlives a run may fail within one too
             self._isolated = True
-            search, found = self._searched(group, report)
+            search, found = self._searched(group, report, first_only)
             if found:
                 return search, found
         raise UsageError(_UNSTEADY)
