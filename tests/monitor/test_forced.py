@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -58,3 +59,17 @@ def test_random_moves_break_the_identity_of_lemma_1():
         first.claim,
     )
     assert result.claims["thm3.bias"].unchecked == 0
+
+
+@pytest.mark.parametrize(
+    ("schedule", "step"),
+    [("paper", "lemma1.mean"), ("tight", "tight.survival_event"), ("adaptive", "tight.error_event")],
+)
+def test_random_moves_are_refused_and_a_forced_run_shows_the_first_step_that_breaks(schedule, step):
+    lake = lsvee.builtin("frozen-lake", size=3, H=5, N=4, slippery=True)
+    problem, epsilon = (lsvee.builtin("diabolical-lock", H=3), 0.5) if schedule == "adaptive" else (lake, 0.1)
+    with pytest.raises(lsvee.AssumptionError, match="--schedule betting allows random moves"):
+        lsvee.run(problem, schedule=schedule)
+    result = lsvee.run(problem, schedule=schedule, force=True, epsilon=epsilon)
+    assert [finding.claim for finding in result.findings[:2]] == ["assumption.deterministic", step]
+    assert result.outcome == "excused" and not result.unchecked
