@@ -11,6 +11,7 @@ from operator import mul
 from typing import Any, NamedTuple, TypeAlias
 
 from lsvee_contracts.exact import Num
+from lsvee_contracts.sums import total
 
 Forecasts: TypeAlias = Sequence[Sequence[Num]]
 """By observation, then by action."""
@@ -21,7 +22,7 @@ Cell: TypeAlias = tuple[int, int, Num, Num]
 
 def weighted_sum(weights: Iterable[Num], values: Iterable[Num]) -> Any:
     """Σ weight·value. With counts for weights, n times a Monte Carlo estimate."""
-    return sum(map(mul, weights, values))
+    return total(map(mul, weights, values), 0)
 
 
 def forecasts(rows: Iterable[Sequence[Num]], ahead: Sequence[Num]) -> Forecasts:
@@ -31,11 +32,11 @@ def forecasts(rows: Iterable[Sequence[Num]], ahead: Sequence[Num]) -> Forecasts:
 
 def total_loss(forecast: Forecasts, cells: Iterable[Cell]) -> Any:
     """n·R̃(f) of equation 6."""
-    total = 0
+    terms = []
     for x, a, reward, weight in cells:
         miss = forecast[x][a] - reward
-        total += weight * miss * miss
-    return total
+        terms.append(weight * miss * miss)
+    return total(terms, 0)
 
 
 class Moments(NamedTuple):
@@ -47,10 +48,10 @@ class Moments(NamedTuple):
 
 def excess_moments(forecast: Forecasts, star: Forecasts, cells: Iterable[Cell]) -> Moments:
     """E[Y] and E[Y²] straight from the definition of Y, outcome by outcome."""
-    first = second = 0
+    first, second = [], []
     for x, a, reward, weight in cells:
         miss, star_miss = forecast[x][a] - reward, star[x][a] - reward
         y = miss * miss - star_miss * star_miss
-        first += weight * y
-        second += weight * y * y
-    return Moments(first, second)
+        first.append(weight * y)
+        second.append(weight * y * y)
+    return Moments(total(first, 0), total(second, 0))

@@ -11,7 +11,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, singledispatch
+from functools import cache, lru_cache, singledispatch, wraps
 from numbers import Rational
 from typing import Any, Protocol, TypeAlias
 
@@ -209,10 +209,32 @@ class _Formula(Real):
         )
 
 
+def _remembered(operation: Callable[..., Exact]) -> Callable[..., Exact]:
+    """Every call of a subroutine works out the same few bounds. A `Real` is known by its identity, and is
+    kept with the result so that no other can take that identity.
+    """
+    known: dict[tuple[object, ...], tuple[Exact, object]] = {}
+
+    @wraps(operation)
+    def recall(*operands: Exact) -> Exact:
+        key = tuple([x if type(x) is Q else (id(x),) for x in operands])
+        if (found := known.get(key)) is None:
+            if len(known) >= 1024:
+                known.clear()
+            found = known[key] = operation(*operands), operands
+        return found[0]
+
+    return recall
+
+
 @singledispatch
 def sqrt(value: Num) -> Any:
     """√value: a rational when there is one."""
-    x = _exact(value)
+    return _root(_exact(value))
+
+
+@_remembered
+def _root(x: Exact) -> Exact:
     if x.high < 0 if isinstance(x, Real) else x < 0:
         raise ValueError(f"no square root of {x}")
     if isinstance(x, Real):
@@ -223,7 +245,11 @@ def sqrt(value: Num) -> Any:
 @singledispatch
 def log(value: Num) -> Any:
     """The natural logarithm of a positive rational."""
-    x = rational(value)
+    return _logarithm(rational(value))
+
+
+@lru_cache(1024)
+def _logarithm(x: Q) -> Exact:
     if x <= 0:
         raise ValueError(f"no logarithm of {x}")
     return ZERO if x == 1 else _Formula(_interval_log, x)
@@ -258,12 +284,14 @@ def _surd(terms: Iterable[tuple[int, Q]]) -> Exact:
     return _Surd(left) if left.keys() - {1} else merged[1]
 
 
+@_remembered
 def _add(a: Exact, b: Exact) -> Exact:
     if isinstance(a, Q | _Surd) and isinstance(b, Q | _Surd):
         return _surd(_terms(a) + _terms(b))
     return _Formula(_interval_add, a, b)
 
 
+@_remembered
 def _multiply(a: Exact, b: Exact) -> Exact:
     if isinstance(a, Q | _Surd) and isinstance(b, Q | _Surd):
         return _surd((d * e, c * k) for d, c in _terms(a) for e, k in _terms(b))
@@ -272,6 +300,7 @@ def _multiply(a: Exact, b: Exact) -> Exact:
     return _Formula(_interval_multiply, a, b)
 
 
+@_remembered
 def _inverse(x: Exact) -> Exact:
     if isinstance(x, Q):
         return 1 / x

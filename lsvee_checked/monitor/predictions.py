@@ -105,15 +105,21 @@ class Predictions:
         )
 
 
-def read_estimates(estimates: Estimates, members: Members, level: int) -> Values | None:
-    """The members' `estimates`, as whoever holds them reads them. None if one of them has none."""
+def by_estimate(estimates: Estimates, members: Members, level: int) -> Grouping | None:
+    """The members in groups that share one of the `estimates`. None if one of them has none."""
     key = level, estimates.groups
     if key not in members.known:
         if len(members.known) > 4096:
             members.known.clear()
         labels = estimates.groups.of[members.F.nodes(level)]
         members.known[key] = None if labels.min() < 0 else Grouping.by(members.F, level, labels)
-    if (grouping := members.known[key]) is None:
+    grouping: Grouping | None = members.known[key]
+    return grouping
+
+
+def read_estimates(estimates: Estimates, members: Members, level: int) -> Values | None:
+    """The members' `estimates`, as whoever holds them reads them. None if one of them has none."""
+    if (grouping := by_estimate(estimates, members, level)) is None:
         return None
     means, labels = estimates.means, estimates.groups.of[grouping.here]
 

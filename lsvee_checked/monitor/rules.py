@@ -50,7 +50,6 @@ class Rules(ABC):
         self.testing = lru_cache(4 * shape.H)(self._testing)
         self.training = lru_cache(4 * shape.H)(self._training)
         self.exploring = lru_cache(16)(self._exploring)
-        self.log = lru_cache(64)(log)
 
     def drawn(self, needed: int) -> int:
         return needed if self.scale == 1 else max(1, min(ceil(needed * self.scale), needed - 1))
@@ -96,15 +95,15 @@ class PaperRules(Rules):
     def _testing(self, epsilon: Q, delta: Q, eta: int) -> Testing:
         (H, K, M, N), phi = self.shape, self.phi(epsilon)
         share = delta / 2 / (M * K * H)
-        needed = ceil(self.log(2 * N / share) * (self._c("n_test") / phi**2))
+        needed = ceil(log(2 * N / share) * (self._c("n_test") / phi**2))
         threshold = phi * self.sqrt_k * (eta * self._c("test_slope") - self._c("test_offset"))
         return Testing(threshold, phi, share, self.drawn(needed), needed)
 
     def _training(self, epsilon: Q, delta: Q, eta: int) -> Training:
         (H, _, M, N), phi = self.shape, self.phi(epsilon)
         share = delta / 2 / (M * H)
-        needed = ceil(self.log(4 * N / share) * (self._c("n_train") / phi**2))
-        n, L = self.drawn(needed), self.log(2 * N / share)
+        needed = ceil(log(4 * N / share) * (self._c("n_train") / phi**2))
+        n, L = self.drawn(needed), log(2 * N / share)
         margin = self._c("margin_phi") * phi**2 + self._c("margin_log") * (L / n)
         return Training(phi, share, n, needed, margin, L, search.accessed_bias(eta - 1, phi, self.sqrt_k))
 
@@ -116,7 +115,7 @@ class PaperRules(Rules):
         return Exploring(epsilon / self._c("demand"), n1, n2, own, later, M * H, repeats=True)
 
     def log_term(self, training: Training) -> Any:
-        return self.log(2 * self.shape.N / training.delta)
+        return log(2 * self.shape.N / training.delta)
 
     def training_tails(self, training: Training, n: int) -> list[Tail]:
         estimates = means_tail(self.shape.N, n, estimation_radius(training.phi), training.delta / 2)
@@ -161,13 +160,13 @@ class TightRules(Rules):
 
     def _testing(self, epsilon: Q, delta: Q, eta: int) -> Testing:
         phi, share = self.phi(epsilon), self._share(epsilon, delta)
-        needed = ceil(self.log(2 * self.shape.N / share) / (2 * phi**2))
+        needed = ceil(log(2 * self.shape.N / share) / (2 * phi**2))
         threshold = tight.accessed_bias(eta, phi, self.sqrt_k) - 2 * phi
         return Testing(threshold, phi, share, self.drawn(needed), needed)
 
     def _training(self, epsilon: Q, delta: Q, eta: int) -> Training:
         phi, share = self.phi(epsilon), 2 * self._share(epsilon, delta)
-        L = self.log(4 * self.shape.N / share)
+        L = log(4 * self.shape.N / share)
         n = self.drawn(needed := ceil(L / (2 * phi**2)))
         tau1 = tight.accessed_bias(eta - 1, phi, self.sqrt_k)
         return Training(phi, share, n, needed, 2 * phi**2 + L / n, L, tau1)
@@ -179,10 +178,10 @@ class TightRules(Rules):
 
     def log_term(self, training: Training) -> Any:
         """A call that promises no τ₁ has half the events, and its margin may use that."""
-        fewer = self.log(2 * self.shape.N / training.delta)
+        fewer = log(2 * self.shape.N / training.delta)
         if training.tau1 is None and training.log_term == fewer:
             return fewer
-        return self.log(4 * self.shape.N / training.delta)
+        return log(4 * self.shape.N / training.delta)
 
     def training_tails(self, training: Training, n: int) -> list[Tail]:
         risks = self.log_term(training), training.log_term
@@ -211,12 +210,12 @@ class TightRules(Rules):
 class AdaptiveRules(TightRules):
     def probing(self, n: int, delta: Q) -> Testing:
         """Hoeffding's radius for n episodes, rounded up to four digits."""
-        radius, scale = sqrt(self.log(2 * self.shape.N / delta) / (2 * n)), Q(1000)
+        radius, scale = sqrt(log(2 * self.shape.N / delta) / (2 * n)), Q(1000)
         while radius * scale < 1000:
             scale *= 10
         phi = ceil(radius * scale) / scale
         return Testing(max(2 * phi, ONE), phi, delta, self.drawn(n), n)
 
     def eliminating(self, n: int, delta: Q, phi: Num) -> Training:
-        L, drawn = self.log(2 * self.shape.N / delta), self.drawn(n)
+        L, drawn = log(2 * self.shape.N / delta), self.drawn(n)
         return Training(phi, delta, drawn, n, 2 * phi * phi + L / drawn, L, None)

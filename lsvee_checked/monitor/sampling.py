@@ -7,12 +7,11 @@ from collections.abc import Hashable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 
-from lsvee_checked.monitor.predictions import Predictions, read_estimates
+from lsvee_checked.monitor.predictions import Predictions, by_estimate, read_estimates
 from lsvee_checked.monitor.sets import Members
-from lsvee_checked.monitor.values import Values
+from lsvee_checked.monitor.values import Labels, Values
 from lsvee_checked.monitor.view import CallView
 from lsvee_contracts.claims.registry import Unknown
-from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.estimators import weighted_sum
 from lsvee_contracts.exact import Num, Q
 from lsvee_contracts.protocol import Observation, Path
@@ -83,19 +82,19 @@ class SamplingView(CallView):
         return read_estimates(self.result.estimates, self.kept, len(self.path))
 
     def covered(self) -> bool:
-        return self._read is not None
+        return by_estimate(self.result.estimates, self.kept, len(self.path)) is not None
 
     @cached_property
     def _difference(self) -> int | None:
         """A factor whose estimate is not its sample mean, if there is one."""
         returned, means = self._read, self.sample_means
         assert returned is not None
-        nodes = self.kept.F.nodes(len(self.path))
+        nodes: Labels
         if self.predictions(self.kept).are_means(self.result.estimates, self.seen):
-            nodes = nodes[:1]  # its form is right, so one value shows that it is read rightly
-        groups = zip(returned.grouping.of[nodes].tolist(), means.grouping.of[nodes].tolist(), strict=True)
-        pairs = dict(zip(groups, nodes.tolist(), strict=True))
-        return next((node for (g, h), node in pairs.items() if returned.exact(g) != means.exact(h)), None)
+            nodes = self.kept.F.nodes(len(self.path))[:1]  # its form is right, so one value shows the rest
+        else:
+            nodes = returned.grouping.joint(means.grouping).here
+        return next((i for i in nodes.tolist() if returned.of_factor(i) != means.of_factor(i)), None)
 
     @property
     def returned_the_means(self) -> bool:
@@ -114,7 +113,7 @@ class SamplingView(CallView):
         f = self.kept.F.through(level, node)
         return {f: self.result.estimates.of_factor(node)}, {f: self.sample_means.of_factor(node)}
 
-    def summary(self, *estimates: Estimates) -> Hashable:
+    def summary(self) -> Hashable:
         """What claims can read of the sample's observations and of the estimates, if they are few."""
         returned = self.result.estimates
         if len(self.samples) != 1 or self.place is None or type(returned.means) is not tuple:

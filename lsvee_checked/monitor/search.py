@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lsvee_checked.monitor.consensus import ConsensusView
 from lsvee_checked.monitor.path_truth import PathTruth
-from lsvee_checked.monitor.predictions import read_estimates
+from lsvee_checked.monitor.predictions import by_estimate, read_estimates
 from lsvee_checked.monitor.td_elim import TdElimView
 from lsvee_checked.monitor.values import Values
 from lsvee_checked.monitor.view import CallView, ListingView
@@ -16,7 +16,7 @@ from lsvee_contracts.claims.registry import Unknown, errors_at_most
 from lsvee_contracts.claims.search import episodes_per_call
 from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.classes.survivors import Survivors
-from lsvee_contracts.exact import ZERO, Num, Q
+from lsvee_contracts.exact import ZERO, Num, Q, log
 from lsvee_contracts.protocol import Path, Stopped, Trained
 from lsvee_contracts.schedules.base import Testing, Training
 
@@ -147,7 +147,7 @@ class SearchView(ListingView):
         return read_estimates(self.result.estimates, self.kept, len(self.path))
 
     def covered(self) -> bool:
-        return self.estimates is not None
+        return by_estimate(self.result.estimates, self.kept, len(self.path)) is not None
 
     @property
     def accessed(self) -> Accessed:
@@ -174,7 +174,7 @@ class SearchView(ListingView):
     def episodes_per_call(self) -> Num:
         if self.cut_short:
             raise Unknown
-        (H, K, M, N), log = self.context.shape, self.context.rules.log
+        H, K, M, N = self.context.shape
         cells = N * M * H / self.delta
         bound: Num = episodes_per_call(H, K, self.epsilon, log(8 * cells), log(4 * K * cells))
         return bound

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,7 @@ class Grouping:
     def __init__(self, F: Survivors, level: int, of: Labels, here: Labels) -> None:
         self.F, self.level, self.of, self.here, self.count = F, level, of, here, len(here)
         self._named: dict[int, int] = {}
+        self._joint: dict[Grouping, Grouping] = {}
 
     @classmethod
     def by(cls, F: Survivors, level: int, labels: Labels) -> Grouping:
@@ -52,6 +53,18 @@ class Grouping:
         used, of = member >= 0, np.full(width, -1, dtype=np.int32)
         of[nodes] = (used.cumsum() - 1)[labels]
         return cls(F, level, of, member[used])
+
+    def joint(self, other: Grouping) -> Grouping:
+        """The groups of factors that are together in both."""
+        if other is self:
+            return self
+        if other not in self._joint:
+            if len(self._joint) >= 8:
+                self._joint.clear()
+            nodes = self.F.nodes(self.level)
+            _, labels = combine([(part.of[nodes], part.count) for part in (self, other)], len(nodes))
+            self._joint[other] = Grouping.by(self.F, self.level, labels)
+        return self._joint[other]
 
     def group(self, f: int) -> int:
         return int(self.of[self.F.factor(f, self.level)])
@@ -164,11 +177,7 @@ class Values(Screened):
         if any(part.grouping is not self.grouping for part in parts):
             if any(type(part.grouping) is not Grouping or part.grouping.level != level for part in parts):
                 return {f: function(*[part[f] for part in parts]) for f in F}
-            nodes = F.nodes(level)
-            _, labels = combine(
-                [(part.grouping.of[nodes], part.grouping.count) for part in parts], len(nodes)
-            )
-            joint = Grouping.by(F, level, labels)
+            joint = reduce(Grouping.joint, [part.grouping for part in parts])
             parts = [part.regrouped(joint, part.grouping.of[joint.here]) for part in parts]
         return Values(
             parts[0].grouping,
