@@ -12,10 +12,10 @@ from lsvee_checked.verification.falsify.hunt import Memory, first_counterexample
 from lsvee_checked.verification.falsify.judging import judge
 from lsvee_checked.verification.falsify.running import Variant
 from lsvee_checked.verification.falsify.storage import Counterexample
-from lsvee_checked.verification.sharpen.bisection import farthest
+from lsvee_checked.verification.sharpen.bisection import farthest, simplest_between
 from lsvee_contracts.exact import Q
 
-_SEARCH_PRECISION, _REPLAY_PRECISION = Q(1, 25), Q(1, 200)
+_SEARCH_PRECISION, _REPLAY_PRECISION = Q(1, 50), Q(1, 200)
 
 
 class Target(NamedTuple):
@@ -76,8 +76,10 @@ class Breaker:
             return None
         return dataclasses.replace(found, why=broken[found.claim], case=case, numbers=target.numbers)
 
-    def _pushed(self, found: Counterexample, value: Q, sound: Q) -> tuple[Q, Counterexample]:
-        """As near to `sound` as this one case reaches. A replay costs far less than a search."""
+    def _reach(self, value: Q, sound: Q) -> tuple[Q, Counterexample]:
+        """Shrink the case that breaks `value`, and replay it as near to `sound` as it still breaks."""
+        found = self._search(value, shrink=True) or self._found[value]
+        assert found is not None
         value = farthest(lambda v: bool(self._again(found, v)), value, sound, _REPLAY_PRECISION)
         return value, self._again(found, value) or found
 
@@ -90,9 +92,11 @@ class Breaker:
             unbroken = rung
         else:
             return None
-        value = farthest(self.breaks, rung, unbroken, _SEARCH_PRECISION)
-        shrunk = self._search(value, shrink=True) or self._found[value]
-        assert shrunk is not None
-        value, found = self._pushed(shrunk, value, sound)
+        value, found = self._reach(rung, sound)
+        gap = value * _SEARCH_PRECISION * (1 if sound > value else -1)
+        beside = simplest_between(*sorted((value + gap / 2, value + gap)))
+        if (sound - beside) * gap > 0 and self.breaks(beside):  # or else bisection would only repeat that
+            limit = unbroken if (unbroken - beside) * gap > 0 else sound
+            value, found = self._reach(farthest(self.breaks, beside, limit, _SEARCH_PRECISION), sound)
         beyond = [v for v, case in self._found.items() if case is None and (v - value) * (sound - value) > 0]
         return Broken(value, found, min([sound, *beyond], key=lambda v: abs(v - value)))
