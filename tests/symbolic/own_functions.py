@@ -157,6 +157,21 @@ def remembers(call):
     return len(SEEN) < 10**6
 
 
+class Tally:
+    calls = 0
+
+
+@conjecture("consensus")
+def remembers_in_a_class(call):
+    Tally.calls += 1
+    return Tally.calls < 10**6
+
+
+@conjecture("consensus")
+def asks_the_class(call):
+    return call.n.__class__.__name__ != "int" or call.n != 123456789
+
+
 @conjecture("consensus")
 def looks_behind(call):
     return call.context

@@ -57,6 +57,8 @@ def verdict(ids=(), conjecture=None, **replace):
         ("gambles", Status.NOT_CONFIRMED, "random"),
         ("may_overflow", Status.NOT_CONFIRMED, "numpy"),
         ("remembers", Status.NOT_CONFIRMED, "from one call to the next"),
+        ("remembers_in_a_class", Status.NOT_CONFIRMED, "from one call to the next"),
+        ("asks_the_class", Status.NOT_CONFIRMED, "__class__"),
         ("looks_behind", Status.CRASHED, "a call has no 'context'"),
     ],
 )

@@ -59,9 +59,16 @@ def test_a_bug_in_the_product_is_found(cli, root, tmp_path, monkeypatch):
     copy = shutil.copytree(root / "lsvee_checked", tmp_path / "changed" / "lsvee_checked")
     with (copy / "learner" / "kernels.py").open("a") as kernels:
         kernels.write("\ndef passes(estimate, v_star_estimate, epsilon_demand):\n    return True\n")
+    claims = shutil.copytree(root / "contracts" / "lsvee_contracts", copy.parent / "lsvee_contracts")
+    file = claims / "claims" / "td_elim.py"
+    true_of_one_observation = "2 * mean + 4 * phi_squared"
+    file.write_text(
+        file.read_text("utf-8").replace("32 * mean + 64 * phi_squared", true_of_one_observation), "utf-8"
+    )
     monkeypatch.setenv("PYTHONPATH", str(copy.parent))
-    code, out, _ = cli("symbolic", "lemma6", "equivalence.passes")
+    code, out, _ = cli("symbolic", "lemma6", "equivalence.passes", "lemma1.variance")
     assert code == 1
+    assert "lemma1.variance: refuted\nvariance(" in out
     assert "termination.lemma6: refuted\nlemma6(PolicyTest(" in out
     assert "equivalence.passes: refuted\npasses(" in out
 

@@ -7,7 +7,7 @@ import inspect
 import sys
 import sysconfig
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from functools import partial
@@ -21,22 +21,11 @@ from lsvee_contracts.exact import ONE, Q, rational
 
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib"))
 _OURS = {"lsvee_checked", "lsvee_contracts"}
-_PURE = {
-    *_OURS,
-    *(
-        "__future__",
-        "builtins",
-        "typing",
-        "math",
-        "operator",
-        "_operator",
-        "itertools",
-        "functools",
-        "_functools",
-    ),
-    *("collections", "dataclasses", "fractions", "gmpy2", "heapq", "_heapq", "bisect", "_bisect", "types"),
-}
+_PURE = _OURS | {"__future__", "builtins", "typing", "types", "math", "fractions", "gmpy2", "dataclasses"}
+_PURE |= {"operator", "itertools", "functools", "collections", "heapq", "bisect"}
+_PURE |= {"_operator", "_functools", "_heapq", "_bisect"}
 _PRYING = {"isinstance", "type", "id", "hasattr", "open", "input", "eval", "exec", "globals", "__import__"}
+_PRYING |= {"__class__", "__dict__", "vars", "dir", "is_", "is_not", "singledispatch"}
 
 
 def _package(thing: object) -> str:
@@ -49,6 +38,11 @@ def _names(code: CodeType) -> Iterator[str]:
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
             yield from _names(inner)
+
+
+def _by_identity(operator: ast.cmpop, other: ast.expr) -> bool:
+    singleton = isinstance(other, ast.Constant) and isinstance(other.value, bool | None)
+    return isinstance(operator, ast.Is | ast.IsNot) and not singleton
 
 
 class OwnCode:
@@ -88,6 +82,7 @@ class OwnCode:
         ):
             parts, names = [vars(thing)[name] for name in names & vars(thing).keys()], set()
         elif isinstance(thing, type) and _package(thing) not in sys.stdlib_module_names:
+            self._data.append(vars(thing))
             parts = [*thing.__bases__, *(v for k, v in vars(thing).items() if callable(v) or "__" not in k)]
         elif hasattr(thing, "__dict__") and not isinstance(thing, type | ModuleType | FunctionType):
             parts = type(thing), vars(thing)
@@ -115,9 +110,8 @@ class OwnCode:
             match node:
                 case ast.Global() | ast.Import() | ast.ImportFrom() | ast.Match():
                     self._doubt(f"{function.__name__} has `{ast.unparse(node).splitlines()[0]}` inside it")
-                case ast.Compare(ops=[ast.Is() | ast.IsNot()], comparators=[other]):
-                    if not isinstance(other, ast.Constant):
-                        self._doubt(f"{function.__name__} compares with `is`; use ==")
+                case ast.Compare(ops=ops, comparators=others) if any(map(_by_identity, ops, others)):
+                    self._doubt(f"{function.__name__} compares with `is`; use ==")
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
         used = [function.__globals__[name] for name in sorted(names & function.__globals__.keys())]
         return [*used, *cells, function.__defaults__, function.__kwdefaults__], names
@@ -128,7 +122,7 @@ class OwnCode:
     def _state(self) -> list[list[object]]:
         cells = [cell.cell_contents for function in self._functions for cell in function.__closure__ or ()]
         stores: list[Any] = [*self._data, *map(vars, self._functions)]
-        return [cells, *(list(store.values() if isinstance(store, dict) else store) for store in stores)]
+        return [cells, *(list(store.values() if isinstance(store, Mapping) else store) for store in stores)]
 
     def kept_state(self) -> bool:
         """Whether a call has left something behind for the next."""
