@@ -63,7 +63,7 @@ class Audit:
 
     @property
     def failures(self) -> int:
-        """The runs that returned no ε-optimal policy."""
+        """The runs that returned no ε-optimal policy, nor one within a wider gap that they certified."""
         return self.rates[GUARANTEE].failures
 
     @property
@@ -97,7 +97,7 @@ class Audit:
                 return known._replace(upper_bound=None, verdict="unchecked" if blind else "never arose")
             return known if upper <= allotted else known._replace(verdict="too few runs")
 
-        bad = [record.seed for record in self.records if not record.epsilon_optimal]
+        bad = [r.seed for r in self.records if not (r.epsilon_optimal or r.within_certificate)]
         return {
             GUARANTEE: rate(delta, bad, len(bad), True, False),
             ANY_EVENT: rate(
@@ -184,7 +184,8 @@ class Audit:
         }
 
     def __repr__(self) -> str:
-        return f"<Audit {self.heading}: {self.failures:,} of {self.runs:,} runs not ε-optimal>"
+        what = "outside their certified gap" if self.options.misspecification else "not ε-optimal"
+        return f"<Audit {self.heading}: {self.failures:,} of {self.runs:,} runs {what}>"
 
 
 def _require_an_end(record: Record) -> None:

@@ -61,6 +61,8 @@ class Record:
     """The replaced subroutines that this run never called."""
     strict_failure: str | None = None
     """Under `strict`, the first claim that was excused or unchecked."""
+    within_certificate: bool | None = None
+    """Whether V* − V(π) ≤ U − Lo. Where a misspecification keeps that gap above ε, it is the promise."""
 
     @property
     def complete(self) -> bool:
@@ -106,7 +108,15 @@ def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) 
         allotted=" ".join(f"{id}={tally.allotted}" for id, tally in events.items() if tally.allotted),
         uncalled=" ".join(result.uncalled),
         strict_failure=str(failure) if failure and failure.verdict != "violated" else None,
+        within_certificate=_within_certificate(result),
     )
+
+
+def _within_certificate(result: Result) -> bool | None:
+    if result.certificate is None or result.optimal_value is None or result.policy_value is None:
+        return None
+    lower, upper = result.certificate
+    return result.optimal_value - result.policy_value <= upper - lower
 
 
 def _cell(value: object) -> object:

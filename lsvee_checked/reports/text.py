@@ -108,9 +108,11 @@ def survival(result: Result) -> str:
 def facts(result: Result) -> list[tuple[str, str]]:
     """The figures of a run, as labelled lines."""
     options = result.options
+    zeta = f" ζ = {options.misspecification}," * bool(options.misspecification)
+    accuracy = f"ε = {options.epsilon}, δ = {options.delta},{zeta}"
     lines = [
         ("problem", f"{result.problem}: {sizes(result.shape)}"),
-        ("schedule", f"{options.schedule}, ε = {options.epsilon}, δ = {options.delta}, seed {options.seed}"),
+        ("schedule", f"{options.schedule}, {accuracy} seed {options.seed}"),
     ]
     if result.regressor is not None:
         lines.append(("policy", f"greedy in {clip(result.regressor, 60)!r}; {survival(result)}"))

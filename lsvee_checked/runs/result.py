@@ -247,9 +247,11 @@ class Refuted(AssumptionError):
             if result.survivor_count
             else "no regressor is left"
         )
+        what = f"the data refute the class: after {result.episodes:,} episodes, {seen}."
+        luck = f"this was bad luck, of probability at most δ = {result.options.delta}"
+        if result.optimal_value is not None and result.guarantee_void == ("assumption.unrefuted",):
+            other = ", or the environment does not follow its model" * result.stepped
+            return f"{what}\nBy the model the class is right, so {luck}{other}.\nTry another seed."
         meant = f"none is within {zeta} of Q*" if zeta else "Q* is not in it"
-        return (
-            f"the data refute the class: after {result.episodes:,} episodes, {seen}.\n"
-            f"Either {meant}, or this was bad luck, of probability at most δ = {result.options.delta}.\n"
-            "Widen the class, or allow for its error with --misspecification."
-        )
+        advice = "Widen the class, or allow for its error with --misspecification."
+        return f"{what}\nEither {meant}, or {luck}.\n{advice}"

@@ -49,10 +49,18 @@ def test_a_policy_that_earns_more_than_the_class_allows_refutes_it():
         )
 
 
+def test_a_refutation_does_not_blame_a_class_that_the_model_vouches_for():
+    never_pays = lsvee.stepped(
+        lsvee.as_gymnasium(bandit([coin("1/1000")])), model=bandit([coin("1/2")]), label=lambda h, x: "x"
+    )
+    with pytest.raises(lsvee.Refuted, match=r"bad luck.*or the environment does not follow its model"):
+        lsvee.run(never_pays, schedule="betting")
+
+
 def test_a_refuted_class_exits_3(cli):
     lsvee.save_problem(bandit([coin("1/2")], hopeful=[1]), "hopeful.json")
     code, out, err = cli("run", "hopeful.json", "--schedule", "betting", "--force", "--json")
-    assert code == 3 and "the data refute the class" in err
+    assert code == 3 and "the data refute the class" in err and "Widen the class" in err
     assert (json.loads(out)["refuted"], json.loads(out)["regressor"]) == (True, None)
 
 
@@ -78,6 +86,14 @@ def test_a_gap_that_cannot_close_is_reported(cli):
     lsvee.save_problem(bandit(["1/2"]), "half.json")
     code, out, _ = cli("run", "half.json", "--schedule", "betting", "--misspecification", "0.3")
     assert code == 0 and "The certificate did not close to ε: the gap that it shows is 0.3" in out
+    assert "ζ = 3/10" in out
+
+
+def test_an_audit_holds_a_policy_to_the_wider_gap_that_was_certified():
+    arms = bandit(["3/10", "3/5"], level=["9/20", "9/20"])
+    report = audit(arms, 3, schedule="betting", misspecification="2/5")
+    assert [record.epsilon_optimal for record in report.records] == [False] * 3
+    assert (report.failures, report.verdict) == (0, "undecided")
 
 
 @pytest.fixture(scope="module")

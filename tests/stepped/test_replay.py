@@ -133,10 +133,12 @@ def test_the_horizon_cuts_a_longer_episode_and_a_time_limit_there_is_no_news(cor
         assert (total, paths()) == (0, [(1, 1)])
 
 
-def test_rounding_in_float32_is_not_a_broken_assumption(corridor, by_level):
-    third = float(np.float32(1 / 3))
-    result = solve(corridor([(0, third)] * 3), {"true": by_level((0, 3 * third), (0, 2 * third), (0, third))})
-    assert 3 * third > 1 == result.certificate[1]
+@pytest.mark.parametrize("third", [float(np.float32(1 / 3)), np.float16(0.3335)])
+def test_rounding_in_a_narrow_float_is_not_a_broken_assumption(corridor, by_level, third):
+    true = by_level(*(np.array([0, n * third], type(third)) for n in (3, 2, 1)))
+    with pytest.warns(lsvee.Notice, match="is taken as 0 or 1"):
+        result = solve(corridor([(0, third)] * 3), {"true": true})
+    assert 3 * float(third) > 1 == result.certificate[1]
     assert not result.findings
 
 
@@ -144,6 +146,7 @@ def test_rounding_in_float32_is_not_a_broken_assumption(corridor, by_level):
     ("rewards", "row", "message"),
     [
         ([(0, -0.5)] * 3, (0, 1), "a step earned -0.5"),
+        ([(0, 0.3335)] * 3, (0, 1), r"the actions \[1, 1, 1\] earned 1.0005"),
         ([(0, 0.5)] * 3, (0, 1), r"the actions \[1, 1, 1\] earned 1.5"),
         ([(0, 0)] * 3, (0, 1.01), "regressor 'f' predicts 1.01 after 0 steps"),
         ([(0, 0)] * 3, (-0.01, 1), "regressor 'f' predicts -0.01"),

@@ -182,7 +182,7 @@ class _Trial:
         self.began[s] += 1
         for h in range(self.H):
             a = ways[h][s] if h < len(ways) and s in ways[h] else self.random.randrange(len(self.actions))
-            where = f"action {self.actions[a]} in state {s}, after {h} steps,"
+            where = f"action {self.actions[a]} in state {s} of level {h + 1}"
             observation, reward, over, truncated, _ = step(self.env, self.actions[a])
             (action, *_), (state, inner_reward, inner_over, *_) = self.one_call("step")
             self.steps += 1
@@ -216,9 +216,9 @@ class _Trial:
         s, key = int(state), _key(observation)
         self.renamed |= bool(key != s)
         if h < self.H and (other := self.showing.setdefault((h, key), s)) != s:
-            raise _Departure(f"a wrapper shows states {other} and {s} alike, after {h} steps")
+            raise _Departure(f"a wrapper shows states {other} and {s} of level {h + 1} alike")
         if h < self.H and self.shown.setdefault((h, s), key) != key:
-            raise _Departure(f"a wrapper shows state {s} in more than one way, after {h} steps")
+            raise _Departure(f"a wrapper shows state {s} of level {h + 1} in more than one way")
         return s
 
     @staticmethod

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsvee_checked.environments.factors import Decoded, Factor
-from lsvee_checked.environments.rounding import clipped
+from lsvee_checked.environments.rounding import allowance, clipped, notify
 from lsvee_checked.environments.stepped.interface import (
     Regressor,
     as_float,
@@ -33,9 +33,6 @@ from lsvee_contracts.exact import ONE, ZERO, Q, rational
 from lsvee_contracts.protocol import Path, Policy, Row
 from lsvee_contracts.regressors import Regressors
 from lsvee_contracts.units import UNCHANGED, Units
-
-ROUNDING = Q(1, 10**6)
-"""How far outside [0, 1] a float may stray and be taken as the end: a few roundings in float32."""
 
 MAX_VALUES = 2_000_000
 MAX_OUTCOMES = 200_000
@@ -73,10 +70,6 @@ def regressor_class(names: Sequence[str]) -> Regressors:
     return Regressors(names, lambda x: cast(Sequence[Row], x), remember=0, level=attrgetter("h"))
 
 
-def _strays(value: Q) -> bool:
-    return not -ROUNDING <= value <= 1 + ROUNDING
-
-
 class PredictedView:
     """A sight is a copy of the observation, or None once the episode is over and every value is 0."""
 
@@ -87,6 +80,9 @@ class PredictedView:
         self._H, self._K, self._units = H, K, units
         self._reward = lru_cache(4096)(self._exact_reward)
         self._row = lru_cache(4096)(self._exact_row)
+        self._types: set[type] = {np.float32}
+        """Of the rewards and predictions so far. A Python float may have been a float32 once."""
+        self._noticed = False
 
     def see(self, h: int, observation: Any) -> NDArray[Any] | None:
         return None if observation is None else np.array(observation)
@@ -95,7 +91,7 @@ class PredictedView:
         values = self._values(None, h, sights)
         for index in (values.argmin(), values.argmax()):
             value = self._units.convert(rational(values.flat[index]), self._H - h)
-            if _strays(value):
+            if self._strays(value):
                 who = self._who(h, int(np.unravel_index(index, values.shape)[1]))
                 what = f"{who} predicts {values.flat[index]} after {h} steps"
                 raise self._unbounded(what, value)
@@ -108,11 +104,12 @@ class PredictedView:
         return lambda h, sights: self._values(own[h], h, sights)[:, 0].argmax(axis=1).tolist()
 
     def reward(self, sight: object, action: int, reward: Any) -> Q:
-        return self._reward(float(as_float(reward)))
+        self._types.add(type(number := as_float(reward)))
+        return self._reward(float(number))
 
     def total(self, steps: Steps) -> Q:
         earned = sum([reward for _, _, reward in steps], ZERO)
-        if earned > ONE and _strays(earned):
+        if self._strays(earned):
             path = [a for _, a, _ in steps]
             raw = earned * self._units.scale - self._H * self._units.shift
             raise self._unbounded(f"the actions {path} earned {float(raw)} in one episode", earned)
@@ -160,7 +157,21 @@ class PredictedView:
     def _evaluate(self, h: int, i: int, batch: NDArray[Any]) -> NDArray[Any]:
         functions, name = self._functions, self._level(h)[i]
         returned = functions[h][name](batch) if isinstance(functions, list) else functions[name](h, batch)
-        return evaluate(self._who(h, i), returned, h, len(batch), self._K)
+        values = evaluate(self._who(h, i), returned, h, len(batch), self._K)
+        self._types.add(values.dtype.type)
+        return values
+
+    def _strays(self, value: Q) -> bool:
+        """Whether `value` is further outside [0, 1] than rounding explains."""
+        if ZERO <= value <= ONE:
+            return False
+        slack = allowance(self._types, self._H)
+        if not -slack <= value <= 1 + slack:
+            return True
+        if not self._noticed:
+            self._noticed = True
+            notify("a reward, return or prediction within {} outside [0, 1] is taken as 0 or 1", slack, [])
+        return False
 
     def _exact_row(self, h: int, values: bytes) -> Row:
         row = [Q(repr(value)) for value in memoryview(values).cast("d")]
@@ -168,7 +179,7 @@ class PredictedView:
 
     def _exact_reward(self, reward: float) -> Q:
         earned = self._units.convert(read_number(reward, "the environment's reward"))
-        if _strays(earned):
+        if self._strays(earned):
             raise self._unbounded(f"a step earned {reward}", earned)
         return clipped(earned)
 
