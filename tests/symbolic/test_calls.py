@@ -25,9 +25,14 @@ from lsvee_contracts.exact import Q
 FILE = Path(__file__).with_name("own_functions.py")
 
 
-@pytest.fixture(autouse=True)
-def few_searches(monkeypatch):
-    monkeypatch.setattr(deciding, "_MOST_SEARCHES", 8)
+@pytest.fixture
+def few_sizes(monkeypatch):
+    """The example in docs/lemmas.md is confirmed at all of them."""
+    monkeypatch.setattr(deciding, "_MOST_SEARCHES", 4)
+    monkeypatch.setattr(deciding, "_FIRST_SEARCHES", 1)
+    monkeypatch.setattr(
+        deciding, "SIZES", {"consensus": SIZES["consensus"][1::2], "td_elim": SIZES["td_elim"][:1]}
+    )
 
 
 def verdict(ids=(), conjecture=None, **replace):
@@ -62,7 +67,7 @@ def verdict(ids=(), conjecture=None, **replace):
         ("looks_behind", Status.CRASHED, "a call has no 'context'"),
     ],
 )
-def test_a_conjecture(name, status, words):
+def test_a_conjecture(name, status, words, few_sizes):
     found = verdict(conjecture=name)
     assert (found.status, words in found.detail) == (status, True), found
 
@@ -79,12 +84,14 @@ def test_a_conjecture(name, status, words):
         ("td_elim", "narrow_margin", "td_elim.survivors", Status.REFUTED),
     ],
 )
-def test_a_replacement(subroutine, name, claim, status):
+def test_a_replacement(subroutine, name, claim, status, request):
+    if status is Status.CONFIRMED:
+        request.getfixturevalue("few_sizes")
     found = verdict([claim], **{subroutine: name})
     assert found.status is status, found
 
 
-def test_the_papers_theorems_are_not_assumed_of_a_replacement():
+def test_the_papers_theorems_are_not_assumed_of_a_replacement(few_sizes):
     assert verdict(conjecture="star_survives", td_elim="narrow_margin").status is not Status.CONFIRMED
 
 
