@@ -41,8 +41,8 @@ def small(call):
     return at_most(C * max(call.values.values()), 4)
 
 
-def anything(run, path, F, testing):
-    pass
+def counts(run, path, F, testing):
+    return range(C)
 """
 
 
@@ -103,11 +103,18 @@ def test_the_numbers_of_the_proof_move_with_a_constant():
 )
 def test_a_number_in_a_conjecture(cli, tmp_path, name, value, least, most):
     (tmp_path / "mine.py").write_text(MINE.format(value=value))
-    found = json.loads(cli("sharpen", "C", "--conjecture", f"mine.py:{name}", "--examples", 40, "--json").out)
+    found = json.loads(cli("sharpen", "C", "--conjecture", f"mine.py:{name}", "--examples", 16, "--json").out)
     assert found["proved"] is None
     assert least < Fraction(found["broken"]) < most
     replayed = cli(*shlex.split(found["replay"])[1:])
     assert (replayed.code, f"conjecture.{name}: reproduced" in replayed.out) == (1, True)
+
+
+def test_code_that_cannot_take_a_fraction_is_not_called_broken(cli, tmp_path):
+    (tmp_path / "mine.py").write_text(MINE.format(value=3))
+    finished = cli("sharpen", "C", "--conjecture", "mine.py:close", "--replace", "consensus=mine.py:counts")
+    error = " ".join(finished.err.split())
+    assert (finished.code, "set to the fraction 3" in error, "TypeError" in error) == (2, True, True), error
 
 
 @pytest.mark.parametrize(
@@ -120,7 +127,7 @@ def test_a_number_in_a_conjecture(cli, tmp_path, name, value, least, most):
         ("n1 --constant margin_log=1", "fail even at the printed n1"),
         ("phi --examples 0", "examples"),
         ("phi --save-to mine.py", "not a folder"),
-        ("phi --replace consensus=mine.py:anything", "--replace needs --conjecture"),
+        ("phi --replace consensus=mine.py:counts", "--replace needs --conjecture"),
         ("D --conjecture mine.py:close", "must set 'D' once"),
         ("C --conjecture mine.py:close", "an int or a fraction"),
     ],

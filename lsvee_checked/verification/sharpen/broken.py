@@ -6,10 +6,11 @@ import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from lsvee_checked.errors import UsageError
 from lsvee_checked.learner import Subroutine
 from lsvee_checked.monitor.conjectures import conjecture_of
 from lsvee_checked.verification.falsify.hunt import Memory, first_counterexample
-from lsvee_checked.verification.falsify.judging import judge
+from lsvee_checked.verification.falsify.judging import CRASH, judge
 from lsvee_checked.verification.falsify.running import Variant
 from lsvee_checked.verification.falsify.storage import Counterexample
 from lsvee_checked.verification.sharpen.bisection import farthest, simplest_between
@@ -59,11 +60,16 @@ class Breaker:
             memory=self._memory,
             shrink=shrink,
         )
+        if found and found.claim == CRASH:
+            raise UsageError(found.why.splitlines()[0])
         return found and dataclasses.replace(found, numbers=target.numbers)
 
     def breaks(self, value: Q) -> bool:
         if value not in self._found:
-            self._found[value] = self._search(value, shrink=False)
+            try:
+                self._found[value] = self._search(value, shrink=False)
+            except UsageError as error:
+                raise UsageError(f"with the number set to the fraction {value}: {error}") from None
         return self._found[value] is not None
 
     def _again(self, found: Counterexample, value: Q) -> Counterexample | None:
