@@ -6,6 +6,7 @@ BIN := .venv/bin
 run: .venv/installed
 	$(BIN)/lsvee run examples/two-doors.json
 	$(BIN)/lsvee run lock:H=10,K=4,N=256
+	$(BIN)/lsvee run product-lock:H=100,K=4 --schedule tight
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto

@@ -115,8 +115,10 @@ class Context:
     def risks(self, at: PathTruth, members: Members) -> Values:
         """V*(p) − V^{f*}(p, π_f): the cost of one step by π_f."""
         if (found := members.known.get((at, "risks"))) is None:
-            regrets = [tuple(at.v_star - q for q in row) for row in at.q_star]
-            found = members.known[at, "risks"] = self._along_policy(at, members, regrets)
+            earned = self._along_policy(at, members, at.q_star)
+            found = members.known[at, "risks"] = Values(
+                earned.grouping, lambda g: at.v_star - earned.exact(g), lambda: at.v_star - earned.floats
+            )
         return found
 
     def bellman_errors(self, at: PathTruth, members: Members) -> Values:
