@@ -26,7 +26,7 @@ Seed = Annotated[
     int, typer.Option(help="The same seed gives the same output. Several runs count up from it.")
 ]
 ScheduleName = Annotated[
-    str, typer.Option("--schedule", metavar="paper|tight|adaptive|betting", help="Which sample sizes.")
+    str, typer.Option("--schedule", metavar="paper|tight|adaptive|betting", help="Which algorithm and sizes.")
 ]
 SampleScale = Annotated[
     str, typer.Option(metavar="NUMBER", help="Shrink every sample by this factor. Voids the guarantee.")

@@ -140,3 +140,8 @@ def test_bold_bets_on_a_bound_fail_no_more_often_than_delta_allows(event):
 
     report = audit(problem, 100, schedule="betting", epsilon="1/2", delta="9/10", replace={"strategy": bold})
     assert 3 <= report.rates[event].failures <= 100 * 0.285 and not report.violations
+
+
+def test_explain_gives_the_theorem_and_the_loop_that_share_the_name(cli):
+    out = cli("explain", "betting").out
+    assert "betting_sound" in out and "Requires:" in out

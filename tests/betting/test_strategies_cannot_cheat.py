@@ -192,3 +192,8 @@ def test_a_strategy_that_raises_exits_2(cli, tmp_path):
     (tmp_path / "mine.py").write_text("def mine(position):\n    return position.steps[0]\n")
     code, _, err = cli("run", "lock", "--schedule", "betting", "--replace", "strategy=mine.py:mine")
     assert code == 2 and "IndexError" in err and "mine.py" in err
+
+
+def test_explain_says_that_a_strategy_promises_nothing(cli):
+    code, out, _ = cli("explain", "strategy")
+    assert code == 0 and "Its contract is empty" in out

@@ -70,6 +70,8 @@ def command(
     if as_json:
         print_json({"format": FORMAT, **entry})
     elif "contract" in entry:
+        for result in entry["results"]:
+            _say_result(result)
         for line in entry["contract"]["help"].splitlines():
             say(line)
         say("\n`lsvee explain ID` gives a claim's premises, predicate and evidence.")

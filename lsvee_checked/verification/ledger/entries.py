@@ -88,12 +88,12 @@ def explain(name: str | None = None) -> Entry:
     A subroutine's name gives its `contract`.
     """
     id = _plain(name or "")
+    results = [result_entry(r) for r in RESULTS.values() if name is None or id in (r.id, _plain(r.title))]
     for algorithm in ALGORITHMS.values():
         if subroutine := algorithm.subroutines.get(id.replace("-", "_")):
-            return {"results": [], "claims": [], "items": [], "contract": _contract_entry(subroutine)}
-    results = [r for r in RESULTS.values() if name is None or id in (r.id, _plain(r.title))]
+            return {"results": results, "claims": [], "items": [], "contract": _contract_entry(subroutine)}
     if results:
-        return {"results": [result_entry(result) for result in results], "claims": [], "items": []}
+        return {"results": results, "claims": [], "items": []}
     items = [] if id in CLAIMS else [found for found in evidence.everything() if _plain(found.id) == id]
     if not items and id not in CLAIMS:
         known = {*SUBROUTINES, *RESULTS, *CLAIMS, *(found.id for found in evidence.everything())}
