@@ -38,6 +38,8 @@ class PathTruth:
         self.K = len(truth.problem.actions)
         self.state = states[0][0] if len(states) == 1 else None
         self.v_star: Q = weighted_sum((p for _, p in states), (truth.v_star[s] for s, _ in states))
+        self.identities: dict[object, bool] = {}
+        """Whether each predicate that states an identity has held here, term by term."""
 
     @cached_property
     def emitted(self) -> dict[int, Emitted]:

@@ -110,7 +110,9 @@ class Residuals:
         """Lemma 1's identity, for one group in full and for all by its coefficients."""
         truth, g = self.truth, self.pairs.count - 1
         check = predicate(self.mean.exact(g), self.forecast(g), self.star, truth.cells(truth.ideal))
-        if check.holds and not _identity_by_terms(truth, predicate):
+        if check.holds and predicate not in truth.identities:
+            truth.identities[predicate] = _identity_by_terms(truth, predicate)
+        if check.holds and not truth.identities[predicate]:
             for g in range(self.pairs.count):
                 check = predicate(self.mean.exact(g), self.forecast(g), self.star, truth.cells(truth.ideal))
                 if not check.holds:
@@ -161,7 +163,6 @@ class Residuals:
         return total.sum(1)
 
 
-@lru_cache(4096)
 def _identity_by_terms(truth: PathTruth, predicate: Callable[..., Check]) -> bool:
     """Both sides of Lemma 1 are sums over (x, a) of q(forecast) − q(star), with q a quadratic. So they agree
     for every forecast if each term agrees at two.

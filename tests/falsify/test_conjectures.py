@@ -1,9 +1,13 @@
+import sys
+from fractions import Fraction
 from itertools import count
+from runpy import run_path
+from types import SimpleNamespace
 
 import pytest
 
-from lsvee_checked import UsageError
-from lsvee_checked.verification.falsify import at_most, conjecture, falsify, sqrt
+from lsvee_checked import UsageError, good_event
+from lsvee_checked.verification.falsify import at_most, conjecture, falsify, replay, sqrt
 
 
 def bias(call):
@@ -44,6 +48,53 @@ def test_a_conjecture_about_whole_runs(schedule):
 def test_a_conjecture_that_never_claims_anything_fails():
     item = search(lambda call: None, examples=5)
     assert (item.ok, item.status) == (False, "premises never met")
+
+
+@pytest.mark.parametrize(
+    "false",
+    [
+        lambda call: all(at_most(value, -1) for value in call.values.values()),
+        lambda call: at_most(1, 0) and at_most(0, 1),
+        lambda call: at_most(1, 0) or at_most(2, 0),
+        lambda call: not at_most(0, 1),
+        lambda call: any(at_most(value, -1) for value in call.values.values()),
+        lambda call: (at_most(0, 1), None, [at_most(1, 0)]),
+        lambda call: (at_most(value, -1) for value in call.values.values()),
+        lambda call: False if at_most(0, 1) else None,
+    ],
+)
+def test_a_false_statement_is_refuted_however_its_checks_are_combined(false, unshrunk):
+    assert search(false, examples=5).status == "counterexample"
+
+
+def test_a_conjecture_that_exits_is_no_pass():
+    with pytest.raises(UsageError, match="SystemExit"):
+        search(lambda call: sys.exit(0), examples=5)
+
+
+def test_the_bernstein_lemma_stands_and_its_false_version_falls(root, unshrunk, tmp_path):
+    example = SimpleNamespace(**run_path(str(root / "examples" / "bernstein.py")))
+    mine, lemmas = {"consensus": example.bernstein}, [example.lemma, example.false_lemma]
+    waive = ["consensus.sample", "delta.earned"]
+    true, false = falsify(conjectures=lemmas, replace=mine, waive=waive, examples=20, save_to=tmp_path)
+    assert true.ok
+    assert "though its premises held" in false.detail
+    assert replay(false.data["file"], conjecture=example.false_lemma, replace=mine).status == "reproduced"
+    assert replay(false.data["file"], conjecture=example.lemma, replace=mine).ok
+
+
+@pytest.mark.parametrize("radius", [Fraction(1, 7), Fraction(3)])
+def test_samples_go_to_the_edge_of_a_users_own_event(radius, unshrunk):
+    def within(call, radius):
+        return [at_most(abs(call.sample_means[f] - call.values[f]), radius * call.phi) for f in call.F]
+
+    @good_event("consensus")
+    def near(call):
+        return within(call, radius)
+
+    sharper = search(lambda call: within(call, radius * 99 / 100), "consensus", 12, premises=[near])
+    assert sharper.status == "counterexample"
+    assert search(lambda call: within(call, radius), "consensus", 12, premises=[near]).ok
 
 
 calls = count()

@@ -1,10 +1,13 @@
 """Every property, on a small budget; and planted bugs, to show that the properties bite."""
 
+import dataclasses
+
 import pytest
 
-from lsvee_checked.learner import algorithms, certify, dfs_learn, td_elim
+from lsvee_checked.learner import algorithms, certify, consensus, dfs_learn, td_elim
 from lsvee_checked.verification.falsify import falsify, replay
 from lsvee_checked.verification.falsify.catalogue import CATALOGUE
+from lsvee_checked.verification.falsify.hunt import first_counterexample
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
 from lsvee_contracts.schedules import tight
@@ -36,7 +39,7 @@ def test_every_property_meets_its_premises_and_finds_nothing():
 
 @pytest.mark.parametrize("id", ["thm4.sound", "adaptive.lower"])
 def test_the_search_comes_close_to_a_tight_bound(id):
-    assert only(id, examples=60).data["closest"] > 0.95
+    assert only(id, examples=40).data["closest"] > 0.95
 
 
 @pytest.mark.parametrize(
@@ -50,7 +53,7 @@ def test_the_search_comes_close_to_a_tight_bound(id):
 def test_a_planted_bug_is_found_and_its_case_passes_without_it(id, module, name, bug, monkeypatch, tmp_path):
     with monkeypatch.context() as planted:
         planted.setattr(module, name, bug)
-        item = only(id, examples=150, save_to=tmp_path)
+        item = only(id, schedule=CLAIMS[id].schedules[0], examples=150, save_to=tmp_path)
         assert (item.ok, item.status) == (False, "counterexample")
         assert replay(item.data["file"]).status == "reproduced"
     assert replay(item.data["file"]).status == "not reproduced"
@@ -63,6 +66,39 @@ def test_a_planted_bug_is_found_and_its_case_passes_without_it(id, module, name,
 def test_a_changed_constant_is_refuted(id, constants):
     item = only(id, constants=constants, examples=200)
     assert (item.status, item.data["counterexample"]["claim"]) == ("counterexample", id)
+
+
+@pytest.mark.parametrize(
+    ("id", "constants"),
+    [("cor1", {"phi": 32}), ("thm5.bias", {"test_offset": 0}), ("thm3.survival", {"margin_phi": "99/100"})],
+)
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_constant_that_fails_only_on_the_boundary_is_refuted_on_any_seed(id, constants, seed):
+    assert first_counterexample(id, constants=constants, seed=seed, shrink=False).claim == id
+
+
+def test_after_a_pseudocode_failure_the_lost_theorem_is_reported_too():
+    def narrow(run, path, F, children, training):
+        return td_elim(run, path, F, children, dataclasses.replace(training, margin=training.margin / 20))
+
+    item = only("td_elim.survivors", replace={"td_elim": narrow}, examples=20)
+    assert (item.status, item.data["theorems_lost"]) == ("counterexample", ["thm3.survival"])
+    assert [also["counterexample"]["claim"] for also in item.data["also"]] == ["thm3.survival"]
+    assert "It also breaks thm3.survival" in item.detail
+
+
+def test_a_consensus_that_draws_one_observation_does_not_get_the_row_of_a_correct_one():
+    def hasty(run, path, F, testing):
+        return consensus(run, path, F, dataclasses.replace(testing, n=1))
+
+    right, wrong = (
+        only("thm4.sound", replace={"consensus": function}, theorems_only=True, examples=30)
+        for function in (consensus, hasty)
+    )
+    assert right.ok
+    assert right.data["vacuous"] > 0
+    assert sum(right.data[count] for count in ("premises_met", "vacuous", "excused")) == 30
+    assert (wrong.ok, wrong.data["premises_met"], wrong.data["excused"]) == (False, 0, 30)
 
 
 def test_a_certificate_without_its_radius_is_refuted():

@@ -130,6 +130,7 @@ def test_a_shrunk_example_prints_as_a_table(strategy):
         lambda: strategies.problems(unit=0),
         lambda: strategies.cases("train"),
         lambda: strategies.cases("td_elim", "loose"),
+        lambda: strategies.cases("td_elim", "betting"),
     ],
 )
 def test_bad_arguments_are_refused_at_once(call):

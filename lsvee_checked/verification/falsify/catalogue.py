@@ -104,7 +104,7 @@ _HUNTED = {
         lemma2.excess thm3.survival lemma4 lemma5 thm3.bias thm3.risk""",
     ("paper", "dfs_learn"): """
         environment.sample dfs_learn.steps thm3.pre.alive thm3.pre.range thm3.pre.estimation thm3.pre.bias
-        thm5.bias thm5.calls thm5.episodes""",
+        thm4.pre thm5.bias thm5.calls thm5.episodes""",
     ("paper", "explore_on_demand"): "explore_on_demand.steps lemma6 lemma7 lemma8 lemma9 thm6.iterations",
     ("paper", "lsvee"): "lsvee.steps cor1 thm6.pre thm1.optimal thm1.episodes delta.spent delta.earned",
     ("tight", "td_elim"): "tight.survival tight.error tight.bellman",

@@ -74,7 +74,7 @@ class Choices:
         return bool(self.answers.setdefault(name, self._given.get(name, int(name in self._hints))))
 
     def whole(self, name: str, least: int, most: int, usual: int = 0) -> int:
-        """At random it is at least `usual`, with each doubling as likely as another, and often the `most`."""
+        """At random it is at least `usual`, and each doubling is a little rarer than the last."""
         if name not in self.answers:
             if name in self._given:
                 value = least + int(self._given[name])
@@ -102,7 +102,7 @@ class Choices:
     def _size(self, least: int, most: int, usual: int) -> int:
         if not self._rng or not least < usual < most:
             return least + self._uniform(most - least + 1)
-        return min(most, round(usual * (most / usual) ** self._rng.uniform(0, 1.25)))
+        return round(usual * (most / usual) ** self._rng.random() ** 1.25)
 
     def _number(self, within: Range) -> Q:
         if self._rng and self._rng.random() < 0.3:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -165,6 +164,7 @@ class Hunt:
         if self.folder is not None and os.path.lexists(self.folder) and not Path(self.folder).is_dir():
             raise UsageError(f"cannot save counterexamples in {os.fspath(self.folder)!r}: it is not a folder")
         self._snapshot = Snapshot(self.options.replace)
+        self._drawn: dict[tuple[str, ...], OwnProblems] = {}
         self._isolated = False
         """Whether each case gets a new copy of the replacements."""
 
@@ -260,7 +260,7 @@ class Hunt:
 
     def search(self, group: Group, first_only: bool = False) -> Search:
         options, conjecture = replace(self.options, schedule=group.schedule), group.conjecture
-        problems = self._own.problems if self._own else ()
+        problems = own.problems if (own := self._own(group.schedule)) else ()
         domain = Domain(options, problems, overstepping=group.overstepping, products=True)
 
         def judged(case: Case, theorems_only: bool) -> Verdict:
@@ -296,7 +296,7 @@ class Hunt:
 
     def _smallest(self, group: Group, search: Search, claim: str) -> Example:
         example = shrunk(search, claim)
-        if not self._own:
+        if not (own := self._own(group.schedule)):
             return example
         domain = Domain(
             replace(self.options, schedule=group.schedule),
@@ -309,7 +309,7 @@ class Hunt:
             verdict = search.judge(case, example.theorems_only)
             return example._replace(verdict=verdict) if claim in verdict.broken else None
 
-        return self._own.smallest(breaks) or example
+        return own.smallest(breaks) or example
 
     def counterexample(self, group: Group, claim: str, example: Example) -> Counterexample:
         own = (
@@ -330,10 +330,12 @@ class Hunt:
     def _reference(self, function: Callable[..., Any]) -> str:
         return self.references.get(function) or reference_to(function)
 
-    @cached_property
-    def _own(self) -> OwnProblems | None:
+    def _own(self, schedule: str) -> OwnProblems | None:
         if self.problems is None:
             return None
         from lsvee_checked.verification.falsify.own_problems import OwnProblems  # Hypothesis is slow to load
 
-        return OwnProblems(self.problems, self.options.seed)
+        assumptions = ALGORITHMS[schedule].assumptions
+        if assumptions not in self._drawn:
+            self._drawn[assumptions] = OwnProblems(self.problems, replace(self.options, schedule=schedule))
+        return self._drawn[assumptions]

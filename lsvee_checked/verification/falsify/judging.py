@@ -39,6 +39,8 @@ class Verdict:
     """The claims or the conjecture that the case refutes, each with the reason."""
     fallen: tuple[str, ...] = ()
     """The assumptions, preconditions and good events that were false of their own accord."""
+    own_luck: float = 0
+    """The largest share of its bound that one of the user's good events used."""
     too_long: bool = False
     crash: UsageError | None = None
     needs_a_table: UsageError | None = None
@@ -66,9 +68,11 @@ def judge(
         verdict.crash = error
     result = run.session.result()
     verdict.fallen, verdict.uncalled = _fallen(result), result.uncalled
+    verdict.own_luck = max((result.claims[c.id].share or 0 for c in own if c.share is not None), default=0)
+    named = {c.id for c in own if c.premises is not None}
     for finding in result.findings:
         if finding.verdict == "violated":
-            verdict.broken[finding.claim] = _why(finding, verdict.fallen)
+            verdict.broken[finding.claim] = _why(finding, verdict.fallen, finding.claim in named)
     if verdict.crash and not verdict.fallen:
         verdict.broken.setdefault(CRASH, f"the call did not return: {verdict.crash}")
     for id in (*claims, *([conjecture.id] if conjecture else ())):
@@ -82,11 +86,15 @@ def _in_a_conjecture(error: BaseException) -> bool:
     return any(frame.f_code is Conjecture.check.__code__ for frame in frames)
 
 
-def _why(finding: Finding, fallen: Sequence[str]) -> str:
+def _why(finding: Finding, fallen: Sequence[str], names_premises: bool) -> str:
     if claim := CLAIMS.get(finding.claim):
         return f"{finding}\n{claim.source}: {claim.statement}"
-    but = f" but {', '.join(fallen)}" if fallen else ""
-    return f"{str(finding).removesuffix(': ')}, though every premise{but} held"
+    what, others = str(finding).removesuffix(": "), ", ".join(fallen)
+    if names_premises:
+        return f"{what}, though its premises held" + f". False here, and not among them: {others}" * bool(
+            fallen
+        )
+    return f"{what}, though every premise{f' but {others}' * bool(fallen)} held"
 
 
 def _fallen(result: Result) -> tuple[str, ...]:

@@ -11,10 +11,10 @@ import hypothesis
 from hypothesis import HealthCheck, Phase, configuration
 from hypothesis.strategies import SearchStrategy
 
-from lsvee_checked.errors import LsveeError, UsageError
-from lsvee_checked.runs.checking import require
+from lsvee_checked.errors import AssumptionError, LsveeError, UsageError
+from lsvee_checked.runs.checking import assumptions_of
+from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.falsify.ordering import order_of, reordered
-from lsvee_contracts.assumptions import check_assumptions
 from lsvee_contracts.model import Problem
 from lsvee_contracts.truth import Truth
 
@@ -44,12 +44,12 @@ class _Stop(BaseException):
 class OwnProblems:
     """The search picks among the `problems`, which are drawn once and sorted by size."""
 
-    def __init__(self, strategy: SearchStrategy[Problem], seed: int) -> None:
+    def __init__(self, strategy: SearchStrategy[Problem], options: Options) -> None:
         if not isinstance(strategy, SearchStrategy):
             raise UsageError(
                 f"problems must be a Hypothesis strategy, not {strategy!r:.80}; st.just makes one"
             )
-        self._strategy, self._seed = strategy, seed
+        self._strategy, self._options = strategy, options
         drawn: list[Problem] = []
         self._draw(drawn.append)
         self.problems = sorted(dict.fromkeys(drawn), key=lambda p: (sum(p.shape), len(p.observations)))
@@ -71,14 +71,23 @@ class OwnProblems:
             self._draw(test)
         return found[-1] if found else None
 
+    def _require(self, problem: Problem) -> None:
+        for id, check in assumptions_of(self._options, Truth(problem)).items():
+            if check is not None and not check.holds:
+                advice = " Search it with --schedule betting." * (id == "assumption.deterministic")
+                raise AssumptionError(
+                    f"your problem {problem.name!r:.80} breaks {id}, which the {self._options.schedule} "
+                    f"schedule assumes: {check.witness}.{advice}"
+                )
+
     def _draw(self, use: Callable[[Problem], None]) -> None:
-        @hypothesis.seed(self._seed)
+        @hypothesis.seed(self._options.seed)
         @_SETTINGS
         @hypothesis.given(self._strategy)
         def test(problem: object) -> None:
             if not isinstance(problem, Problem):
                 raise UsageError(f"the strategy must give problems, and gave {problem!r:.80}")
-            require(check_assumptions(Truth(problem)))
+            self._require(problem)
             use(reordered(problem, order_of(problem)))
 
         home = configuration.storage_directory(intent_to_write=False).home_directory

@@ -33,10 +33,10 @@ class Report:
     ) -> Iterator[Item]:
         """One for each of the `rows`: an id, its subject, and the claims that it bears on.
 
-        Counterexamples to claims that have no row here all go in the first row that has none of its own.
+        Counterexamples to claims that have no row here go in the first row that is refuted, or the first.
         """
         subjects = [subject for _, subject, _ in rows]
-        host = next((subject for subject in subjects if subject not in search.found), subjects[0])
+        host = next((subject for subject in subjects if subject in search.found), subjects[0])
         shown = {subject: [one for one in found if one.claim == subject] for subject in subjects}
         shown[host] += [one for one in found if one.claim not in subjects]
         for id, subject, _ in rows:

@@ -153,7 +153,10 @@ class CaseRun:
         problem = self.case.problem
         rows = (len(problem.table[e.observation]) for state in problem.states for e in state.emissions)
         cells = problem.shape.K * sum(rows)
-        return 200 + cells + self.adversary.draws * (10 + cells // (4 * len(problem.states)))
+        learner, draws = self.session._learner, self.adversary.draws
+        if self.case.seed is not None:
+            draws = learner.td_elim_calls + learner.consensus_calls + 10 * learner.iterations
+        return 200 + cells + draws * (10 + cells // (4 * len(problem.states)))
 
 
 def _without_repeats(drawn: list[Counts]) -> tuple[Counts, ...]:

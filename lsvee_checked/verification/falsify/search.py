@@ -12,6 +12,7 @@ from typing import NamedTuple
 from lsvee_checked.errors import UsageError
 from lsvee_checked.verification.falsify.cases import Case, Luck
 from lsvee_checked.verification.falsify.choices import LARGEST, Answers, Choices, Hints, short
+from lsvee_checked.verification.falsify.generate.common import REACHES
 from lsvee_checked.verification.falsify.judging import Verdict
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
@@ -35,6 +36,16 @@ def _niche(case: Case) -> Hashable:
     call, (H, K, _, _) = case.calls[0], case.problem.shape
     inherited = call.tau1 or call.epsilon_test or 0
     return H, min(K, 2), bool(call.phi and inherited > 4 * call.phi), call.n is None
+
+
+def _on_the_edge(choices: Choices, verdict: Verdict) -> Answers | None:
+    """The same case with its luck scaled to where the user's good events end, if they are about linear."""
+    reaches = {name: r for name, r in choices.answers.items() if name in REACHES and r}
+    silent = all(reading.standing == "vacuous" for reading in verdict.readings.values())
+    if silent or not reaches or not 1e-6 < verdict.own_luck < 1e6 or 0.99 < verdict.own_luck <= 1:
+        return None
+    scaled = {name: short(0.999 * float(reach) / verdict.own_luck, 4) for name, reach in reaches.items()}
+    return {**choices.answers, **scaled}
 
 
 class Example(NamedTuple):
@@ -164,8 +175,8 @@ class Search:
                 factor = 0.5
             step *= factor
 
-    def _try(self, choices: Choices, large: bool = False) -> dict[str, float]:
-        """The share of its bound that each subject used."""
+    def _try(self, choices: Choices, large: bool = False, adjusted: bool = False) -> dict[str, float]:
+        """The share of its bound that each subject used, here or with the luck then `adjusted`."""
         if self._done:
             return {}
         case = self.generate(choices, large)
@@ -189,6 +200,9 @@ class Search:
                 niches, niche = self._closest.setdefault(subject, {}), _niche(case)
                 if niche not in niches or share >= niches[niche][0]:
                     niches[niche] = share, choices
+        if not adjusted and not large and (answers := _on_the_edge(choices, verdict)):
+            for subject, share in self._try(Choices(self.rng, answers), adjusted=True).items():
+                shares[subject] = max(share, shares.get(subject, share))
         return shares
 
     def _judged(self, choices: Choices, large: bool, case: Case) -> Verdict:

@@ -40,9 +40,15 @@ class _Drawn(Choices):
 
 
 def problems(
-    *, max_H: int = 3, max_K: int = 3, max_M: int = 2, max_N: int = 4, unit: Numeric = "1/100"
+    *,
+    max_H: int = 3,
+    max_K: int = 3,
+    max_M: int = 2,
+    max_N: int = 4,
+    unit: Numeric = "1/100",
+    stochastic: bool = False,
 ) -> st.SearchStrategy[Problem]:
-    """Bounded, deterministic, reactive and realizable problems.
+    """Bounded, reactive and realizable problems. If `stochastic`, some have random moves and starts.
 
     They have shared and rare observations, states that look alike, random rewards, tied actions, and
     regressors that are copies of f* or differ from it by small multiples of `unit`.
@@ -58,7 +64,9 @@ def problems(
     @st.composite
     def problems(draw: st.DrawFn) -> Problem:
         choose = _Drawn(draw)
-        source = Generated(choose, Limits(Sizes(H, K, M, N, X=2)), False, Wishes((-1, 0, None)))
+        source = Generated(
+            choose, Limits(Sizes(H, K, M, N, X=2)), False, Wishes((-1, 0, None)), stochastic=stochastic
+        )
         return source.problem(thresholds, choose.pick("gap", Q(1, 4), step, Q(0)))
 
     return problems()
@@ -74,6 +82,8 @@ def cases(
     if subroutine not in get_args(Name):
         raise UsageError(f"there are cases of {', '.join(get_args(Name))}, and none of {subroutine!r:.80}")
     domain = Domain(Options.read({"schedule": schedule, "constants": constants or {}}))
+    if domain.options.algorithm.bets and subroutine != "lsvee":
+        raise UsageError(f'{schedule} has no {subroutine}; its cases are whole runs, named "lsvee"')
 
     @st.composite
     def cases(draw: st.DrawFn) -> Case:

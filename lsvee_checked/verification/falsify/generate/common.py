@@ -14,6 +14,8 @@ from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 
 HAIR = Q(1, 10**12)
+REACHES = {f"{experiment} {how}" for experiment in Luck._fields for how in ("reach", "overreach")}
+"""The choices that say how far the samples are tilted."""
 
 
 class Domain(NamedTuple):
@@ -32,7 +34,8 @@ class Domain(NamedTuple):
     def source(self, choose: Choices, limits: Limits, wishes: Wishes) -> Source:
         if self.problems:
             return Given(choose, self.problems, wishes)
-        return Generated(choose, limits, self.large, wishes, self.products)
+        stochastic = "assumption.deterministic" not in self.options.algorithm.assumptions
+        return Generated(choose, limits, self.large, wishes, self.products, stochastic)
 
     def overstep(self, choose: Choices, *premises: str) -> str:
         """Which premise a case may break, if any. There a false claim must be excused, and not violated."""

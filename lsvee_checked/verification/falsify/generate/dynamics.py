@@ -1,8 +1,9 @@
-"""Hidden states, observations and rewards that meet the paper's assumptions by construction."""
+"""Hidden states, observations and rewards that are bounded and reactive by construction."""
 
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import accumulate
 from random import Random
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from lsvee_checked.verification.falsify.choices import Choices
 from lsvee_checked.verification.falsify.generate.sizes import Sizes
 from lsvee_contracts.exact import ONE, ZERO, Q
-from lsvee_contracts.model import Emission, Reward, State
+from lsvee_contracts.model import Emission, Move, Reward, State
 from lsvee_contracts.protocol import Row
 
 
@@ -21,10 +22,15 @@ class Dynamics(NamedTuple):
     q_star: list[Row]
 
 
-def layout(choose: Choices, sizes: Sizes) -> list[State]:
-    """Reachable states with their moves and observations, and no rewards yet."""
+def layout(choose: Choices, sizes: Sizes, stochastic: bool = False) -> list[State]:
+    """Reachable states with their moves and observations, and no rewards yet.
+
+    If `stochastic`, there may be several starts, and a move may slip to the next state of its level.
+    """
     H, K, M, _, X = sizes
-    widths = list(accumulate(range(H - 1), lambda width, _: min(M, width * K), initial=1))
+    starts = choose.pick("starts", 1, M) if stochastic and M > 1 else 1
+    slip = choose.pick("slip", ZERO, Q(1, 2), Q(1, 5), Q(1, 100)) if stochastic and M > 1 else ZERO
+    widths = list(accumulate(range(H - 1), lambda width, _: min(M, width * K), initial=starts))
     looks = choose.pick("looks", "own", "own", "same", "pairs", "overlap", "identical") if M > 1 else "own"
     routes = choose.pick("routes", "cycle", "sink", "reversed", "random") if M > 1 else "cycle"
     chances = choose.pick("chances", "even", "even", "uneven", "uneven", "rare") if X > 1 else "even"
@@ -38,10 +44,30 @@ def layout(choose: Choices, sizes: Sizes) -> list[State]:
                 weights = _weights(chances if looks == "own" else "uneven", X, rng)
             total = sum(weights)
             emissions = tuple(Emission(start + j, Q(w, total), ()) for j, w in enumerate(weights))
-            moves = tuple(((below + target, ONE),) for target in targets[i * K : i * K + K])
+            moves = tuple(_move(below, ahead, target, slip) for target in targets[i * K : i * K + K])
             states.append(State(f"s{len(states)}", level, emissions, moves))
         first_x = start + X
     return states
+
+
+def _move(first: int, width: int, target: int, slip: Q) -> Move:
+    if not slip or width == 1:
+        return ((first + target, ONE),)
+    return tuple(sorted([(first + target, 1 - slip), (first + (target + 1) % width, slip)]))
+
+
+def start_of(states: Sequence[State]) -> Move:
+    """Every state of the first level, with chances in the proportions 1 : 2 : 3 and so on."""
+    count = sum(state.level == 0 for state in states)
+    return tuple((s, Q(2 * (s + 1), count * (count + 1))) for s in range(count))
+
+
+def expected(state: State, values: Sequence[Q]) -> list[Q]:
+    """For each action, the mean of the `values` of the states that it leads to."""
+    return [
+        values[move[0][0]] if len(move) == 1 else sum((p * values[s] for s, p in move), ZERO)
+        for move in state.moves
+    ]
 
 
 def _targets(routes: str, slots: int, width: int, rng: Random) -> list[int]:
@@ -103,22 +129,24 @@ def with_rewards(choose: Choices, states: list[State], K: int, gaps: dict[int, Q
     value, most = [ZERO] * len(states), [ZERO] * len(states)
     means: list[list[Row]] = [[] for _ in states]
 
-    def ahead(s: int, of: list[Q]) -> list[Q]:
-        return [of[move[0][0]] for move in states[s].moves] or [ZERO] * K
+    def ahead(s: int) -> list[Q]:
+        return expected(states[s], value) or [ZERO] * K
 
     for s in reversed(range(len(states))):
-        own, beyond = ahead(s, value), ahead(s, most)
+        own = ahead(s)
+        beyond = [max(most[target] for target, _ in move) for move in states[s].moves] or [ZERO] * K
         for x, p, *_ in states[s].emissions:
             if x not in q_star:
-                futures = zip(*(ahead(other, value) for other in emitters[x]), strict=True)
+                futures = zip(*(ahead(other) for other in emitters[x]), strict=True)
                 q_star[x] = tuple(max(future) + r for future, r in zip(futures, pay(x), strict=True))
             means[s].append(tuple(q - v for q, v in zip(q_star[x], own, strict=True)))
             value[s] += p * max(q_star[x])
             most[s] = max(most[s], *(r + rest for r, rest in zip(means[s][-1], beyond, strict=True)))
 
     # Scaling every reward keeps the problem reactive, and brings the best episode down to 1.
-    scale = 1 / max(ONE, most[0])
-    slack = (1 - scale * most[0]) / len(paying)
+    highest = max(most[s] for s, _ in start_of(states))
+    scale = 1 / max(ONE, highest)
+    slack = (1 - scale * highest) / len(paying)
 
     def paid(state: State, rows: list[Row]) -> State:
         spare = slack if state.level in paying else ZERO

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
+from lsvee_checked.runs.algorithms import ALGORITHMS
 from lsvee_checked.verification.falsify import edges
 from lsvee_checked.verification.falsify.cases import Case, PlannedCall, Request, Tilt
 from lsvee_checked.verification.falsify.choices import Choices, short
@@ -50,11 +51,26 @@ PAPER_LOOP_LIMITS = Limits(
 )
 """Under `paper`, each failed test is followed by n₂(H − 1) calls of DFS-LEARN."""
 
+STAGED_LIMITS = Limits(
+    LIMITS.small,
+    {
+        "H": Sizes(H=12, K=2, M=2, N=4, X=2),
+        "K": Sizes(H=2, K=20, M=3, N=4, X=2),
+        "M": Sizes(H=3, K=3, M=9, N=12, X=1),
+        "N": Sizes(H=2, K=2, M=2, N=300, X=2),
+        "X": Sizes(H=2, K=2, M=2, N=4, X=130),
+        "all": Sizes(H=5, K=5, M=3, N=10, X=3),
+    },
+)
+"""The schedules with a loop of their own go through the problem again in every round."""
+
 _CALLS = 2_000
 """About the most that one failed test should lead to."""
 
 
 def limits_of(schedule: str, loops: bool) -> Limits:
+    if loops and ALGORITHMS[schedule].entry != "lsvee":
+        return STAGED_LIMITS
     return PAPER_LOOP_LIMITS if loops and schedule == "paper" else LIMITS
 
 
@@ -76,7 +92,7 @@ def _setting(
         epsilon, delta = max(epsilon, Q(1, 2)), max(delta, Q(1, 2))
     luck = draw_luck(choose, overstep, "observe", "explore", *["rollout"] * loops)
 
-    if loops and options.schedule not in ("paper", "tight"):  # these stop at errors of the order of ε
+    if loops and options.algorithm.entry != "lsvee":  # these stop at errors of the order of ε
         size = float(epsilon)
         thresholds = Thresholds((size / 4) ** 2, lambda eta: size, size / 16)
     else:

@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple, Protocol
 
 from lsvee_checked.verification.falsify.choices import Choices
-from lsvee_checked.verification.falsify.generate.dynamics import layout, with_rewards
+from lsvee_checked.verification.falsify.generate.dynamics import layout, start_of, with_rewards
 from lsvee_checked.verification.falsify.generate.rivals import FLAWS, Flaw, Painter, Rival, Thresholds
 from lsvee_checked.verification.falsify.generate.sizes import Limits, Sizes, draw_sizes
 from lsvee_checked.verification.falsify.products import MOST_LISTED, as_product, one_for_each_pair
@@ -80,11 +80,17 @@ class Generated:
     """Up to three rivals are chosen in detail. In a large class the rest are a crowd, made at random."""
 
     def __init__(
-        self, choose: Choices, limits: Limits, large: bool, wishes: Wishes, products: bool = False
+        self,
+        choose: Choices,
+        limits: Limits,
+        large: bool,
+        wishes: Wishes,
+        products: bool = False,
+        stochastic: bool = False,
     ) -> None:
         self.choose, self.hidden = choose, wishes.hidden
         sizes = draw_sizes(choose, limits, large, Sizes(1 + wishes.hidden, 1 + wishes.hidden, 1, 1, 1))
-        self.states = layout(choose, sizes)
+        self.states = layout(choose, sizes, stochastic)
         self.focus = _focus(choose, self.states, range(len(self.states)), wishes)
         self.path, self.level = path_to(self.states, self.focus), self.states[self.focus].level
 
@@ -134,6 +140,7 @@ class Generated:
             tuple(f"x{x}" for x in range(len(dynamics.q_star))),
             tuple(STAR if role == STAR else f"f{f}" for f, role in enumerate(self._columns)),
             tuple(zip(*columns, strict=True)),
+            start=start_of(self.states),
         )
         return as_product(table) if self._product else table
 

@@ -9,7 +9,7 @@ from random import Random
 from typing import NamedTuple
 
 from lsvee_checked.verification.falsify.choices import short
-from lsvee_checked.verification.falsify.generate.dynamics import Dynamics
+from lsvee_checked.verification.falsify.generate.dynamics import Dynamics, expected
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import State
 from lsvee_contracts.protocol import Row
@@ -94,7 +94,7 @@ class Painter:
         for s, state in reversed(list(enumerate(self.states))):
             children = [move[0][0] for move in state.moves]
             own = [self.q_star[e.observation] for e in state.emissions]
-            ahead = [drift[child] for child in children] if rival.carried else []
+            ahead = expected(state, drift) if rival.carried else []
             if not homeward.isdisjoint(children):
                 homeward.add(s)
                 detours = [ZERO if child in homeward else -self.hair for child in children]
