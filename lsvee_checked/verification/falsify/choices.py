@@ -102,7 +102,7 @@ class Choices:
     def _size(self, least: int, most: int, usual: int) -> int:
         if not self._rng or not least < usual < most:
             return least + self._uniform(most - least + 1)
-        return round(usual * (most / usual) ** self._rng.random() ** 1.25)
+        return round(usual * math.pow(most / usual, self._rng.random() ** 1.25))
 
     def _number(self, within: Range) -> Q:
         if self._rng and self._rng.random() < 0.3:
