@@ -97,14 +97,19 @@ def test_formulas_are_not_read_as_markup():
         assert "".join(child.content for child in line.children) == formula.replace("`", "")
 
 
-@pytest.mark.parametrize("name", ["README", "ledger", "model", "paper", "lower-bounds"])
+@pytest.mark.parametrize(
+    "name", ["README", "ledger", "model", "paper", "lower-bounds", "trusted-base", "tight", "adaptive"]
+)
 def test_links_and_ids_in_the_notes_lead_somewhere(root, name):
     markdown = (root / "proofs_notes" / f"{name}.md").read_text(encoding="utf-8")
     tokens = [child for line in inlines(markdown) for child in line.children]
-    anchors = [page._anchor(heading) for heading in re.findall(r"^#+ (.*)", markdown, re.MULTILINE)]
-    for link in (token.attrs["href"] for token in tokens if token.type == "link_open"):
-        link = MarkdownIt().normalizeLinkText(link)
-        assert anchors.count(link) == 1 or (root / "proofs_notes" / link).is_file(), link
+    for link in {token.attrs["href"] for token in tokens if token.type == "link_open"}:
+        file, _, anchor = MarkdownIt().normalizeLinkText(link).partition("#")
+        target = root / "proofs_notes" / (file or f"{name}.md")
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert list(map(page._anchor, headings)).count(f"#{anchor}") == 1, link
     known = {*CLAIMS, *RESULTS, *(found.id for found in evidence.everything())}
     cited = {t.content for t in tokens if t.type == "code_inline"}
     files = (".md", ".py", ".v")
