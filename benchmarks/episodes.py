@@ -1,26 +1,30 @@
-"""Episodes under each schedule, beside two baselines, at ε = δ = 0.1 with every contract on.
+"""Episodes under each schedule, beside two rivals, at δ = 0.1 with every contract on.
 
-    python benchmarks/episodes.py
+    python benchmarks/episodes.py [METHOD ...]
 
-Each figure is the median over 20 problems, one run each, and is the same on every machine. Exits 1 if a
-target is missed.
+METHOD keeps only some columns: paper, tight, adaptive, betting, monte-carlo or successive-elimination.
+Each figure is the median over seeded problems, one run each, and is the same on every machine. Exits 1 if a
+target is missed. LOKY_MAX_CPU_COUNT limits the workers.
 """
 
 import math
 import sys
+import time
 from collections import Counter
 from functools import cache
 from statistics import median
 
-import numpy as np
 from joblib import Parallel, delayed
+from rivals import monte_carlo, successive_elimination
 
 import lsvee_checked as lsvee
 from lsvee_checked.environments.catalogue import split_name
+from lsvee_contracts.truth import Truth
 
 EPSILON = DELTA = 0.1
-PROBLEMS = 20
-SCHEDULES = ("paper", "tight", "adaptive")
+PROBLEMS, FEW = 20, 5
+RIVALS = {"monte-carlo": monte_carlo, "successive-elimination": successive_elimination}
+METHODS = ("paper", "tight", "adaptive", "betting", *RIVALS)
 BIG_LOCK, RANDOM = "lock:H=10,K=4,N=256", "random:H=4,K=3,M=3,N=32"
 ROWS = [
     "random:H=3,K=2,M=3,N=32",
@@ -32,43 +36,60 @@ ROWS = [
     *(f"lock:H=4,K=3,N=32,prize={prize}" for prize in ("0.09", "0.099", "0.101", "0.12", "0.2", "0.9")),
     "lock:H=10,K=4,N=256,prize=0.101",
 ]
-runs, failures = Counter(), Counter()
+HORIZONS = {H: f"lock:H={H},K=4,N=256" for H in (2, 4, 6, 7, 8, 10, 15, 20, 30, 40)}
+SIZES = {N: f"lock:H=10,K=4,N={N}" for N in (8, 16, 32, 48, 64, 128, 256, 1024, 4096)}
+DIABOLICAL = "diabolical-lock:H=40"
+STOCHASTIC = [
+    ("diabolical-lock:H=10", EPSILON),
+    (DIABOLICAL, EPSILON),
+    ("frozen-lake:slippery=true,H=30", EPSILON),
+    ("taxi", 0.02),
+]
+runs, failures, refutations = Counter(), Counter(), Counter()
 
 
-def monte_carlo(problem, seed):
-    """Roll out each distinct policy n times, and take the best mean.
-
-    By Hoeffding's inequality, one that is ε worse beats the best with probability at most e^(−nε²) = δ/N.
-    """
-    task = lsvee.counted(problem)
-    regressors, environment = task.regressors(), task.environment(np.random.default_rng(seed))
-    policies = [regressors.policy(f) for f in range(problem.shape.N)]
-    distinct = {tuple(map(policy.act, range(len(problem.observations)))): policy for policy in policies}
-    n = math.ceil(math.log(len(distinct) / DELTA) / EPSILON**2)
-    best = max(distinct.values(), key=lambda policy: environment.rollout(policy, n, 0).total)
-    truth = lsvee.Session(problem).truth
-    return n * len(distinct), truth.v_star[0] - truth.policy_value(best.regressor) <= EPSILON
-
-
-def once(text, method, seed):
-    name, sizes = split_name(text)
+def once(text, method, epsilon, seed):
+    """Episodes; CPU seconds, with building the problem; and whether its policy, if any, is ε-optimal."""
+    start, (name, sizes) = time.process_time(), split_name(text)
     problem = lsvee.builtin(name, **sizes, seed=seed)
-    if method == "Monte Carlo":
-        return monte_carlo(problem, seed)
-    result = lsvee.run(problem, schedule=method, seed=seed)
-    return result.episodes, result.epsilon_optimal
+    if method in RIVALS:
+        episodes, f = RIVALS[method](problem, seed, epsilon, DELTA)
+        truth = Truth(problem)
+        good = truth.optimal_value - truth.policy_value(f) <= epsilon
+    else:
+        try:
+            result = lsvee.run(problem, schedule=method, epsilon=epsilon, delta=DELTA, seed=seed)
+        except lsvee.Refuted as refuted:
+            result = refuted.result
+        episodes, good = result.episodes, result.epsilon_optimal
+    return episodes, time.process_time() - start, good
 
 
 @cache
-def measure(text, method):
-    episodes, good = zip(*Parallel(-1)(delayed(once)(text, method, s) for s in range(PROBLEMS)), strict=True)
-    runs[method] += PROBLEMS
+def measure(text, method, epsilon):
+    slow = method in RIVALS or (method == "betting" and (text not in ROWS or epsilon != EPSILON))
+    problems = FEW if slow else PROBLEMS
+    outcomes = Parallel(-1)(delayed(once)(text, method, epsilon, seed) for seed in range(problems))
+    episodes, seconds, good = zip(*outcomes, strict=True)
+    runs[method] += problems
     failures[method] += good.count(False)
-    return episodes
+    refutations[method] += good.count(None)
+    return episodes, seconds
 
 
-def middle(text, method):
-    return median(measure(text, method))
+def middle(text, method, epsilon=EPSILON):
+    return median(measure(text, method, epsilon)[0])
+
+
+def columns(text, methods, epsilon=EPSILON):
+    return {method: middle(text, method, epsilon) for method in methods}
+
+
+def betting_in_full(text, methods, epsilon=EPSILON):
+    if "betting" not in methods:
+        return {}
+    episodes, seconds = measure(text, "betting", epsilon)
+    return {"betting, most": max(episodes), "betting, CPU s": f"{median(seconds):.1f}"}
 
 
 def uniform(H, K, prize=0.9):
@@ -76,47 +97,70 @@ def uniform(H, K, prize=0.9):
     return math.ceil(math.log(DELTA) / math.log1p(-prize / K**H))
 
 
-def table(header, rows):
-    print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
-    for label, *figures in rows:
-        cells = " | ".join(f"{figure:.1e}".replace("+0", "").replace("+", "") for figure in figures)
-        print(f"| {label} | {cells} |", flush=True)
+def cell(figure):
+    if isinstance(figure, str):
+        return figure
+    return f"{figure:,.0f}" if figure < 1e4 else f"{figure:.1e}".replace("+0", "").replace("+", "")
 
 
-def main():
-    methods = (*SCHEDULES, "Monte Carlo")
+def table(rows):
+    for i, row in enumerate(rows):
+        if not i:
+            print(f"\n| {' | '.join(row)} |\n{'|---' * len(row)}|")
+        print(f"| {' | '.join(map(cell, row.values()))} |", flush=True)
+
+
+def tables(methods):
+    def starting_at(first):
+        return [method for method in METHODS[METHODS.index(first) :] if method in methods]
+
+    few = starting_at("betting")
+    table({"problem": f"`{t}`", **columns(t, methods), **betting_in_full(t, methods)} for t in ROWS)
+    table({"N (H = 10, K = 4)": str(N), **columns(t, starting_at("adaptive"))} for N, t in SIZES.items())
     table(
-        ["problem", *SCHEDULES, "adaptive, most", "Monte Carlo"],
-        (
-            [
-                f"`{t}`",
-                *(middle(t, s) for s in SCHEDULES),
-                max(measure(t, "adaptive")),
-                middle(t, methods[-1]),
-            ]
-            for t in ROWS
-        ),
+        {
+            "problem": f"`{t}`",
+            "ε": str(epsilon),
+            **{m: "–" if m in RIVALS and "diabolical" in t else middle(t, m, epsilon) for m in few},
+            **betting_in_full(t, methods, epsilon),
+        }
+        for t, epsilon in STOCHASTIC
     )
     table(
-        ["H (K = 4, N = 256)", *methods[1:], "uniform"],
-        (
-            [H, *(middle(f"lock:H={H},K=4,N=256", m) for m in methods[1:]), uniform(H, 4)]
-            for H in (2, 4, 6, 7, 8, 10, 15, 20, 30, 40)
-        ),
+        {"problem, at ε = 0.01": f"`{t}`", **columns(t, few, 0.01), **betting_in_full(t, few, 0.01)}
+        for t in ROWS
     )
     table(
-        ["N (H = 10, K = 4)", *methods[2:]],
-        (
-            [N, *(middle(f"lock:H=10,K=4,N={N}", m) for m in methods[2:])]
-            for N in (8, 16, 32, 48, 64, 128, 256, 1024, 4096)
-        ),
+        {"H (K = 4, N = 256)": str(H), **columns(t, starting_at("tight")), "uniform": uniform(H, 4)}
+        for H, t in HORIZONS.items()
     )
-    saving = min(middle(t, "paper") / middle(t, "tight") for t in ROWS if t.startswith("random"))
-    print(f"\nOn random problems, tight takes at least {saving:,.0f} times fewer episodes than paper.")
-    print("Runs not ε-optimal:", ", ".join(f"{m} {failures[m]} of {runs[m]}" for m in methods))
-    met = saving >= 1000 and middle(BIG_LOCK, "adaptive") <= 5e5 and middle(RANDOM, "adaptive") <= 5e6
-    return not (met and all(failures[m] <= DELTA * runs[m] for m in methods))
+
+
+def targets(methods):
+    """Whether each is met, of those that `methods` decide."""
+    yield all(failures[method] + refutations[method] <= DELTA * runs[method] for method in methods)
+    if {"paper", "tight"} <= methods:
+        saving = min(middle(t, "paper") / middle(t, "tight") for t in ROWS if t.startswith("random"))
+        print(f"On random problems, tight takes at least {saving:,.0f} times fewer episodes than paper.")
+        yield saving >= 1000
+    if "adaptive" in methods:
+        yield middle(BIG_LOCK, "adaptive") <= 5e5 and middle(RANDOM, "adaptive") <= 5e6
+    if "betting" in methods:
+        yield all(middle(t, "betting") <= 3000 for t in ROWS)
+        yield middle(DIABOLICAL, "betting") <= 5000
+    if {"betting", "monte-carlo"} <= methods:
+        yield all(middle(t, "betting") < middle(t, "monte-carlo") for t in [*ROWS, *SIZES.values()])
+
+
+def main(chosen):
+    if unknown := set(chosen) - set(METHODS):
+        return f"there is no method {min(unknown)!r}; there are {', '.join(METHODS)}"
+    methods = [method for method in METHODS if method in chosen or not chosen]
+    tables(methods)
+    print("\nRuns not ε-optimal:", ", ".join(f"{m} {failures[m]} of {runs[m]}" for m in methods))
+    print("Runs that refuted a true class:", refutations.total())
+    return not all([*targets(set(methods))])
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))
