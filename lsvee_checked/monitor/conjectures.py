@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -15,7 +15,7 @@ from lsvee_checked.monitor.view import CallView
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import VACUOUS, Check, Claim, Kind, Unknown, worst
 from lsvee_contracts.classes.product import TooManyToList
-from lsvee_contracts.exact import Q
+from lsvee_contracts.exact import Q, Undecided
 from lsvee_contracts.protocol import Stopped
 
 Statement: TypeAlias = Callable[[Facts], Any]
@@ -64,6 +64,11 @@ class Conjecture:
             check = self.check(Facts(view, lacked))
         except (Stopped, TooManyToList) as error:
             raise UsageError(f"{self.id}: {error}") from error
+        except Undecided as error:
+            raise UsageError(
+                f"{self.id} compares two numbers that seem equal but are written differently, as log(4) and "
+                "2 * log(2) are. No precision can settle that: write both sides alike"
+            ) from error
         except Exception:
             if not lacked:
                 raise
@@ -77,15 +82,25 @@ def as_check(answer: object, id: str) -> Check:
     if answer is None:
         return VACUOUS
     if isinstance(answer, bool | np.bool_):
-        return Check(bool(answer))
+        return Check(True) if answer else Check(False, witness="it returned False")
     if isinstance(answer, Check):
         answer.require_exact()
         if isinstance(answer.holds, bool | np.bool_):
             return answer._replace(holds=bool(answer.holds), vacuous=answer.vacuous and bool(answer.holds))
     elif isinstance(answer, Iterable) and not isinstance(answer, str | bytes | Mapping):
-        checks = [as_check(part, id) for part in answer]
+        checks = []
+        for part in _parts(answer):
+            checks.append(check := as_check(part, id))
+            if not check.holds and isinstance(answer, Iterator):
+                break  # so that nothing which it goes on to do can hide this
         return worst([check for check in checks if not check.vacuous] or [VACUOUS])
     raise UsageError(f"{id} must return at_most(…), True, False, None or a list of those, not {answer!r:.80}")
+
+
+def _parts(answer: Iterable[object]) -> Iterator[object]:
+    """What a generator returns counts as much as what it yields."""
+    returned = yield from answer  # type: ignore[func-returns-value]
+    yield returned
 
 
 def conjecture_of(function: object) -> Conjecture:

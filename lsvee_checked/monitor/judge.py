@@ -115,6 +115,9 @@ class Judge:
                     continue
             except (Unknown, Undecided, TooManyToList):
                 self._lacking.add(claim.id)
+            except Exception:  # whoever called may catch it and go on
+                self.skip(Section(section.claims[section.claims.index(claim) :]), view)
+                raise
             if claim.share is not None and check is not None:
                 self.board.allot(claim.id, claim.share * view.delta)
             verdicts.append((claim.id, self.record(claim.id, check, view)))

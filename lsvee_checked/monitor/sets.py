@@ -82,11 +82,11 @@ class Members:
         """`kept`, a subset, and the regressors here that share a pair with it at level h, in one form."""
         stays = self.kept_pairs(kept, h)
         if isinstance(self.F, Listed):
-            return kept.size, int(stays.sum())
+            return f"{kept.size} survivors", f"{int(stays.sum())} survivors"
         pairs = [(layer.here, layer.ahead) for layer in self.F.layers]
         pairs[h] = pairs[h][0][stays], pairs[h][1][stays]
         if isinstance(kept.F, Listed):
-            return kept.size, _count_paths(pairs)
+            return f"{kept.size} survivors", f"{_count_paths(pairs)} survivors"
         for level in range(1, len(pairs)):
             arrives = _reached(pairs[level][0], pairs[level - 1][1])
             pairs[level] = pairs[level][0][arrives], pairs[level][1][arrives]
@@ -100,7 +100,7 @@ class Members:
             if not (np.array_equal(layer.here, here) and np.array_equal(layer.ahead, ahead))
             or not np.array_equal(layer.nodes, np.unique(here))
         ]
-        return {"levels with other pairs": wrong}, {"levels with other pairs": []}
+        return f"a different set at level {wrong[0]}" if wrong else "one set", "one set"
 
     def __repr__(self) -> str:
         return repr(self.F if self.size > MAX_LISTED else tuple(self.F))

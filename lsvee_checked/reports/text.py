@@ -150,7 +150,7 @@ def _premise(result: Result) -> str:
 
 
 def caveats(result: Result) -> list[str]:
-    """Why Theorem 1 does not cover this run, if it does not."""
+    """What the verdict does not cover, such as why Theorem 1 says nothing of this run."""
     options, lines = result.options, []
     if result.refuted:
         lines.append("The data refute the class, so no policy is returned.")
@@ -173,4 +173,9 @@ def caveats(result: Result) -> list[str]:
     replaced = [name for name in options.replace if name != "strategy"]  # no strategy can void the guarantee
     if changed := ", ".join([*replaced, *options.constants]):
         lines.append(f"This is a variant ({changed}). The guarantee is proved for the original only.")
+    if result.uncalled and not result.failure:
+        lines.append(f"Your {', '.join(result.uncalled)} was never called.")
+    own = {id: tally for id, tally in result.claims.items() if id.startswith("conjecture.")}
+    if silent := [id for id, tally in own.items() if label(tally) == "vacuous"]:
+        lines.append(f"{', '.join(silent)} claimed nothing of any call: it returned no check.")
     return lines

@@ -108,8 +108,8 @@ class Result:
 
     @property
     def complete(self) -> bool:
-        """Whether every claim that applied was evaluated."""
-        return bool(self.claims) and not self.unchecked
+        """Whether every claim that applied was evaluated, and every replacement called."""
+        return bool(self.claims) and not self.unchecked and not self.uncalled
 
     @property
     def heading(self) -> str:

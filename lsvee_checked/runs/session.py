@@ -108,7 +108,7 @@ class Session:
         """For each call by the user, whether it was a whole run."""
         if self._monitor:
             self._monitor.assume(assumptions)
-            if chosen.strict and (result := self.result()).failure:
+            if chosen.strict and (result := self._result(finished=False)).failure:
                 raise Violation(result)
 
     def lsvee(self, F: Iterable[int] | None = None) -> Learned:
@@ -182,7 +182,10 @@ class Session:
         return self._learned
 
     def result(self) -> Result:
-        """Everything so far."""
+        """Everything so far. A conjecture that no call has reached is unchecked."""
+        return self._result(finished=True)
+
+    def _result(self, finished: bool) -> Result:
         task, learner, monitor, truth = self.task, self._learner, self._monitor, self.truth
         names, f = learner.regressors.names, self._learned.regressor if self._learned else None
         product, F = learner.regressors.product, (self._learned or learner).survivors
@@ -213,7 +216,7 @@ class Session:
             iterations=counts.iterations,
             calls={"td_elim": counts.td_elim_calls, "consensus": counts.consensus_calls},
             sample_sizes=sample_sizes(self.schedule, self.options),
-            claims=monitor.judge.tallies(finished=self._learned is not None) if monitor else {},
+            claims=monitor.judge.tallies(finished) if monitor else {},
             waived=monitor.judge.only_waived(self.options.waive) if monitor else (),
             findings=tuple(map(self._finding, monitor.judge.board.failures.values())) if monitor else (),
             stopped=self._stopped,
@@ -235,10 +238,10 @@ class Session:
         try:
             yield
         except Breach:
-            raise Violation(self.result()) from None
+            raise Violation(self._result(finished=False)) from None
         finally:
             sys.setrecursionlimit(limit)
-        if self.options.strict and (result := self.result()).failure:
+        if self.options.strict and (result := self._result(self._learned is not None)).failure:
             raise Violation(result)
         if self._monitor and not whole_run:
             board = self._monitor.judge.board

@@ -1,5 +1,6 @@
 """A false statement, or a bug that changes a result, never ends in a clean verdict."""
 
+import contextlib
 import functools
 import json
 import shlex
@@ -28,6 +29,7 @@ SWAPPED = bandit([0, 1], swapped=[1, 0], true=[0, 1])
 def _expressions(children):
     pairs = st.tuples(children, children)
     forms = "({} and {})", "({} or {})", "all([{}, {}])", "any(c for c in ({}, {}))", "({} if {} else C(0))"
+    forms += "({} == {})", "({} != {})", "({} in [{}])"
     binary = st.builds(lambda form, pair: form.format(*pair), st.sampled_from(forms), pairs)
     return binary | children.map("(not {})".format)
 
@@ -369,3 +371,56 @@ def test_a_waiver_covers_only_the_replacement_and_only_the_pseudocode():
 def test_no_replay_command_is_printed_for_code_that_it_could_not_find():
     agrees = functools.partial(lambda yes, *arguments: (yes, learner.consensus(*arguments)[1]), True)
     assert result_of(RANDOM, replace={"consensus": agrees}).replay.startswith("# in Python")
+
+
+def _returns_false(call):
+    yield True
+    return at_most(call.phi, 0)
+
+
+def _false_and_then_a_tie(call):
+    yield False
+    yield at_most(lsvee.log(4), 2 * lsvee.log(2))
+
+
+@pytest.mark.parametrize("statement", [_returns_false, _false_and_then_a_tie])
+def test_nothing_that_a_generator_says_is_lost(statement):
+    with pytest.raises(lsvee.Violation):
+        lsvee.run(RANDOM, conjectures=[lsvee.conjecture("consensus")(statement)])
+
+
+def test_a_tie_that_cannot_be_settled_is_refused():
+    tie = lsvee.conjecture("consensus")(lambda call: lsvee.log(4) < 2 * lsvee.log(2))
+    with pytest.raises(lsvee.UsageError, match="written differently"):
+        lsvee.run(RANDOM, conjectures=[tie])
+
+
+def test_numpy_cannot_take_a_large_product_for_one_object():
+    absent = lsvee.conjecture("td_elim")(lambda call: not np.isin(call.f_star, call.survivors))
+    with pytest.raises(lsvee.UsageError, match="product"):
+        lsvee.run(lsvee.builtin("product-lock", H=12, K=4), schedule="tight", conjectures=[absent])
+
+
+@pytest.mark.parametrize("subroutine", ["td_elim", "consensus"])
+def test_a_session_is_incomplete_if_a_conjecture_was_not_reached_or_crashed(subroutine):
+    calls = iter([True])
+    session = lsvee.Session(RANDOM, conjectures=[lsvee.conjecture(subroutine)(lambda call: next(calls))])
+    session.consensus([0])
+    with contextlib.suppress(StopIteration):
+        session.consensus([0])
+    assert session.result().unchecked == ("conjecture.lambda",)
+
+
+def test_a_session_is_incomplete_until_a_replacement_is_called():
+    session = lsvee.Session(RANDOM, replace={"td_elim": learner.td_elim}, strict=True)
+    session.consensus([0])
+    assert not session.result().complete
+    session.td_elim([0, 0])
+    assert session.result().complete
+
+
+def test_the_summary_names_a_conjecture_that_claimed_nothing(cli, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from lsvee_checked import *\n@conjecture('td_elim')\ndef forgot(call):\n    at_most(1, 0)\n"
+    )
+    assert "conjecture.forgot claimed nothing" in cli("run", "random", "--conjecture", "mine.py:forgot").out

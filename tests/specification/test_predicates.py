@@ -118,7 +118,7 @@ VACUOUS_CASES = {
 
 @pytest.mark.parametrize("name", VACUOUS_CASES)
 def test_an_implication_without_its_condition_is_marked_vacuous(name):
-    assert VACUOUS_CASES[name] == VACUOUS == Check(True, vacuous=True)
+    assert astuple(VACUOUS_CASES[name]) == astuple(VACUOUS) == astuple(Check(True, vacuous=True))
 
 
 FORECAST, STAR = [[Q(3), Q(5)], [Q(7), Q(2)]], [[Q(1), Q(2)], [Q(4), Q(1)]]
@@ -186,8 +186,8 @@ def test_equalities_have_no_tolerance(id):
 
 
 def test_a_failure_names_its_regressors_and_both_sides():
-    assert td_elim.thm3_bias(spread(Q(134)), 3, 5, 7) == Check(False, 134, 133, (5, 6), "≤")
-    assert td_elim.condition1(*over(Q(4)), 3) == Check(False, 4, 3, (5,))
+    assert astuple(td_elim.thm3_bias(spread(Q(134)), 3, 5, 7)) == astuple(Check(False, 134, 133, (5, 6), "≤"))
+    assert astuple(td_elim.condition1(*over(Q(4)), 3)) == astuple(Check(False, 4, 3, (5,)))
     assert astuple(pseudocode.td_elim_estimates({0: 1, 1: 2}, {0: 1, 1: 3}))[:5] == (False, 2, 3, (1,), "=")
     assert astuple(pseudocode.td_elim_survivors(True, 9, 2, 3))[:6] == (False, 7, 3, (), "≤", "it was kept")
     assert astuple(pseudocode.td_elim_survivors(False, 4, 3, 3))[:6] == (
@@ -198,7 +198,9 @@ def test_a_failure_names_its_regressors_and_both_sides():
         ">",
         "it was eliminated",
     )
-    assert search.thm5_calls(3, [0, 1, 1], 3, 3) == Check(False, witness="a state was trained twice")
+    assert astuple(search.thm5_calls(3, [0, 1, 1], 3, 3)) == astuple(
+        Check(False, witness="a state was trained twice")
+    )
     assert astuple(search.thm5_calls(16, [1, 1], 3, 5))[:3] == (False, 16, 15)
     assert exploration.lemma7(False, 7, 5, 12).witness == "a policy 2 from V* failed"
     assert search.thm5_calls(300, range(300), 300, 5).holds

@@ -146,7 +146,9 @@ def td_elim_survivors(kept: bool, risk: Num, least: Num, margin: Num) -> Check:
 )
 def trimming(returned: object, expected: object) -> Check:
     """TD-ELIM returns every regressor of F whose pair of factors at its level it kept, and no other."""
-    return equal(returned, expected)
+    if returned == expected:
+        return HELD
+    return Check(False, witness=f"it returned {returned}, where the pairs that it kept leave {expected}")
 
 
 def hoeffding_exponent(n: Num, radius: Num) -> Any:

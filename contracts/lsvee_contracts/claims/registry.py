@@ -36,11 +36,11 @@ class Kind(StrEnum):
     """A subroutine did what its listing says. When false, it is violated."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Check:
     """One evaluation: whether `measured relation bound`, and for which `regressors`.
 
-    It is true or false as it `holds`, so `and`, `or`, `not`, `all` and `any` mean what they say.
+    It is true or false as it `holds`, so `and`, `or`, `not`, `==`, `!=`, `all` and `any` mean what they say.
     `vacuous` marks an implication that holds because its condition does not. `owed` marks a good event
     that is false of what a call returned, though its sample was not to blame.
     """
@@ -55,8 +55,20 @@ class Check:
     owed: bool = False
 
     def __bool__(self) -> bool:
+        return bool(self._truth())
+
+    def __eq__(self, other: object) -> Any:
+        return self._truth() == (other._truth() if isinstance(other, Check) else other)
+
+    def __ne__(self, other: object) -> Any:
+        return self._truth() != (other._truth() if isinstance(other, Check) else other)
+
+    def __hash__(self) -> int:
+        return hash(bool(self))
+
+    def _truth(self) -> Any:
         self.require_exact()
-        return bool(self.holds)
+        return self.holds
 
     def require_exact(self) -> None:
         for side in self.measured, self.bound:

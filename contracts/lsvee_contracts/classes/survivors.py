@@ -246,6 +246,10 @@ class Trellis(_Levels, _Paths, Sequence[int]):
             else:
                 pending.append(iter(self.layers[h].after(node).tolist()))
 
+    def __array__(self, dtype: Any = None, copy: object = None) -> NDArray[Any]:
+        """NumPy would swallow the refusal of `len`, and take the whole set for one object."""
+        return np.array(tuple(self), dtype=dtype)
+
     def __reversed__(self) -> Iterator[int]:
         return reversed(tuple(self))
 

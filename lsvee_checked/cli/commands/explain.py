@@ -27,6 +27,14 @@ def _say_result(result: dict[str, Any]) -> None:
     say()
 
 
+def _say_symbols(contract: str) -> None:
+    from lsvee_checked.reports.html.symbols import meanings
+
+    if used := meanings(contract, betting="betting." in contract):
+        say("\nSymbols:")
+        say_facts([(f"    {name}", meaning) for name, meaning in used.items()])
+
+
 def _say_claim(claim: dict[str, Any]) -> None:
     say(f"{claim['id']}: {claim['source']} ({claim['kind']})", "bold")
     say(claim["statement"])
@@ -74,6 +82,7 @@ def command(
             _say_result(result)
         for line in entry["contract"]["help"].splitlines():
             say(line)
+        _say_symbols(entry["contract"]["help"])
         say("\n`lsvee explain ID` gives a claim's premises, predicate and evidence.")
     elif id is None:
         rows = [[r["id"], r["title"], " ".join(c["id"] for c in r["claims"])] for r in entry["results"]]

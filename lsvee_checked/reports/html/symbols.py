@@ -80,10 +80,15 @@ class Symbol(NamedTuple):
 def symbols(result: Result, schedule: Schedule) -> list[Symbol]:
     """The problem's own, and those in the statement of a claim that the run reached."""
     reached = " ".join(result.claim(id).statement for id, tally in result.claims.items() if text.label(tally))
-    known = _BETTING if result.options.algorithm.bets else _WHERE_USED
-    used = {name: meaning for name, meaning in known.items() if _occurs(name, reached)}
+    used = meanings(reached, result.options.algorithm.bets)
     values = _values(result, schedule)
     return [Symbol(name, values.get(name, ""), meaning) for name, meaning in (_ALWAYS | used).items()]
+
+
+def meanings(statements: str, betting: bool) -> dict[str, str]:
+    """Of the symbols in some `statements`, beyond the problem's own."""
+    known = _BETTING if betting else _WHERE_USED
+    return {name: meaning for name, meaning in known.items() if _occurs(name, statements)}
 
 
 def _occurs(symbol: str, statements: str) -> bool:
