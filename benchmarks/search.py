@@ -33,7 +33,7 @@ def variants(folder):
 
 def outcome(options):
     """One of "refuted", "doubted" and "passed", with the reason. Doubted is any other failure."""
-    hunt, doubt = Hunt(Options.read(options), None, None), None
+    hunt, doubt = Hunt(Options.read(options), None, None, schedule=options.get("schedule")), None
     try:
         for item in hunt.items(hunt.subjects((), ()), first_only=True):
             if found := item.data.get("counterexample"):

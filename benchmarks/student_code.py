@@ -120,6 +120,11 @@ def theorems(variant):
     return {**variant, "theorems_only": True}
 
 
+def tight(variant):
+    """`paper` trains every prefix again, so there a wrong record of the trained ones changes nothing."""
+    return {**variant, "schedule": "tight"}
+
+
 def memory(run):
     return vars(run).setdefault("memory", {})
 
@@ -205,13 +210,13 @@ BUGS = {
         paths=lambda paths: [p for first in [list(dict.fromkeys(paths))[:8]] for p in paths if p in first]
     ),
     "trains 5 levels": explore(lengths=lambda H: range(1, min(H, 6))),
-    "trained prefixes as digits": explore(name=digits),
+    "trained prefixes as digits": tight(explore(name=digits)),
     # Structure
     "estimates cached by support": consensus(estimate=cached_by(frozenset)),
     "estimates cached by first observation": consensus(estimate=cached_by(min)),
     "tests cached by last action": dfs_learn(test=tested_once(lambda path: (len(path), path[-1]))),
     "tests cached by sorted path": dfs_learn(test=tested_once(lambda path: tuple(sorted(path)))),
-    "trained prefixes as sets": explore(name=lambda prefix: tuple(sorted(prefix))),
+    "trained prefixes as sets": tight(explore(name=lambda prefix: tuple(sorted(prefix)))),
     "compares neighbours": consensus(agree=lambda v, limit: all(abs(a - b) <= limit for a, b in pairwise(v))),
     "compares sorted neighbours": consensus(
         agree=lambda v, limit: all(b - a <= limit for a, b in pairwise(sorted(v)))

@@ -62,6 +62,19 @@ def test_the_printed_command_replays_and_the_file_alone_runs_no_code(cli):
     assert cli("replay", result["file"], "--replace", "consensus=lsvee_checked.learner:consensus").code == 0
 
 
+def test_a_replacement_is_searched_under_one_schedule_and_the_footer_names_it(cli, root, unshrunk):
+    rewrites = root / "benchmarks" / "blind_bugs" / "rewrites.py"
+    retrains = ["falsify", "--replace", f"explore_on_demand={rewrites}:last_survivor_longest_prefix_first"]
+    _, out, _ = cli(*retrains, "--examples", 2)
+    assert "Your code ran under paper" in out
+    assert "tight" not in out and "counterexample" not in out
+    code, out, _ = cli(*retrains, "tight.pass", "--schedule", "tight", "--examples", 30)
+    assert code == 1
+    assert "counterexample to explore_on_demand.steps" in out
+    _, out, _ = cli("falsify", "--replace", "certify=lsvee_checked.learner:certify", "--examples", 1)
+    assert "Your code ran under adaptive" in out
+
+
 def test_no_file_is_overwritten_and_none_is_repeated(cli):
     Path("my idea.py").write_text(STRICT)
     Path("consensus.decision.json").write_text("mine")

@@ -21,7 +21,9 @@ def command(
     constant: options.Constant = None,
     theorems_only: options.TheoremsOnly = False,
     waive: options.Waive = None,
-    schedule: Annotated[str | None, typer.Option(help="Search this schedule only.")] = None,
+    schedule: Annotated[
+        str | None, typer.Option(help="Search this schedule only. With --replace, the default is paper.")
+    ] = None,
     problems: Annotated[
         str | None,
         typer.Option(metavar="FILE.py:NAME", help="A function that returns a Hypothesis strategy."),
@@ -60,4 +62,7 @@ def command(
     references = {load_function(name): name for name in named}
     hunt = Hunt(read_options(chosen, schedule), examples, save_to, references, strategy, schedule)
     subjects = hunt.subjects(ids or (), map(load_function, conjecture or ()))
-    report_items(hunt.items(subjects), len(subjects), as_json, "A search that finds nothing is not a proof.")
+    footer = "A search that finds nothing is not a proof."
+    if not ids and not conjecture and hunt.default_schedule:
+        footer += f" Your code ran under {hunt.default_schedule}; --schedule picks another."
+    report_items(hunt.items(subjects), len(subjects), as_json, footer)

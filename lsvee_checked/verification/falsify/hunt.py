@@ -78,7 +78,7 @@ def falsify(
 
     `problems` is a Hypothesis strategy whose problems take the place of the generated ones. `examples` is
     the budget of each search. Counterexamples are written to the folder `save_to`, if given. With a
-    `schedule`, no other is searched.
+    `schedule`, no other is searched. With `replace` and no ids, the default is the first that calls it.
     """
     changes = {"replace": replace or {}, "constants": constants or {}, "theorems_only": theorems_only}
     options = read_options({**changes, "waive": waive, "seed": seed}, schedule)
@@ -189,6 +189,8 @@ class Hunt:
         properties = []
         if ids or not conjectures:
             chosen = select(ids, CATALOGUE, lambda p: (p.id, *(p.claims if p.scene != STATEFUL else ())))
+            if not ids and self.default_schedule:
+                chosen = [p for p in chosen if p.schedule == self.default_schedule]
             if not (properties := list(filter(self._bears_on_changes, chosen))):
                 raise UsageError(
                     "none of those properties applies: constants change only the paper schedule, a "
@@ -200,6 +202,19 @@ class Hunt:
         for name in sorted(self.options.replace.keys() - calls):
             raise UsageError(f"these searches never call {name}, so they would say nothing about yours")
         return subjects
+
+    @property
+    def default_schedule(self) -> str | None:
+        """The one to search if nothing says which. Code can be right under one and wrong under another."""
+        if self.schedule or not self.options.replace:
+            return None
+        for name, algorithm in ALGORITHMS.items():
+            calls, claims = reached("lsvee", name), algorithm.claims
+            if all(s in calls for s in self.options.replace) and all(
+                id in claims for id in self.options.waive
+            ):
+                return name
+        return None
 
     def _bears_on_changes(self, p: Property) -> bool:
         options = self.options

@@ -145,5 +145,5 @@ EXPLORATION: tuple[Hints, ...] = (
     ),
     *_largest("branching", {**_LOSES_ALL, "merits": "graded", "gaps everywhere": True}),
     *_largest("H K N", _LOSES_ALL),
-    *_largest("M", {**_LOSES_ALL, "crowd style": "hidden", "looks": "own", "rival 0 local": True}),
+    *_largest("M wide", {**_LOSES_ALL, "crowd style": "hidden", "looks": "own", "rival 0 local": True}),
 )

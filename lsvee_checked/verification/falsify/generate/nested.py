@@ -46,6 +46,7 @@ PAPER_LOOP_LIMITS = Limits(
         "M": Sizes(H=3, K=3, M=6, N=8, X=1),
         "N": Sizes(H=2, K=2, M=2, N=70, X=1),
         "X": Sizes(H=2, K=2, M=2, N=4, X=20),
+        "wide": Sizes(H=2, K=18, M=18, N=22, X=1),
         "branching": Sizes(H=2, K=12, M=2, N=3, X=12),
     },
 )

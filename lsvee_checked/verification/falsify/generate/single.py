@@ -81,11 +81,12 @@ def consensus_case(choose: Choices, domain: Domain) -> Case:
     counts = apportion(edges.tilted(chances, request, luck.observe, statistics), request.n)
     true = _spread([edges.mean(chances, s.values) for s in statistics.estimates])
     seen = sorted(edges.mean(counts, s.values) for s in statistics.estimates)
+    without_an_end = seen[-2:][0] - seen[0], seen[-1] - seen[:2][-1]
     thresholds = {  # on the edge of the decision, and of each half of Theorem 4
         "tie": seen[-1] - seen[0],
         "complete": true + 2 * phi,
         "sound": true - 2 * phi,
-        "all but one": max(seen[-2:][0] - seen[0], seen[-1] - seen[:2][-1]),
+        "all but one": max((gap for gap in without_an_end if gap < seen[-1] - seen[0]), default=ZERO),
         "near": (seen[-1] - seen[0]) * choose.number("threshold ratio", 1 / 4, 4, Q(3, 4), Q(3, 2)),
     }
     epsilon_test = thresholds[choose.pick("threshold", "tie", "complete", "sound", *thresholds)]
