@@ -92,7 +92,8 @@ def test_values_that_are_proved_one_by_one_need_not_be_together():
 
 
 def test_the_numbers_of_the_proof_move_with_a_constant():
-    assert moved({"test_slope": Q(17)}) == {"inductive_slope": 17, "least_escape": Q(1, 4) - Q(17, 320)}
+    assert moved({"test_slope": Q(17)}) == {"inductive_slope": 17}
+    assert moved({"n2": Q(16, 3)}) == {"least_escape": Q(3, 16)}
     assert moved({"margin_phi": Q(49, 25)}) == {}
 
 

@@ -113,7 +113,8 @@ def _of_paper(name: str, options: Options, examples: int) -> tuple[Bracket, Brok
 
     limits = tuple(sorted(step.id for step in prover.failing(proved * Q(999, 1000))))
     ladder = [proved * share for share in _DOWN]
-    bracket = Bracket(name, prover.printed, proved, limits, moved(prover.at(proved)))
+    lowest = ladder[-1] if target(ladder[-1]).ids else None
+    bracket = Bracket(name, prover.printed, proved, limits, moved(prover.at(proved)), none_found=lowest)
     return bracket, Breaker(target, examples, options.seed).nearest(proved, ladder)
 
 

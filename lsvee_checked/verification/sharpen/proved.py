@@ -67,15 +67,13 @@ def confirm(constants: Mapping[str, Q]) -> None:
 
 
 def moved(constants: Mapping[str, Q]) -> dict[str, Q]:
-    """The numbers inside the proof that are not what they are at the printed constants."""
-
-    def numbers(c: Constants) -> dict[str, Q]:
-        return {"inductive_slope": inductive_slope(c), "least_escape": least_escape(c)}
-
-    printed = numbers(PRINTED)
-    if "n2" in constants:  # the paper sizes n₂ for less than its own constants give
-        printed["least_escape"] = Q(1, 8)
-    return {name: value for name, value in numbers(Constants(**constants)).items() if value != printed[name]}
+    """The numbers inside the proof that are not the paper's. Only n₂ needs more than its q > ε/8."""
+    c, numbers = Constants(**constants), {}
+    if inductive_slope(c) != PRINTED.test_slope:
+        numbers["inductive_slope"] = inductive_slope(c)
+    if c.n2 < PRINTED.n2:
+        numbers["least_escape"] = least_escape(c)
+    return numbers
 
 
 def sharpen_together() -> dict[str, Q]:
