@@ -6,20 +6,28 @@ import lsvee_checked as lsvee
 from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.sharpen import sharpen_together
 
-PROBLEMS = "lock", "random", "needle"
+PROBLEMS = [
+    ("random", {"H": 3, "K": 2, "M": 3, "N": 32}),
+    ("random", {"H": 10, "K": 4, "M": 3, "N": 256}),
+    ("lock", {"H": 4, "K": 3, "N": 32}),
+]
 SEEDS = range(5)
+
+
+def episodes(problems, constants):
+    """The worst-case bound, and the median of runs in which every claim must hold."""
+    options = Options.read({"constants": constants})
+    bound = options.schedule_for(problems[0].shape).episode_bound(options.epsilon, options.delta)
+    return bound, median(lsvee.run(p, constants=constants, strict=True).episodes for p in problems)
+
 
 if __name__ == "__main__":
     proved = sharpen_together()
-    print("| problem | | printed | proved together | ratio |\n|---|---|---|---|---|")
-    for name in PROBLEMS:
-        problem, rows = lsvee.builtin(name), {"bound": [], "median": []}
-        for constants in {}, proved:
-            options = Options.read({"constants": constants})
-            runs = [lsvee.run(problem, constants=constants, seed=seed, strict=True) for seed in SEEDS]
-            rows["bound"].append(
-                options.schedule_for(problem.shape).episode_bound(options.epsilon, options.delta)
-            )
-            rows["median"].append(median(run.episodes for run in runs))
-        for what, (before, after) in rows.items():
-            print(f"| `{name}` | {what} | {before:.2e} | {after:.2e} | {before / after:.0f} |", flush=True)
+    print("| problem | episodes | printed | proved together | ratio |\n|---|---|---|---|---|")
+    for name, sizes in PROBLEMS:
+        problems = [lsvee.builtin(name, **sizes, seed=seed) for seed in SEEDS]
+        label = f"{name}:{','.join(f'{k}={v}' for k, v in sizes.items())}"
+        for what, a, b in zip(
+            ("bound", "median"), episodes(problems, {}), episodes(problems, proved), strict=True
+        ):
+            print(f"| `{label}` | {what} | {a:.1e} | {b:.1e} | {a / b:.0f} |".replace("e+", "e"), flush=True)

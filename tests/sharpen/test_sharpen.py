@@ -7,6 +7,7 @@ import pytest
 import lsvee_checked as lsvee
 from lsvee_checked.verification.prove import prove
 from lsvee_checked.verification.sharpen import bisection
+from lsvee_checked.verification.sharpen.broken import Breaker, Target
 from lsvee_checked.verification.sharpen.proved import Prover, moved
 from lsvee_contracts.exact import Q
 
@@ -67,6 +68,12 @@ def test_margin_phi_is_bracketed_and_its_counterexample_replays(cli):
     replayed = cli("replay", found["counterexample"])
     assert (replayed.code, "thm3.survival: reproduced" in replayed.out) == (1, True)
     assert cli("replay", found["counterexample"], "--constant", "margin_phi=49/25").code == 0
+
+
+def test_margin_log_breaks_next_to_the_limit_of_one_fair_coin():
+    """There Bernstein's event lets a rival gain (2/4 + 16/3) times the rate, which is 35/6."""
+    breaker = Breaker(lambda value: Target({"margin_log": value}, ["thm3.survival"]), 20, 0)
+    assert Q(57, 10) <= breaker.nearest(Q(64, 3), [Q(57, 10)]).value < Q(64, 3)
 
 
 def test_the_published_values_are_proved_together_and_a_run_holds_at_them(root):

@@ -75,6 +75,17 @@ TD_ELIM: tuple[Hints, ...] = (
     {**_rival(), **_MISJUDGED, "rival 0 misjudges": 0, "n grows": 6},
     {**_rival(("focus", Flaw("", "shift", "survive"), Q(1, 8))), **_MISJUDGED, **_NOISY_ROOT, **_ALONE}
     | {**_luck("explore", "risk", -1), "rival 0 misjudges": 1, "n grows": None},
+    # the same with so small a sample that the margin is nearly all its logarithm
+    {**_rival(("focus", _SPIKE, Q(3, 10))), **_NOISY_ROOT, **_ALONE, **_luck("explore", "risk", -1)}
+    | {
+        "H": 1,
+        "K": 1,
+        "X": 1,
+        "tie": "no",
+        "phi": Q(1, 1000),
+        "overstep": "samples",
+        "n shrinks": Q(1, 10**4),
+    },
     # survivors far apart
     {**_rival(("focus", _SPIKE, 1)), **_MIRRORED, "H": 1, "tie": "no"},
     {**_rival(("focus", _SPIKE, 1)), **_MIRRORED, **_MISJUDGED, "gap": Q(1, 4)}
