@@ -61,7 +61,7 @@ def test_the_simplest_fraction_has_the_least_denominator():
 
 
 def test_margin_phi_is_bracketed_and_its_counterexample_replays(cli):
-    finished = cli("sharpen", "margin_phi", "--json", "--examples", 40)
+    finished = cli("sharpen", "margin_phi", "--json", "--examples", 20)
     found = json.loads(finished.out)
     assert (finished.code, found["proved"], found["limited_by"]) == (0, "49/25", ["lemma2.survival"])
     assert Fraction(99, 100) <= Fraction(found["broken"]) < Fraction(49, 25)

@@ -300,7 +300,7 @@ class Hunt:
 
         return Search(
             generate,
-            (*SCENES[group.scene].extremes, *solved),
+            (*solved, *SCENES[group.scene].extremes),
             judged,
             group.subjects,
             self.examples or default_examples(group.scene, group.schedule),
