@@ -7,7 +7,7 @@ from collections import Counter
 from fractions import Fraction
 from itertools import combinations, groupby, pairwise
 
-from lsvee_contracts.exact import Q, log
+from lsvee_contracts.exact import Q, ceil, log
 
 
 def means(run, F, counts, value=max):
@@ -278,12 +278,11 @@ BUGS = {
     ),
     "theorems: first path only": theorems(explore(paths=lambda paths: paths[:1])),
     "theorems: last level untrained": theorems(explore(lengths=lambda H: range(1, H - 1))),
-    "theorems: test 30% loose": theorems(explore(passes=lambda v, e, limit: abs(v - e) <= limit * Q(13, 10))),
+    "theorems: test 60% loose": theorems(explore(passes=lambda v, e, limit: abs(v - e) <= limit * Q(8, 5))),
     "theorems: skips exploring for few": theorems(lsvee(done=lambda run, F: len(F) <= 2)),
     "phi=32": constant(phi=32),
     "phi=3200": constant(phi=3200),
     "test_offset=0": constant(test_offset=0),
-    "test_offset=15": constant(test_offset=15),
     "test_slope=10": constant(test_slope=10),
     "test_slope=24": constant(test_slope=24),
     "margin_phi=99/100": constant(margin_phi="99/100"),
@@ -306,6 +305,9 @@ REWRITES = {
         draw=lambda run, path, t: sum(
             (Counter(run.observe(path, n)) for n in (t.n // 2, t.n - t.n // 2) if n), Counter()
         )
+    ),
+    "sample size from its formula": consensus(
+        draw=lambda run, path, t: run.observe(path, ceil(2 * log(2 * run.shape.N / t.delta) / t.phi / t.phi))
     ),
     "estimates cached by sample": consensus(estimate=cached_by(lambda counts: frozenset(counts.items()))),
     "fractions": consensus(

@@ -10,6 +10,7 @@ from lsvee_checked.verification.falsify.catalogue import CATALOGUE
 from lsvee_checked.verification.falsify.hunt import first_counterexample
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
+from lsvee_contracts.exact import ceil, log
 from lsvee_contracts.schedules import tight
 
 pytestmark = pytest.mark.usefixtures("unshrunk")
@@ -99,6 +100,15 @@ def test_a_consensus_that_draws_one_observation_does_not_get_the_row_of_a_correc
     assert right.data["vacuous"] > 0
     assert sum(right.data[count] for count in ("premises_met", "vacuous", "excused")) == 30
     assert (wrong.ok, wrong.data["premises_met"], wrong.data["excused"]) == (False, 0, 30)
+
+
+@pytest.mark.parametrize(("sides", "ok"), [(2, True), (1, False)])
+def test_a_consensus_may_work_out_its_own_sample_size_if_it_is_the_papers(sides, ok):
+    def sized(run, path, F, testing):
+        n = ceil(2 * log(sides * run.shape.N / testing.delta) / testing.phi / testing.phi)
+        return consensus(run, path, F, dataclasses.replace(testing, n=n))
+
+    assert only("consensus.sample", replace={"consensus": sized}, examples=12).ok == ok
 
 
 def test_a_certificate_without_its_radius_is_refuted():

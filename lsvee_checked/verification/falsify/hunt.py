@@ -52,6 +52,7 @@ _WHY_NONE = {
     Kind.ASSUMPTION: "it is an assumption, so a case that breaks it refutes nothing",
     Kind.EVENT: "it is a good event, which may fail; `lsvee audit` measures how often",
 }
+_SAMPLE_SIZES = {"consensus.sample", "td_elim.sample"}
 _UNSTEADY = (
     "the same case gave two results. Your functions must depend only on their arguments, and keep nothing "
     "from one run to the next"
@@ -288,6 +289,11 @@ class Hunt:
                 # A tie needs a stand-in for log(2N/δ), which is unfair to code that works that out itself.
                 clear = replace(case.calls[0], log_term=log_term * (1 + Q(1, 10**6)))
                 if judge(replace(case, calls=(clear,)), variant, (), conjecture).broken:
+                    return Verdict(verdict.run)
+            if case.calls[0].n and options.algorithm.fixed_sizes and _SAMPLE_SIZES & verdict.broken.keys():
+                # So is a sample size of our own, to code that works out the schedule's.
+                usual = replace(case.calls[0], n=None, log_term=None)
+                if not judge(replace(case, calls=(usual,)), variant, (), conjecture).broken:
                     return Verdict(verdict.run)
             return verdict
 

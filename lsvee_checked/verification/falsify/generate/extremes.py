@@ -41,6 +41,7 @@ _GENERIC |= {"noise": "three values", "paying": "all", "merits": "graded", "crow
 _GENERIC |= _rival(("all", Flaw("", "noise", "stand out"), Q(1, 2)))
 """No two entries are equal, so reading the wrong one shows."""
 _PRODUCT = {**_GENERIC, **_MIRRORED, "H": 2, "K": 2, "product": True}
+_RARE = {**_GENERIC, "chances": "rare", "X": 3, "K": 2, "phi": Q(1, 100)}
 _EACH_STATE = {"crowd style": "one a state", "looks": "own", "gap": 0, "start": "root", "hidden": False}
 _EACH_STATE |= {"rival 0": False, **_ALONE, "gone": "none", "overstep": "", "base": Q(1, 2)}
 """Every state needs training."""
@@ -64,6 +65,7 @@ CONSENSUS: tuple[Hints, ...] = (
     {**_rival(("focus", _SHIFT, 1)), **_MIRRORED, "f*": "first", "threshold": "sound", "nudge": Q(-1, 100)},
     _GENERIC,
     _PRODUCT,
+    _RARE,
     *_largest("H K N X all", {**_GENERIC, "focus": -1, "threshold": "all but one", "nudge": 0}),
     # the one regressor that disagrees comes last
     *_largest("N", {**_rival(("focus", _SHIFT, 1)), **_ALONE, **_BEHIND_COPIES, "threshold": "all but one"}),
@@ -100,7 +102,10 @@ TD_ELIM: tuple[Hints, ...] = (
         for tied in [{**_GENERIC, "focus": -2, "child pattern": "random", "tie": "near", "tie side": side}]
         for hints in (tied, *_largest("H K wide X all", tied))
     ),
-    {**_PRODUCT, "focus": -2, "tie": "near"},
+    *({**hints, "focus": -2, "tie": "near"} for hints in (_PRODUCT, _RARE)),
+    {**_GENERIC, "tie": "exact"},
+    # a regressor's number is not its place in F
+    {**_GENERIC, **_MIRRORED, "H": 2, "K": 2, "focus": 0, "gone": "first", "tie": "near", "tie side": HAIR},
     # a crowd survives, or sets the least risk only at its very end
     *_largest("N", {"crowd style": "harmless", "f*": "last", "tie": "no"}),
     *_largest("N", {**_GENERIC, "f*": "last", "tie": "near"}),
