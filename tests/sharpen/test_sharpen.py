@@ -1,6 +1,8 @@
 import json
+import re
 import shlex
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -10,19 +12,12 @@ from lsvee_checked.verification.sharpen import bisection
 from lsvee_checked.verification.sharpen.broken import Breaker, Target
 from lsvee_checked.verification.sharpen.proved import Prover, moved
 from lsvee_contracts.exact import Q
+from lsvee_contracts.schedules.paper import PRINTED
 
-TOGETHER = {
-    "n_test": "1/2",
-    "n1": "32",
-    "n_train": "40/3",
-    "margin_phi": "49/25",
-    "margin_log": "22",
-    "test_offset": "2",
-    "test_slope": "14",
-    "demand": "4/3",
-    "phi": "1317/16",
-    "n2": "97/32",
-}
+NOTES = (Path(__file__).parents[2] / "proofs_notes" / "constants.md").read_text("utf-8")
+ROWS = [[cell.strip(" `") for cell in line.split("|")[1:-1]] for line in NOTES.splitlines()]
+TABLE = {row[0]: row for row in ROWS if len(row) == 9 and hasattr(PRINTED, row[0])}
+TOGETHER = {name: row[6] for name, row in TABLE.items()}
 MINE = """
 from lsvee_checked import at_most, conjecture
 
@@ -76,14 +71,19 @@ def test_margin_log_breaks_next_to_the_limit_of_one_fair_coin():
     assert Q(57, 10) <= breaker.nearest(Q(64, 3), [Q(57, 10)]).value < Q(64, 3)
 
 
-def test_the_published_values_are_proved_together_and_a_run_holds_at_them(root):
+@pytest.mark.parametrize("name", vars(PRINTED))
+def test_a_published_value_is_proved_and_nothing_less(name):
+    _, _, printed, proved, _, _, _, limit, _ = TABLE[name]
+    prover = Prover(name, {})
+    assert (prover.printed, prover.goes_through(Q(proved))) == (Q(printed), True)
+    assert limit in (step.id for step in prover.failing(Q(proved) * Q(999, 1000)))
+
+
+def test_the_published_values_are_proved_together_and_a_run_holds_at_them():
     prover = Prover("n2", {name: Q(value) for name, value in TOGETHER.items()})
     assert prover.goes_through(Q(97, 32))
     assert [step.id for step in prover.failing(Q(3))] == ["lemma9.paths"]
-    flags = " ".join(f"--constant {name}={value}" for name, value in TOGETHER.items())
-    assert flags in " ".join(
-        (root / "proofs_notes" / "constants.md").read_text("utf-8").replace("\\", "").split()
-    )
+    assert dict(re.findall(r"--constant (\w+)=([\d/]+)", NOTES)) == TOGETHER
     assert lsvee.run(lsvee.builtin("lock", H=2, K=2, N=4), constants=TOGETHER, strict=True).outcome == "held"
     with pytest.raises(lsvee.Violation, match=r"delta\.earned"):
         lsvee.run(lsvee.builtin("lock", H=2, K=2, N=4), constants={**TOGETHER, "n2": "29/10"})
