@@ -14,7 +14,7 @@ from lsvee_checked.errors import UsageError
 from lsvee_contracts.betting import Round, Standing
 from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.classes.survivors import Listed, Survivors, Trellis
-from lsvee_contracts.exact import Q, rational
+from lsvee_contracts.exact import Q, Real, rational
 from lsvee_contracts.protocol import Agreement, Certificate, Learned, Trained
 
 LARGEST = 10**30
@@ -36,6 +36,8 @@ def is_subset(F: Survivors) -> bool:
 
 
 def as_number(value: object) -> Q:
+    if isinstance(value, Real):
+        raise UsageError(f"an estimate must be rational, and {value} is not; round it with float()")
     number = rational(value)
     if abs(number) > LARGEST:
         raise UsageError("an estimate is past the limit of ±1e30")

@@ -129,7 +129,12 @@ class Scoreboard:
         for id in claim.premises:
             if id in failed and (failed[id] >= site.call or self.claims[id].kind is Kind.ASSUMPTION):
                 return id
-        return next((id for id in claim.earlier if id in failed), None)
+        earlier = [id for id in claim.earlier if id in failed]
+        if (
+            earlier and self.claims[earlier[0]].kind is Kind.EVENT
+        ):  # the latest bad luck is the likeliest cause
+            return max((id for id in earlier if self.claims[id].kind is Kind.EVENT), key=failed.__getitem__)
+        return next(iter(earlier), None)
 
     def _unseen(self, claim: Claim) -> str | None:
         """A premise may have failed unseen, and every proof has the model's determinism for one."""

@@ -266,6 +266,8 @@ class Session:
         has_sides, witness = check.measured is not None, check.witness
         if self.options.claims()[failure.claim].kind is Kind.PRECONDITION:
             blame = f"a precondition, which {site.caller or 'your call'} broke"
+            if site.caller is None and self._history == [True]:
+                blame = "a precondition of the whole run"
             witness = f"{blame}: {witness}" if witness else blame
         return Finding(
             failure.claim,

@@ -424,3 +424,17 @@ def test_the_summary_names_a_conjecture_that_claimed_nothing(cli, tmp_path):
         "from lsvee_checked import *\n@conjecture('td_elim')\ndef forgot(call):\n    at_most(1, 0)\n"
     )
     assert "conjecture.forgot claimed nothing" in cli("run", "random", "--conjecture", "mine.py:forgot").out
+
+
+def test_an_irrational_estimate_is_refused_by_name():
+    def shifted(run, path, F, testing):
+        return True, dict.fromkeys(F, testing.phi)
+
+    with pytest.raises(lsvee.UsageError, match="must be rational"):
+        lsvee.run(RANDOM, replace={"consensus": shifted})
+
+
+def test_an_excuse_names_the_sample_that_gave_the_estimate():
+    found = {finding.claim: finding for finding in lsvee.run(RANDOM, sample_scale="1e-9").findings}
+    assert found["thm3.pre.estimation"].measured == found["thm3.estimation"].measured
+    assert found["thm3.pre.estimation"].because == "thm3.estimation"

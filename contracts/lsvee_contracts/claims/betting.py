@@ -44,7 +44,7 @@ def fair(drift: Num, fee: Num) -> Check:
     on=lambda check, call: check(*call.handed_on),
 )
 def handed_on(used: object, current: object) -> Check:
-    """Each step takes up the standing that the last one left, or a new checker with no wealth or stakes."""
+    """Each step starts from the survivors, wealth and bounds that the last one left, or from the start."""
     return equal(used, current)
 
 

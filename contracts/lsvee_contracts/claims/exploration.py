@@ -22,7 +22,10 @@ def ready(f_star_alive: bool, root_trained: bool, estimate: Check) -> Check:
     return (
         estimate
         if root_trained
-        else Check(False, witness="the survivors do not yet meet at the root what training it promises")
+        else Check(
+            False,
+            witness="the survivors do not meet Theorem 5's bounds at the root",
+        )
     )
 
 

@@ -158,13 +158,15 @@ def hoeffding_exponent(n: Num, radius: Num) -> Any:
 
 def _each_tail(predicate: Callable[[Num, Num], Check], call: Any) -> Check:
     check = worst([predicate(log_term, exponent) for log_term, exponent in call.tails])
-    witness = "its sample does not pay for its δ (left: log(events/δ); right: the tail bound's exponent)"
+    witness = (
+        "its sample does not pay for its δ: it is too small for the tail bound to reach that probability"
+    )
     return check if check.holds else check._replace(witness=witness)
 
 
 @claim("delta.earned", "Theorems 3, 4 and 6", Kind.PSEUDOCODE, premises="assumption.samples", on=_each_tail)
 def delta_earned(log_term: Num, exponent: Num) -> Check:
-    """Each sample pays for the δ charged to it: log(events/δ) is at most the exponent of its tail bound."""
+    """Each sample is large enough for its δ: log(events/δ) is at most the exponent of its tail bound."""
     return at_most(log_term, exponent)
 
 

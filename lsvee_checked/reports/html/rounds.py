@@ -58,7 +58,7 @@ def draw_wealth(rounds: Rounds) -> Chart:
     lines = [
         line("the most won against any regressor", "steps", [each.richest for each in kept]),
         line("the most won against f*", "truth", [each.round.f_star_wealth for each in kept]),
-        Line("the threshold, ln(3H/δ)", "limit", thresholds, steps=True),
+        Line("the threshold", "limit", thresholds, steps=True),
     ]
     heights = [y for each in lines for _, y in each.points]
     y = linear("log wealth", min(heights), 1.05 * max(heights))

@@ -92,6 +92,7 @@ def meanings(statements: str, betting: bool) -> dict[str, str]:
 
 
 def _occurs(symbol: str, statements: str) -> bool:
+    statements = statements.replace("Ȳ", "Y")
     alone = rf"(?<![A-Za-z_-]){symbol}(?![A-Za-z_₁₂])|(?<=[\dH]){symbol}\b"
     return (
         bool(re.search(alone, statements)) if symbol.isascii() and symbol.isalpha() else symbol in statements
