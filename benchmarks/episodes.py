@@ -125,10 +125,12 @@ def tables(methods):
             **betting_in_full(t, methods, epsilon),
         }
         for t, epsilon in STOCHASTIC
+        if few
     )
     table(
         {"problem, at ε = 0.01": f"`{t}`", **columns(t, few, 0.01), **betting_in_full(t, few, 0.01)}
         for t in ROWS
+        if few
     )
     table(
         {"H (K = 4, N = 256)": str(H), **columns(t, starting_at("tight")), "uniform": uniform(H, 4)}
