@@ -69,7 +69,7 @@ def test_a_product_is_shown_by_level(report):
     result, page = report(lsvee.builtin("product-lock", H=3, K=3, N=18), schedule="tight")
     rows = [" ".join(row.split()) for row in page.locator(".levels tbody tr").all_inner_texts()]
     assert rows[:2] == [f"{h + 1} 1 of 3 ‘{result.factors[h]}’" for h in range(2)]
-    assert rows[2].startswith(f"3 {result.survivor_count} of 2 {result.factors[2]}")
+    assert rows[2].startswith(f"3 {result.survivor_count} of 2 ‘{result.factors[2]}’")
     assert "18 → 6" in words(page, ".eliminations") and "’ then ‘" in words(page, ".eliminations")
 
 
