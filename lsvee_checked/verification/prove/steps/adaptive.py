@@ -10,7 +10,7 @@ from lsvee_checked.verification.prove.step import Argument, step
 from lsvee_checked.verification.prove.steps.shared import ALONE, hoeffding, numbered
 from lsvee_checked.verification.prove.symbols import Symbols
 from lsvee_contracts.claims import adaptive as claims
-from lsvee_contracts.claims.consensus import thm4_estimation
+from lsvee_contracts.claims.consensus import thm4_estimation, threshold
 from lsvee_contracts.claims.exploration import delta_spent, thm1_optimal
 from lsvee_contracts.claims.tight import survival_event
 from lsvee_contracts.classes.survivors import Listed
@@ -33,18 +33,19 @@ def shares(s: Symbols) -> Argument:
 
 @step(
     "adaptive.radius",
-    "adaptive.parameters adaptive.return_event thm4.estimation",
+    "adaptive.parameters adaptive.return_event thm4.estimation thm4.pre",
     false="9/10 of the radius",
     trusts="hoeffding union",
 )
 def radius(s: Symbols) -> Argument:
-    """For any n, a probe's radius covers N two-sided estimates, or one mean return, within its share."""
+    """For any n, a probe has ε_test ≥ 2φ, and φ covers N two-sided estimates or one mean return."""
     schedule, (n,), (delta,) = Adaptive(s.shape()), s.whole("n"), s.fraction("delta")
     testing = schedule.probing(n, delta)
     error = numbered(hoeffding(testing.n, 2 * schedule.shape.N, delta))
     return Argument(
         [],
         [
+            s.holds(threshold, testing.epsilon_test, testing.phi),
             s.holds(thm4_estimation, error, ALONE, testing.phi),
             s.holds(claims.return_event, hoeffding(testing.n, 1, delta), 0, testing.phi),
         ],
