@@ -24,12 +24,15 @@
    consensus              Algorithm 6: its verdict, and the estimates
    td_elim                Algorithm 7, given the estimates at the [children]: survivors, and estimates
    dfs_learn              Algorithm 5: survivors, and estimates. [descend] is the same with a cap on calls,
-                          and also returns how many are left. [visit_children] is its loop over the actions
+                          and also returns how many are left
    explore_on_demand      Algorithm 8, given the estimate of V*: a regressor, and the survivors
    lsvee                  Algorithm 4: the same
 
+   Algorithm/Logged.v has [logged_descend]: [descend] with a log of each call of TD-ELIM within it, at any depth,
+   and of each CONSENSUS that returned true. [trainings log] lists the paths of the former.
+
    Finally, [unmet checks] lists the tests that some numbers fail. Only `lsvee coq` needs those. *)
-From Lsvee Require Export Probability.Distribution Algorithm.Lsvee Algorithm.Numbers Algorithm.AdaptiveNumbers.
+From Lsvee Require Export Probability.Distribution Algorithm.Logged Algorithm.Numbers Algorithm.AdaptiveNumbers.
 Open Scope R_scope.
 (* Whole numbers and rationals stand for the reals that they are. *)
 Local Coercion Pos.to_nat : positive >-> nat.
@@ -170,6 +173,23 @@ Definition risk_bound (phi tau1 : R) := 4 * phi * sqrt (2 * K) + 2 * phi + 2 * t
 Definition paper_tau1 (eps : R) (eta : nat) := 20 * (eta - 1) * sqrt K * paper_phi eps.
 Definition learned (eps : R) (F : survivors) eta s :=
   risk_at_most F eta s (risk_bound (paper_phi eps) (paper_tau1 eps eta)).
+
+(* What Theorem 5 says of one call within DFS-LEARN, about the survivors at that time. For TD-ELIM these are the
+   conditions of Theorem 3, its conclusions, and last the inductive claim of Appendix G. *)
+Definition as_claimed (eps : R) (c : subcall) : Prop :=
+  let phi := paper_phi eps in
+  match c with
+  | consensus_accepted p F => let eta := (H - length p)%nat in spread_at_most F eta (state_at p) (20 * eta * sqrt K * phi)
+  | td_elim_ran p F children G V =>
+      let eta := (H - length p)%nat in let s := state_at p in let tau1 := paper_tau1 eps eta in
+      (alive F /\ forall a, (a < K)%nat ->
+         accurate (children a) F (eta - 1) (next s a) phi /\ spread_at_most F (eta - 1) (next s a) tau1) /\
+      (In f_star G /\ spread_at_most G eta s (bias_bound phi tau1) /\
+         risk_at_most G eta s (risk_bound phi tau1) /\ accurate V G eta s (phi / sqrt 12)) /\
+      spread_at_most G eta s (20 * eta * sqrt K * phi)
+  end.
+(* The state that p leads to, with its level. *)
+Definition place (p : path) : nat * state := (length p, state_at p).
 End Model.
 
 (** * The paper's theorems, with the repairs of the errata *)
@@ -228,34 +248,20 @@ Definition theorem4 : Prop := forall (told : setting) (hidden : world) (assumed 
     (spread_at_most F eta s (eps_test - 2 * phi) -> agreed = true) /\
     (agreed = true -> spread_at_most F eta s (eps_test + 2 * phi))).
 
-(* DFS-LEARN stays within its cap of MH calls, and gives the conclusions of Theorem 3 at p.
-   claims: thm5.bias thm5.calls thm5.episodes *)
+(* With one delta for all the calls within DFS-LEARN: the conditions and conclusions of Theorem 3 hold at every call
+   of TD-ELIM, and the spread is at most 20 eta sqrt K phi wherever TD-ELIM has run or CONSENSUS has returned true.
+   TD-ELIM runs at most once a state, and T <= MH times. The returned survivors are learned at each of those states.
+   claims: thm5.bias thm5.calls thm5.episodes thm3.pre.alive thm3.pre.range thm3.pre.estimation thm3.pre.bias *)
 Definition theorem5 : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta plan p F,
   0 < eps -> 0 < delta -> paper_search eps delta plan -> valid p -> alive F ->
-  let eta := (H - length p)%nat in let s := state_at p in let phi := paper_phi eps in
-  guarantees (descend plan eta p F (M * H)%nat) delta (fun '(G, V, calls_left) episodes =>
-    In f_star G /\ spread_at_most G eta s (bias_bound phi (paper_tau1 eps eta)) /\
-    learned eps G eta s /\ accurate V G eta s (phi / sqrt 12) /\
-    episodes <= (M * H - calls_left) * per_call plan).
-
-(* At any path, DFS-LEARN reaches TD-ELIM with the conditions of Theorem 3 met. So the spread is at most
-   20 eta sqrt K phi at each child, whether it was trained or CONSENSUS returned true.
-   claims: thm5.bias thm3.pre.alive thm3.pre.range thm3.pre.estimation thm3.pre.bias *)
-Definition theorem5_conditions : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta plan p F,
-  0 < eps -> 0 < delta -> paper_search eps delta plan -> valid p -> alive F ->
-  let eta := (H - length p - 1)%nat in let s := state_at p in let phi := paper_phi eps in
-  guarantees (visit_children (visit plan eta (descend plan eta)) K p F (M * H - 1)%nat) delta (fun '(G, children, _) _ =>
-    alive G /\ forall a, (a < K)%nat ->
-      accurate (children a) G eta (next s a) phi /\ spread_at_most G eta (next s a) (20 * eta * sqrt K * phi)).
-
-(* Once a state has the spread that theorem5 gives it, CONSENSUS accepts it, by any path and with any of those
-   survivors. So no state is trained twice by recursion.
-   claims: thm5.calls *)
-Definition theorem5_once : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta plan p F G,
-  0 < eps -> 0 < delta -> paper_search eps delta plan -> valid p -> p <> [] -> incl G F -> alive G ->
-  let eta := (H - length p)%nat in
-  spread_at_most F eta (state_at p) (bias_bound (paper_phi eps) (paper_tau1 eps eta)) ->
-  guarantees (consensus p G (n_test plan) (eps_test plan eta)) (delta / (2 * M * K * H)) (fun '(agreed, _) _ => agreed = true).
+  let logged := logged_descend plan (H - length p) p F (M * H)%nat in
+  dfs_learn plan p F = (do (G, V, _, _) <- logged; Return (G, V)) /\
+  guarantees logged delta (fun '(G, V, _, log) episodes => let T := length (trainings log) in
+    Forall (as_claimed eps) log /\ NoDup (map place (trainings log)) /\
+    (T <= M * H)%nat /\ episodes <= T * per_call plan /\
+    In p (trainings log) /\ In f_star G /\ accurate V G (H - length p) (state_at p) (paper_phi eps / sqrt 12) /\
+    forall q, In q (trainings log) -> let eta := (H - length q)%nat in
+      spread_at_most G eta (state_at q) (bias_bound (paper_phi eps) (paper_tau1 eps eta)) /\ learned eps G eta (state_at q)).
 
 (* After DFS-LEARN at the root, any survivor estimates V* to within eps/8.
    claims: cor1 *)

@@ -101,7 +101,7 @@ PAPER = (
         f"{_MODEL} f* is in F.",
         "thm5",
         _STATED,
-        coq="theorem5 theorem5_conditions theorem5_once printed_per_call",
+        coq="theorem5 printed_per_call",
         uses="thm3 thm4 delta",
     ),
     Result(

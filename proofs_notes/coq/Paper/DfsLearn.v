@@ -57,6 +57,14 @@ Proof.
   - eauto using learned_stays.
   - intros; now apply paper_td_elim.
 Qed.
+Lemma sound_as_claimed delta c : sound (paper_analysis delta) c -> as_claimed eps c.
+Proof.
+  destruct c as [p F|p F children G V]; cbn [sound as_claimed paper_analysis accessed].
+  - intros Spread. eapply spread_weaken; [exact Spread|auto|]. unfold paper_tau1; rewrite S_INR; lra.
+  - intros (eta & -> & Alive & Ready & (_ & Star & _) & Accurate & Settled & Learned). replace (S eta - 1)%nat with eta by lia.
+    split; [now split|split; [easy|]]. eapply spread_weaken; [exact Settled|auto|]. cbn [paper_analysis trained].
+    pose proof (bias_in_steps (S eta)); pose proof step_facts; unfold step in *; lra.
+Qed.
 
 Section OneCall.
 Variables (delta : R) (plan : search).
@@ -89,40 +97,17 @@ End DfsLearn.
 
 Theorem theorem5_proved : theorem5.
 Proof.
-  intros told hidden assumed eps delta plan p F Eps Delta Plan Valid Alive.
+  intros told hidden assumed eps delta plan p F Eps Delta Plan Valid Alive. cbv zeta; split.
+  { unfold dfs_learn; rewrite descend_erases; unfold unlogged; rewrite then_assoc. apply then_ext; now intros [[[G V] remaining] log]. }
   pose proof (paper_adequate eps Eps delta plan Delta Plan) as fits. pose proof (valid_reachable p Valid) as Reach.
   rewrite (valid_left p Valid) in *. set (eta := (H - length p - 1)%nat) in *.
   assert (Deep : (eta < H)%nat) by (pose proof H_positive; lia). pose proof (affordable eps Eps delta plan Delta Plan F eta Deep).
+  assert (Depth : (length p + S eta = H)%nat) by (destruct Valid; lia).
   eapply safe_guarantees, safe_mono; [apply (descend_safe plan _ fits); auto; rewrite mult_INR; now apply calls_suffice|].
-  intros [[G V] remaining] t b (((_ & ? & _) & ? & ? & ?) & Fall & Used & Spent). rewrite mult_INR in *.
+  intros [[[G V] remaining] log] t b (((_ & ? & _) & ? & _) & ((Sound & Once & Each) & Count & Here) & Fall & Used & Spent).
   pose proof (unsettled_range (paper_analysis eps delta) G eta) as [? _]; pose proof (call_delta_pos _ _ fits).
-  split; [do 4 (split; [easy|]); lra|nra].
-Qed.
-Theorem theorem5_conditions_proved : theorem5_conditions.
-Proof.
-  intros told hidden assumed eps delta plan p F Eps Delta Plan Valid Alive eta s phi.
-  pose proof (paper_adequate eps Eps delta plan Delta Plan) as fits. pose proof (valid_reachable p Valid) as Reach.
-  rewrite (valid_left p Valid) in Reach. fold eta in Reach. set (A := paper_analysis eps delta) in *.
-  assert (Deep : (eta < H)%nat) by (pose proof H_positive; lia).
-  pose proof (affordable eps Eps delta plan Delta Plan F eta Deep) as Budget. fold A in Budget.
-  pose proof (call_delta_pos _ _ fits). destruct (shares _ _ fits).
-  assert (Split : call_delta A = INR K * test_delta A + train_delta A) by easy.
-  eapply safe_guarantees, safe_mono; [apply (children_safe plan A fits eta K); auto using visit_safe; [|lra]|].
-  - pose proof (calls_suffice A F eta Deep) as Calls. pose proof (unsettled_range A F eta). rewrite <- mult_INR in Calls.
-    destruct (M * H)%nat as [|calls]; [simpl in Calls; lra|]. rewrite S_INR in Calls. replace (S calls - 1)%nat with calls by lia. lra.
-  - intros [[G children] remaining] t b ((_ & Alive') & Ready & Fall & _ & Spent). pose proof (unsettled_range A G eta).
-    split; [split; [easy|]|nra]. intros a Action. destruct (Ready a Action) as [Accurate Spread]. split; [easy|].
-    eapply spread_weaken; [exact Spread|auto|]. cbn [A paper_analysis accessed]. unfold paper_tau1, phi; rewrite S_INR; lra.
-Qed.
-Theorem theorem5_once_proved : theorem5_once.
-Proof.
-  intros told hidden assumed eps delta plan p F G Eps Delta Plan Valid Below Sub Alive. cbv zeta. rewrite (valid_left p Valid).
-  pose proof (paper_adequate eps Eps delta plan Delta Plan) as fits. set (eta := (H - length p - 1)%nat). intros Trained.
-  assert (Range : (0 < S eta < H)%nat) by (destruct Valid, p; [easy|simpl in *; lia]).
-  destruct (thresholds _ _ fits _ Range) as (Decides & Passes & _), (shares _ _ fits) as [Share _], (step_facts eps Eps) as [[Phi _] _].
-  eapply safe_guarantees, safe_mono.
-  - apply (consensus_safe p G eta _ _ _ (paper_phi eps) _ 0 _ (alive_size G Alive) (Rlt_le _ _ Phi) (conj Share (Rle_refl _)) Decides), fits.
-  - intros [agreed V] t b (_ & Complete & _ & _ & ->). split; [|lra]. apply Complete. eapply spread_weaken; eauto.
+  split; [|nra]. split; [exact (Forall_impl _ (sound_as_claimed eps Eps delta) Sound)|]. split; [easy|]. split; [lia|].
+  split; [rewrite Count, plus_INR in Used; lra|]. do 3 (split; [easy|]). intros q I; apply (Each q I).
 Qed.
 Theorem corollary1_proved : corollary1.
 Proof.
