@@ -211,7 +211,17 @@ def save_transcript(transcript: AnyTranscript, path: str | os.PathLike[str]) -> 
 
 
 def load_transcript(path: str | os.PathLike[str]) -> AnyTranscript:
-    document, name = read_json(path), repr(os.fspath(path))
+    name = repr(os.fspath(path))
+
+    def unrepeated(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        found: dict[str, object] = {}
+        for key, value in pairs:
+            if key in found:
+                raise UsageError(f"{name}: the key {key!r:.80} is repeated")
+            found[key] = value
+        return found
+
+    document = read_json(path, object_pairs_hook=unrepeated)
     if not isinstance(document, dict) or document.get("kind") != "transcript":
         raise UsageError(f"{name} is not a transcript; `lsvee run PROBLEM --transcript FILE` writes one")
     if document.get("format") != FORMAT:

@@ -10,7 +10,7 @@ from lsvee_checked.learner.betting import plans
 from lsvee_checked.runs import betting_recorder
 from lsvee_checked.runs.betting_transcript import BettingTranscript
 from lsvee_checked.runs.transcript import load_transcript
-from lsvee_checked.verification.coq import betting_tie
+from lsvee_checked.verification.coq import betting_tie, model
 from lsvee_checked.verification.mutants.catalogue import CATALOGUE
 
 MUTANTS = {mutant.id: mutant for mutant in CATALOGUE}
@@ -100,6 +100,18 @@ def test_each_change_to_a_transcript_is_named(coq, stored):
         assert any(message in item.detail for item in items if not item.ok), (message, items)
 
 
+def test_a_number_outside_the_model_gets_no_certificate(compiled_once, cli, stored, tmp_path):
+    document = json.loads(stored.read_text("utf-8"))
+    steps = document["moves"][1]["episodes"][0]["steps"]
+    for rewards, message in ((["3/4", "3/4"], "a total of 3/2"), (["-3", "0"], "a reward of -3")):
+        steps[:] = [[x, a, r] for (x, a, _), r in zip(steps, rewards + ["0"] * len(steps), strict=False)]
+        (item,) = model.outside(BettingTranscript.model_validate(document))
+        assert f"moves[1].episodes[0] has {message}." in item.detail
+    (tmp_path / "t.json").write_text(json.dumps(document))
+    finished = cli("coq", "t.json")
+    assert (finished.code, "outside the model" in finished.out, "V(π)" in finished.out) == (1, True, False)
+
+
 def test_a_stake_on_an_observation_still_to_come_breaks_the_tie(coq, monkeypatch):
     """Which new observation gets the next number may depend on how the round turns out."""
     trial, fix_bets = betting_tie.trials()[0], plans._fix_bets
@@ -109,7 +121,7 @@ def test_a_stake_on_an_observation_still_to_come_breaks_the_tie(coq, monkeypatch
 
     monkeypatch.setattr(plans, "_fix_bets", careless)
     ((run, _),) = coq.replay([betting_tie.record(trial)])
-    assert run.detail.startswith("After 0 rounds that agree, the log wealth")
+    assert run.detail.startswith("After agreeing on 0 rounds, the log wealth")
 
 
 def test_a_violation_leaves_an_unfinished_transcript(tmp_path):

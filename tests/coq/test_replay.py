@@ -6,6 +6,7 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked.runs.transcript import Transcript, load_transcript
+from lsvee_checked.verification.coq.replay import Coq, tied
 
 LOCK = lsvee.builtin("lock", H=2, K=2, N=4)
 
@@ -32,16 +33,29 @@ def test_each_part_of_a_transcript_is_compared(coq, record, two_doors):
     def other_action(document):
         document["choices"][0][2] ^= 1
 
+    def reward(document):
+        document["requests"][1]["sample"][2][2] = "-5"
+
+    def other_paths(document):
+        for path in document["requests"][-1]["paths"]:
+            path[0] = 1
+
     changes = {
         "observes at path [1]": lambda d: d["requests"][0].update(path=[1]),
-        "explores unevenly": lambda d: d["requests"][1].update(uniform=False),
-        "only the run has [0]": lambda d: d["requests"][-1].update(survivors=0),
+        "After agreeing on 1 request, the run explores unevenly": lambda d: d["requests"][1].update(
+            uniform=False
+        ),
+        "differ: only the run has [0].": lambda d: d["requests"][-1].update(survivors=0),
         "Coq's LSVEE observes at path [1]": lambda d: (
             d["requests"][-1].update(total="0") or d["requests"].pop(2)
         ),
         "the run returns regressor 0": lambda d: d["ending"].update(regressor=0),
-        "the run stops at a cap": lambda d: d["ending"].update(regressor=None),
         "only Coq has [1]": lambda d: d["ending"].update(survivors=[0]),
+        "has no action of it at step 1": lambda d: d.update(choices=[]),
+        "has no action of it at step 2": lambda d: d.update(choices=d["choices"][2:]),
+        "keeps a path with action 1 at step 1": other_paths,
+        "rows[2][1] has a prediction of 7.": lambda d: d["rows"][2][1].__setitem__(0, "7"),
+        "requests[1] has a reward of -5.": reward,
         "breaks off": lambda d: d.update(ending=None),
         "and in Coq it takes": other_action,
         "later searches: n_test": lambda d: d["numbers"]["later"].update(n_test=5),
@@ -52,14 +66,36 @@ def test_each_part_of_a_transcript_is_compared(coq, record, two_doors):
         assert words in wrong.detail
 
 
-def test_a_run_that_stops_at_a_cap_stops_in_coq(coq, record):
-    run = record(LOCK, epsilon="1/2", constants={"demand": 10**6}, sample_scale="1e-3", contracts=False)
-    ((ending, _, schedule),) = coq.replay([run])
-    assert (ending.ok, "stops at a cap" in ending.detail, schedule.status) == (
-        True,
-        True,
-        "outside the theorem",
+def test_what_only_a_transcript_shows(coq, record, two_doors):
+    honest = record(two_doors)
+    capped, untested, overpaid = coq.replay(
+        [
+            edited(honest, lambda d: d["ending"].update(regressor=None)),
+            edited(honest, lambda d: d.update(requests=d["requests"][:-1], choices=[], ending=None)),
+            edited(honest, lambda d: d["requests"][-1].update(total=str(2 * d["requests"][-1]["n"]))),
+        ]
     )
+    assert statuses(capped) == ["differs", "agrees", "fits", "stopped at its cap"]
+    assert statuses(untested) == ["unfinished", "not compared", "fits"]
+    assert "with a mean total of 2." in overpaid[-1].detail
+
+
+def test_a_run_that_stops_at_a_cap_agrees_and_is_no_success(compiled_once, coq, cli, tmp_path):
+    flags = "--force", "--schedule", "tight", "--epsilon", "0.15", "--transcript", "t.json"
+    cli("run", "needle:H=2,N=4", *flags)
+    finished = cli("coq", "t.json")
+    said = " ".join(finished.out.split())
+    assert finished.code == 1
+    assert "stopped at its cap and returned no policy" in said
+    assert "Agreement is not the guarantee" in said
+    (items,) = coq.replay([load_transcript(tmp_path / "t.json")])
+    assert statuses(items) == ["agrees", "agrees", "fits", "stopped at its cap"]
+    assert tied(items)  # so a cap alone does not count as catching a planted bug
+
+
+def test_the_time_limit_covers_compiling(needs_coq):
+    with pytest.raises(lsvee.BudgetError, match=r"no answer after 0\.01 s"), Coq(0.01):
+        pass
 
 
 @pytest.mark.usefixtures("compiled_once")

@@ -64,6 +64,14 @@ def test_a_damaged_file_is_refused(cli, record, two_doors, tmp_path, change, mes
     assert (finished.code, message in finished.err) == (2, True), finished.err
 
 
+@pytest.mark.parametrize("key", ["ending", "H", "n"])
+def test_a_repeated_key_is_refused(cli, root, tmp_path, key):
+    text = (root / "tests" / "formats" / "1" / "transcript.json").read_text("utf-8")
+    (tmp_path / "t.json").write_text(text.replace(f'"{key}":', f'"{key}": 1, "{key}":', 1))
+    finished = cli("coq", "t.json")
+    assert (finished.code, f"the key '{key}' is repeated" in finished.err) == (2, True)
+
+
 def test_without_coq_the_command_says_how_to_get_it(cli, two_doors_file, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert cli("run", two_doors_file, "--transcript", "t.json", "--html", "r.html").code == 0

@@ -18,12 +18,15 @@ def command(
 ) -> None:
     """Replay a run through the LSVEE that the Coq theorems are about. Exits 1 if the two differ.
 
-    Also tests the run's sample sizes and thresholds against the theorem's hypotheses. Needs Coq.
+    So it does if the run's numbers miss the theorem's hypotheses, or it stopped at a cap. Needs Coq.
     """
     from lsvee_checked.verification.coq.replay import Coq
 
     transcript = load_transcript(file)
     with Coq(read_seconds(timeout)) as coq:
         (items,) = coq.replay([transcript])
-    footer = "The theorem also assumes a problem within the model, which `lsvee validate` decides."
+    footer = (
+        "Agreement is not the guarantee: the theorem also assumes fair draws, "
+        "and a problem within the model, which `lsvee validate` decides."
+    )
     report_items(items, len(items), as_json, footer)

@@ -20,7 +20,9 @@ from lsvee_checked.runs.betting_transcript import (
     State,
     Verdict,
 )
+from lsvee_checked.verification.coq import model
 from lsvee_checked.verification.coq.terms import listed, natural, positions, rational, words
+from lsvee_checked.verification.coq.words import many
 from lsvee_checked.verification.items import Item
 from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.betting import S
@@ -98,8 +100,8 @@ def _snapshot(state: State) -> str:
 
 
 def judge(transcript: BettingTranscript, values: Iterator[Any]) -> list[Item]:
-    """The items `run` and `schedule`, and `certificate` if both pass."""
-    items = [_run(transcript, next(values)), _schedule(next(values))]
+    """The items `run` and `schedule`, any `model`, and `certificate` if none fails."""
+    items = [_run(transcript, next(values)), _schedule(next(values)), *model.outside(transcript)]
     if transcript.ending and all(item.ok for item in items):
         items.append(_certificate(transcript, transcript.ending))
     return items
@@ -110,14 +112,15 @@ def _run(transcript: BettingTranscript, report: list[list[int]]) -> Item:
     moves, ending = transcript.moves, transcript.ending
     rounds = sum(isinstance(move, Round) for move in moves[:agreed])
     data = {"rounds": len(transcript.rounds), "agreed": rounds}
+    played = many(rounds, "round")
     if agreed < len(moves):
         if code == _DISOBEYED:
             difference = "the episodes are not those of the plan's policy and detours"
         else:
             difference = _difference(moves[agreed].after, snapshot)
-        return Item("run", False, "differs", f"After {rounds:,} rounds that agree, {difference}.", data=data)
+        return Item("run", False, "differs", f"After agreeing on {played}, {difference}.", data=data)
     if ending is None:
-        detail = f"{rounds:,} rounds agree, and then the transcript breaks off, as after a violation"
+        detail = f"Coq agrees on {played}, and then the transcript breaks off, as after a violation"
         return Item("run", False, "unfinished", detail, data=data)
     last = moves[-1].after
     coq = Ending(verdict=_VERDICTS[code], chosen=last.chosen, lower=last.lower, upper=last.upper)
@@ -127,9 +130,9 @@ def _run(transcript: BettingTranscript, report: list[list[int]]) -> Item:
             f"{_decimal(end.lower)} and {_decimal(end.upper)}"
             for end in (ending, coq)
         )
-        detail = f"All {rounds:,} rounds agree, but the run ends {ours}, and Coq {theirs}."
+        detail = f"Coq agrees on {played}, but the run ends {ours}, and Coq {theirs}."
         return Item("run", False, "differs", detail, data=data)
-    detail = f"on every action, wealth, survivor and bound of {rounds:,} rounds"
+    detail = f"on every action, wealth, survivor and bound of {played}"
     return Item("run", True, "agrees", detail, data=data)
 
 

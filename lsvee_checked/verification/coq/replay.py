@@ -6,7 +6,7 @@ import ast
 import re
 import reprlib
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -23,8 +23,9 @@ from lsvee_checked.runs.transcript import (
     Steps,
     Transcript,
 )
-from lsvee_checked.verification.coq import betting, sources, terms
-from lsvee_checked.verification.coq.tools import call, evaluate
+from lsvee_checked.verification.coq import betting, model, policies, sources, terms
+from lsvee_checked.verification.coq.tools import TimeLimit, call, evaluate
+from lsvee_checked.verification.coq.words import many
 from lsvee_checked.verification.items import Item
 from lsvee_contracts.exact import Q
 
@@ -63,10 +64,13 @@ Open Scope uint63_scope.
 
 
 class Coq:
-    """The executable definitions, compiled afresh in a scratch folder. Use it in a `with` block."""
+    """The executable definitions, compiled afresh in a scratch folder. Use it in a `with` block.
+
+    `seconds` is for compiling them and all that is computed after.
+    """
 
     def __init__(self, seconds: float | None = None) -> None:
-        self._seconds = seconds
+        self._limit = None if seconds is None else TimeLimit(seconds)
 
     def __enter__(self) -> Coq:
         self._scratch = TemporaryDirectory()
@@ -75,7 +79,17 @@ class Coq:
         try:
             for file in (f"Algorithm/{name}.v" for name in (*PROGRAMS, *betting.PROGRAMS)):
                 shutil.copyfile(sources.ROOT / file, self._library / file)
-                call("coqc", "-q", "-noglob", "-Q", ".", sources.LIBRARY, file, folder=self._library)
+                call(
+                    "coqc",
+                    "-q",
+                    "-noglob",
+                    "-Q",
+                    ".",
+                    sources.LIBRARY,
+                    file,
+                    folder=self._library,
+                    limit=self._limit,
+                )
         except BaseException:
             self._scratch.cleanup()
             raise
@@ -87,7 +101,7 @@ class Coq:
     def compute(self, lines: Iterable[str]) -> list[Any]:
         """The value of each `Compute` in the script. They must be lists of numbers or of strings."""
         script = _PREAMBLE + "\n".join(lines) + "\n"
-        printed = evaluate(script, self._library, Path(self._scratch.name), self._seconds)
+        printed = evaluate(script, self._library, Path(self._scratch.name), self._limit)
         values = re.findall(r"^\s+= (.*?)\n\s+: ", printed, re.MULTILINE | re.DOTALL)
         return [ast.literal_eval(re.sub(r"%\w+", "", value).replace(";", ",")) for value in values]
 
@@ -108,11 +122,27 @@ class Coq:
             lines += [f"Module Run{i}.", *script, f"End Run{i}."]
         values = iter(self.compute(lines))
         return [
-            betting.judge(t, values)
-            if isinstance(t, BettingTranscript)
-            else [judge(t, next(values)) for judge in (_run, _policies, _schedule)]
+            betting.judge(t, values) if isinstance(t, BettingTranscript) else _judge(t, values)
             for t in transcripts
         ]
+
+
+def tied(items: Iterable[Item]) -> bool:
+    """Whether a run is one of Coq's program within its theorem. That program may stop at a cap too."""
+    return all(item.ok for item in items if item.id != "ending")
+
+
+def _judge(transcript: Transcript, values: Iterator[Any]) -> list[Item]:
+    items = [judge(transcript, next(values)) for judge in (_run, policies.judge, _schedule)]
+    items += model.outside(transcript)
+    if transcript.ending and transcript.ending.regressor is None:
+        detail = (
+            "The run stopped at its cap and returned no policy, so it has no guarantee, even if Coq agrees "
+            "with every step. Under the theorem's hypotheses that has probability at most δ: "
+            "check the problem with `lsvee validate`."
+        )
+        items.append(Item("ending", False, "stopped at its cap", detail))
+    return items
 
 
 def _script(transcript: Transcript) -> list[str]:
@@ -147,22 +177,23 @@ def _run(transcript: Transcript, report: list[list[int]]) -> Item:
             _rolls_out(f, n, keep) if code == 4 else _samples(("observes", "explores")[code - 2], path[0], n)
         )
     data = {"requests": len(requests), "agreed": agreed}
+    asked = many(agreed, "request")
     if agreed < len(requests):
         request = requests[agreed]
         recorded, survivors = _asks(request), transcript.survivor_sets[request.survivors]
     elif ending is None:
-        detail = f"{agreed:,} requests agree, and then the transcript breaks off, as after a violation"
+        detail = f"Coq agrees on {asked}, and then the transcript breaks off, as after a violation"
         return Item("run", False, "unfinished", detail, data=data)
     else:
         recorded, survivors = _ends(ending.regressor), ending.survivors
         if (recorded, survivors) == (coq, F):
-            detail = f"on all {agreed:,} requests, the survivors at each, and the end: it {coq}"
+            detail = f"on {'all ' * (agreed > 1)}{asked}, the survivors at each, and the end: it {coq}"
             return Item("run", True, "agrees", detail, data=data)
-    detail = f"After {agreed:,} requests that agree, the run {recorded}, and Coq's LSVEE {coq}."
+    detail = f"After agreeing on {asked}, the run {recorded}, and Coq's LSVEE {coq}."
     if survivors != F:
-        ours, theirs = (reprlib.repr(sorted({*a} - {*b})) for a, b in ((survivors, F), (F, survivors)))
-        differ = f"only the run has {ours}, and only Coq has {theirs}"
-        detail += f" The survivors differ: {'in their order' if sorted(survivors) == sorted(F) else differ}."
+        sides = (("the run", {*survivors} - {*F}), ("Coq", {*F} - {*survivors}))
+        differ = ", and ".join(f"only {who} has {reprlib.repr(sorted(own))}" for who, own in sides if own)
+        detail += f" The survivors differ: {differ or 'in their order, or by a repeat'}."
     return Item("run", False, "differs", detail, data=data)
 
 
@@ -174,23 +205,15 @@ def _asks(request: Observe | Explore | Rollout) -> str:
 
 
 def _samples(verb: str, path: list[int], n: int) -> str:
-    return f"{verb} at path {path} for {n:,} episodes"
+    return f"{verb} at path {path} for {many(n, 'episode')}"
 
 
 def _rolls_out(f: int, n: int, keep: int) -> str:
-    return f"tests regressor {f} for {n:,} episodes and keeps {keep:,}"
+    return f"tests regressor {f} for {many(n, 'episode')} and keeps {keep:,}"
 
 
 def _ends(f: int | None) -> str:
     return "stops at a cap" if f is None else f"returns regressor {f}"
-
-
-def _policies(transcript: Transcript, wrong: list[list[int]]) -> Item:
-    for f, x, played, greedy in wrong:
-        detail = f"At observation {x}, regressor {f} took action {played}, and in Coq it takes {greedy}."
-        return Item("policies", False, "differs", detail)
-    detail = f"on the action at all {len(transcript.choices):,} pairs of a tested policy and an observation"
-    return Item("policies", True, "agrees", detail)
 
 
 def _schedule(transcript: Transcript, unmet: list[str]) -> Item:

@@ -19,7 +19,7 @@ from lsvee_checked.runs.transcript import (
     load_transcript,
     numbers_of,
 )
-from lsvee_checked.verification.coq.replay import TIES, Coq
+from lsvee_checked.verification.coq.replay import TIES, Coq, tied
 from lsvee_checked.verification.coq.tools import Rejected
 from lsvee_checked.verification.mutants.catalogue import CATALOGUE
 from lsvee_checked.verification.mutants.mutant import Mutant
@@ -156,7 +156,7 @@ def unnoticed(
         runs = {mutant: changed for mutant, rest in left.items() if (changed := next(rest, None))}
         missed += [mutant for mutant in left if mutant not in runs]
         verdicts = zip(runs, coq.replay(list(runs.values())), strict=True)
-        left = {mutant: left[mutant] for mutant, items in verdicts if all(item.ok for item in items)}
+        left = {mutant: left[mutant] for mutant, items in verdicts if tied(items)}
     return missed
 
 

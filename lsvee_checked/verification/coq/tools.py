@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 from lsvee_checked.errors import BudgetError, LsveeError, UsageError
@@ -19,11 +20,21 @@ class Rejected(LsveeError):
     exit_code = 2  # 1 would say that a replay differs
 
 
+class TimeLimit:
+    """The seconds that several calls have between them, from now."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds, self._end = seconds, time.monotonic() + seconds
+
+    def left(self) -> float:
+        return max(0, self._end - time.monotonic())
+
+
 def installed() -> bool:
     return shutil.which("coqc") is not None
 
 
-def call(program: str, *arguments: str | Path, folder: Path, seconds: float | None = None) -> str:
+def call(program: str, *arguments: str | Path, folder: Path, limit: TimeLimit | None = None) -> str:
     """What the program printed, on either stream."""
     if shutil.which(program) is None:
         raise UsageError(f"this needs Coq 8.16, and `{program}` is not on the PATH; {INSTALL}")
@@ -34,10 +45,11 @@ def call(program: str, *arguments: str | Path, folder: Path, seconds: float | No
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
-            timeout=seconds,
+            timeout=limit.left() if limit else None,
         )
     except subprocess.TimeoutExpired:
-        raise BudgetError(f"Coq had no answer after {seconds:g} s. Raise --timeout to go on") from None
+        assert limit
+        raise BudgetError(f"Coq had no answer after {limit.seconds:g} s. Raise --timeout to go on") from None
     if done.returncode < 0 or (done.returncode and re.search("Stack overflow|Out of memory", done.stdout)):
         raise BudgetError(f"{program} ran out of memory or stack, or was killed, and gave no answer")
     if done.returncode:
@@ -45,7 +57,7 @@ def call(program: str, *arguments: str | Path, folder: Path, seconds: float | No
     return done.stdout
 
 
-def evaluate(script: str, root: Path, scratch: Path, seconds: float | None = None) -> str:
+def evaluate(script: str, root: Path, scratch: Path, limit: TimeLimit | None = None) -> str:
     """What a script prints, with the library built in `root`."""
     (scratch / "Script.v").write_text(script, encoding="utf-8")
-    return call("coqc", "-q", "-noglob", "-Q", root, LIBRARY, "Script.v", folder=scratch, seconds=seconds)
+    return call("coqc", "-q", "-noglob", "-Q", root, LIBRARY, "Script.v", folder=scratch, limit=limit)
