@@ -68,6 +68,7 @@ def test_a_replacement_is_searched_under_one_schedule_and_the_footer_names_it(cl
     _, out, _ = cli(*retrains, "--examples", 2)
     assert "Your code ran under paper" in out
     assert "tight" not in out and "counterexample" not in out
+    assert cli(*retrains, "lemma9", "--examples", 40).code == 0  # its tests fail too, though f* is often last
     code, out, _ = cli(*retrains, "tight.pass", "--schedule", "tight", "--examples", 30)
     assert code == 1
     assert "counterexample to explore_on_demand.steps" in out

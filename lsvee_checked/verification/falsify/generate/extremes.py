@@ -135,6 +135,7 @@ SEARCH: tuple[Hints, ...] = (
 
 _LOSES = {"H": 2, "K": 2, "X": 1, "focus": -1, "noise": "widest", "merits": "first", "varying": "no"}
 _LOSES |= {"hidden": True, "rival 0 turn": "turn", "rival 0 errs too": False, "rival 0 local": False}
+_LOSES["f*"] = "last"
 _LOSES |= {**_rival(), "gaps everywhere": False, "tie": False, "epsilon": Q(1, 10), "delta": Q(1, 2)}
 _LOSES_ALL = {name: value for name, value in _LOSES.items() if name not in ("H", "K", "X", "epsilon")}
 _LOSES_ALL |= {**_ALONE, "loss": "all", "gap ratio": 1, "epsilon": Q(1, 4), "typical": True, "miss": 0}
@@ -149,8 +150,13 @@ EXPLORATION: tuple[Hints, ...] = (
         for side in (1, -1)
         for factor in (1, 1 + HAIR)
     ),
+    # the test may take any survivor, so the rival also comes last
+    {**_LOSES, **_LOSES_ALL, "f*": "first"},
+    {**_LOSES, **_ALONE, "f*": "first", "overstep": "estimate", "tie factor": 1},
+    {**_LOSES, **_ALONE, "f*": "first", "overstep": "estimate", "tie factor": 1 + HAIR},
     # one failed test after another, and one whose flaw is deep
     {"large": "M", "crowd style": "hidden", "focus": -1, "looks": "own", "loss": "all", "hidden": True}
+    | {"f*": "last"}
     | {"rival 0 local": True, "rival 1": False, "rival 2": False, "gaps everywhere": False, "overstep": ""},
     {"large": "H", "focus": -1, "loss": "all", "gaps everywhere": False, "hidden": True, "overstep": ""},
     # a policy that takes several paths, of which one leads to its flaw

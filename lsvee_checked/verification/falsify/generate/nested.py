@@ -158,7 +158,8 @@ def explore_on_demand_case(choose: Choices, domain: Domain) -> Case:
     estimate = v_star + room * choose.pick("miss", 0, 1, -1)
     plan = schedule.exploring(epsilon, case.delta / 2)
     if overstep == "estimate" or choose.rarely("tie", 4):  # put the first test on its threshold
-        counts = apportion(chances_of(case.problem, Request("rollout", plan.n1, regressor=F[0])), plan.n1)
+        request = Request("rollout", plan.n1, regressor=F[-1] if F[0] == truth.f_star else F[0])
+        counts = apportion(chances_of(case.problem, request), plan.n1)
         factor = choose.pick("tie factor", ONE, 1 + HAIR, *(-ONE, -1 - HAIR, Q(-3, 2), Q(2)) * bool(overstep))
         tied = edges.mean(counts, edges.returns(counts)) + factor * plan.epsilon_demand
         if overstep == "estimate" or abs(tied - v_star) <= room:

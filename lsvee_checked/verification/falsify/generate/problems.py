@@ -39,7 +39,7 @@ class Source(Protocol):
 
 class Wishes(NamedTuple):
     """`focus` lists levels, as indices that wrap around; None is any. With `hidden`, there are
-    rivals that only a rollout exposes, and they come first."""
+    rivals that only a rollout exposes, and they mostly come first."""
 
     focus: tuple[int | None, ...]
     hidden: bool = False
@@ -100,7 +100,7 @@ class Generated:
         crowd = [CROWD] * (choose.whole(CROWD, 0, most, 2) if most > 0 else 0)
         self._columns = crowd + rivals if crowd and choose.rarely("crowd first", 2) else rivals + crowd
         last = len(self._columns)
-        place = choose.pick(STAR, "last", "last", "last", *("first", "middle") * (not self.hidden))
+        place = choose.pick(STAR, "last", "last", "last", "first", "last" if self.hidden else "middle")
         self._columns.insert({"last": last, "first": 0, "middle": last // 2}[place], STAR)
         levels = [state.level for state in self.states]
         self.roles = dict(enumerate(self._columns))
