@@ -140,7 +140,10 @@ def test_a_case_that_breaks_nothing_is_a_success_only_after_a_repair(cli, saved)
 def test_a_repair_that_excuses_the_claim_is_no_repair(saved, tmp_path):
     document = json.loads(saved)
     star = list(document["problem"]["regressors"]).index("f*")
-    document["calls"][0]["F"] = [1 - star]
+    (call,) = document["calls"]
+    call["F"] = [1 - star]
+    if "children" in call:
+        call["children"] = [[row[1 - star]] for row in call["children"]]
     (tmp_path / "case.json").write_text(json.dumps(document))
     item = replay(tmp_path / "case.json", constants={"margin_phi": 2})
     assert not item.ok

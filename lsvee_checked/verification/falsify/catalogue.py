@@ -51,7 +51,7 @@ SCENES = {
     "lsvee": Scene(
         "whole runs",
         nested.lsvee_case,
-        extremes.SEARCH + extremes.EXPLORATION,
+        extremes.EXPLORATION + extremes.SEARCH,
         (*_EXPLORE, "lsvee"),
         (300, 200),
     ),
