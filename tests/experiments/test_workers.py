@@ -102,3 +102,9 @@ def test_a_worker_imports_nothing_heavy():
     program = "import sys, lsvee_checked.experiments.workers; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert not loaded & {"scipy", "matplotlib", "distributed", "z3", "hypothesis", "gymnasium", "typer"}
+
+
+def test_a_crash_in_a_copied_function_names_its_file(cli, tmp_path):
+    (tmp_path / "mine.py").write_text("def crash(run, path, F, testing):\n    return 1 / 0\n")
+    finished = cli("audit", "random", "--runs", "2", "--replace", "consensus=mine.py:crash")
+    assert (finished.code, "mine.py', line 2" in finished.err) == (2, True)

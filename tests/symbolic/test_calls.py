@@ -159,3 +159,14 @@ def test_the_manuals_false_lemma_is_refuted_by_a_file_that_replays(cli, root):
 def test_a_mistake_is_named(cli, arguments, words):
     finished = cli("symbolic", *(word.replace("F:", f"{FILE}:") for word in arguments.split()))
     assert (finished.code, words in " ".join(finished.err.split())) == (2, True), finished.err
+
+
+def test_a_failure_that_needs_earlier_calls_gets_no_replay(cli, tmp_path):
+    (tmp_path / "stale.py").write_text(
+        "from lsvee_checked.learner import consensus\n"
+        "def stale(run, path, F, testing, memo={}):\n"
+        "    agreed, estimates = consensus(run, path, F, testing)\n"
+        "    return memo.setdefault(path, agreed), estimates\n"
+    )
+    finished = cli("symbolic", "consensus.decision", "--replace", "consensus=stale.py:stale")
+    assert (finished.code, "not reproduced" in finished.out, "Replay" in finished.out) == (1, True, False)

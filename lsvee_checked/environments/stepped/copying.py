@@ -1,11 +1,13 @@
-"""Pickles that hold an environment as it is now."""
+"""Pickles that hold an environment as it is now, and a function with the name of its file."""
 
 from __future__ import annotations
 
 import io
+import marshal
 import pickle
 import sys
 import warnings
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -21,6 +23,8 @@ class _ByAttributes(cloudpickle.Pickler):  # type: ignore[misc]
     """`EzPickle` keeps only a constructor's arguments, so it may unpickle as another environment."""
 
     def reducer_override(self, value: object) -> Any:
+        if isinstance(value, CodeType):  # cloudpickle drops its file's name, which errors and solvers need
+            return marshal.loads, (marshal.dumps(value),)
         module = sys.modules.get("gymnasium.utils.ezpickle")
         if module and isinstance(value, module.EzPickle):
             return object.__new__, (type(value),), vars(value), None, None, _restore

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import dataclasses
-import io
-import marshal
 import os
 import pickle
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
-import cloudpickle
-
+from lsvee_checked.environments.stepped.copying import dumps
 from lsvee_checked.errors import UsageError
 from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.user_code import reference_to
 from lsvee_checked.verification.falsify.describe import describe, replay_command
+from lsvee_checked.verification.falsify.reproducing import Snapshot, reproduces
 from lsvee_checked.verification.falsify.storage import save, to_document
 from lsvee_checked.verification.items import Item
 from lsvee_checked.verification.symbolic.calls.questions import Question, questions
@@ -26,22 +23,14 @@ from lsvee_checked.verification.symbolic.process import CallRequest, answers
 from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
 
 
-class _KeepsFileNames(cloudpickle.Pickler):  # type: ignore[misc]
-    """cloudpickle drops them, and the worker reads the source of the user's functions."""
-
-    def reducer_override(self, value: object) -> Any:
-        if isinstance(value, CodeType):
-            return marshal.loads, (marshal.dumps(value),)
-        return super().reducer_override(value)
-
-
-def _pickled(question: Question) -> bytes:
-    _KeepsFileNames(buffer := io.BytesIO()).dump(question)
-    return buffer.getvalue()
-
-
 def _item(question: Question, verdict: Verdict, folder: str | os.PathLike[str] | None) -> Item:
-    own, lines = question.own.get(question.id), [verdict.detail]
+    own = question.own.get(question.id)
+    if verdict.counterexample and not reproduces(
+        verdict.counterexample, Snapshot(question.options.replace), own
+    ):
+        detail = "it failed only after other calls. Keep what a replacement remembers in run.state"
+        verdict = Verdict(Status.NOT_REPRODUCED, detail, verdict.paths)
+    lines = [verdict.detail]
     data: dict[str, Any] = {
         "subroutine": question.subroutine,
         "given": sorted(question.given(question.id)),
@@ -75,7 +64,7 @@ def check_calls(
         raise UsageError(f"cannot save counterexamples in {os.fspath(folder)!r}: it is not a folder")
     asked = questions(ids, conjectures, options)
     try:
-        pickled = [_pickled(dataclasses.replace(question)) for question in asked]
+        pickled = [dumps(dataclasses.replace(question)) for question in asked]
     except (pickle.PicklingError, TypeError) as error:
         raise UsageError(
             f"your functions cannot be sent to the process that explores them: {error}"

@@ -154,7 +154,7 @@ class _Decider:
             f"only φ = {pins.phi}, δ = {pins.delta} and the schedule's n" if pins.phi else "any φ, δ and n"
         )
         return (
-            "Proved at fixed sizes, for one call at the root: "
+            "Proved at fixed sizes, for a run's first call, at the root: "
             f"(H, N, K, observations) = {', '.join(map(str, sizes))}; "
             f"rewards 0 or {Q(1, sizes[0].H)}; {numbers}" + f"; given {', '.join(given)}" * bool(given) + "."
         )
