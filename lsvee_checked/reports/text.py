@@ -163,7 +163,7 @@ def caveats(result: Result) -> list[str]:
         lines.append(gone)
     if result.optimal_value is not None and result.attainable in CAVEATS:
         lines.append(CAVEATS[result.attainable])
-    elif result.upper_rests_on:
+    elif result.upper_rests_on and result.upper_rests_on not in result.guarantee_void:
         lines.append(
             f"The bound on V* rests on realizability: it holds only if {_premise(result)}, and that was not "
             "checked. The bound on V(π) does not need it."

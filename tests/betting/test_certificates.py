@@ -145,3 +145,38 @@ def test_bold_bets_on_a_bound_fail_no_more_often_than_delta_allows(event):
 def test_explain_gives_the_theorem_and_the_loop_that_share_the_name(cli):
     out = cli("explain", "betting").out
     assert "betting_sound" in out and "Requires:" in out
+
+
+def one_step(rewards, row):
+    return lsvee.problem_from_arrays([], [[[1]]], [[[rewards]]], regressors={"only": [[row]]})
+
+
+def test_a_forced_run_does_not_call_a_false_assumption_unchecked(capsys):
+    say_result(lsvee.run(one_step([0.3, 0.9], [0.3, 0.1]), schedule="betting", force=True))
+    summary = capsys.readouterr().out
+    assert "assumption.realizable did not hold" in summary and "not checked" not in summary
+
+
+def test_a_policy_that_earns_less_than_a_close_class_predicts_still_gets_a_lower_bound():
+    result = lsvee.run(one_step([0.3, 0.7], [0.51, 0.49]), schedule="betting", misspecification=0.21)
+    assert 0.25 < result.certificate[0] <= result.policy_value == Q(3, 10)
+
+
+@pytest.mark.filterwarnings("error::lsvee_checked.Notice")
+def test_returns_above_u_that_nobody_bet_on_get_a_notice():
+    def lazy(position):
+        return Plan(position.F.first, 200, on_start=[(0.05, 1)])
+
+    options = {"schedule": "betting", "force": True, "replace": {"strategy": lazy}}
+    with pytest.warns(lsvee.Notice, match=r"do not trust the bound V\* ≤ 0.01.* earned 1 on average in 200"):
+        assert not lsvee.run(one_step([1, 1], [0, 0]), **options).refuted
+    assert lsvee.run(one_step([0.03, 0], [0, 0]), **options).certificate[1] < 0.03  # too close to tell
+
+
+def test_validate_checks_the_assumptions_of_the_schedule(cli):
+    lake = "frozen-lake:size=2,H=3,N=2,slippery=true"
+    assert (cli("validate", lake).code, cli("validate", lake, "--schedule", "betting").code) == (3, 0)
+    lsvee.save_problem(one_step([0.3, 0.7], [0.31, 0.68]), "close.json")
+    close = ("validate", "close.json", "--schedule", "betting", "--misspecification")
+    assert [cli(*close, zeta).code for zeta in ("0", "0.01", "0.02")] == [3, 3, 0]
+    assert cli("validate", lake, "--schedule", "other").code == 2

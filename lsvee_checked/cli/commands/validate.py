@@ -6,20 +6,26 @@ from lsvee_checked.environments.catalogue import find_problem, with_horizon
 from lsvee_checked.numerals import as_fraction
 from lsvee_checked.reports import text
 from lsvee_checked.reports.terminal import say, say_facts
-from lsvee_checked.runs.checking import require
-from lsvee_contracts.assumptions import check_assumptions
+from lsvee_checked.runs.checking import assumptions_of, require
+from lsvee_checked.runs.options import Options
 from lsvee_contracts.attainable import CAVEATS, attainable
 from lsvee_contracts.truth import Truth
 from lsvee_contracts.units import UNCHANGED
 
 
 def command(
-    problem: options.ProblemName, horizon: options.Horizon = None, as_json: options.Json = False
+    problem: options.ProblemName,
+    horizon: options.Horizon = None,
+    schedule: options.ScheduleName = "paper",
+    misspecification: options.Misspecification = "0",
+    as_json: options.Json = False,
 ) -> None:
-    """Check that a problem is well formed and meets the paper's assumptions."""
+    """Check that a problem is well formed and meets the assumptions of a schedule."""
+    chosen = Options.read({"schedule": schedule, "misspecification": misspecification})
     model = find_problem(with_horizon(problem, horizon))
     truth = Truth(model)
-    checks, attained = check_assumptions(truth), attainable(truth)
+    checks = {id: check for id, check in assumptions_of(chosen, truth).items() if check is not None}
+    attained = attainable(truth)
     f_star = None if truth.f_star is None else model.regressors[truth.f_star]
     if as_json:
         print_json(

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import cast
 
 from lsvee_checked.errors import UsageError
+from lsvee_checked.learner.betting.earnings import Earnings
 from lsvee_checked.learner.betting.plans import fix
 from lsvee_checked.learner.betting.steps import Tabulator
 from lsvee_checked.learner.context import Learner
@@ -19,21 +20,25 @@ class Bettor(Learner):
     """The `run` of `betting`. Its `iterations` are rounds."""
 
     tabulator: Tabulator
+    _earnings: Earnings
 
     def betting(self, F: Survivors, epsilon: Q, delta: Q) -> Standing:
         if isinstance(F := self.subset(F), Listed) and F.product is not None:
             raise UsageError("betting takes a product class as a trellis, not as a list of its regressors")
-        self.tabulator = Tabulator(self.regressors, self.shape)
-        return self._call("betting", Standing, F, rational(epsilon), rational(delta))
+        self.tabulator, self._earnings = Tabulator(self.regressors, self.shape), Earnings()
+        standing = self._call("betting", Standing, F, rational(epsilon), rational(delta))
+        if not standing.refuted:
+            self._earnings.hold_against(standing.upper)
+        return standing
 
     def strategy(self, position: Position) -> Plan | None:
         plan: Plan | None = self._subroutines["strategy"](position)
         return plan
 
     def settle(self, standing: Standing, plan: Plan) -> Round:
-        played = self._call(
-            "settle", Round, standing, fix(plan, standing.F, self.shape, self.tabulator.numbered)
-        )
+        fixed = fix(plan, standing.F, self.shape, self.tabulator.numbered)
+        played = self._call("settle", Round, standing, fixed)
+        self._earnings.add(fixed.regressor, played.returns)
         self.survivors = played.standing.F
         return played
 

@@ -124,7 +124,9 @@ class Optimist:
         )
         levels, actions = self.rng.integers([H, position.shape.K], size=(strays, 2)).T.tolist()
         self.played[f] += n
-        if promising or f in self.backed:
+        # A class that is only close may have no policy that earns what it predicts.
+        acceptable = zeta > 0 and self._bears_out(f, top - position.accuracy)
+        if promising or acceptable or f in self.backed:
             self.backed[f] += n - strays
         return Plan(
             f,
