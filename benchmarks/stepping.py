@@ -55,7 +55,9 @@ def overhead(seeds=20):
     steps = bare = whole = 0
     for seed in range(seeds):
         episodes = []
-        lsvee.run(lsvee.stepped(Recorder(lake, episodes), model=task.model), schedule="adaptive", seed=seed)
+        recorded = lsvee.stepped(Recorder(lake, episodes), model=task.model)
+        episodes.clear()  # those that tested the model are no part of a run
+        lsvee.run(recorded, schedule="adaptive", seed=seed)
         steps += sum(map(len, episodes))
         bare += seconds(replay, lake, episodes)
         whole += seconds(lsvee.run, task, schedule="adaptive", seed=seed)

@@ -28,6 +28,7 @@ class Task:
     `regressors()` and `environment(rng)` are called afresh for each run. With a model, observations
     are positions in `model.observations`. `arguments` rebuild the task on the command line.
     `env` is the Gymnasium environment of a stepped task, or a function that makes one.
+    `rests_on_model` says that it is other code than the model, which it is only tested to follow.
     """
 
     name: str
@@ -40,6 +41,7 @@ class Task:
     arguments: tuple[str, ...] = ()
     scripted: bool = False
     env: Env | Callable[[], Env] | None = None
+    rests_on_model: bool = False
 
 
 def counted(problem: Problem, script: Callable[[Draw, Any], Any] | None = None) -> Task:

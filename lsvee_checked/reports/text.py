@@ -168,6 +168,9 @@ def caveats(result: Result) -> list[str]:
             f"The bound on V* rests on realizability: it holds only if {_premise(result)}, and that was not "
             "checked. The bound on V(π) does not need it."
         )
+    if result.rests_on_model:
+        what = "The true values" + " and the bound on V*" * bool(result.certificate)
+        lines.append(f"{what} rest on the environment following its model: tested, not proved.")
     if result.certificate and (gap := result.certificate[1] - result.certificate[0]) > options.epsilon:
         lines.append(f"The certificate did not close to ε: the gap that it shows is {float(gap):.4g}.")
     replaced = [name for name in options.replace if name != "strategy"]  # no strategy can void the guarantee

@@ -87,6 +87,8 @@ class Result:
     factors_left: tuple[tuple[str, ...], ...] | None = None
     """Of a product, by level: the factors that some survivor has."""
     refuted: bool = False
+    rests_on_model: bool = False
+    """Whether the true values and U hold only if a real environment follows its model, as tested."""
 
     def claim(self, id: str) -> Claim:
         """The definition of one of the `claims`, the paper's or the user's."""
@@ -192,6 +194,7 @@ class Result:
             and dict(zip(("lower", "upper"), map(exact, self.certificate), strict=True)),
             "misspecification": str(options.misspecification),
             "upper_rests_on": self.upper_rests_on,
+            "rests_on_model": self.rests_on_model,
             "refuted": self.refuted,
             "stopped": self.stopped,
             "guarantee_void": list(self.guarantee_void),

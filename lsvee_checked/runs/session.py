@@ -227,6 +227,7 @@ class Session:
             uncalled=tuple(self._replacements.uncalled),
             replay=replay_command(task, self.options, self._history in ([], [True])),
             stepped=task.stepped,
+            rests_on_model=task.rests_on_model,
         )
 
     @contextmanager

@@ -1,6 +1,7 @@
 """Counted and stepped runs of one problem have the same distribution."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 import gymnasium
@@ -9,6 +10,8 @@ import pytest
 from scipy.stats import chi2_contingency
 
 import lsvee_checked as lsvee
+from lsvee_checked.environments.stepped.modelled import ModelledView
+from lsvee_checked.environments.stepped.replay import SteppedEnvironment
 
 LEVEL = 1e-3
 PROBLEM = lsvee.builtin("shared", H=3, K=2, M=2, N=8, seed=1)
@@ -62,9 +65,11 @@ def test_whole_runs_with_samples_so_small_that_luck_decides_them():
         run = partial(lsvee.run, task, schedule="tight", epsilon=0.9, sample_scale="1/6000")
         return Counter((r.survivors, r.episodes, r.outcome) for r in (run(seed=seed) for seed in range(runs)))
 
-    faulty = lsvee.stepped(
-        Repeating(lsvee.as_gymnasium(lock)), model=lock, label=lambda h, x: lock.observations[x]
-    )
+    env, label = Repeating(lsvee.as_gymnasium(lock)), lambda h, x: lock.observations[x]
+    with pytest.raises(lsvee.UsageError, match="tries, where the model has 4/5"):
+        lsvee.stepped(env, model=lock, label=label)
+    untested = ModelledView(lock, label, lock.units, made_from=True)
+    faulty = replace(lsvee.stepped(lock), environment=partial(SteppedEnvironment, env, untested, 2, 256))
     counted = endings(lock, 250)
     assert p_value(counted, endings(lsvee.stepped(lock), 250)) > LEVEL
     assert p_value(counted, endings(faulty, 100)) < LEVEL

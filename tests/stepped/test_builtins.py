@@ -19,8 +19,12 @@ ADAPTIVE = ("--stepped", "--schedule", "adaptive")
 
 def solved(cli, *arguments):
     finished = cli("run", *arguments, "--json")
-    assert (finished.code, finished.err) == (0, "")
     result = json.loads(finished.out)
+    assert (finished.code, result["rests_on_model"]) == (
+        0,
+        "--stepped" in arguments and ".json" not in str(arguments[0]),
+    )
+    assert finished.err.count("\n") == finished.err.count("tested, not proved") == result["rests_on_model"]
     assert result["outcome"] == "held"
     assert result["policy_value"] == result["optimal_value"]
     assert not any(tally["unchecked"] for tally in result["claims"].values())

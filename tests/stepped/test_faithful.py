@@ -120,6 +120,24 @@ class Fickle(TaxiEnv):
         return self.s, *rest
 
 
+class Wind(FrozenLakeEnv):
+    """It draws its slip once an episode, and turns it by `turn` a step. One step has the right law."""
+
+    def __init__(self, turn):
+        super().__init__(desc=["SFF", "FHF", "FFG"])
+        self.turn = turn
+
+    def reset(self, **options):
+        first = super().reset(**options)
+        self.wind = self.np_random.integers(3)
+        return first
+
+    def step(self, action):
+        self.wind += self.turn
+        _, self.s, reward, over = self.P[self.s][action][self.wind % 3]
+        return self.s, reward, over, False, {}
+
+
 class OneStart(FrozenLakeEnv):
     def reset(self, **options):
         super().reset(**options)
@@ -131,6 +149,8 @@ class OneStart(FrozenLakeEnv):
     ("make", "message"),
     [
         (Loaded, "tries, where the table has"),
+        (lambda: Wind(0), "after .* tries, where the table has"),
+        (lambda: Wind(1), "after .* tries, where the table has"),
         (Fickle, "which the table rules out"),
         (lambda: OneStart(desc=["SS", "FG"]), "episodes began in state 0"),
         (lambda: TaxiEnv(fickle_passenger=True), "a fickle passenger"),

@@ -61,14 +61,18 @@ def test_a_slippery_lake_is_refused_with_its_transition(lake, horizon):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"is_slippery": True}, r"action '1' at observation '1:0' led to '2:[01]'"),
+        ({"is_slippery": True}, "'1:0' leads to '2:0' with probability 2/3, where the model has 1"),
         ({"desc": ["SFFF", "HFFF", "FFFF", "FFFG"]}, "after 1 steps it shows '2:over'"),
         ({"reward_schedule": (0.5, 0, 0)}, "earned r = 0.5, and the model's nearest reward there is 1"),
     ],
 )
 def test_an_environment_that_departs_from_its_model_is_caught(lake, options, message):
-    task = lsvee.stepped(lake(**options), model=lsvee.from_gymnasium(lake(), horizon=6))
+    model = lsvee.from_gymnasium(lake(), horizon=6)
     with pytest.raises(lsvee.UsageError, match=f"does not describe the environment: .*{message}"):
+        lsvee.stepped(lake(**options), model=model)
+    task = lsvee.stepped(env := lake(), model=model)
+    env.unwrapped.P = lake(**options).unwrapped.P
+    with pytest.raises(lsvee.UsageError, match="does not describe the environment"):
         lsvee.run(task, schedule="adaptive")
 
 

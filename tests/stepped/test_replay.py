@@ -36,12 +36,15 @@ def test_levels_that_look_alike_are_told_apart_and_the_truth_is_unchecked(corrid
 
 def test_every_episode_counted_is_stepped_and_each_copy_is_seeded_once_and_closed(corridor, guesses):
     log = []
-    result = solve(lambda: corridor(log=log), guesses, batch=5)
+    task = lsvee.stepped(lambda: corridor(log=log), guesses, **SIZES, batch=5)
+    assert log.count(("close", None)) == 2  # those that tested its seeding
+    log.clear()
+    result = lsvee.run(task, schedule="adaptive", epsilon=0.3)
     gc.collect()
     seeds = [seed for _, seed in log if seed is not None]
     assert log.count(("reset", None)) == result.episodes
     assert len(seeds) == len(set(seeds)) == 5
-    assert log.count(("close", None)) == 5 + 1  # one more was made to read its spaces
+    assert log.count(("close", None)) == 5
 
 
 def test_the_seed_fixes_the_run_even_on_an_environment_that_was_used_before(corridor):

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from lsvee_checked.environments.limits import check_size
 from lsvee_checked.environments.stepped.interface import default_label
 from lsvee_checked.environments.stepped.tables import candidate, tabulate
-from lsvee_checked.environments.stepped.tasks import stepped
+from lsvee_checked.environments.stepped.tasks import original
 from lsvee_checked.environments.stepped.transitions import Table
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import UsageError
@@ -45,8 +45,7 @@ def step_deep_sea(model: Problem, size: int, N: int, seed: int) -> Task:
     with needing("bsuite"):
         from lsvee_checked.environments.builtin.deep_sea_env import DeepSeaEnv
 
-    shift, scale = _units(size)
-    return stepped(partial(DeepSeaEnv, size, seed), model=model, label=_cell, shift=shift, scale=scale)
+    return original(partial(DeepSeaEnv, size, seed), model, _cell)
 
 
 def _units(size: int) -> Units:

@@ -16,7 +16,7 @@ import numpy as np
 
 from lsvee_checked.environments.limits import check_size
 from lsvee_checked.environments.stepped.tables import candidate, tabulate
-from lsvee_checked.environments.stepped.tasks import stepped
+from lsvee_checked.environments.stepped.tasks import original
 from lsvee_checked.environments.stepped.transitions import table_of
 from lsvee_checked.environments.task import Env, Task
 from lsvee_checked.errors import UsageError
@@ -38,7 +38,7 @@ def frozen_lake(size: int = 4, H: int = 6, N: int = 16, slippery: bool = False, 
 
 
 def step_frozen_lake(model: Problem, size: int, H: int, N: int, slippery: bool, seed: int) -> Task:
-    return stepped(_lakes(size, H, 1, slippery, seed)[0], model=model)
+    return original(_lakes(size, H, 1, slippery, seed)[0], model)
 
 
 def _lakes(size: int, H: int, N: int, slippery: bool, seed: int) -> list[Callable[[], Env]]:

@@ -17,7 +17,7 @@ import numpy as np
 from lsvee_checked.environments.limits import check_size
 from lsvee_checked.environments.rounding import Rounding
 from lsvee_checked.environments.stepped.tables import tabulate
-from lsvee_checked.environments.stepped.tasks import stepped
+from lsvee_checked.environments.stepped.tasks import original
 from lsvee_checked.environments.stepped.transitions import starts_of, table_of
 from lsvee_checked.environments.task import Env, Task
 from lsvee_checked.extras import needing
@@ -41,7 +41,7 @@ def taxi(H: int = 18, N: int = 8, seed: int = 0) -> Problem:
 
 
 def step_taxi(model: Problem, H: int, N: int, seed: int) -> Task:
-    return stepped(_make, model=model, shift=model.units.shift, scale=model.units.scale)
+    return original(_make, model)
 
 
 def _make() -> Env:

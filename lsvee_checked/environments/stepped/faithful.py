@@ -13,7 +13,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import wraps
+from functools import cache, wraps
 from itertools import product
 from typing import Any
 
@@ -23,6 +23,7 @@ from gymnasium import wrappers
 from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from lsvee_checked.environments.rounding import allowance
+from lsvee_checked.environments.stepped.frequencies import Departure, Draw, Frequencies, Law
 from lsvee_checked.environments.stepped.interface import actions_of, begin, step
 from lsvee_checked.environments.stepped.transitions import Outcomes, Place, reachable
 from lsvee_checked.environments.task import Env
@@ -33,8 +34,7 @@ STEPS = 40_000
 """Of each of the two kinds of episode. A small deterministic problem needs fewer."""
 
 _LEAST_EPISODES = 2_000
-_SURPRISE = 30
-"""Counts are refused if the Chernoff bound on them is below e^−30."""
+_PLANS = 4
 
 _BY_TABLE = (FrozenLakeEnv, CliffWalkingEnv, TaxiEnv)
 _TRANSPARENT = (
@@ -48,27 +48,22 @@ _TRANSPARENT = (
 
 def check_faithful(env: Env, outcomes: Outcomes, starts: Mapping[int, Q], H: int, what: str) -> None:
     """Refuse an environment whose first H steps are found not to be those of `outcomes` from `starts`."""
-    layers = [env]
-    while isinstance(layers[-1], gymnasium.Wrapper):
-        layers.append(layers[-1].env)
-    *outer, base = layers
-    for layer in outer:
-        if isinstance(layer, wrappers.TimeLimit) and (limit := layer._max_episode_steps) < H:
-            raise UsageError(f"{what} truncates after {limit} steps, before the horizon of {H}")
-    unknown = [layer for layer in outer if not _steps_as(layer, _TRANSPARENT)]
-    unknown += [] if _steps_as(base, _BY_TABLE) else [base]
+    layers = _layers(env)
+    base, unknown = layers[-1], _unknown(layers)
+    if (limit := _limit(layers)) < H:
+        raise UsageError(f"{what} truncates after {limit} steps, before the horizon of {H}")
     names = ", ".join(type(layer).__name__ for layer in unknown)
     try:
         if actions_of(env) != actions_of(base):
-            raise _Departure(f"its actions are {env.action_space}, and the table's {base.action_space}")
-        if isinstance(base, TaxiEnv) and getattr(base, "fickle_passenger", False):
-            raise _Departure("a fickle passenger changes destination, which the table leaves out")
+            raise Departure(f"its actions are {env.action_space}, and the table's {base.action_space}")
+        if _fickle(base):
+            raise Departure("a fickle passenger changes destination, which the table leaves out")
         if not unknown:
             return
         with _recorded(base) as calls:
             trial = _Trial(env, calls, outcomes, starts, H)
             trial.run()
-    except _Departure as departure:
+    except Departure as departure:
         raise UsageError(
             f"{what} does not follow its table `unwrapped.P`: {departure}. Step it without a model, with "
             "stepped(env, regressors, horizon=…, width=…). To rescale rewards, use shift and scale"
@@ -82,8 +77,30 @@ def check_faithful(env: Env, outcomes: Outcomes, starts: Mapping[int, Q], H: int
     )
 
 
-class _Departure(Exception):
-    pass
+def steps_by_table(env: Env, H: int) -> bool:
+    """Whether the first H steps run only code that is known to follow `unwrapped.P`."""
+    layers = _layers(env)
+    return not (_unknown(layers) or _limit(layers) < H or _fickle(layers[-1])) and (
+        actions_of(env) == actions_of(layers[-1])
+    )
+
+
+def _layers(env: Env) -> list[Env]:
+    """The wrappers from the outside in, and then the environment itself."""
+    return [env, *_layers(env.env)] if isinstance(env, gymnasium.Wrapper) else [env]
+
+
+def _unknown(layers: list[Env]) -> list[Env]:
+    return [each for each in layers if not _steps_as(each, _BY_TABLE if each is layers[-1] else _TRANSPARENT)]
+
+
+def _limit(layers: list[Env]) -> float:
+    limits = (layer._max_episode_steps for layer in layers if isinstance(layer, wrappers.TimeLimit))
+    return min(limits, default=math.inf)
+
+
+def _fickle(base: Env) -> bool:
+    return isinstance(base, TaxiEnv) and getattr(base, "fickle_passenger", False)
 
 
 def _steps_as(layer: Env, classes: Sequence[Any]) -> bool:
@@ -134,11 +151,13 @@ class _Trial:
         self.steps, self.renamed = 0, False
         self.shown: dict[tuple[int, int], Hashable] = {}
         self.showing: dict[tuple[int, Hashable], int] = {}
-        self.began = Counter[int]()
-        self.met = defaultdict[tuple[int, int], Counter[tuple[Place, Q]]](Counter)
+        self.frequencies, self.start, self.law = Frequencies("the table"), Law(starts, str), cache(self._law)
 
     def run(self) -> None:
-        """First head for each state and action of each level, the rewarding ones first; then wander."""
+        """First head for each state and action of each level, the rewarding ones first; then wander.
+
+        A quarter of the wandering repeats a few fixed plans, so that whole histories recur.
+        """
         K, levels = len(self.actions), [list[Place](self.starts)]
         while len(levels) < self.H:
             levels.append([s for s in reachable(self.outcomes, levels[-1], K) if s is not None])
@@ -163,14 +182,12 @@ class _Trial:
             every += product(range(K), repeat=self.H)
         for path in every:
             self.episode([dict.fromkeys(level, a) for level, a in zip(levels, path, strict=True)])
-        while self.steps < enough and self.began.total() < len(every) + 2 * _LEAST_EPISODES:
-            self.episode([])
-        self.compare("episodes began in state", self.began, self.starts)
-        for (s, a), counts in self.met.items():
-            law = defaultdict[tuple[Place, Q], Q](Q)
-            for o in self.outcomes(s, a):
-                law[o.target, o.reward] += o.probability
-            self.compare(f"action {self.actions[a]} in state {s} gave (state, reward) =", counts, law)
+        plans = [[dict.fromkeys(level, self.random.randrange(K)) for level in levels] for _ in range(_PLANS)]
+        for i in range(2 * _LEAST_EPISODES):
+            if self.steps >= enough:
+                break
+            self.episode(self.random.choice(plans) if i % 4 == 3 else [])
+        self.frequencies.finish()
 
     def episode(self, ways: Sequence[Mapping[Place, int]]) -> None:
         """Take `ways[h][s]` where there is one, and otherwise any action."""
@@ -178,8 +195,8 @@ class _Trial:
         observation, _ = begin(self.env)
         s = self.see(0, observation, self.one_call("reset")[1][0])
         if s not in self.starts:
-            raise _Departure(f"an episode began in state {s}, to which `initial_state_distrib` gives nothing")
-        self.began[s] += 1
+            raise Departure(f"an episode began in state {s}, to which `initial_state_distrib` gives nothing")
+        draws = [Draw(None, "episodes began in state", 0, self.start, s)]
         for h in range(self.H):
             a = ways[h][s] if h < len(ways) and s in ways[h] else self.random.randrange(len(self.actions))
             where = f"action {self.actions[a]} in state {s} of level {h + 1}"
@@ -187,24 +204,27 @@ class _Trial:
             (action, *_), (state, inner_reward, inner_over, *_) = self.one_call("step")
             self.steps += 1
             if action != self.actions[a]:
-                raise _Departure(f"a wrapper turned {where} into action {action}")
+                raise Departure(f"a wrapper turned {where} into action {action}")
             if not _near(reward, inner_reward):
-                raise _Departure(f"{where} earned {inner_reward}, and a wrapper made that {reward}")
+                raise Departure(f"{where} earned {inner_reward}, and a wrapper made that {reward}")
             if h + 1 < self.H and (bool(over or truncated) != bool(inner_over)):
-                raise _Departure(f"{where} {'did not end' if inner_over else 'cut short'} the episode")
+                raise Departure(f"{where} {'did not end' if inner_over else 'cut short'} the episode")
             target = None if inner_over else self.see(h + 1, observation, state)
             found = [o for o in self.outcomes(s, a) if o.target == target and _near(reward, o.reward)]
             if not found:
                 end = "ended the episode" if target is None else f"led to state {target}"
-                raise _Departure(f"{where} {end} and earned {reward}, which the table rules out")
-            self.met[s, a][target, min(found, key=lambda o: abs(float(o.reward) - reward)).reward] += 1
+                raise Departure(f"{where} {end} and earned {reward}, which the table rules out")
+            outcome = target, min(found, key=lambda o: abs(float(o.reward) - reward)).reward
+            gave = f"action {self.actions[a]} in state {s} gave (state, reward) ="
+            draws.append(Draw((s, a), gave, h, self.law(s, a), outcome))
             if target is None:
-                return
+                break
             s = target
+        self.frequencies.episode(draws)
 
     def one_call(self, method: str) -> Any:
         if len(self.calls) != 1:
-            raise _Departure(
+            raise Departure(
                 f"one {method} of a wrapper made {len(self.calls)} calls of the environment itself"
             )
         return self.calls.pop()
@@ -212,23 +232,20 @@ class _Trial:
     def see(self, h: int, observation: Any, state: Any) -> int:
         """A wrapper may rename the states, but neither merge them nor add to what they tell."""
         if not isinstance(state, int | np.integer):
-            raise _Departure(f"it shows {state!r:.60}, which is not the number of a state")
+            raise Departure(f"it shows {state!r:.60}, which is not the number of a state")
         s, key = int(state), _key(observation)
         self.renamed |= bool(key != s)
         if h < self.H and (other := self.showing.setdefault((h, key), s)) != s:
-            raise _Departure(f"a wrapper shows states {other} and {s} of level {h + 1} alike")
+            raise Departure(f"a wrapper shows states {other} and {s} of level {h + 1} alike")
         if h < self.H and self.shown.setdefault((h, s), key) != key:
-            raise _Departure(f"a wrapper shows state {s} of level {h + 1} in more than one way")
+            raise Departure(f"a wrapper shows state {s} of level {h + 1} in more than one way")
         return s
 
-    @staticmethod
-    def compare(what: str, counts: Counter[Any], law: Mapping[Any, Q]) -> None:
-        n = counts.total()
-        for outcome, chance in law.items():
-            k, p = counts[outcome], float(chance)
-            if sum(c * math.log(c / (n * q)) for c, q in ((k, p), (n - k, 1 - p)) if c and q > 0) > _SURPRISE:
-                shown = f"({outcome[0]}, {outcome[1]})" if isinstance(outcome, tuple) else outcome
-                raise _Departure(f"{what} {shown} in {k} of {n} tries, where the table has {chance}")
+    def _law(self, s: int, a: int) -> Law:
+        chances = defaultdict[tuple[Place, Q], Q](Q)
+        for o in self.outcomes(s, a):
+            chances[o.target, o.reward] += o.probability
+        return Law(chances, lambda outcome: "({}, {})".format(*outcome))
 
 
 def _near(reward: Any, other: Any) -> bool:

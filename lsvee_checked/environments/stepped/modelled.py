@@ -8,6 +8,8 @@ from itertools import pairwise
 from typing import Any
 
 from lsvee_checked.environments.rounding import DUST, allowance, notify
+from lsvee_checked.environments.stepped.expected import Expected
+from lsvee_checked.environments.stepped.frequencies import Departure, Frequencies
 from lsvee_checked.environments.stepped.interface import Label, as_float
 from lsvee_checked.environments.stepped.replay import Actor, Steps
 from lsvee_checked.errors import UsageError
@@ -18,16 +20,27 @@ from lsvee_contracts.protocol import Path, Policy
 from lsvee_contracts.units import Units
 
 
-def _mismatch(how: str) -> UsageError:
+def mismatch(how: str) -> UsageError:
     return UsageError(f"the model does not describe the environment: {how}")
 
 
+def _certain(model: Problem) -> bool:
+    """Whether nothing is left to chance."""
+    return model.deterministic and all(
+        len(state.emissions) == 1 and all(len(law) == 1 for law in state.emissions[0].rewards)
+        for state in model.states
+    )
+
+
 class ModelledView:
-    """A sight is a position in the model's observations. Floats become the model's own rewards."""
+    """A sight is a position in the model's observations. Floats become the model's own rewards.
+
+    Unless the environment was `made_from` the model, the frequencies of whole episodes are held to it.
+    """
 
     copies = 1  # a policy is a look-up, which gains nothing from a batch
 
-    def __init__(self, model: Problem, label: Label, units: Units) -> None:
+    def __init__(self, model: Problem, label: Label, units: Units, made_from: bool = False) -> None:
         self._model, self._label, self._units = model, label, units
         self._positions: dict[tuple[int, str], int] = {}
         self._emitters: dict[int, dict[int, Emission]] = defaultdict(dict)
@@ -40,12 +53,14 @@ class ModelledView:
         self._rounding = DUST
         """The largest allowance that a reward has needed."""
         self._check = lru_cache(65_536)(self._check_move)
+        self.expected = Expected(model, self._emitters)
+        self._frequencies = None if made_from or _certain(model) else Frequencies("the model")
 
     def see(self, h: int, observation: Any) -> int:
         name = self._label(h, observation)
         if (x := self._positions.get((h, name))) is None:
             known = next(other for level, other in self._positions if level == h)
-            raise _mismatch(
+            raise mismatch(
                 f"after {h} steps it shows {name!r:.80}, and level {h + 1} of the model has only others, "
                 f"such as {known!r}. `label` sets the names"
             )
@@ -67,6 +82,11 @@ class ModelledView:
         for step, (after, _, _) in pairwise(steps):
             self._check(step, after)
             earned += step[2]
+        if self._frequencies:
+            try:
+                self._frequencies.episode(self.expected.draws(steps))
+            except Departure as departure:
+                raise mismatch(str(departure)) from None
         return earned
 
     def admit(self, path: Path, observations: int, outcomes: int, lengths: set[int]) -> None:
@@ -83,7 +103,7 @@ class ModelledView:
         # Two rewards may be one float, and then either may have been meant.
         if not any(abs(r - reward) <= self._rounding for r in possible):
             earning = f" and earned {reward}" if possible else ""
-            raise _mismatch(f"{self._where(x, a)} led to {self._model.observations[after]!r}{earning}")
+            raise mismatch(f"{self.expected.where(x, a)} led to {self._model.observations[after]!r}{earning}")
 
     def _nearest_reward(self, x: int, a: int, reward: Any) -> Q:
         raw, units = read_number(reward, "the environment's reward"), self._units
@@ -95,14 +115,11 @@ class ModelledView:
         size = allowance([type(reward)]) * max(ONE, abs(raw) / units.scale)
         if gap > size:
             advice = "" if units == self._model.units else ". Check that both have the same shift and scale"
-            raise _mismatch(
-                f"{self._where(x, a)} earned {units} = {float(earned)}, and the model's nearest "
+            raise mismatch(
+                f"{self.expected.where(x, a)} earned {units} = {float(earned)}, and the model's nearest "
                 f"reward there is {nearest}{advice}"
             )
         if self._rounding == DUST:
-            notify("a reward within {} of the model's is taken as that", size, [self._where(x, a)])
+            notify("a reward within {} of the model's is taken as that", size, [self.expected.where(x, a)])
         self._rounding = max(self._rounding, size)
         return nearest
-
-    def _where(self, x: int, a: int) -> str:
-        return f"action {self._model.actions[a]!r} at observation {self._model.observations[x]!r}"

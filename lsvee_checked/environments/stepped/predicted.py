@@ -73,9 +73,8 @@ def regressor_class(names: Sequence[str]) -> Regressors:
 class PredictedView:
     """A sight is a copy of the observation, or None once the episode is over and every value is 0."""
 
-    copies = 32
-
-    def __init__(self, functions: Functions, H: int, K: int, units: Units) -> None:
+    def __init__(self, functions: Functions, H: int, K: int, units: Units, copies: int) -> None:
+        self.copies = copies
         self._functions, self._names = functions, names_of(functions)
         self._H, self._K, self._units = H, K, units
         self._reward = lru_cache(4096)(self._exact_reward)

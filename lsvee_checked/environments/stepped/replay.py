@@ -138,7 +138,7 @@ class SteppedEnvironment:
     def _follow(self, act: Actor, detours: list[Detour | None]) -> list[Steps]:
         """An episode for each of `detours`, side by side, so that the policy sees batches."""
         if len(detours) == 1:
-            return [self._follow_one(act, detours[0])]
+            return [self.episode(act, detours[0])]
         see, reward, actions = self._view.see, self._view.reward, self._actions
         envs = self._copies(len(detours))
         observations = [env.reset()[0] for env in envs]
@@ -156,8 +156,8 @@ class SteppedEnvironment:
                 episodes[i].append((sights[i], a, reward(sights[i], a, earned)))
         return episodes
 
-    def _follow_one(self, act: Actor, detour: Detour | None) -> Steps:
-        """The same for a single episode, without the lists, which are slow beside a cheap step."""
+    def episode(self, act: Actor, detour: Detour | None) -> Steps:
+        """A single episode, without the lists of `_follow`, which are slow beside a cheap step."""
         see, reward, env, actions = self._view.see, self._view.reward, self._envs[0], self._actions
         level, action = detour or (None, 0)
         observation, _ = env.reset()

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +12,7 @@ import numpy as np
 
 from lsvee_checked.environments.factors import Decoded, Factor, Level, by_level
 from lsvee_checked.environments.limits import check_product, check_size
+from lsvee_checked.environments.stepped.agreement import check_agreement
 from lsvee_checked.environments.stepped.interface import (
     Label,
     Regressor,
@@ -22,15 +25,19 @@ from lsvee_checked.environments.stepped.interface import (
 from lsvee_checked.environments.stepped.modelled import ModelledView
 from lsvee_checked.environments.stepped.predicted import Functions, PredictedView, names_of, regressor_class
 from lsvee_checked.environments.stepped.replay import SteppedEnvironment
+from lsvee_checked.environments.stepped.seeding import draws_by_its_seed
 from lsvee_checked.environments.task import Env, Task
-from lsvee_checked.errors import UsageError
+from lsvee_checked.errors import Notice, UsageError
 from lsvee_checked.extras import needing
 from lsvee_checked.numerals import read_whole
 from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Shape
-from lsvee_contracts.units import UNCHANGED
+from lsvee_contracts.units import UNCHANGED, Units
+
+BATCH = 256
+COPIES = 32
 
 
 def as_gymnasium(problem: Problem | Task) -> Env:
@@ -58,7 +65,7 @@ def stepped(
     label: Label = default_label,
     shift: float | str | Q = 0,
     scale: float | str | Q = 1,
-    batch: int = 256,
+    batch: int = BATCH,
 ) -> Task:
     """A task for `run` in which every episode is really stepped.
 
@@ -69,7 +76,8 @@ def stepped(
     - `stepped(env, factors=…, width=M)` does so with a product class. `factors[h]` holds functions of the
       observations alone, by name or in a list; `decoded` makes them from decoders and latent tables.
     - `stepped(env, model=problem)` takes the sizes and the regressors from an exact model, and checks every
-      claim. `label(h, observation)` names an observation as the model does.
+      claim. `label(h, observation)` names an observation as the model does. An environment that is found
+      to depart from the model, here or in a run, is refused.
 
     `env` may be a function that makes a new copy each time, so that rollouts are batched too. Each step
     earns (r + `shift`) / `scale`. Regressors predict in the environment's units, and ε is in the new ones.
@@ -81,30 +89,60 @@ def stepped(
             UNCHANGED,
         ):
             raise UsageError("a problem has its own sizes, regressors and rewards; give only batch with it")
-        task = stepped(partial(as_gymnasium, env), model=env, label=partial(_named, env), batch=batch)
-        return replace(task, arguments=(env.source, "--stepped") if env.source else ())
+        problem = partial(as_gymnasium, env)
+        problem().close()  # without Gymnasium, say so now
+        view = partial(ModelledView, env, partial(_named, env), units, made_from=True)
+        arguments = (env.source, "--stepped") if env.source else ()
+        return replace(_modelled(problem, env, view, batch), arguments=arguments, rests_on_model=False)
 
-    probe = env() if callable(env) else env
-    actions, name, space = actions_of(probe), name_of(probe), probe.observation_space
-    if probe is not env:
-        probe.close()
-    if model is not None:
+    with ExitStack() as stack:
+        one = env() if callable(env) else env
+        actions = actions_of(one)
+        if one is not env:
+            stack.callback(one.close)
+        if model is None:
+            return _predicted(env, one, regressors, factors, horizon, width, units, batch)
         if (regressors, factors, horizon, width) != (None,) * 4:
             raise UsageError("a model has its own regressors, horizon and width; give either it or them")
         _check_model(model, len(actions))
         view = partial(ModelledView, model, label, units)
-        environment = partial(_environment, env, view, model.shape.H, batch)
-        return Task(
-            model.name,
-            model.shape,
-            model.actions,
-            model.regressor_class,
-            environment,
-            model,
-            stepped=True,
-            env=env,
-        )
+        check_agreement(one, model, view())
+        return _modelled(env, model, view, batch)
 
+
+def original(make: Callable[[], Env], model: Problem, label: Label = default_label) -> Task:
+    """The environment that a built-in's model was written from. Only its runs hold it to the model."""
+    return _modelled(make, model, partial(ModelledView, model, label, model.units), BATCH)
+
+
+def _modelled(
+    env: Env | Callable[[], Env], model: Problem, view: Callable[[], ModelledView], batch: int
+) -> Task:
+    return Task(
+        model.name,
+        model.shape,
+        model.actions,
+        model.regressor_class,
+        partial(_environment, env, view, model.shape.H, batch),
+        model,
+        stepped=True,
+        env=env,
+        rests_on_model=True,
+    )
+
+
+def _predicted(
+    env: Env | Callable[[], Env],
+    one: Env,
+    regressors: Mapping[str, Regressor] | None,
+    factors: Sequence[Level] | None,
+    horizon: int | None,
+    width: int | None,
+    units: Units,
+    batch: int,
+) -> Task:
+    """`one` is `env`, or a copy that it made."""
+    actions, name, space = actions_of(one), name_of(one), one.observation_space
     H, K = None if horizon is None else read_whole(horizon, "horizon", 1), len(actions)
     functions: Functions
     if regressors is not None and factors is not None:
@@ -128,7 +166,17 @@ def stepped(
     shape = Shape(
         H, K, read_whole(width, "width", 1), names.size if isinstance(names, Product) else len(names)
     )
-    predicted = partial(PredictedView, functions, H, K, units)
+    copies = COPIES
+    if callable(env) and batch > 1 and not draws_by_its_seed(env, one, H):
+        copies = 1
+        warnings.warn(
+            f"{name} draws numbers that `reset(seed=…)` does not govern, and its copies might all draw the "
+            "same. So one copy plays every episode, and a run's seed may not fix them. Draw from "
+            "`self.np_random` instead",
+            Notice,
+            stacklevel=3,
+        )
+    predicted = partial(PredictedView, functions, H, K, units, copies)
     return Task(
         units.title(name),
         shape,
