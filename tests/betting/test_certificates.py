@@ -50,9 +50,10 @@ def test_a_policy_that_earns_more_than_the_class_allows_refutes_it():
 
 
 def test_a_refutation_does_not_blame_a_class_that_the_model_vouches_for():
-    never_pays = lsvee.stepped(
-        lsvee.as_gymnasium(bandit([coin("1/1000")])), model=bandit([coin("1/2")]), label=lambda h, x: "x"
-    )
+    fair = bandit([coin("1/2")])
+    env = gymnasium.Wrapper(lsvee.as_gymnasium(fair))
+    never_pays = lsvee.stepped(env, model=fair, label=lambda h, x: "x")
+    env.env = lsvee.as_gymnasium(bandit([coin("1/1000")]))  # after it was tested
     with pytest.raises(lsvee.Refuted, match=r"bad luck.*or the environment does not follow its model"):
         lsvee.run(never_pays, schedule="betting")
 
