@@ -60,4 +60,4 @@ def test_results_of_format_2_load_whole():
     file = STORED.parent / "2" / "audit.jsonl"
     rows = list(map(json.loads, file.read_text("utf-8").splitlines()))
     for record, row in zip(load_results(file), rows, strict=True):
-        assert {**row, **vars(record)} == row and record.allotted
+        assert {**row, **vars(record)} == {**row, "within_certificate": None} and record.allotted

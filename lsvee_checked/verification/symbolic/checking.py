@@ -81,6 +81,8 @@ def _item(job: Job, verdict: Verdict) -> Item:
 
 def run_jobs(jobs: Sequence[Job]) -> Iterator[Item]:
     for job, verdict in zip(jobs, answers(job.request for job in jobs), strict=True):
+        if verdict.out_of_budget and job.claims:  # z3's luck depends on what its process did before
+            (verdict,) = answers([job.request])
         yield _item(job, verdict)
 
 
