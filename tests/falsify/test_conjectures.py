@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from lsvee_checked import UsageError, good_event
+from lsvee_checked.learner import algorithms
 from lsvee_checked.verification.falsify import at_most, conjecture, falsify, replay, sqrt
 
 
@@ -129,3 +130,18 @@ def test_a_mistake_in_a_conjecture_is_named(function, message):
 def test_a_mistake_around_a_conjecture_is_named(call, message):
     with pytest.raises(UsageError, match=message):
         call()
+
+
+def test_a_conjecture_about_a_replacement_with_state_is_searched_past_its_first_call(unshrunk):
+    def agrees_from_the_second_call(run, path, F, testing):
+        agreed, estimates = algorithms.consensus(run, path, F, testing)
+        run.state["calls"] = run.state.get("calls", 0) + 1
+        return agreed or run.state["calls"] > 1, estimates
+
+    @conjecture("consensus")
+    def sound(call):
+        estimates = call.estimates.values()
+        return at_most(max(estimates) - min(estimates), call.epsilon_test) if call.agreed else None
+
+    items = falsify(conjectures=[sound], replace={"consensus": agrees_from_the_second_call})
+    assert {item.id: item.status for item in items}["conjecture.sound"] == "counterexample"

@@ -168,6 +168,8 @@ class Hunt:
         self._drawn: dict[tuple[str, ...], OwnProblems] = {}
         self._isolated = False
         """Whether each case gets a new copy of the replacements."""
+        self._remembers = False
+        """Whether a replacement has used `run.state`, so that its later calls may differ from its first."""
 
     def subjects(self, ids: Sequence[str], statements: Iterable[Statement]) -> list[Property | Conjecture]:
         conjectures = [conjecture_of(statement) for statement in statements]
@@ -251,6 +253,9 @@ class Hunt:
         report = Report(self.folder)
         for group in self.groups(subjects):
             search, found = self._searched(group, report, first_only)
+            if group.conjecture and self._remembers and group.scene != "lsvee" and not found:
+                in_runs = self._searched(group._replace(scene="lsvee"), report, first_only)
+                search, found = in_runs if in_runs[1] else (search, found)
             rows = [(p.id, p.subject, p.claims) for p in group.properties] or [(group.name, group.name, ())]
             expected = self.options.replace.keys() & reached(group.scene, group.schedule)
             yield from report.items(rows, search, found, sorted(expected - search.called))
@@ -283,6 +288,7 @@ class Hunt:
             functions = self._snapshot.restore() if self._isolated else options.replace
             variant = Variant(functions, theorems_only, options.waive)
             verdict = judge(case, variant, [p.subject for p in group.properties], conjecture)
+            self._remembers |= verdict.run.session.has_state
             if verdict.crash and not problems and isinstance(case.problem.regressors, Product):
                 return Verdict(verdict.run, needs_a_table=verdict.crash)
             if verdict.broken and (log_term := case.calls[0].log_term):
