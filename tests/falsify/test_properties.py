@@ -78,6 +78,15 @@ def test_a_constant_that_fails_only_on_the_boundary_is_refuted_on_any_seed(id, c
     assert first_counterexample(id, constants=constants, seed=seed, shrink=False).claim == id
 
 
+def test_a_bug_that_needs_a_deep_path_with_different_actions_is_refuted():
+    def short_memory(run, path, F, epsilon, delta):
+        """Past three actions, it trains the path of first actions in place of its own."""
+        return dfs_learn(run, (0,) * (len(path) - 3) + path[-3:], F, epsilon, delta)
+
+    item = only("dfs_learn.steps", replace={"dfs_learn": short_memory}, examples=72)
+    assert item.status.startswith("counterexample")
+
+
 def test_after_a_pseudocode_failure_the_lost_theorem_is_reported_too():
     def narrow(run, path, F, children, training):
         return td_elim(run, path, F, children, dataclasses.replace(training, margin=training.margin / 20))

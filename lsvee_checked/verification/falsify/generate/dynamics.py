@@ -32,7 +32,7 @@ def layout(choose: Choices, sizes: Sizes, stochastic: bool = False) -> list[Stat
     slip = choose.pick("slip", ZERO, Q(1, 2), Q(1, 5), Q(1, 100)) if stochastic and M > 1 else ZERO
     widths = list(accumulate(range(H - 1), lambda width, _: min(M, width * K), initial=starts))
     looks = choose.pick("looks", "own", "own", "same", "pairs", "overlap", "identical") if M > 1 else "own"
-    routes = choose.pick("routes", "cycle", "sink", "reversed", "random") if M > 1 else "cycle"
+    routes = choose.pick("routes", "cycle", "sink", "reversed", "random", "lanes") if M > 1 else "cycle"
     chances = choose.pick("chances", "even", "even", "uneven", "uneven", "rare") if X > 1 else "even"
     rng, states, first_x = choose.stream("layout"), list[State](), 0
     for level, (width, ahead) in enumerate(zip(widths, [*widths[1:], 0], strict=True)):
@@ -74,6 +74,8 @@ def _targets(routes: str, slots: int, width: int, rng: Random) -> list[int]:
     """Where each move of a level leads. Every one of the `width` next states is reached."""
     if not width:
         return []
+    if routes == "lanes":  # paths that have parted stay apart, so the search goes deep under every action
+        return [slot * width // slots for slot in range(slots)]
     rest = (
         rng.randrange(width) if routes == "random" else slot % width if routes == "cycle" else 0
         for slot in range(width, slots)

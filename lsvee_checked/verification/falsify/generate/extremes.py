@@ -130,6 +130,7 @@ SEARCH: tuple[Hints, ...] = (
     {**_GENERIC, "looks": "same", "H": 3, "K": 3, "M": 3, "X": 2, "start": "root", "hidden": False},
     *_largest("M wide", {**_EACH_STATE, "routes": "cycle"}),
     *_largest("wide", {**_EACH_STATE, "H": 2}),
+    *_largest("deep", {**_EACH_STATE, "routes": "lanes"}),
     *_largest("H K N X", {**_GENERIC, "start": "root", "hidden": False}),
 )
 

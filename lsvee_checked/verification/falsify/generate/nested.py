@@ -34,6 +34,7 @@ LIMITS = Limits(
         "N": Sizes(H=2, K=2, M=2, N=300, X=2),
         "X": Sizes(H=2, K=2, M=2, N=4, X=130),
         "wide": Sizes(H=3, K=20, M=20, N=44, X=1),
+        "deep": Sizes(H=12, K=2, M=2, N=26, X=1),
         "branching": Sizes(H=3, K=13, M=3, N=4, X=40),
         "all": Sizes(H=6, K=6, M=4, N=10, X=3),
     },
