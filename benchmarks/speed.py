@@ -60,7 +60,7 @@ def report(what, figure, most=None):
     return most is None or figure <= most
 
 
-def against_numpy(name, N, most):
+def against_numpy(name, N, most=None):
     problem = lsvee.builtin(name, **SIZES | {"N": N})
     calls = plain(problem)
     numpy, set_up, ours, bare = per_call(
@@ -72,6 +72,7 @@ def against_numpy(name, N, most):
     met = report(f"{name}, N = {N:,}, {calls:,} calls: contracts on / plain NumPy", ours / numpy, most)
     report("  contracts off / plain NumPy", bare / numpy)
     report("  the share of plain NumPy's time that is set-up", set_up / numpy)
+    report("  contracts on, with set-up / plain NumPy, without", ours / (numpy - set_up))
     return met
 
 
@@ -94,6 +95,7 @@ def main():
         report(f"peak memory at {many:,} calls / at {few:,}", large / small, 1.1),
         against_numpy("lock", 256, 3),
         against_numpy("random", 256, 5),
+        against_numpy("random", 4096),
         against_numpy("random", 16384, 5),
     ]
     lock, wide, rich = (lsvee.builtin("lock", **SIZES | more) for more in ({}, {"N": 2560}, {"X": 20}))

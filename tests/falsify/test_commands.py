@@ -63,7 +63,7 @@ def test_the_printed_command_replays_and_the_file_alone_runs_no_code(cli):
 
 
 def test_a_replacement_is_searched_under_one_schedule_and_the_footer_names_it(cli, root, unshrunk):
-    rewrites = root / "benchmarks" / "blind_bugs" / "rewrites.py"
+    rewrites = root / "benchmarks" / "blind_bugs" / "a" / "rewrites.py"
     retrains = ["falsify", "--replace", f"explore_on_demand={rewrites}:last_survivor_longest_prefix_first"]
     _, out, _ = cli(*retrains, "--examples", 2)
     assert "Your code ran under paper" in out
