@@ -23,6 +23,7 @@ from lsvee_checked import at_most, conjecture
 
 C = {value}
 TWICE = 2 * C
+SPARE = 1
 
 
 @conjecture("consensus")
@@ -35,6 +36,11 @@ def close(call):
 @conjecture("consensus")
 def small(call):
     return at_most(C * max(call.values.values()), 4)
+
+
+@conjecture("consensus")
+def silent(call):
+    return None
 
 
 def counts(run, path, F, testing):
@@ -118,6 +124,12 @@ def test_a_number_in_a_conjecture(cli, tmp_path, name, value, least, most):
     assert (replayed.code, f"conjecture.{name}: reproduced" in replayed.out) == (1, True)
 
 
+def test_a_conjecture_that_is_never_tested_gets_no_bracket(cli, tmp_path):
+    (tmp_path / "mine.py").write_text(MINE.format(value=3))
+    finished = cli("sharpen", "C", "--conjecture", "mine.py:silent", "--examples", 8)
+    assert (finished.code, "premises never met" in " ".join(finished.err.split())) == (2, True), finished.err
+
+
 def test_code_that_cannot_take_a_fraction_is_not_called_broken(cli, tmp_path):
     (tmp_path / "mine.py").write_text(MINE.format(value=3))
     finished = cli("sharpen", "C", "--conjecture", "mine.py:close", "--replace", "consensus=mine.py:counts")
@@ -137,6 +149,7 @@ def test_code_that_cannot_take_a_fraction_is_not_called_broken(cli, tmp_path):
         ("phi --save-to mine.py", "not a folder"),
         ("phi --replace consensus=mine.py:counts", "--replace needs --conjecture"),
         ("D --conjecture mine.py:close", "must set 'D' once"),
+        ("SPARE --conjecture mine.py:close", "sets 'SPARE' and never uses it"),
         ("C --conjecture mine.py:close", "an int or a fraction"),
     ],
 )

@@ -47,6 +47,8 @@ def number_in(conjecture: Function, name: str) -> Q:
     """The value that the conjecture's file gives to `name`."""
     file, tree = _source(conjecture)
     _assignment(tree, name, file)
+    if sum(isinstance(node, ast.Name) and node.id == name for node in ast.walk(tree)) == 1:
+        raise UsageError(f"{str(file)!r} sets {name!r} and never uses it")
     value = conjecture.__globals__.get(name)
     number = rational(value) if isinstance(value, Rational) and not isinstance(value, bool) else Q(0)
     if not Q(1, 10**6) <= number <= 10**6:

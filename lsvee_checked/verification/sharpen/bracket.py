@@ -131,10 +131,12 @@ def _of_conjecture(
     breaker = Breaker(target, examples, options.seed)
     ladders = [written * share for share in _DOWN], [written / share for share in _DOWN]
     if not breaker.breaks(written):
+        breaker.require_tested(written)
         found = (breaker.nearest(written, ladder) for ladder in ladders)
         return Bracket(name, written, none_found=written), next(filter(None, found), None)
     for value in chain.from_iterable(zip(*ladders, strict=True)):
         if not breaker.breaks(value):
+            breaker.require_tested(value)
             return Bracket(name, written), breaker.nearest(value, [written])
     raise UsageError(
         f"the conjecture breaks at {name} = {written}, and at every value tried from {ladders[0][-1]} to "

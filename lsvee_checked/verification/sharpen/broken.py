@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner import Subroutine
 from lsvee_checked.monitor.conjectures import conjecture_of
-from lsvee_checked.verification.falsify.hunt import Memory, first_counterexample
+from lsvee_checked.verification.falsify.hunt import Memory, falsify, first_counterexample
 from lsvee_checked.verification.falsify.judging import CRASH, judge
 from lsvee_checked.verification.falsify.running import Variant
 from lsvee_checked.verification.falsify.storage import Counterexample
@@ -71,6 +71,21 @@ class Breaker:
             except UsageError as error:
                 raise UsageError(f"with the number set to the fraction {value}: {error}") from None
         return self._found[value] is not None
+
+    def require_tested(self, value: Q) -> None:
+        """A search in which no example tests the conjecture finds nothing too."""
+        target = self._target(value)
+        assert target.conjecture is not None
+        (item,) = falsify(
+            conjectures=[target.conjecture],
+            replace=target.replace,
+            constants=target.constants,
+            theorems_only=True,
+            examples=self._examples,
+            seed=self._seed,
+        )
+        if not item.ok and "counterexample" not in item.data:
+            raise UsageError(f"with the number set to {value}: {item.status}: {item.detail.splitlines()[0]}")
 
     def _again(self, found: Counterexample, value: Q) -> Counterexample | None:
         """The same case at another value, if it still breaks its claim."""
