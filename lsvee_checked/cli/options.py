@@ -76,7 +76,8 @@ def assignments(flag: str, items: Sequence[str] | None) -> dict[str, str]:
     for item in items or ():
         name, equals, value = item.partition("=")
         if not equals or name in pairs:
-            raise UsageError(f"{flag} takes NAME=VALUE, each name once; {item!r} is not that")
+            form = "SUBROUTINE=FILE.py:FUNCTION" if flag == "--replace" else "NAME=VALUE"
+            raise UsageError(f"{flag} takes {form}, each name once; {item!r} is not that")
         pairs[name] = value
     return pairs
 

@@ -270,6 +270,9 @@ class Session:
     def _finding(self, failure: Failure) -> Finding:
         site, check, names = failure.site, failure.check, self._learner.regressors.names
         has_sides, witness = check.measured is not None, check.witness
+        measured, bound = (show(check.measured), show(check.bound)) if has_sides else (None, None)
+        if measured and measured == bound and measured.startswith("≈"):
+            witness = witness or "the sides are rounded here, and were compared exactly"
         if self.options.claims()[failure.claim].kind is Kind.PRECONDITION:
             blame = f"a precondition, which {site.caller or 'your call'} broke"
             if site.caller is None and self._history == [True]:
@@ -282,9 +285,9 @@ class Session:
             site.subroutine,
             None if site.path is None else tuple(self.task.actions[a] for a in site.path),
             tuple(names[f] for f in check.regressors),
-            show(check.measured) if has_sides else None,
+            measured,
             check.relation,
-            show(check.bound) if has_sides else None,
+            bound,
             witness,
             failure.because,
         )

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from lsvee_checked import UsageError, good_event
+from lsvee_checked import UsageError, Violation, builtin, good_event, run
 from lsvee_checked.learner import algorithms
 from lsvee_checked.verification.falsify import at_most, conjecture, falsify, replay, sqrt
 
@@ -145,3 +145,17 @@ def test_a_conjecture_about_a_replacement_with_state_is_searched_past_its_first_
 
     items = falsify(conjectures=[sound], replace={"consensus": agrees_from_the_second_call})
     assert {item.id: item.status for item in items}["conjecture.sound"] == "counterexample"
+
+
+def test_a_bias_bound_without_the_root_of_k_is_refuted(unshrunk):
+    item = search(lambda call: at_most(bias(call), 10 * call.phi + call.tau1))
+    assert item.status == "counterexample"
+
+
+def test_sides_that_print_alike_are_said_to_be_rounded():
+    @conjecture("consensus")
+    def by_a_hair(call):
+        return at_most(Fraction(1, 3) + Fraction(2, 10**40), Fraction(1, 3) + Fraction(1, 10**40))
+
+    with pytest.raises(Violation, match="the sides are rounded here"):
+        run(builtin("lock", H=2, K=2, N=4), conjectures=[by_a_hair])

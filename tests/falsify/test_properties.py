@@ -94,7 +94,7 @@ def test_after_a_pseudocode_failure_the_lost_theorem_is_reported_too():
     item = only("td_elim.survivors", replace={"td_elim": narrow}, examples=20)
     assert (item.status, item.data["theorems_lost"]) == ("counterexample", ["thm3.survival"])
     assert [also["counterexample"]["claim"] for also in item.data["also"]] == ["thm3.survival"]
-    assert "It also breaks thm3.survival" in item.detail
+    assert "Also: thm3.survival" in item.detail
 
 
 def test_a_consensus_that_draws_one_observation_does_not_get_the_row_of_a_correct_one():
@@ -109,6 +109,18 @@ def test_a_consensus_that_draws_one_observation_does_not_get_the_row_of_a_correc
     assert right.data["vacuous"] > 0
     assert sum(right.data[count] for count in ("premises_met", "vacuous", "excused")) == 30
     assert (wrong.ok, wrong.data["premises_met"], wrong.data["excused"]) == (False, 0, 30)
+
+
+def test_a_consensus_that_drops_rare_observations_breaks_a_theorem():
+    def tidy(run, path, F, testing):
+        sample = run.observe(path, testing.n)
+        common = {x: count for x, count in sample.items() if 10_000 * count >= testing.n}
+        n, predict = sum(common.values()), run.regressors.predict
+        estimates = {f: sum(count * max(predict(x)[f]) for x, count in common.items()) / n for f in F}
+        return max(estimates.values()) - min(estimates.values()) <= testing.epsilon_test, estimates
+
+    items = falsify("thm4", replace={"consensus": tidy}, theorems_only=True)
+    assert any(item.status.startswith("counterexample") for item in items)
 
 
 @pytest.mark.parametrize(("sides", "ok"), [(2, True), (1, False)])

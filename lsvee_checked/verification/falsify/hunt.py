@@ -188,6 +188,8 @@ class Hunt:
                 raise UsageError(f"an id is text, not {id!r:.80}; your own claims go in conjectures=[…]")
             if id in CLAIMS and not any(name.startswith(id) for p in CATALOGUE for name in p.claims):
                 reason = _WHY_NONE.get(CLAIMS[id].kind, "`lsvee lower-bound` checks it")
+                if self.options.replace and CLAIMS[id].kind is Kind.EVENT:
+                    reason += ". If your code breaks it on a good sample, the theorems' searches report that"
                 raise UsageError(f"{id} has no property: {reason}")
         properties = []
         if ids or not conjectures:

@@ -13,6 +13,7 @@ from lsvee_checked.verification.falsify.describe import describe, replay_command
 from lsvee_checked.verification.falsify.search import Search, is_pseudocode
 from lsvee_checked.verification.falsify.storage import Counterexample, save, to_document
 from lsvee_checked.verification.items import Item
+from lsvee_contracts.catalogue import CLAIMS
 
 _UNLUCKY = 0.1
 """Of the typical samples. At the schedule's sizes, those miss a good event only through rounding."""
@@ -62,7 +63,7 @@ class Report:
         lines: list[str] = []
         documents: list[dict[str, Any]] = []
         for one in found:
-            lines += [("It also breaks " if documents else "") + one.why, describe(one.case)]
+            lines += [("Also: " if documents else "") + one.why, describe(one.case)]
             documents.append({"counterexample": to_document(one)})
             if self.folder is not None:
                 file = save(one, Path(self.folder))
@@ -120,5 +121,7 @@ class Report:
             )
         if not met:
             reason = f"none of {examples} examples met them, so nothing was tested. Try more --examples"
+            if subject not in CLAIMS:
+                reason += ", and see that a conjecture returns or yields its checks"
             return Item(subject, False, "premises never met", f"{reason}\n{detail}")
         return Item(subject, True, f"none found in {examples} examples", detail)

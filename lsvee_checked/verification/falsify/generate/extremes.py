@@ -42,6 +42,7 @@ _GENERIC |= _rival(("all", Flaw("", "noise", "stand out"), Q(1, 2)))
 """No two entries are equal, so reading the wrong one shows."""
 _PRODUCT = {**_GENERIC, **_MIRRORED, "H": 2, "K": 2, "product": True}
 _RARE = {**_GENERIC, "chances": "rare", "X": 3, "K": 2, "phi": Q(1, 100)}
+_FINE = {"phi": Q(1, 10**12), "threshold": "sound", "nudge": Q(-1, 100), "typical": True}
 _EACH_STATE = {"crowd style": "one a state", "looks": "own", "gap": 0, "start": "root", "hidden": False}
 _EACH_STATE |= {"rival 0": False, **_ALONE, "gone": "none", "overstep": "", "base": Q(1, 2)}
 """Every state needs training."""
@@ -66,12 +67,16 @@ CONSENSUS: tuple[Hints, ...] = (
     _GENERIC,
     _PRODUCT,
     _RARE,
+    # φ is far below the chance of a rare observation, so a sample that loses it breaks the theorem
+    *({**_RARE, **_FINE, "layout": layout} for layout in range(4)),
     *_largest("H K N X all", {**_GENERIC, "focus": -1, "threshold": "all but one", "nudge": 0}),
     # the one regressor that disagrees comes last
     *_largest("N", {**_rival(("focus", _SHIFT, 1)), **_ALONE, **_BEHIND_COPIES, "threshold": "all but one"}),
 )
 
 _MISJUDGED = {"H": 2, "focus": 0, "f* misjudges": 1, "child pattern": "same", "tie": "no"}
+_APART = {**_rival(("focus", _SPIKE, 1)), **_MIRRORED, "H": 1, "tie": "no"}
+_PLAIN = {"typical": True, "phi": Q(1, 1000), "n grows": None, "gap": 0, "product": False}
 TD_ELIM: tuple[Hints, ...] = (
     # f* needs the margin: its children are misjudged, and the sample is large or against it
     {**_rival(), **_MISJUDGED, "rival 0 misjudges": 0, "n grows": 6},
@@ -89,7 +94,8 @@ TD_ELIM: tuple[Hints, ...] = (
         "n shrinks": Q(1, 10**4),
     },
     # survivors far apart
-    {**_rival(("focus", _SPIKE, 1)), **_MIRRORED, "H": 1, "tie": "no"},
+    _APART,
+    *_largest("K", {**_APART, **_rival(("focus", _SPIKE, Q(99, 100))), **_PLAIN}),
     {**_rival(("focus", _SPIKE, 1)), **_MIRRORED, **_MISJUDGED, "gap": Q(1, 4)}
     | {"rival 0 misjudges": 1, "rival 1 misjudges": -1},
     {**_rival(("focus", _SPIKE, Q(11, 10))), **_MISJUDGED, **_NOISY_ROOT, **_luck("explore", "risk", -1)},
