@@ -30,7 +30,7 @@ PYTEST = f"{sys.executable} -m pytest -xq --tb=no"
 TESTS = (
     f"{PYTEST} --noconftest tests/specification/test_predicates.py tests/learner/test_kernels.py && "
     f"{PYTEST} tests/learner/test_adaptive.py tests/learner/test_runs.py tests/monitor "
-    "tests/learner/test_reference.py"
+    "tests/learner/test_reference.py tests/betting"
 )
 SETTINGS = f"""
 [cosmic-ray]
@@ -76,7 +76,7 @@ def main(folder):
         copy_tree(tree)
     finish(start(trees[0], "cosmic_ray.cli", "baseline", "settings.toml"))
     finish(start(trees[0], "cosmic_ray.cli", "init", "settings.toml", "all.sqlite"))
-    with use_db(trees[0] / "all.sqlite") as db:  # these files use | only in annotations, which never run
+    with use_db(trees[0] / "all.sqlite") as db:  # most uses of | are in annotations, which never run
         items = [i for i in db.work_items if "Operator_BitOr_" not in i.mutations[0].operator_name]
     names = {item.job_id: name_of(item) for item in items}
     left = [item for item in items if outcomes.get(names[item.job_id], [""])[0] not in ("killed", "timeout")]
