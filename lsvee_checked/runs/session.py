@@ -181,11 +181,6 @@ class Session:
             )
         return self._learned
 
-    @property
-    def has_state(self) -> bool:
-        """Whether a replacement has put anything in `run.state`."""
-        return bool(self._learner.state)
-
     def result(self) -> Result:
         """Everything so far. A conjecture that no call has reached is unchecked."""
         return self._result(finished=True)

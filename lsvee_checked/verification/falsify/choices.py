@@ -19,6 +19,8 @@ Hints: TypeAlias = Mapping[str, object]
 """The values to choose, where `Answers` has their positions among the options."""
 LARGEST = 10**9
 """As the hint for a size, the most that it can be."""
+SIZES = {"H": "H", "K": "K", "M": "M", "N": "crowd", "X": "X"}
+"""For each size, the choice that sets it."""
 
 
 class Range(NamedTuple):

@@ -290,7 +290,7 @@ class Hunt:
             functions = self._snapshot.restore() if self._isolated else options.replace
             variant = Variant(functions, theorems_only, options.waive)
             verdict = judge(case, variant, [p.subject for p in group.properties], conjecture)
-            self._remembers |= verdict.run.session.has_state
+            self._remembers |= bool(verdict.run.session._learner.state)
             if verdict.crash and not problems and isinstance(case.problem.regressors, Product):
                 return Verdict(verdict.run, needs_a_table=verdict.crash)
             if verdict.broken and (log_term := case.calls[0].log_term):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.verification.falsify.cases import Case, Luck
-from lsvee_checked.verification.falsify.choices import LARGEST, Answers, Choices, Hints, short
+from lsvee_checked.verification.falsify.choices import LARGEST, SIZES, Answers, Choices, Hints, short
 from lsvee_checked.verification.falsify.generate.common import REACHES
 from lsvee_checked.verification.falsify.judging import Verdict
 from lsvee_contracts.catalogue import CLAIMS
@@ -22,8 +22,6 @@ _LARGE = 0.2
 """The share of new cases that may be large."""
 _HINTED = 0.3
 _GROWN = 0.03
-_SIZES = {"H": "H", "K": "K", "M": "M", "N": "crowd", "X": "X"}
-"""For each way to be large, the choice that sets that size."""
 _CLIMBABLE_WORK = 5_000
 _MOST_TOO_LONG = 5
 _ALWAYS_CRASHES = 12
@@ -161,15 +159,15 @@ class Search:
             self._slide(subject, share, choices, self.rng.choice(list(choices.ranges)))
             return
         if self.rng.random() < _GROWN:
-            self._grow(choices, self.rng.choice(list(_SIZES)))
+            self._grow(choices, self.rng.choice(list(SIZES)))
             return
         names = self.rng.sample(list(choices.answers), self.rng.randint(1, 5))
         self._try(Choices(self.rng, {name: v for name, v in choices.answers.items() if name not in names}))
 
     def _grow(self, choices: Choices, way: str) -> None:
         """The same case at the most of one size: a bound that lacks a factor of that size fails there."""
-        kept = {name: value for name, value in choices.answers.items() if name != _SIZES[way]}
-        self._try(Choices(self.rng, kept, {"large": way, _SIZES[way]: LARGEST}), large=True)
+        kept = {name: value for name, value in choices.answers.items() if name != SIZES[way]}
+        self._try(Choices(self.rng, kept, {"large": way, SIZES[way]: LARGEST}), large=True)
 
     def _slide(self, subject: str, share: float, choices: Choices, name: str) -> None:
         """Move one number in longer and longer steps, and then bisect: the best is at a threshold."""

@@ -6,7 +6,7 @@ time. The search tries each as it stands, and then with the other choices at ran
 
 from __future__ import annotations
 
-from lsvee_checked.verification.falsify.choices import LARGEST, Hints
+from lsvee_checked.verification.falsify.choices import LARGEST, SIZES, Hints
 from lsvee_checked.verification.falsify.generate.common import HAIR
 from lsvee_checked.verification.falsify.generate.rivals import Flaw
 from lsvee_contracts.exact import Q
@@ -50,7 +50,7 @@ _EACH_STATE |= {"rival 0": False, **_ALONE, "gone": "none", "overstep": "", "bas
 
 def _largest(ways: str, hints: Hints) -> list[Hints]:
     """The corners of the sizes. The search tries each once."""
-    sizes = dict.fromkeys(("H", "K", "M", "X", "crowd"), LARGEST)
+    sizes = dict.fromkeys(SIZES.values(), LARGEST)
     return [{"large": way, **sizes, **hints} for way in ways.split()]
 
 
