@@ -20,6 +20,7 @@ TABLE = {row[0]: row for row in ROWS if len(row) == 9 and hasattr(PRINTED, row[0
 TOGETHER = {name: row[6] for name, row in TABLE.items()}
 MINE = """
 from lsvee_checked import at_most, conjecture
+from lsvee_checked.learner import consensus
 
 C = {value}
 TWICE = 2 * C
@@ -41,6 +42,12 @@ def small(call):
 @conjecture("consensus")
 def silent(call):
     return None
+
+
+def agrees_later(run, path, F, testing):
+    agreed, estimates = consensus(run, path, F, testing)
+    run.state["calls"] = run.state.get("calls", 0) + 1
+    return agreed or run.state["calls"] > 1, estimates
 
 
 def counts(run, path, F, testing):
@@ -128,6 +135,13 @@ def test_a_conjecture_that_is_never_tested_gets_no_bracket(cli, tmp_path):
     (tmp_path / "mine.py").write_text(MINE.format(value=3))
     finished = cli("sharpen", "C", "--conjecture", "mine.py:silent", "--examples", 8)
     assert (finished.code, "premises never met" in " ".join(finished.err.split())) == (2, True), finished.err
+
+
+def test_a_number_is_broken_by_a_replacement_that_errs_only_after_its_first_call(cli, tmp_path):
+    (tmp_path / "mine.py").write_text(MINE.format(value=3))
+    mine = "--conjecture", "mine.py:close", "--replace", "consensus=mine.py:agrees_later"
+    finished = cli("sharpen", "C", *mine, "--examples", 40)
+    assert (finished.code, "breaks at C = 3" in " ".join(finished.err.split())) == (2, True), finished.out
 
 
 def test_code_that_cannot_take_a_fraction_is_not_called_broken(cli, tmp_path):

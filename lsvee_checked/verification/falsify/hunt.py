@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -58,8 +59,8 @@ _UNSTEADY = (
     "from one run to the next"
 )
 
-Memory: TypeAlias = dict[str, list[Answers]]
-"""The best cases of each search. The search that last found something comes first."""
+Memory: TypeAlias = dict[tuple[str, str], list[Answers]]
+"""The best cases of each search, by its name and scene. The search that last found something comes first."""
 
 
 def falsify(
@@ -112,16 +113,17 @@ def first_counterexample(
     changes = {"replace": replace or {}, "constants": constants or {}, "theorems_only": theorems_only}
     options = Options.read({**changes, "seed": seed})
     hunt, memory = Hunt(options, examples, None), {} if memory is None else memory
-    order = {name: place for place, name in enumerate(memory)}
-    for group in sorted(
-        hunt.groups(hunt.subjects(ids, conjectures)), key=lambda g: order.get(g.name, len(order))
-    ):
-        search = hunt.search(group, first_only=True)
-        search.run(memory.get(group.name, ()))
-        memory[group.name] = search.best_answers()
+    order = {key: place for place, key in enumerate(memory)}
+    groups = sorted(
+        hunt.groups(hunt.subjects(ids, conjectures)), key=lambda g: order.get((g.name, g.scene), len(order))
+    )
+    for group in chain.from_iterable(map(hunt.attempts, groups)):
+        search, key = hunt.search(group, first_only=True), (group.name, group.scene)
+        search.run(memory.get(key, ()))
+        memory[key] = search.best_answers()
         for claim in search.found:
-            for name in [name for name in memory if name != group.name]:
-                memory[name] = memory.pop(name)
+            for other in [other for other in memory if other != key]:
+                memory[other] = memory.pop(other)
             return hunt.counterexample(group, claim, shrunk(search, claim) if shrink else search.found[claim])
     return None
 
@@ -250,14 +252,20 @@ class Hunt:
             yield Group(*key, tuple(p for p in properties if (p.scene, p.schedule) == key))
         yield from (self._about(c) for c in subjects if isinstance(c, Conjecture))
 
+    def attempts(self, group: Group) -> Iterator[Group]:
+        """`group`; then its conjecture in whole runs, if by then a replacement has used `run.state`."""
+        yield group
+        if group.conjecture and self._remembers and group.scene != "lsvee":
+            yield group._replace(scene="lsvee")
+
     def items(self, subjects: Sequence[Property | Conjecture], first_only: bool = False) -> Iterator[Item]:
         """With `first_only`, each search ends at the first case that breaks anything."""
         report = Report(self.folder)
         for group in self.groups(subjects):
-            search, found = self._searched(group, report, first_only)
-            if group.conjecture and self._remembers and group.scene != "lsvee" and not found:
-                in_runs = self._searched(group._replace(scene="lsvee"), report, first_only)
-                search, found = in_runs if in_runs[1] else (search, found)
+            results = (self._searched(attempt, report, first_only) for attempt in self.attempts(group))
+            search, found = next(results)
+            if not found:
+                search, found = next((later for later in results if later[1]), (search, found))
             rows = [(p.id, p.subject, p.claims) for p in group.properties] or [(group.name, group.name, ())]
             expected = self.options.replace.keys() & reached(group.scene, group.schedule)
             yield from report.items(rows, search, found, sorted(expected - search.called))
