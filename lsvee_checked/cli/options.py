@@ -7,9 +7,17 @@ from typing import Annotated
 
 import typer
 
+from lsvee_checked.cli.process import reserving_stdout
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner import Subroutine
 from lsvee_checked.runs.user_code import load_function
+
+
+def _only_json(context: typer.Context, asked: bool) -> bool:
+    if asked:
+        context.with_resource(reserving_stdout())
+    return asked
+
 
 ProblemName = Annotated[
     str,
@@ -66,7 +74,9 @@ MaxCalls = Annotated[int, typer.Option(help="Stop with exit code 4 rather than c
 Stepped = Annotated[
     bool, typer.Option("--stepped", help="Really step through every episode, and do not draw counts.")
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Json = Annotated[
+    bool, typer.Option("--json", callback=_only_json, help="Print one JSON object and nothing else.")
+]
 Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Only these claims or items.")]
 
 

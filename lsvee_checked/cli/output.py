@@ -8,15 +8,16 @@ from collections.abc import Iterable
 import typer
 from rich.text import Text
 
+from lsvee_checked.cli.process import print_result
 from lsvee_checked.errors import BudgetError
-from lsvee_checked.reports.terminal import progress, say, say_table, write
+from lsvee_checked.reports.terminal import progress, say, say_table
 from lsvee_checked.verification.items import Item
 
 FORMAT = 1
 
 
 def print_json(value: object) -> None:
-    write(json.dumps(value, indent=1) + "\n")
+    print_result(json.dumps(value, indent=1))
 
 
 def report_items(items: Iterable[Item], total: int, as_json: bool, footer: str = "") -> None:

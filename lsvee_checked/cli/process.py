@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import signal
 import sys
 import threading
@@ -14,6 +15,7 @@ from lsvee_checked.errors import UsageError
 
 CLOSED_PIPE = 141
 """What a shell reports for SIGPIPE."""
+_reserved: list[TextIO] = []
 
 
 class _Outlet(io.FileIO):
@@ -41,7 +43,7 @@ def guarding_output() -> Iterator[None]:
     if not all(streams) or streams != (sys.__stdout__, sys.__stderr__):
         yield  # there are no streams, or they are a caller's own
         return
-    out, err = (_Outlet(s.fileno(), "w", closefd=False) for s in (sys.stdout, sys.stderr))
+    out, err = (_Outlet(os.dup(stream.fileno()), "w", closefd=False) for stream in streams)
     with redirect_stdout(out.as_text(sys.stdout)), redirect_stderr(err.as_text(sys.stderr)):
         try:
             yield
@@ -53,6 +55,23 @@ def guarding_output() -> Iterator[None]:
             if out.failure:
                 print(f"error: cannot write to standard output: {out.failure.strerror}", file=sys.stderr)
                 sys.exit(UsageError.exit_code)
+
+
+@contextmanager
+def reserving_stdout() -> Iterator[None]:
+    """Keep standard output for `print_result`. Whatever else is printed goes to standard error."""
+    if isinstance(getattr(getattr(sys.stdout, "buffer", None), "raw", None), _Outlet):
+        os.dup2(2, 1)  # for workers and C libraries, which may print until the process ends
+    _reserved.append(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _reserved.pop()
+
+
+def print_result(text: str) -> None:
+    print(text, file=_reserved[-1] if _reserved else sys.stdout, flush=True)
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from lsvee_checked.errors import LsveeError, UsageError
-from lsvee_checked.guard import call_user
+from lsvee_checked.guard import call_user, guarding
 
 NAMELESS = "FILE.py:NAME"
 _LOADED: dict[int, tuple[object, Path | str, str]] = {}
@@ -47,11 +47,10 @@ def load_function(reference: str) -> Callable[..., Any]:
         raise UsageError(f"name a function as FILE.py:NAME or MODULE:NAME, not {reference!r}")
     origin = Path(source).resolve() if source.endswith(".py") else source
     try:
-        module = _load_file(origin) if isinstance(origin, Path) else importlib.import_module(source)
-    except KeyboardInterrupt:
-        raise
-    except BaseException as error:
-        raise UsageError(f"cannot load {source!r}: {type(error).__name__}: {error}") from None
+        with guarding("it"):
+            module = _load_file(origin) if isinstance(origin, Path) else importlib.import_module(source)
+    except LsveeError as error:  # even a violation: it is not of the run that was asked for
+        raise UsageError(f"cannot load {source!r}: {error}") from error
     function: Callable[..., Any] | None = getattr(module, name, None)
     if not callable(function):
         raise UsageError(f"{source!r} has no function {name!r}")
