@@ -6,11 +6,21 @@ import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 from lsvee_checked.cli import options
 from lsvee_checked.runs.options import MAX_CALLS
 from lsvee_checked.runs.user_code import load_function
+
+Assume = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="realizable|deterministic|stationary",
+        help="Vouch for this where no model can decide it. A bound on V* needs it. May be repeated.",
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,7 @@ class RunFlags:
     schedule: options.ScheduleName = "paper"
     sample_scale: options.SampleScale = "1"
     misspecification: options.Misspecification = "0"
+    assume: Assume = None
     force: options.Force = False
     replace: options.Replace = None
     constant: options.Constant = None

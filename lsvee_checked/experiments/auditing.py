@@ -97,7 +97,7 @@ class Audit:
                 return known._replace(upper_bound=None, verdict="unchecked" if blind else "never arose")
             return known if upper <= allotted else known._replace(verdict="too few runs")
 
-        bad = [r.seed for r in self.records if not (r.epsilon_optimal or r.within_certificate)]
+        bad = [r.seed for r in self.records if not _kept_its_promise(r)]
         return {
             GUARANTEE: rate(delta, bad, len(bad), True, False),
             ANY_EVENT: rate(
@@ -174,6 +174,7 @@ class Audit:
             "failure_upper_bound": self.failure_upper_bound,
             "runs_needed": self.runs_needed,
             "outcomes": dict(sorted(Counter(record.outcome for record in self.records).items())),
+            "assumed": self.records[0].assumed.split(),
             "guarantee_void": self.records[0].guarantee_void.split(),
             "rates": {id: rate.to_dict() for id, rate in self.rates.items()},
             "violations": [
@@ -186,6 +187,12 @@ class Audit:
     def __repr__(self) -> str:
         what = "outside their certified gap" if self.options.misspecification else "not ε-optimal"
         return f"<Audit {self.heading}: {self.failures:,} of {self.runs:,} runs {what}>"
+
+
+def _kept_its_promise(record: Record) -> bool:
+    """Tell whether the policy is within ε, or within a wider gap that the run certified."""
+    certified = record.within_certificate and not record.guarantee_void
+    return not record.refuted and bool(record.epsilon_optimal or certified)
 
 
 def _require_an_end(record: Record) -> None:

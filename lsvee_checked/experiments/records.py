@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import csv
+import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from fractions import Fraction
 from typing import Literal
 
 from lsvee_checked.files import replacing
 from lsvee_checked.runs.result import Result
 from lsvee_contracts.claims.registry import Kind
 
-FORMAT = 2
-FORMATS = (1, 2)
+FORMAT = 3
+FORMATS = (1, 2, 3)
 """Those that can be read."""
 
 
@@ -35,7 +37,7 @@ class Record:
     schedule: str
     sample_scale: float
     seed: int
-    outcome: Literal["held", "excused", "violated", "unchecked", "budget"]
+    outcome: Literal["held", "open", "excused", "violated", "unchecked", "budget"]
     epsilon_optimal: bool | None
     optimal_value: float | None
     policy_value: float | None
@@ -63,6 +65,14 @@ class Record:
     """Under `strict`, the first claim that was excused or unchecked."""
     within_certificate: bool | None = None
     """Whether V* − V(π) ≤ U − Lo. Where a misspecification keeps that gap above ε, it is the promise."""
+    lower: float | None = None
+    upper: float | None = None
+    """The certificate, rounded outwards."""
+    assumed: str = ""
+    unchecked_assumptions: str = ""
+    """Those of the algorithm that were neither checked against a model nor assumed."""
+    refuted: bool | None = None
+    gap_open: bool | None = None
 
     @property
     def complete(self) -> bool:
@@ -71,8 +81,8 @@ class Record:
 
     @property
     def finished(self) -> bool:
-        """Whether the run returned a policy."""
-        return self.outcome not in ("violated", "budget") and self.regressor is not None
+        """Whether the run returned a policy, and was not refuted."""
+        return self.outcome not in ("violated", "budget") and self.regressor is not None and not self.refuted
 
 
 def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) -> Record:
@@ -109,6 +119,21 @@ def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) 
         uncalled=" ".join(result.uncalled),
         strict_failure=str(failure) if failure and failure.verdict != "violated" else None,
         within_certificate=_within_certificate(result),
+        lower=result.certificate and _rounded(result.certificate[0], towards=0),
+        upper=result.certificate and _rounded(result.certificate[1], towards=1),
+        assumed=" ".join(result.assumed),
+        unchecked_assumptions=" ".join(id for id, s in result.assumptions.items() if s == "unchecked"),
+        refuted=result.refuted,
+        gap_open=result.gap_open,
+    )
+
+
+def _rounded(bound: Fraction, towards: int) -> float:
+    nearest = float(bound)
+    return (
+        math.nextafter(nearest, towards)
+        if abs(towards - Fraction(nearest)) > abs(towards - bound)
+        else nearest
     )
 
 

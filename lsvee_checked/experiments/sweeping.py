@@ -43,6 +43,7 @@ class Sweep:
         return {
             "format": FORMAT,
             "complete": all(record.complete for record in self.records),
+            "assumed": self.records[0].assumed.split(),
             "problem": self.points[0].records[0].problem,
             "points": [point.to_dict() for point in self.points],
             "slopes": [curve.to_dict() for curve in self.curves],

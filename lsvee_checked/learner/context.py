@@ -65,6 +65,8 @@ class Learner:
     consensus_calls: int = field(default=0, init=False)
     state: dict[Any, Any] = field(default_factory=dict, init=False)
     """For a replacement's own use. It starts empty, and lasts one run."""
+    earned: list[tuple[int, int, Q]] = field(default_factory=list, init=False)
+    """For each batch of whole episodes: the regressor played, how many, and their total return."""
 
     def __post_init__(self) -> None:
         self.shape = self.schedule.shape
@@ -175,6 +177,7 @@ class Learner:
         self._spend(n)
         self.iterations += 1
         total, paths = self._environment.rollout(self.regressors.policy(f), n, keep)
+        self.earned.append((f, n, total))
 
         def affordable_paths() -> Sequence[Path]:
             self._afford_calls(keep * max(1, self.shape.H - 1))

@@ -79,7 +79,7 @@ class CertifiedSearchView(_AdaptiveView):
     def accept(self, F: Survivors, epsilon: Q, delta: Q) -> None:
         self.given = self._survivors = self.context.members(F)
         self.epsilon, self.delta, self.may_spend = epsilon, delta, delta / 2
-        self._first_spent = self.context.spent
+        self._first_spent, self.context.certificate = self.context.spent, None
         self._radii: dict[Path, tuple[Num, Estimates]] = {}
         """Of the estimates made since their parent was last trained."""
         self._last: CallView | None = None

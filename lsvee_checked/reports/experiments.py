@@ -46,6 +46,8 @@ def _headline(audit: Audit) -> str:
 
 
 def _heading(record: Record) -> str:
+    if record.refuted and record.outcome != "violated":
+        return "refuted"
     if record.complete or record.outcome not in ("held", "excused"):
         return "out of budget" if record.outcome == "budget" else record.outcome
     return "partly checked" if record.outcome == "held" else "partly checked and excused"
@@ -60,13 +62,17 @@ def say_void(records: Sequence[Record], *, stderr: bool = False) -> None:
         ids = ", ".join(dict.fromkeys(" ".join(void).split()))
         line = f"The guarantee is gone in {void.total():,} of {len(records):,} runs: {ids} did not hold."
         say(line, "yellow", stderr=stderr)
+    if assumed := dict.fromkeys(name for record in records for name in record.assumed.split()):
+        say(f"Assumed, and not checked: {', '.join(assumed)}.", "yellow", stderr=stderr)
+    if n := sum(bool(record.gap_open) for record in records):
+        say(f"The certificate did not close to ε in {n:,} of {len(records):,} runs.", "yellow", stderr=stderr)
     for name, n in Counter(name for record in records for name in record.uncalled.split()).items():
         line = f"The replacement for {name} was not called in {n:,} of {len(records):,} runs."
         say(line, "yellow", stderr=stderr)
 
 
 def say_unfinished(records: Sequence[Record], *, stderr: bool = False) -> None:
-    """The first run that was violated, the first other without a policy, and the first that strict fails."""
+    """The first run that was violated, the first other unfinished one, and the first that strict fails."""
     causes = (
         ((r, r.message) for r in records if r.outcome == "violated"),
         ((r, r.message) for r in records if r.outcome != "violated" and not r.finished),

@@ -9,6 +9,7 @@ from math import ceil, floor
 
 from lsvee_checked.monitor.scoreboard import Tally
 from lsvee_checked.numerals import show
+from lsvee_checked.runs.certificates import lacking, name_of
 from lsvee_checked.runs.result import Result
 from lsvee_contracts.attainable import CAVEATS
 from lsvee_contracts.protocol import Shape
@@ -79,6 +80,8 @@ def census(result: Result) -> str:
 
 def hue(result: Result) -> str:
     """The verdict whose colour a run gets."""
+    if result.outcome == "open":
+        return "excused"
     return "unchecked" if result.outcome == "held" and not result.complete else result.outcome
 
 
@@ -89,10 +92,13 @@ def headline(result: Result) -> str:
         "held": "every claim that could be checked was true"
         if unchecked
         else "every claim was true in this run",
+        "open": "no claim was false, but the run stopped with its bounds more than ε apart",
         "excused": "some claims were false, each after a premise or good event failed; none was violated",
         "violated": "a claim was false though its premises and good events held",
         "unchecked": "the contracts were off",
     }[result.outcome]
+    if result.heading == "refuted":
+        sentence = "the run's own episodes contradict what its bound on V* needs"
     some = "1 claim was" if unchecked == 1 else f"{unchecked} claims were"
     return f"{sentence}; {some} unchecked" if unchecked else sentence
 
@@ -130,9 +136,12 @@ def facts(result: Result) -> list[tuple[str, str]]:
             floor(result.certificate[0] * 10**4) / 10**4,
             ceil(result.certificate[1] * 10**4) / 10**4,
         )
-        terms = "with probability 1 − δ" + f", if {_premise(result)}" * bool(result.upper_rests_on)
-        terms = "void here" if result.guarantee_void else terms
-        lines.append(("certificate", f"V(π) ≥ {lower:.4f} and V* ≤ {upper:.4f}, {terms}"))
+        both = _has_upper(result)
+        bounds = f"V(π) ≥ {lower:.4f} and V* ≤ {upper:.4f}" if both else f"V(π) ≥ {lower:.4f}"
+        lines.append(("certificate", f"{bounds}, with probability 1 − δ{'' if both else '; no bound on V*'}"))
+    if result.assumed:
+        premises = (f"{name} ({_premise(name, result)})" for name in result.assumed)
+        lines.append(("assumed", f"{', '.join(premises)}: your word, not checked"))
     lines.append(("episodes", count(result.episodes) + ", really stepped" * result.stepped))
     if options.algorithm.bets:
         lines.append(("rounds", f"{result.iterations:,}"))
@@ -144,16 +153,36 @@ def facts(result: Result) -> list[tuple[str, str]]:
     return lines
 
 
-def _premise(result: Result) -> str:
+def _has_upper(result: Result) -> bool:
+    return not result.refuted and not lacking(result.options.upper_needs, result.assumptions)
+
+
+def _premise(name: str, result: Result) -> str:
     zeta = result.options.misspecification
-    return f"a regressor is within {zeta} of Q*" if zeta else "Q* is in the class"
+    return {
+        "realizable": f"a regressor is within {zeta} of Q* everywhere" if zeta else "a regressor equals Q*",
+        "deterministic": "the start and every move are certain",
+        "stationary": "moves and rewards have one law on all levels",
+    }[name]
+
+
+def _why_no_upper(result: Result) -> str:
+    ids = lacking(result.options.upper_needs, result.assumptions)
+    names = list(map(name_of, ids))
+    needs = f"A bound on V* needs that {' and that '.join(_premise(name, result) for name in names)}"
+    if any(result.assumptions[id] == "false" for id in ids):
+        return f"{needs}, which is false here."
+    flags = " ".join(f"--assume {name}" for name in names)
+    return f"{needs}. Nothing checked that, so the policy may be poor. Only if you know it, give {flags}."
 
 
 def caveats(result: Result) -> list[str]:
     """What the verdict does not cover, such as why Theorem 1 says nothing of this run."""
     options, lines = result.options, []
     if result.refuted:
-        lines.append("The data refute the class, so no policy is returned.")
+        lines.append("The data refute the class, so the bound on V* is withdrawn.")
+    elif result.certificate and not _has_upper(result):
+        lines.append(_why_no_upper(result))
     if result.guarantee_void:
         gone = f"The guarantee is gone: {', '.join(result.guarantee_void)} did not hold."
         if options.sample_scale < 1:
@@ -163,16 +192,12 @@ def caveats(result: Result) -> list[str]:
         lines.append(gone)
     if result.optimal_value is not None and result.attainable in CAVEATS:
         lines.append(CAVEATS[result.attainable])
-    elif result.upper_rests_on and result.upper_rests_on not in result.guarantee_void:
-        lines.append(
-            f"The bound on V* rests on realizability: it holds only if {_premise(result)}, and that was not "
-            "checked. The bound on V(π) does not need it."
-        )
     if result.rests_on_model:
         what = "The true values" + " and the bound on V*" * bool(result.certificate)
         lines.append(f"{what} rest on the environment following its model: tested, not proved.")
-    if result.certificate and (gap := result.certificate[1] - result.certificate[0]) > options.epsilon:
-        lines.append(f"The certificate did not close to ε: the gap that it shows is {float(gap):.4g}.")
+    if result.gap_open:
+        zeta = " Its bounds may stay about (4H + 2)ζ apart." if options.misspecification else ""
+        lines.append(f"The certificate did not close to ε, so the policy may not be within ε of V*.{zeta}")
     replaced = [name for name in options.replace if name != "strategy"]  # no strategy can void the guarantee
     if changed := ", ".join([*replaced, *options.constants]):
         lines.append(f"This is a variant ({changed}). The guarantee is proved for the original only.")

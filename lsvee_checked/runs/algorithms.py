@@ -42,6 +42,8 @@ class Algorithm:
     views: tuple[type[CallView], ...]
     """How the monitor sees a call of each subroutine."""
     assumptions: tuple[str, ...]
+    upper_needs: tuple[str, ...] = ()
+    """Those of them that its bound on V* needs. A realizable class shows that the problem is reactive."""
     fixed_sizes: bool = True
     """Whether its sample sizes are known before it runs."""
     has_constants: bool = False
@@ -102,6 +104,7 @@ ADAPTIVE = replace(
     schedule=Adaptive,
     rules=AdaptiveRules,
     views=(*TIGHT.views, CertifiedSearchView, CertifyView),
+    upper_needs=("assumption.realizable", "assumption.deterministic"),
     fixed_sizes=False,
 )
 
@@ -120,6 +123,7 @@ BETTING = Algorithm(
     rules=TightRules,
     views=(BettingView, SettleView, EliminateView, BoundOptimumView, BoundReturnView),
     assumptions=("assumption.bounded", "assumption.reactive", "assumption.realizable"),
+    upper_needs=("assumption.realizable",),
     fixed_sizes=False,
     learner=Bettor,
     bets=True,

@@ -15,6 +15,7 @@ from lsvee_checked.monitor.conjectures import Conjecture, Statement, conjecture_
 from lsvee_checked.monitor.rules import Rules
 from lsvee_checked.numerals import read_number, read_whole
 from lsvee_checked.runs.algorithms import Algorithm, algorithm_named
+from lsvee_checked.runs.certificates import ASSUMABLE
 from lsvee_checked.runs.lemmas import several
 from lsvee_checked.runs.replacements import check_replacement
 from lsvee_checked.runs.user_code import reference_to
@@ -50,6 +51,7 @@ class OptionArguments(TypedDict, total=False):
     max_episodes: int | None
     max_calls: int
     misspecification: Numeric
+    assume: Iterable[str] | None
 
 
 def read_accuracy(value: object, what: str) -> Q:
@@ -90,6 +92,8 @@ class Options:
     """Fail also at a claim that is excused, or unchecked without being waived."""
     misspecification: Q = ZERO
     """ζ, under `betting`: some regressor is within ζ of Q* everywhere."""
+    assume: tuple[str, ...] = ()
+    """What you vouch for where no model can decide it. A bound on V* rests on nothing else."""
 
     @classmethod
     def read(cls, given: Mapping[str, Any]) -> Options:
@@ -118,6 +122,11 @@ class Options:
         values["replace"] = _by_name(values, "replace")
         for name in ("conjectures", "waive"):
             values[name] = tuple(dict.fromkeys(several(values[name], name)))
+        assumed = list(several(values["assume"], "assume"))
+        for name in assumed:
+            if name not in ASSUMABLE:
+                raise UsageError(f"cannot assume {name!r:.80}, only {', '.join(ASSUMABLE)}")
+        values["assume"] = tuple(name for name in ASSUMABLE if name in assumed)
         options = cls(**values)
         options._check_variant()
         return options
@@ -145,6 +154,11 @@ class Options:
     @property
     def algorithm(self) -> Algorithm:
         return algorithm_named(self.schedule)
+
+    @property
+    def upper_needs(self) -> tuple[str, ...]:
+        """The assumptions of the algorithm's bound on V*."""
+        return ("assumption.close",) if self.misspecification else self.algorithm.upper_needs
 
     def own_claims(self) -> list[Conjecture]:
         """The `conjectures`, after the good events and other conjectures that they rest on."""
@@ -179,6 +193,8 @@ class Options:
         words += (
             ["--force"] * self.force + ["--theorems-only"] * self.theorems_only + ["--strict"] * self.strict
         )
+        for name in self.assume:
+            words += ["--assume", name]
         for id in self.waive:
             words += ["--waive", id]
         for statement in self.conjectures:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from lsvee_checked.errors import AssumptionError, LsveeError
 from lsvee_checked.monitor.scoreboard import Tally
 from lsvee_checked.numerals import show
+from lsvee_checked.runs.certificates import Status, name_of
 from lsvee_checked.runs.options import Options
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Claim, Kind
@@ -52,7 +53,7 @@ class Result:
     """The end of a run. The true values are None without a model, and `regressor` if it ended early.
 
     `stopped` says which loop was capped, if one was. `certificate` is (Lo, U) from `adaptive` or
-    `betting`: Lo ≤ V(π), and V* ≤ U if the class holds Q*. `refuted` says that the data showed it does not.
+    `betting`: Lo ≤ V(π) and V* ≤ U. U is 1 if `refuted`, or if it needs what was neither checked nor assumed.
     `replay` is the command that repeats the run. Of a product's `survivor_count`, `survivors` lists the first
     1,000, and `factors` names the parts of `regressor`. `uncalled` has the replacements that never ran.
     `attainable` says whether some policy earns V*, if that is known.
@@ -87,6 +88,9 @@ class Result:
     factors_left: tuple[tuple[str, ...], ...] | None = None
     """Of a product, by level: the factors that some survivor has."""
     refuted: bool = False
+    gap_open: bool = False
+    """Whether the algorithm stopped with its own two bounds more than ε apart."""
+    assumptions: Mapping[str, Status] = field(default_factory=dict)
     rests_on_model: bool = False
     """Whether the true values and U hold only if a real environment follows its model, as tested."""
 
@@ -95,13 +99,18 @@ class Result:
         return CLAIMS.get(id) or self.options.claims()[id]
 
     @property
-    def outcome(self) -> Literal["held", "excused", "violated", "unchecked"]:
-        """The worst verdict on a claim that could be checked; "unchecked" with the contracts off."""
+    def outcome(self) -> Literal["held", "open", "excused", "violated", "unchecked"]:
+        """The worst verdict on a claim that could be checked; "unchecked" with the contracts off.
+
+        A run that would be "held" is "excused" if it was refuted, and "open" if its gap is.
+        """
         if any(tally.violated for tally in self.claims.values()):
             return "violated"
-        if any(tally.excused for tally in self.claims.values()):
+        if not self.claims:
+            return "unchecked"
+        if self.refuted or any(tally.excused for tally in self.claims.values()):
             return "excused"
-        return "held" if self.claims else "unchecked"
+        return "open" if self.gap_open else "held"
 
     @property
     def unchecked(self) -> tuple[str, ...]:
@@ -116,9 +125,11 @@ class Result:
     @property
     def heading(self) -> str:
         """The `outcome` for a reader. "held" is kept for a run in which everything was checked."""
+        if self.refuted and self.outcome != "violated":
+            return "refuted"
         if self.complete or self.outcome in ("violated", "unchecked"):
             return self.outcome
-        return "partly checked" if self.outcome == "held" else "excused, partly checked"
+        return "partly checked" if self.outcome == "held" else f"{self.outcome}, partly checked"
 
     @property
     def failure(self) -> Finding | None:
@@ -147,9 +158,14 @@ class Result:
 
     @property
     def upper_rests_on(self) -> str | None:
-        """The assumption that the certificate's V* ≤ U needs, unless a model showed it true."""
-        id = "assumption.close" if self.options.misspecification else "assumption.realizable"
-        return id if self.certificate and not (id in self.claims and self.claims[id].held) else None
+        """The first assumption that a bound on V* needs, and that no model showed true."""
+        unproved = (id for id in self.options.upper_needs if self.assumptions.get(id) != "checked")
+        return next(unproved, None) if self.certificate else None
+
+    @property
+    def assumed(self) -> tuple[str, ...]:
+        """The names that the caller vouched for, and that no model decided."""
+        return tuple(name_of(id) for id, status in self.assumptions.items() if status == "assumed")
 
     @property
     def epsilon_optimal(self) -> bool | None:
@@ -193,6 +209,9 @@ class Result:
             "certificate": self.certificate
             and dict(zip(("lower", "upper"), map(exact, self.certificate), strict=True)),
             "misspecification": str(options.misspecification),
+            "gap_open": self.gap_open,
+            "assumed": list(self.assumed),
+            "assumptions": dict(self.assumptions),
             "upper_rests_on": self.upper_rests_on,
             "rests_on_model": self.rests_on_model,
             "refuted": self.refuted,
@@ -237,7 +256,7 @@ class Violation(LsveeError):
 
 
 class Refuted(AssumptionError):
-    """The episodes of a run of `betting` contradict its class. `result` has the run, with no policy."""
+    """A run's episodes contradict its bound on V*. `result` keeps its policy and lower bound."""
 
     def __init__(self, result: Result) -> None:
         super().__init__(result)
@@ -252,9 +271,11 @@ class Refuted(AssumptionError):
         )
         what = f"the data refute the class: after {result.episodes:,} episodes, {seen}."
         luck = f"this was bad luck, of probability at most δ = {result.options.delta}"
-        if result.optimal_value is not None and result.guarantee_void == ("assumption.unrefuted",):
-            other = ", or the environment does not follow its model" * result.stepped
+        if result.upper_rests_on is None and result.certificate:
+            other = ", or the environment does not follow its model" if result.stepped else ""
             return f"{what}\nBy the model the class is right, so {luck}{other}.\nTry another seed."
         meant = f"none is within {zeta} of Q*" if zeta else "Q* is not in it"
-        advice = "Widen the class, or allow for its error with --misspecification."
+        if "assumption.deterministic" in result.options.upper_needs:
+            meant += ", or moves are random (which --schedule betting allows)"
+        advice = "Widen the class. A larger --misspecification may hide this, and leave the bound false."
         return f"{what}\nEither {meant}, or {luck}.\n{advice}"

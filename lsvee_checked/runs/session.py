@@ -22,6 +22,7 @@ from lsvee_checked.monitor.watch import Call
 from lsvee_checked.numerals import as_fraction, read_number, show
 from lsvee_checked.runs.betting_recorder import BettingRecorder
 from lsvee_checked.runs.budget import sample_sizes
+from lsvee_checked.runs.certificates import Bounds, Review, lacking, review, statuses
 from lsvee_checked.runs.checking import assumptions_of, monitor_for, require
 from lsvee_checked.runs.options import STEPPED_EPISODES, Numeric, OptionArguments, Options
 from lsvee_checked.runs.recorder import Recorder
@@ -34,7 +35,7 @@ from lsvee_contracts.claims.registry import Kind
 from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.classes.survivors import Survivors, Trellis
 from lsvee_contracts.episodes import Episodic
-from lsvee_contracts.exact import ONE, ZERO, Q
+from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Agreement, Environment, Learned, Stopped, Trained
 from lsvee_contracts.schedules.base import Testing, Training
@@ -73,6 +74,9 @@ class Session:
             require(assumptions)
         elif task.model:
             check_magnitudes(task.model)
+        self.assumptions = statuses(assumptions, chosen.assume, self.truth, chosen.force)
+        if on_call and lacking(chosen.upper_needs, self.assumptions):
+            on_call = _without_upper(on_call)
 
         self._replacements = Replacements(chosen.replace)
         subroutines = {**chosen.algorithm.subroutines, **self._replacements.subroutines}
@@ -102,7 +106,7 @@ class Session:
         )
         self._everyone = self._learner.survivors
         self._learned: Learned | None = None
-        self._standing: Standing | None = None
+        self._review = Review()
         self._stopped: str | None = None
         self._history: list[bool] = []
         """For each call by the user, whether it was a whole run."""
@@ -118,20 +122,38 @@ class Session:
         if least > learner.max_episodes:
             fixed = algorithm.fixed_sizes
             need = f"at least {least:,} episodes" if fixed else f"about {least:,} episodes or more"
+            other = ", or try --schedule betting" if fixed else ""
             raise BudgetError(
                 f"the {algorithm.name} schedule needs {need} here, and the limit is "
-                f"{learner.max_episodes:,}. Raise --max-episodes" + ", or try --schedule adaptive" * fixed
+                f"{learner.max_episodes:,}. Raise --max-episodes{other}"
             )
         with self._checked(whole_run=F is None):
+            given, bounds, self._review = self._regressors(F), None, Review()
             try:
-                learned = getattr(learner, algorithm.entry)(self._regressors(F), epsilon, delta)
+                learned = getattr(learner, algorithm.entry)(given, epsilon, delta)
                 if isinstance(learned, Standing):
-                    self._standing, learned = learned, Learned(learned.regressor, learned.F)
+                    bounds = Bounds(learned.lower, learned.upper, refuted=not learned.F)
+                    learned = Learned(learned.regressor, learned.F)
+                elif self._monitor and (found := self._monitor.context.certificate):
+                    bounds = Bounds(found.lower, found.upper)
                 self._learned = learned
+                if bounds:
+                    self._review = self._reviewed(bounds, whole_class=given.size == self.task.shape.N)
             except Stopped as stop:
                 self._learned, self._stopped = Learned(stop.survivors[0], stop.survivors), str(stop)
         assert self._learned is not None
         return self._learned
+
+    def _reviewed(self, bounds: Bounds, whole_class: bool) -> Review:
+        """Even a lower bound needs full samples, returns in [0, 1], and a variant held to the pseudocode."""
+        options = self.options
+        variant = options.replace.keys() - {"strategy"}  # no strategy can void a bound
+        unchecked = variant and (options.waive or options.theorems_only or not options.contracts)
+        supported = whole_class and not lacking(options.upper_needs, self.assumptions)
+        reviewed = review(bounds, self._learner.earned, supported, options.epsilon, options.delta)
+        if options.sample_scale < 1 or self.assumptions["assumption.bounded"] == "false" or unchecked:
+            return Review(None, bounds.refuted, reviewed.gap_open)
+        return reviewed
 
     def dfs_learn(self, path: Sequence[int] = (), F: Iterable[int] | None = None) -> Trained:
         """Algorithm 5, with δ/2."""
@@ -176,6 +198,7 @@ class Session:
         """Algorithm 8, with δ/2."""
         estimate = read_number(v_star_estimate, "v_star_estimate")
         with self._checked():
+            self._review = Review()
             self._learned = self._learner.explore_on_demand(
                 self._regressors(F), estimate, self.options.epsilon, self.options.delta / 2
             )
@@ -192,9 +215,6 @@ class Session:
         listed = F if product is None else islice(F.in_order() if isinstance(F, Trellis) else F, MOST_LISTED)
         counts = monitor.context if monitor else learner
         f_star = truth.f_star if truth else None
-        certificate = self._standing or (monitor.context.certificate if monitor else None)
-        if refuted := self._standing is not None and self._standing.refuted:
-            f = certificate = None
         return Result(
             problem=task.name,
             shape=task.shape,
@@ -220,10 +240,10 @@ class Session:
             waived=monitor.judge.only_waived(self.options.waive) if monitor else (),
             findings=tuple(map(self._finding, monitor.judge.board.failures.values())) if monitor else (),
             stopped=self._stopped,
-            refuted=refuted,
-            certificate=(as_fraction(max(ZERO, certificate.lower)), as_fraction(min(ONE, certificate.upper)))
-            if certificate
-            else None,
+            certificate=self._review.certificate,
+            refuted=self._review.refuted,
+            gap_open=self._review.gap_open,
+            assumptions=self.assumptions,
             uncalled=tuple(self._replacements.uncalled),
             replay=replay_command(task, self.options, self._history in ([], [True])),
             stepped=task.stepped,
@@ -288,6 +308,11 @@ class Session:
         )
 
 
+def _without_upper(on_call: Callable[[Call], None]) -> Callable[[Call], None]:
+    """Keep an unsupported bound on V* out of traces and charts too."""
+    return lambda call: on_call(call._replace(round=call.round and call.round._replace(upper=1.0)))
+
+
 def _exactly(child: Mapping[int, Numeric]) -> Mapping[int, Q]:
     if isinstance(child, Estimates):
         return child
@@ -305,7 +330,7 @@ def run(
 
     `transcript` names a file for every request and answer, which `lsvee coq` replays.
     Raises `AssumptionError` before the run, `BudgetError` if it would be too long, and `Violation`.
-    `betting` raises `Refuted` if the data contradict the class.
+    Raises `Refuted` if the run's own episodes contradict its bound on V*.
     A replacement that was never called is a `UsageError`.
     """
     session = Session(problem, on_call=on_call, transcript=transcript, **options)

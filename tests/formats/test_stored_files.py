@@ -60,4 +60,6 @@ def test_results_of_format_2_load_whole():
     file = STORED.parent / "2" / "audit.jsonl"
     rows = list(map(json.loads, file.read_text("utf-8").splitlines()))
     for record, row in zip(load_results(file), rows, strict=True):
-        assert {**row, **vars(record)} == {**row, "within_certificate": None} and record.allotted
+        assert all(getattr(record, key, value) == value for key, value in row.items()) and record.allotted
+        assert row.keys() - vars(record).keys() == {"format", "arguments", "contents", "release"}
+        assert (record.lower, record.upper, record.refuted, record.gap_open) == (None,) * 4

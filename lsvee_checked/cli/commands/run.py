@@ -12,6 +12,7 @@ from lsvee_checked.cli import options
 from lsvee_checked.cli.output import print_json
 from lsvee_checked.cli.run_flags import RunFlags, with_run_flags
 from lsvee_checked.environments.catalogue import with_horizon
+from lsvee_checked.errors import BudgetError
 from lsvee_checked.experiments.families import task_named
 from lsvee_checked.files import check_outputs, replacing
 from lsvee_checked.monitor.watch import Call
@@ -89,3 +90,5 @@ def command(
         say_result(result, claims)
     if violation:
         raise violation
+    if result.gap_open:
+        raise typer.Exit(BudgetError.exit_code)

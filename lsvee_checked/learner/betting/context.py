@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import cast
 
 from lsvee_checked.errors import UsageError
-from lsvee_checked.learner.betting.earnings import Earnings
 from lsvee_checked.learner.betting.plans import fix
 from lsvee_checked.learner.betting.steps import Tabulator
 from lsvee_checked.learner.context import Learner
@@ -14,22 +13,19 @@ from lsvee_contracts.betting import FixedPlan, Plan, Position, Round, Standing, 
 from lsvee_contracts.classes.survivors import Listed, Survivors
 from lsvee_contracts.episodes import Detour, EpisodeCounts, Episodic
 from lsvee_contracts.exact import Q, rational
+from lsvee_contracts.schedules.betting import S
 
 
 class Bettor(Learner):
     """The `run` of `betting`. Its `iterations` are rounds."""
 
     tabulator: Tabulator
-    _earnings: Earnings
 
     def betting(self, F: Survivors, epsilon: Q, delta: Q) -> Standing:
         if isinstance(F := self.subset(F), Listed) and F.product is not None:
             raise UsageError("betting takes a product class as a trellis, not as a list of its regressors")
-        self.tabulator, self._earnings = Tabulator(self.regressors, self.shape), Earnings()
-        standing = self._call("betting", Standing, F, rational(epsilon), rational(delta))
-        if not standing.refuted:
-            self._earnings.hold_against(standing.upper)
-        return standing
+        self.tabulator = Tabulator(self.regressors, self.shape)
+        return self._call("betting", Standing, F, rational(epsilon), rational(delta))
 
     def strategy(self, position: Position) -> Plan | None:
         plan: Plan | None = self._subroutines["strategy"](position)
@@ -38,7 +34,8 @@ class Bettor(Learner):
     def settle(self, standing: Standing, plan: Plan) -> Round:
         fixed = fix(plan, standing.F, self.shape, self.tabulator.numbered)
         played = self._call("settle", Round, standing, fixed)
-        self._earnings.add(fixed.regressor, played.returns)
+        total = sum(value * n for value, n in played.returns.items())
+        self.earned.append((fixed.regressor, sum(played.returns.values()), Q(total, S)))
         self.survivors = played.standing.F
         return played
 
