@@ -1,25 +1,24 @@
-"""How far NumPy's binomial is from the true law, in the mass that it puts more than 20 from the mode.
+"""The CPU time of one exact binomial draw, beside NumPy's inexact one at n = 10⁷."""
 
-That is where its rejection step turns from an exact recursion to Stirling's series. Usage: [DRAWS].
-"""
-
-import math
-import sys
+import random
+import time
+import timeit
+from functools import partial
 
 import numpy as np
-from scipy.stats import binom
 
-BATCH = 10**6
-CASES = ((2**32, 100), (2**32, 400), (200, 100))
+from lsvee_checked.environments.binomial import Coin, binomial
+
+DRAWS = 20_000
+
+
+def microseconds(draw):
+    return min(timeit.repeat(draw, timer=time.process_time, number=DRAWS, repeat=3)) / DRAWS * 1e6
+
 
 if __name__ == "__main__":
-    batches = int(float(sys.argv[1]) if len(sys.argv) > 1 else 4e8) // BATCH
-    print(f"NumPy {np.__version__}, {batches * BATCH:,} draws for each")
-    for n, mean in CASES:
-        rng, p = np.random.default_rng(0), mean / n
-        true = binom.cdf(mean - 21, n, p) + binom.sf(mean + 20, n, p)
-        seen = np.mean([np.mean(abs(rng.binomial(n, p, BATCH) - mean) > 20) for _ in range(batches)])
-        error = math.sqrt(true * (1 - true) / (batches * BATCH))
-        print(
-            f"n = {n}, mean {mean}: true mass {true:.4f}, excess {seen - true:.1e} ± {error:.1e}", flush=True
-        )
+    numpy = microseconds(partial(np.random.default_rng(0).binomial, 10**7, 1 / 3))
+    print(f"NumPy: {numpy:.2f} µs")
+    for exponent in (0, 1, 2, 3, 4, 5, 7, 12, 20, 60):
+        exact = microseconds(partial(binomial, random.Random(0).getrandbits, 10**exponent, Coin(1, 2)))
+        print(f"n = 1e{exponent}, p = 1/3: {exact:.1f} µs, {exact / numpy:.1f} times NumPy's")

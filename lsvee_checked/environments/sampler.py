@@ -1,49 +1,22 @@
-"""Multinomial counts for any n, at a cost that does not grow with n.
-
-numpy's binomial loses its low bits and then its variance as n nears 2⁶³, and its multinomial can
-fill a cell of probability 0. So counts are Python ints, empty cells are dropped, conditional
-probabilities are exact, and each binomial goes one of three ways:
-
-- variance ≥ 2³⁰: a normal with its skewness corrected (Cornish-Fisher), rounded about the exact
-  mean. Its total variation distance from the binomial is of the order of 1/variance.
-- otherwise, n ≤ 2³⁴: numpy. Its tails have up to about 10⁻⁴ too much mass (benchmarks/sampler.py),
-  and its rounding errors are about n·2⁻⁵³.
-- otherwise: thinned to about 2³² trials the first way, then finished the second.
-"""
+"""Exact draws from finite distributions: single ones, and the counts of any number of them."""
 
 from __future__ import annotations
 
-import math
 import random
-from bisect import bisect
+from bisect import bisect, bisect_left
 from collections.abc import Callable, Iterable
-from itertools import accumulate, chain, repeat
-from typing import Generic, NamedTuple, TypeVar
+from itertools import accumulate
+from typing import Generic, TypeVar
 
 import numpy as np
 
+from lsvee_checked.environments.binomial import Coin, binomial
 from lsvee_contracts.exact import ZERO, Q
 
 T = TypeVar("T")
 
-_NORMAL_VARIANCE = 2.0**30
-_NUMPY_TRIALS = 2**34
-_THINNED = 2**32
 _DENOMINATORS = 256
-
-
-class Coin(NamedTuple):
-    """A probability p ≤ 1/2, exact and as a float. `flipped` if it stands for 1 − p."""
-
-    numerator: int
-    denominator: int
-    p: float
-    flipped: bool
-
-    @classmethod
-    def of(cls, chance: Q) -> Coin:
-        p = min(chance, 1 - chance)
-        return cls(int(p.numerator), int(p.denominator), float(p), p != chance)
+_GRID = 2**53
 
 
 class Distribution(Generic[T]):
@@ -78,22 +51,24 @@ class Intervals(Generic[T]):
     def __init__(self, law: Iterable[tuple[T, Q]]) -> None:
         self._outcomes: tuple[T, ...]
         self._outcomes, chances = zip(*law, strict=True)
-        self._cuts = [float(cut) for cut in accumulate(chances[:-1])]
+        self._cuts = list(accumulate(chances[:-1]))
+        self._floors = [int(cut * _GRID) / _GRID for cut in self._cuts]
 
     def draw(self, uniform: Callable[[], float]) -> T:
-        return self._outcomes[bisect(self._cuts, uniform()) if self._cuts else 0]
-
-
-def rounded_normal(z: float, deviation: float, p: float, fraction: float) -> int:
-    """The binomial's quantile at the normal quantile z, less the whole part of its mean."""
-    return math.floor(deviation * z + (1 - 2 * p) * (z * z - 1) / 6 + fraction + 0.5)
+        """Draw one. `uniform` gives 53 fair bits as a number in [0, 1), and is asked again near a cut."""
+        if not self._cuts:
+            return self._outcomes[0]
+        i = bisect(self._floors, u := uniform())
+        if i and self._floors[i - 1] == u:
+            low, width = Q(u), Q(1, _GRID)
+            while (i := bisect(self._cuts, low)) != bisect_left(self._cuts, low + width):
+                low, width = low + width * Q(uniform()), width / _GRID
+        return self._outcomes[i]
 
 
 class Sampler:
     def __init__(self, rng: np.random.Generator) -> None:
-        self._rng = rng
         self._random = random.Random(rng.bytes(32))
-        self._normals = chain.from_iterable(rng.standard_normal(64).tolist() for _ in repeat(None))
 
     def fork(self) -> random.Random:
         """An independent stream, for draws that may be made later or never."""
@@ -102,33 +77,18 @@ class Sampler:
     def counts(self, n: int, distribution: Distribution[T]) -> dict[T, int]:
         """How often each outcome comes up in n draws. Outcomes that never do are left out."""
         counts: dict[T, int] = {}
+        bits = self._random.getrandbits
         if distribution.halves:
             coin, first, second = distribution.halves
-            count = self.binomial(n, coin)
+            count = binomial(bits, n, coin)
             for share, half in ((count, first), (n - count, second)):
                 counts |= self.counts(share, half) if share else {}
             return counts
         for outcome, coin in distribution.chain:
-            if count := self.binomial(n, coin):
+            if count := binomial(bits, n, coin):
                 counts[outcome] = count
                 n -= count
                 if not n:
                     return counts
         counts[distribution.last] = n
         return counts
-
-    def binomial(self, n: int, coin: Coin) -> int:
-        numerator, denominator, p, flipped = coin
-        variance = n * p * (1 - p)
-        if variance >= _NORMAL_VARIANCE:
-            whole, rest = divmod(n * numerator, denominator)
-            deviation = math.sqrt(variance)
-            count = whole + rounded_normal(next(self._normals), deviation, p, rest / denominator)
-            if width := int(deviation) >> 30:  # a float cannot reach every integer, so fill the gaps
-                count += self._random.randint(-width, width)
-        elif n <= _NUMPY_TRIALS:
-            count = int(self._rng.binomial(n, p))
-        else:
-            trials = self.binomial(n, Coin.of(Q(_THINNED, n)))
-            count = int(self._rng.binomial(trials, numerator * n / (denominator * _THINNED)))
-        return n - count if flipped else count

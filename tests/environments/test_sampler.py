@@ -1,21 +1,23 @@
 """Seeded distribution tests. Each compares with an exact law, or with a limit too close to tell from it."""
 
 import math
+import random
 from collections import Counter
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from lsvee_checked.environments.sampler import Coin, Distribution, Sampler, rounded_normal
+from lsvee_checked.environments.binomial import Coin, binomial
+from lsvee_checked.environments.sampler import Distribution, Intervals, Sampler
 from lsvee_contracts.exact import Q
 
 DRAWS, LEVEL = 8000, 1e-4
 
 
 def binomials(n, p):
-    sampler, coin = Sampler(np.random.default_rng(n % 1009)), Coin.of(p)
-    return [sampler.binomial(n, coin) for _ in range(DRAWS)]
+    bits, coin = random.Random(n % 1009).getrandbits, Coin.of(p)
+    return [binomial(bits, n, coin) for _ in range(DRAWS)]
 
 
 def fits(draws, law):
@@ -49,20 +51,6 @@ def test_the_tests_can_fail():
     assert not fits(binomials(10**6, Q(1, 3) + Q(1, 10**4)), stats.binom(10**6, 1 / 3))
 
 
-@pytest.mark.parametrize("n", [10**3, 10**5])
-def test_the_corrected_normal_errs_by_about_one_over_the_variance(n):
-    p, variance = 0.1, n * 0.09
-    ks = np.arange(int(n * p - 5 * variance**0.5), int(n * p + 5 * variance**0.5))
-    quantiles = []
-    for k in ks:
-        low, high = -8.0, 8.0
-        for _ in range(50):
-            z = (low + high) / 2
-            low, high = (z, high) if n // 10 + rounded_normal(z, variance**0.5, p, 0) <= k else (low, z)
-        quantiles.append(low)
-    assert np.abs(np.diff(stats.norm.cdf(quantiles) - stats.binom.cdf(ks, n, p))).sum() / 2 < 0.05 / variance
-
-
 @pytest.mark.parametrize("n", [1, 10, 10**15, 10**22])
 def test_counts_add_up_and_no_impossible_outcome_is_drawn(n):
     sampler = Sampler(np.random.default_rng(0))
@@ -89,3 +77,11 @@ def test_outcomes_with_many_denominators_are_split_in_halves():
     assert (law.halves is not None, sum(counts.values()), list(counts)) == (True, n, list(weights))
     assert all(abs(Q(counts[i], n) - weight / whole) < Q(1, 10**14) for i, weight in weights.items())
     assert list(sampler.counts(1, law).values()) == [1]
+
+
+@pytest.mark.parametrize(("last", "outcome"), [(0.25, "a"), (0.5, "b"), (0.75, "c")])
+def test_a_single_draw_reads_on_until_it_is_clear_of_every_cut(last, outcome):
+    """The cuts are at 1/2 plus 1/3 and 2/3 of 2⁻¹⁰⁶, which no float tells from 1/2."""
+    tiny = Q(1, 3 * 2**106)
+    law = Intervals([("a", Q(1, 2) + tiny), ("never", Q(0)), ("b", tiny), ("c", Q(1, 2) - 2 * tiny)])
+    assert law.draw(iter([0.5, 0.0, last]).__next__) == outcome
