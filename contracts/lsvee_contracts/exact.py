@@ -9,11 +9,12 @@ the solvers can run the schedules on symbols.
 from __future__ import annotations
 
 import math
+import numbers
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache, singledispatch, wraps
 from numbers import Rational
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeGuard
 
 import gmpy2
 from gmpy2 import mpq
@@ -60,6 +61,11 @@ def rational(value: object) -> Q:
     return Q(str(value))
 
 
+def is_rounded(value: object) -> TypeGuard[float]:
+    """Say whether it is a float of any kind. Arithmetic with one gives a float, which a check refuses."""
+    return type(value) not in (Q, int) and isinstance(value, numbers.Real) and not isinstance(value, Rational)
+
+
 class Symbolic:
     """A solver's number. A `Real` that meets one leaves the operation to it."""
 
@@ -83,11 +89,15 @@ class Real:
         return 2 * float(self.high - self.low)
 
     def __add__(self, other: object) -> Any:
+        if is_rounded(other):
+            return float(self) + other
         return NotImplemented if isinstance(other, Symbolic) else _add(self, _exact(other))
 
     __radd__ = __add__
 
     def __mul__(self, other: object) -> Any:
+        if is_rounded(other):
+            return float(self) * other
         return NotImplemented if isinstance(other, Symbolic) else _multiply(self, _exact(other))
 
     __rmul__ = __mul__
@@ -99,16 +109,20 @@ class Real:
         return -self if self < 0 else self
 
     def __sub__(self, other: object) -> Any:
+        if is_rounded(other):
+            return float(self) - other
         return NotImplemented if isinstance(other, Symbolic) else self + -_exact(other)
 
     def __rsub__(self, other: object) -> Any:
         return -self + other
 
     def __truediv__(self, other: object) -> Any:
+        if is_rounded(other):
+            return float(self) / other
         return NotImplemented if isinstance(other, Symbolic) else self * _inverse(_exact(other))
 
     def __rtruediv__(self, other: object) -> Any:
-        return _multiply(_inverse(self), _exact(other))
+        return _inverse(self) * other
 
     def __pow__(self, exponent: int) -> Any:
         power: Any = math.prod([self] * abs(exponent))
@@ -150,7 +164,7 @@ class Real:
                 return -1
         if isinstance(self, _Formula) and self.is_written_as(other):
             return 0
-        difference = self - other
+        difference = self - _exact(other)
         if isinstance(difference, Q):
             return (difference > 0) - (difference < 0)
         return next(1 if low > 0 else -1 for low, high in difference._narrowing() if low > 0 or high < 0)
@@ -230,7 +244,7 @@ def _remembered(operation: Callable[..., Exact]) -> Callable[..., Exact]:
 @singledispatch
 def sqrt(value: Num) -> Any:
     """√value: a rational when there is one."""
-    return _root(_exact(value))
+    return math.sqrt(value) if is_rounded(value) else _root(_exact(value))
 
 
 @_remembered
@@ -245,7 +259,7 @@ def _root(x: Exact) -> Exact:
 @singledispatch
 def log(value: Num) -> Any:
     """The natural logarithm of a positive rational."""
-    return _logarithm(rational(value))
+    return math.log(value) if is_rounded(value) else _logarithm(rational(value))
 
 
 @lru_cache(1024)

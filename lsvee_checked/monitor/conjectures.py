@@ -13,7 +13,16 @@ from lsvee_checked.guard import call_user
 from lsvee_checked.monitor.facts import Facts
 from lsvee_checked.monitor.view import CallView
 from lsvee_contracts.catalogue import CLAIMS
-from lsvee_contracts.claims.registry import VACUOUS, Check, Claim, Kind, Unknown, worst
+from lsvee_contracts.claims.registry import (
+    VACUOUS,
+    Check,
+    Claim,
+    Kind,
+    Unknown,
+    never_read,
+    unread_checks,
+    worst,
+)
 from lsvee_contracts.classes.product import TooManyToList
 from lsvee_contracts.exact import Q, Undecided
 from lsvee_contracts.protocol import Stopped
@@ -39,7 +48,11 @@ class Conjecture:
 
     def check(self, facts: Any) -> Check:
         """What the statement says of a call."""
-        return call_user(self.id, lambda: as_check(self.statement(facts), self.id))
+        with unread_checks() as unread:
+            check = call_user(self.id, lambda: as_check(self.statement(facts), self.id))
+        if check.holds and not all(unread):
+            raise never_read(self.id)
+        return check
 
     def claim(self) -> Claim:
         given = [claim for claim in CLAIMS.values() if claim.kind in GIVEN and claim.id not in self.without]

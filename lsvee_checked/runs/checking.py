@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import AssumptionError
+from lsvee_checked.monitor.conjectures import Conjecture
 from lsvee_checked.monitor.context import Context
 from lsvee_checked.monitor.judge import Judge
 from lsvee_checked.monitor.scoreboard import Scoreboard
@@ -51,6 +53,12 @@ def _advice(broken: set[str]) -> list[str]:
     return ["--schedule betting allows random moves and starts."] * ("assumption.deterministic" in broken)
 
 
+def _own_claims(options: Options) -> list[Conjecture]:
+    """List the user's claims. `lsvee` stands for a whole run, whatever the loop is called."""
+    entry = options.algorithm.entry
+    return [replace(c, subroutine=entry) if c.subroutine == "lsvee" else c for c in options.own_claims()]
+
+
 def _waived(options: Options) -> set[tuple[str, str]]:
     """Pairs of a claim and a subroutine in which it goes unchecked.
 
@@ -61,7 +69,7 @@ def _waived(options: Options) -> set[tuple[str, str]]:
     if options.theorems_only:
         listing = [id for id, claim in CLAIMS.items() if claim.kind is Kind.PSEUDOCODE and id != _PAYS]
         waived |= {(id, name) for id in listing for name in options.algorithm.subroutines}
-        waived |= {(_PAYS, own.subroutine) for own in options.own_claims() if own.share is not None}
+        waived |= {(_PAYS, own.subroutine) for own in _own_claims(options) if own.share is not None}
     return waived
 
 
@@ -78,5 +86,5 @@ def monitor_for(
         task.shape, rules, task.regressors(), truth, options.epsilon, options.delta, options.misspecification
     )
     board = Scoreboard(options.claims().values(), truth is None, excusable)
-    judge = Judge(board, options.own_claims(), _waived(options), options.strict)
+    judge = Judge(board, _own_claims(options), _waived(options), options.strict)
     return Monitor(context, judge, environment, on_call)

@@ -29,6 +29,10 @@ class Item:
     out_of_budget: bool = False
     """Not `ok` only because time or examples ran out before there was an answer."""
 
+    def __bool__(self) -> bool:
+        """Be true only if `ok`, so that `assert all(results)` means what it says."""
+        return self.ok
+
     def to_dict(self) -> dict[str, Any]:
         head = {"id": self.id, "ok": self.ok, "status": self.status, "detail": self.detail}
         return {**head, "claims": list(self.claims), **self.data}

@@ -59,6 +59,9 @@ def test_checks_combine_as_their_truth_values_do(parts, data):
         (lambda: 0, "must return"),
         (lambda: at_most(0.3, 0.1 + 0.2), "rounded number"),
         (lambda: not at_most(Q(3, 10), 0.3), "rounded number"),
+        (lambda: at_most(lsvee.sqrt(2) / 3, (1 / 3) * lsvee.sqrt(2)), "rounded number"),
+        (lambda: at_most(1 / lsvee.sqrt(3), lsvee.sqrt(1 / 3)), "rounded number"),
+        (lambda: at_most(-lsvee.log(3), lsvee.log(1 / 3)), "rounded number"),
         (lambda: sys.exit(0), "raised SystemExit"),
         (lambda: (sys.exit(0) for _ in "x"), "raised SystemExit"),
         (lambda: (_ for _ in "x").throw(GeneratorExit), "raised GeneratorExit"),
@@ -72,6 +75,53 @@ def test_an_answer_that_is_no_verdict_is_refused(answer, message):
 
     with pytest.raises(lsvee.UsageError, match=message):
         lsvee.run(SWAPPED, conjectures=[odd])
+
+
+def _forgets_to_yield(C):
+    first = C(1)
+    C(0)
+    yield first
+
+
+def _outcome(statement):
+    claim = lsvee.conjecture("td_elim")(lambda call: statement(lambda true: at_most(1, true)))
+    return result_of(SWAPPED, conjectures=[claim]).outcome
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        lambda C: all([C(1), C(0)] for _ in "ab"),
+        lambda C: all([C(1), [C(0)]]),
+        lambda C: all([C(0) for _ in "ab" if C(1)] for _ in "ab"),
+        lambda C: [C(0)] and C(1),
+        lambda C: (C(0), None)[1],
+        _forgets_to_yield,
+    ],
+)
+def test_a_false_check_that_nothing_reads_is_refused(statement):
+    with pytest.raises(lsvee.UsageError, match="never used it"):
+        _outcome(statement)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        lambda C: any([C(0), C(1), C(0)]),
+        lambda C: all(any([C(1), C(0)]) for _ in "ab"),
+        lambda C: not all([C(1), C(0), C(0)]),
+        lambda C: (lambda a, b: a or b)(C(1), C(0)),
+        lambda C: not C(0).holds,
+    ],
+)
+def test_a_false_check_may_be_one_of_several_alternatives(statement):
+    assert _outcome(statement) == "held"
+
+
+@pytest.mark.parametrize("schedule", ["adaptive", "betting"])
+def test_a_conjecture_about_lsvee_is_about_the_whole_run_of_any_schedule(schedule):
+    false = lsvee.conjecture("lsvee", schedule=schedule)(lambda call: call.episodes == 0)
+    assert result_of(SWAPPED, conjectures=[false], schedule=schedule).outcome == "violated"
 
 
 @pytest.mark.parametrize(("answer", "outcome"), [(np.True_, "held"), (np.array([True, False]), "violated")])
@@ -421,7 +471,7 @@ def test_a_session_is_incomplete_until_a_replacement_is_called():
 
 def test_the_summary_names_a_conjecture_that_claimed_nothing(cli, tmp_path):
     (tmp_path / "mine.py").write_text(
-        "from lsvee_checked import *\n@conjecture('td_elim')\ndef forgot(call):\n    at_most(1, 0)\n"
+        "from lsvee_checked import *\n@conjecture('td_elim')\ndef forgot(call):\n    at_most(0, 1)\n"
     )
     assert "conjecture.forgot claimed nothing" in cli("run", "random", "--conjecture", "mine.py:forgot").out
 

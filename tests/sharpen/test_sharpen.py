@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 import lsvee_checked as lsvee
+from lsvee_checked.runs.user_code import load_function
+from lsvee_checked.verification.falsify import falsify
 from lsvee_checked.verification.prove import prove
-from lsvee_checked.verification.sharpen import bisection
+from lsvee_checked.verification.sharpen import bisection, sharpen
 from lsvee_checked.verification.sharpen.broken import Breaker, Target
 from lsvee_checked.verification.sharpen.proved import Prover, moved
 from lsvee_contracts.exact import Q
@@ -171,3 +173,21 @@ def test_a_mistake_is_named(cli, tmp_path, arguments, words):
     (tmp_path / "mine.py").write_text(MINE.format(value=0.5))
     finished = cli("sharpen", *arguments.split())
     assert (finished.code, words in " ".join(finished.err.split())) == (2, True), finished.err
+
+
+def test_only_the_conjectures_own_failure_counts(cli, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        MINE.format(value=2) + "\n\ndef agrees(run, *rest):\n    return True, consensus(run, *rest)[1]\n"
+    )
+    flags = "--conjecture", "mine.py:small", "--replace", "consensus=mine.py:agrees", "--examples", "60"
+    bracket = json.loads(cli("sharpen", "C", *flags, "--json").out)
+    assert (bracket["ok"], bracket["claim"]) == (True, "conjecture.small")
+    assert Fraction(bracket["broken"]) > 4
+
+
+def test_a_result_is_false_if_the_lemma_is_refuted(tmp_path):
+    (tmp_path / "mine.py").write_text(MINE.format(value=64))
+    small = load_function(f"{tmp_path / 'mine.py'}:small")
+    assert not sharpen("C", conjecture=small, examples=20)
+    assert not all(falsify(conjectures=[small], examples=20))
+    assert all(falsify("thm4.sound", examples=20))

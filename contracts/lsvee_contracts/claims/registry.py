@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import inspect
-import numbers
+import sys
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, ValuesView
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 from lsvee_contracts.errors import UsageError
-from lsvee_contracts.exact import Num, Q, Symbolic
+from lsvee_contracts.exact import Num, Q, Symbolic, is_rounded
 
 PAPER = ("paper",)
 TIGHT = ("tight", "adaptive")
@@ -72,7 +74,7 @@ class Check:
 
     def require_exact(self) -> None:
         for side in self.measured, self.bound:
-            if isinstance(side, numbers.Real) and not isinstance(side, numbers.Rational):
+            if is_rounded(side):
                 raise UsageError(
                     f"a claim compares a rounded number, {side}. Write x / 2 for 0.5 * x, and take "
                     "sqrt and log from lsvee_checked"
@@ -100,8 +102,62 @@ HELD = Check(True)
 VACUOUS = Check(True, vacuous=True)
 
 
+_UNREAD: ContextVar[dict[int, Check] | None] = ContextVar("unread", default=None)
+
+
+class _Watched(Check):
+    """A check made inside `unread_checks`. It is unread until something asks whether it holds."""
+
+    __slots__ = ()
+
+    def __getattribute__(self, name: str) -> Any:
+        if name == "holds" and (unread := _UNREAD.get()):
+            unread.pop(id(self), None)
+        return super().__getattribute__(name)
+
+    def __bool__(self) -> bool:
+        """Count the checks made after it as read too, since `any([a, b])` and `a or b` may stop at a.
+
+        A true one never stops `all`, so in `all([a, [b]])` nothing speaks for b.
+        """
+        unread, names = _UNREAD.get() or {}, sys._getframe(1).f_code.co_names
+        may_stop = "any" in names or "all" not in names or not super().__getattribute__("holds")
+        while may_stop and id(self) in unread:
+            unread.popitem()
+        return super().__bool__()
+
+
+@contextmanager
+def unread_checks() -> Iterator[ValuesView[Check]]:
+    """Collect the checks that `at_most` makes in the block and that nothing reads there.
+
+    A list is true whatever it holds, so `all([[a, b]])` and `[a] and b` drop checks, as a forgotten `yield`
+    does. Run a user's statement and read its answer inside the block, and give no clean verdict if a check
+    that is left may be false.
+    """
+    unread: dict[int, Check] = {}
+    token = _UNREAD.set(unread)
+    try:
+        yield unread.values()
+    finally:
+        _UNREAD.reset(token)
+
+
+def never_read(statement: str) -> UsageError:
+    """Make the error for a statement that left a check unread."""
+    return UsageError(
+        f"{statement} made a check that can be false and never used it. Return or yield each check. A list "
+        "counts as true inside all(…) and before `and`, so return the lists themselves"
+    )
+
+
 def at_most(measured: Num, bound: Num, regressors: tuple[int, ...] = ()) -> Check:
-    return Check(measured <= bound, measured, bound, regressors)
+    """Claim that measured ≤ bound."""
+    if (unread := _UNREAD.get()) is None:
+        return Check(measured <= bound, measured, bound, regressors)
+    check = _Watched(measured <= bound, measured, bound, regressors)
+    unread[id(check)] = check
+    return check
 
 
 def above(measured: Num, bound: Num) -> Check:

@@ -83,6 +83,8 @@ def _lines(bracket: Bracket) -> list[str]:
     if bracket.none_found is not None:
         lines += [f"none found: {shown(bracket.none_found)}, which is not a proof"]
     if bracket.broken is None:
-        return [*lines, "broken:     no value was found at which a theorem fails on its good events"]
+        return [*lines, "broken:     no value was found at which a claim fails on its good events"]
     broken = f"broken:     {shown(bracket.broken)}, where {bracket.claim} fails"
+    if bracket.proved is not None:
+        broken += "\n            on this proof's good events; another proof may still give the theorem there"
     return [*lines, broken, "", f"{bracket.detail}", f"Replay: {bracket.replay}"]

@@ -121,7 +121,7 @@ def first_counterexample(
         search, key = hunt.search(group, first_only=True), (group.name, group.scene)
         search.run(memory.get(key, ()))
         memory[key] = search.best_answers()
-        for claim in search.found:
+        for claim in filter(search.counts, search.found):
             for other in [other for other in memory if other != key]:
                 memory[other] = memory.pop(other)
             return hunt.counterexample(group, claim, shrunk(search, claim) if shrink else search.found[claim])

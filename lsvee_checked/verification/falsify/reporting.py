@@ -52,14 +52,13 @@ class Report:
                 "excused": tally.standings["excused"],
                 "closest": tally.closest,
             }
-            item = self._refuted(subject, shown[subject], search) or self._unrefuted(
-                subject, search, uncalled
-            )
+            if shown[subject]:
+                item = self._refuted(subject, shown[subject], search)
+            else:
+                item = self._unrefuted(subject, search, uncalled)
             yield replace(item, id=id, claims=claims, data={**counts, **item.data})
 
-    def _refuted(self, subject: str, found: list[Counterexample], search: Search) -> Item | None:
-        if not found:
-            return None
+    def _refuted(self, subject: str, found: list[Counterexample], search: Search) -> Item:
         lines: list[str] = []
         documents: list[dict[str, Any]] = []
         for one in found:

@@ -5,14 +5,12 @@ from __future__ import annotations
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import wraps
 from typing import Any, NamedTuple
 
 from lsvee_checked.environments.task import counted
 from lsvee_checked.errors import Notice
 from lsvee_checked.learner import Subroutine
-from lsvee_checked.monitor.conjectures import Conjecture, Statement
-from lsvee_checked.monitor.facts import Facts
+from lsvee_checked.monitor.conjectures import Conjecture
 from lsvee_checked.runs.algorithms import algorithm_named
 from lsvee_checked.runs.result import Result
 from lsvee_checked.runs.session import Session
@@ -36,19 +34,6 @@ class Variant(NamedTuple):
     replace: Mapping[str, Subroutine] = {}
     theorems_only: bool = False
     waive: tuple[str, ...] = ()
-
-
-def _about_whole_runs(conjecture: Conjecture, entry: str) -> Statement:
-    """Here `lsvee` stands for a whole run, also under a schedule that has a loop of its own."""
-    if conjecture.subroutine != "lsvee" or entry == "lsvee":
-        return conjecture.statement
-
-    @wraps(conjecture.statement)
-    def moved(call: Facts) -> Any:
-        return conjecture.statement(call)
-
-    vars(moved)["conjecture"] = replace(conjecture, subroutine=entry)
-    return moved
 
 
 class CaseRun:
@@ -83,7 +68,7 @@ class CaseRun:
             replace=subroutines,
             theorems_only=variant.theorems_only,
             waive=[id for id in variant.waive if id in algorithm.claims],
-            conjectures=[_about_whole_runs(conjecture, algorithm.entry)] if conjecture else [],
+            conjectures=[conjecture.statement] if conjecture else [],
             max_calls=MAX_DRAWS,
             max_episodes=10**5 if algorithm.bets else None,
         )

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.verification.falsify.cases import Case, Luck
+from lsvee_checked.verification.falsify.catalogue import STATEFUL
 from lsvee_checked.verification.falsify.choices import LARGEST, SIZES, Answers, Choices, Hints, short
 from lsvee_checked.verification.falsify.generate.common import REACHES
-from lsvee_checked.verification.falsify.judging import Verdict
+from lsvee_checked.verification.falsify.judging import CRASH, Verdict
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
 from lsvee_contracts.exact import Q
@@ -119,6 +120,10 @@ class Search:
             else:
                 self._climb(self.rng.choice(climbable))
 
+    def counts(self, claim: str) -> bool:
+        """Say whether breaking `claim` answers the search. Only its own failure refutes a conjecture."""
+        return claim in (*self.subjects, CRASH) or any(s in CLAIMS or s == STATEFUL for s in self.subjects)
+
     def best_answers(self) -> list[Answers]:
         """Where a search with nearly the same constants should start."""
         closest = [max(niches.values(), key=lambda best: best[0])[1] for niches in self._closest.values()]
@@ -139,7 +144,7 @@ class Search:
         if self.examples >= self.budget or self.too_long >= _MOST_TOO_LONG or self.always_crashes:
             return True
         if self.first_only:
-            return bool(self.found)
+            return any(map(self.counts, self.found))
         return not self._open and not all(map(is_pseudocode, self.found))
 
     def _try_afresh(self) -> None:
@@ -236,5 +241,5 @@ class Search:
                 tally.standings["met"] += 1
             elif verdict.broken:
                 tally.blockers[next(iter(verdict.broken))] += 1
-            elif subject in verdict.readings:
+            if subject in verdict.readings and not (verdict.broken and subject in CLAIMS):
                 tally.standings[verdict.readings[subject].standing] += 1

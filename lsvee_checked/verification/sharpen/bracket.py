@@ -48,6 +48,11 @@ class Bracket:
     detail: str | None = None
     counterexample: str | None = None
     replay: str | None = None
+    ok: bool = True
+    """False if a case breaks the value as it is written. The bracket is true or false as this is."""
+
+    def __bool__(self) -> bool:
+        return self.ok
 
     def to_dict(self) -> dict[str, Any]:
         plain = {name: str(value) if isinstance(value, Q) else value for name, value in vars(self).items()}
@@ -137,7 +142,7 @@ def _of_conjecture(
     for value in chain.from_iterable(zip(*ladders, strict=True)):
         if not breaker.breaks(value):
             breaker.require_tested(value)
-            return Bracket(name, written), breaker.nearest(value, [written])
+            return Bracket(name, written, ok=False), breaker.nearest(value, [written])
     raise UsageError(
         f"the conjecture breaks at {name} = {written}, and at every value tried from {ladders[0][-1]} to "
         f"{ladders[1][-1]}; `lsvee falsify` shows how"

@@ -84,7 +84,7 @@ class Breaker:
             examples=self._examples,
             seed=self._seed,
         )
-        if not item.ok and "counterexample" not in item.data:
+        if not item.ok and not ("counterexample" in item.data and item.data["premises_met"]):
             raise UsageError(f"with the number set to {value}: {item.status}: {item.detail.splitlines()[0]}")
 
     def _again(self, found: Counterexample, value: Q) -> Counterexample | None:
