@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lsvee_checked.errors import UsageError
-from lsvee_checked.guard import call_user
+from lsvee_checked.guard import guarding
 from lsvee_checked.monitor.facts import Facts
 from lsvee_checked.monitor.view import CallView
 from lsvee_contracts.catalogue import CLAIMS
@@ -48,8 +48,8 @@ class Conjecture:
 
     def check(self, facts: Any) -> Check:
         """What the statement says of a call."""
-        with unread_checks() as unread:
-            check = call_user(self.id, lambda: as_check(self.statement(facts), self.id))
+        with unread_checks() as unread, guarding(self.id):
+            check = as_check(self.statement(facts), self.id)
         if check.holds and not all(unread):
             raise never_read(self.id)
         return check

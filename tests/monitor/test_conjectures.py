@@ -73,7 +73,7 @@ def test_every_attribute_can_be_read_at_every_subroutine(algorithm):
     ],
 )
 def test_it_cannot_change_what_it_sees(edit):
-    with pytest.raises(AttributeError):
+    with pytest.raises(lsvee.UsageError, match="raised AttributeError"):
         lsvee.run(FAIR, conjectures=[conjecture("td_elim")(lambda call: edit(call))])
 
 

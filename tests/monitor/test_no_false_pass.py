@@ -456,7 +456,7 @@ def test_a_session_is_incomplete_if_a_conjecture_was_not_reached_or_crashed(subr
     calls = iter([True])
     session = lsvee.Session(RANDOM, conjectures=[lsvee.conjecture(subroutine)(lambda call: next(calls))])
     session.consensus([0])
-    with contextlib.suppress(StopIteration):
+    with contextlib.suppress(lsvee.UsageError):
         session.consensus([0])
     assert session.result().unchecked == ("conjecture.lambda",)
 
