@@ -10,6 +10,9 @@ from collections.abc import Callable, Collection, Container, Iterable
 from functools import cached_property, lru_cache
 from operator import mul
 
+import numpy as np
+
+from lsvee_contracts.classes.survivors import Listed, Survivors
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Emission, Problem, State
 from lsvee_contracts.protocol import Row
@@ -66,8 +69,8 @@ class Truth:
         }
 
     @cached_property
-    def f_star(self) -> int | None:
-        """The first regressor that equals Q*_s at every state that can occur, if any does."""
+    def _true_factors(self) -> list[list[int]]:
+        """By level, the factors that equal Q*_s at every state that can occur. A table has one list."""
         problem, product = self.problem, self.regressors.product
         widths = (len(problem.regressors),) if product is None else product.widths
         candidates = [list(range(width)) for width in widths]
@@ -76,9 +79,26 @@ class Truth:
             for x, row in zip(self.support[s], self.q_star[s], strict=True):
                 rows = problem.table[x]
                 candidates[h] = [i for i in candidates[h] if rows[i] == row]
-        if not all(candidates):
+        return candidates
+
+    @cached_property
+    def f_star(self) -> int | None:
+        """The first regressor that equals Q*, if any does."""
+        true, product = self._true_factors, self.regressors.product
+        if not all(true):
             return None
-        return candidates[0][0] if product is None else product.regressor(level[0] for level in candidates)
+        return true[0][0] if product is None else product.regressor(level[0] for level in true)
+
+    def f_star_in(self, F: Survivors) -> int | None:
+        """Find the first member of F that equals Q*. A class may hold several copies, and any will do."""
+        if self.f_star is None or self.f_star in F:
+            return self.f_star
+        if isinstance(F, Listed):
+            levels = list(enumerate(map(set, self._true_factors)))
+            return min((f for f in F if all(F.factor(f, h) in true for h, true in levels)), default=None)
+        for h, true in enumerate(self._true_factors):
+            F = F.keep(h, np.isin(F.pairs(h)[0], true))
+        return F.first if F else None
 
     def row(self, f: int, x: int) -> Row:
         """f(x, ·)."""

@@ -76,10 +76,8 @@ def describe(view: CallView, well_formed: bool) -> Call:
     if well_formed and isinstance(view, SettleView):
         call = _with_round(call, view)
     if call.survivors is not None and call.survivors < call.regressors and view.context.truth:
-        f_star = view.context.truth.f_star
-        call = call._replace(
-            f_star_went=f_star is not None and f_star in view.given and f_star not in view.kept
-        )
+        before, after = map(view.context.truth.f_star_in, (view.given.F, view.kept.F))
+        call = call._replace(f_star_went=before is not None and after is None)
     if not (well_formed and isinstance(view, TdElimView) and (gone := view.eliminated(MOST_ELIMINATED))):
         return call
     F = view.kept.F

@@ -162,7 +162,12 @@ class CallView:
 
     @property
     def f_star(self) -> int | None:
-        return self.context.known.f_star
+        """A regressor that equals Q*: one that the call kept, or else was given, if there is such a copy."""
+        truth = self.context.known
+        for members in (getattr(self, "kept", self.given), self.given):
+            if (f := truth.f_star_in(members.F)) is not None:
+                return f
+        return truth.f_star
 
     @property
     def v_star(self) -> Q:

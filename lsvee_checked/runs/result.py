@@ -83,7 +83,7 @@ class Result:
     uncalled: tuple[str, ...] = ()
     waived: tuple[str, ...] = ()
     f_star: str | None = None
-    """The first regressor that equals Q*, if there is a model and one does."""
+    """A regressor that equals Q*, if there is a model and one does: the first alive, or else the first."""
     f_star_survived: bool | None = None
     factors_left: tuple[tuple[str, ...], ...] | None = None
     """Of a product, by level: the factors that some survivor has."""

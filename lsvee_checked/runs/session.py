@@ -214,7 +214,8 @@ class Session:
         product, F = learner.regressors.product, (self._learned or learner).survivors
         listed = F if product is None else islice(F.in_order() if isinstance(F, Trellis) else F, MOST_LISTED)
         counts = monitor.context if monitor else learner
-        f_star = truth.f_star if truth else None
+        alive = truth.f_star_in(F) if truth else None
+        f_star = truth.f_star if truth and alive is None else alive
         return Result(
             problem=task.name,
             shape=task.shape,
@@ -224,7 +225,7 @@ class Session:
             survivors=tuple(names[g] for g in listed),
             survivor_count=F.size,
             f_star=None if f_star is None else names[f_star],
-            f_star_survived=None if f_star is None else f_star in F,
+            f_star_survived=None if f_star is None else alive is not None,
             factors_left=None
             if product is None
             else tuple(tuple(level[i] for i in F.nodes(h)) for h, level in enumerate(product.factors)),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import cast
 
 from lsvee_checked.errors import UsageError
@@ -15,11 +16,22 @@ from lsvee_contracts.episodes import Detour, EpisodeCounts, Episodic
 from lsvee_contracts.exact import Q, rational
 from lsvee_contracts.schedules.betting import S
 
+MAX_PAIRS = 2_000_000
+"""Each has a wealth, bets and forecasts, which LSVEE's pairs have not. docs/figures.md has the memory."""
+
 
 class Bettor(Learner):
     """The `run` of `betting`. Its `iterations` are rounds."""
 
     tabulator: Tabulator
+
+    def __post_init__(self) -> None:
+        (H, _, _, N), product = self.schedule.shape, self.regressors.product
+        pairs = H * N if product is None else sum(m * n for m, n in pairwise([*product.widths, 1]))
+        if pairs > MAX_PAIRS:
+            what = "regressors × levels" if product is None else "pairs of factors"
+            raise UsageError(f"{pairs:,} {what} are past betting's limit of {MAX_PAIRS:,}")
+        super().__post_init__()
 
     def betting(self, F: Survivors, epsilon: Q, delta: Q) -> Standing:
         if isinstance(F := self.subset(F), Listed) and F.product is not None:

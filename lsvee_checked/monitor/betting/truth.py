@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 from lsvee_checked.monitor.betting.rules import UNIT, rounded
 from lsvee_contracts.assumptions import nearest
+from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.truth import Truth
 
@@ -13,9 +14,11 @@ from lsvee_contracts.truth import Truth
 class Nearest:
     """`f` is within `distance` of Q* everywhere. Means are of its rounded predictions."""
 
-    def __init__(self, truth: Truth) -> None:
+    def __init__(self, truth: Truth, F: Survivors) -> None:
         self._truth = truth
         self.distance, self.f = nearest(truth)
+        if (copy := truth.f_star_in(F)) is not None:
+            self.f = copy
         self._row = cache(lambda x: tuple(map(rounded, truth.row(self.f, x))))
         self.policy_value = cache(truth.policy_value)
 

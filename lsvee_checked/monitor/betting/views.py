@@ -136,6 +136,7 @@ class BettingView(StandingView):
         self._current = child.after
         if self.stage:
             self.stage.add(child)
+        child.children.clear()  # they refer back to it, and a cycle would keep the round's arrays alive
 
     def finishing(self) -> None:
         self._end_stage()
@@ -145,7 +146,7 @@ class BettingView(StandingView):
 
     @cached_property
     def nearest(self) -> Nearest:
-        return Nearest(self.context.known)
+        return Nearest(self.context.known, self.given.F)
 
     drift = property(lambda self: self.nearest.drift)
     misspecification = property(lambda self: self.nearest.distance)
