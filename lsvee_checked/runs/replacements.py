@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from lsvee_checked.errors import LsveeError, UsageError
-from lsvee_checked.guard import call_user
+from lsvee_checked.guard import guarding
 from lsvee_checked.learner import Subroutine
 from lsvee_checked.learner.forms import RESULTS
 from lsvee_checked.runs.algorithms import ALGORITHMS
@@ -39,14 +39,15 @@ class Replacements:
 
         def replacement(run: object, *arguments: Any) -> Any:
             self.uncalled.pop(name, None)
-            returned = call_user(what, function, run, *arguments)
-            try:
-                return call_user(what, read, returned, *arguments)
-            except LsveeError:
-                raise
-            except (TypeError, ValueError, ArithmeticError) as error:
-                raise UsageError(
-                    f"{what} must return {shape}, and returned {reprlib.repr(returned)}: {error}"
-                ) from error
+            with guarding(what):
+                returned = function(run, *arguments)
+                try:
+                    return read(returned, *arguments)
+                except LsveeError:
+                    raise
+                except (TypeError, ValueError, ArithmeticError) as error:
+                    raise UsageError(
+                        f"{what} must return {shape}, and returned {reprlib.repr(returned)}: {error}"
+                    ) from error
 
         return replacement

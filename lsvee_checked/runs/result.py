@@ -165,7 +165,8 @@ class Result:
     @property
     def assumed(self) -> tuple[str, ...]:
         """The names that the caller vouched for, and that no model decided."""
-        return tuple(name_of(id) for id, status in self.assumptions.items() if status == "assumed")
+        undecided = {name_of(id) for id, status in self.assumptions.items() if status == "assumed"}
+        return tuple(name for name in self.options.assume if name in undecided)
 
     @property
     def epsilon_optimal(self) -> bool | None:

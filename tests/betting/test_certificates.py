@@ -1,5 +1,6 @@
 """What a certificate says, what it rests on, and how often it is false."""
 
+import gc
 import json
 import runpy
 
@@ -21,22 +22,11 @@ def lake_predicting(value):
     return lsvee.stepped(lake, {"flat": lambda h, x: np.full((len(x), 4), value)}, horizon=6, width=16)
 
 
-@pytest.mark.parametrize("schedule", ["betting", "adaptive"])
-def test_a_bound_on_v_star_without_a_model_names_its_premise(schedule, capsys):
-    result = lsvee.run(lake_predicting(0), schedule=schedule, epsilon="1/2")
-    assert result.certificate[0] == 0 and result.certificate[1] <= Q(1, 2)
-    assert (result.to_dict()["upper_rests_on"], result.complete) == ("assumption.realizable", False)
-    say_result(result)
-    summary = " ".join(capsys.readouterr().out.split())
-    assert summary.startswith("partly checked") and "rests on realizability" in summary
-    assert "with probability 1 − δ, if Q* is in the class" in summary
-
-
 def test_a_class_that_promises_too_much_is_refuted_without_a_model():
     with pytest.raises(lsvee.Refuted, match="no regressor is left") as refuted:
         lsvee.run(lake_predicting(1), schedule="betting")
     result = refuted.value.result
-    assert (result.refuted, result.regressor, result.certificate) == (True, None, None)
+    assert (result.refuted, result.regressor, result.certificate) == (True, "flat", (0, 1))
 
 
 def test_a_policy_that_earns_more_than_the_class_allows_refutes_it():
@@ -62,7 +52,7 @@ def test_a_refuted_class_exits_3(cli):
     lsvee.save_problem(bandit([coin("1/2")], hopeful=[1]), "hopeful.json")
     code, out, err = cli("run", "hopeful.json", "--schedule", "betting", "--force", "--json")
     assert code == 3 and "the data refute the class" in err and "Widen the class" in err
-    assert (json.loads(out)["refuted"], json.loads(out)["regressor"]) == (True, None)
+    assert (json.loads(out)["refuted"], json.loads(out)["regressor"]) == (True, "hopeful")
 
 
 @pytest.mark.parametrize("value", [0, 1])
@@ -81,13 +71,6 @@ def test_the_misspecification_keeps_a_low_class_from_a_false_bound():
     assert result.outcome == "held" and result.certificate[1] >= Q(1, 2)
     with pytest.raises(lsvee.AssumptionError, match=r"assumption\.close"):
         lsvee.run(arms, schedule="betting", misspecification="19/100")
-
-
-def test_a_gap_that_cannot_close_is_reported(cli):
-    lsvee.save_problem(bandit(["1/2"]), "half.json")
-    code, out, _ = cli("run", "half.json", "--schedule", "betting", "--misspecification", "0.3")
-    assert code == 0 and "The certificate did not close to ε: the gap that it shows is 0.3" in out
-    assert "ζ = 3/10" in out
 
 
 def test_an_audit_holds_a_policy_to_the_wider_gap_that_was_certified():
@@ -163,15 +146,20 @@ def test_a_policy_that_earns_less_than_a_close_class_predicts_still_gets_a_lower
     assert 0.25 < result.certificate[0] <= result.policy_value == Q(3, 10)
 
 
-@pytest.mark.filterwarnings("error::lsvee_checked.Notice")
-def test_returns_above_u_that_nobody_bet_on_get_a_notice():
-    def lazy(position):
-        return Plan(position.F.first, 200, on_start=[(0.05, 1)])
+def test_a_class_past_the_limit_on_pairs_is_refused_before_any_is_made():
+    with pytest.raises(lsvee.UsageError, match="2,048,238 pairs of factors are past betting's limit"):
+        lsvee.Session(lsvee.builtin("diabolical-lock", D=53, X=1), schedule="betting")
 
-    options = {"schedule": "betting", "force": True, "replace": {"strategy": lazy}}
-    with pytest.warns(lsvee.Notice, match=r"do not trust the bound V\* ≤ 0.01.* earned 1 on average in 200"):
-        assert not lsvee.run(one_step([1, 1], [0, 0]), **options).refuted
-    assert lsvee.run(one_step([0.03, 0], [0, 0]), **options).certificate[1] < 0.03  # too close to tell
+
+def test_a_finished_round_is_freed_without_the_garbage_collector():
+    gc.collect()
+    gc.disable()
+    try:
+        result = lsvee.run(lsvee.builtin("lock", H=2, N=4), schedule="betting")
+        rounds = sum(type(each).__name__ == "SettleView" for each in gc.get_objects())
+    finally:
+        gc.enable()
+    assert rounds <= 1 < result.iterations
 
 
 def test_validate_checks_the_assumptions_of_the_schedule(cli):

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import cast
 
 from lsvee_checked.errors import UsageError
+from lsvee_checked.guard import guarding
 from lsvee_checked.learner.betting.plans import fix
 from lsvee_checked.learner.betting.steps import Tabulator
 from lsvee_checked.learner.context import Learner
@@ -44,7 +45,8 @@ class Bettor(Learner):
         return plan
 
     def settle(self, standing: Standing, plan: Plan) -> Round:
-        fixed = fix(plan, standing.F, self.shape, self.tabulator.numbered)
+        with guarding("the strategy's plan"):
+            fixed = fix(plan, standing.F, self.shape, self.tabulator.numbered)
         played = self._call("settle", Round, standing, fixed)
         total = sum(value * n for value, n in played.returns.items())
         self.earned.append((fixed.regressor, sum(played.returns.values()), Q(total, S)))
