@@ -128,7 +128,8 @@ def test_a_violated_run_has_no_certificate():
 def test_a_part_of_the_class_gives_no_bound_on_v_star():
     problem = bandit(["1/5", "4/5"], true=["1/5", "4/5"], low=["1/5", "1/10"])
     session = lsvee.Session(problem, schedule="betting")
-    session.lsvee([list(problem.regressors).index("low")])
+    with pytest.warns(lsvee.Notice, match="is not in F"):
+        session.lsvee([list(problem.regressors).index("low")])
     assert session.result().certificate[1] == 1
 
 

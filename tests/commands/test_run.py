@@ -138,4 +138,4 @@ def test_a_crash_in_a_users_function_gives_their_line(cli, tmp_path):
     (tmp_path / "mine.py").write_text("def f(run, path, F, testing):\n    return 1 / 0\n")
     finished = cli("run", LOCK, "--replace", "consensus=mine.py:f")
     assert finished.code == 2
-    assert "line 2, in f: ZeroDivisionError" in finished.err
+    assert "raised ZeroDivisionError" in finished.err and "line 2, in f" in finished.err
