@@ -18,10 +18,10 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 ledger: .venv/installed
-	$(BIN)/python -m lsvee_checked.verification.ledger
+	$(BIN)/python -m tools.ledger
 
 proofs: .venv/installed
-	$(BIN)/python -m lsvee_checked.verification.coq
+	$(BIN)/python -m tools.proofs
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 
 import lsvee_checked as lsvee
 from lsvee_checked.cli import main
-from lsvee_checked.verification.coq import tools
+from lsvee_checked.verification.coq import programs
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -38,8 +38,8 @@ def two_doors(two_doors_file):
 
 @pytest.fixture(scope="session")
 def needs_coq():
-    if not tools.installed() and not os.environ.get("CI"):
-        pytest.skip(f"the Coq proofs and replays are not tested without Coq; {tools.INSTALL}")
+    if not programs.installed() and not os.environ.get("CI"):
+        pytest.skip(f"the Coq proofs and replays are not tested without Coq; {programs.INSTALL}")
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from lsvee_checked.files import check_outputs
 from lsvee_checked.guard import Breach
 from lsvee_checked.learner import Subroutine
 from lsvee_checked.runs.betting_transcript import MAX_PAIRS, BettingTranscript, count_pairs
+from lsvee_checked.runs.certificates import Status
 from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.transcript import describe, save_transcript
 from lsvee_checked.runs.transcript_parts import MAX_NUMBERS, MAX_REGRESSORS
@@ -32,7 +33,12 @@ class BettingRecorder:
     """
 
     def __init__(
-        self, file: str | os.PathLike[str], task: Task, options: Options, environment: Episodic
+        self,
+        file: str | os.PathLike[str],
+        task: Task,
+        options: Options,
+        assumptions: Mapping[str, Status],
+        environment: Episodic,
     ) -> None:
         self._regressors, self._H = task.regressors(), task.shape.H
         product = self._regressors.product
@@ -51,6 +57,7 @@ class BettingRecorder:
             "product": bool(product),
             "epsilon": options.epsilon,
             "delta": options.delta,
+            "assumptions": assumptions,
             "misspecification": options.misspecification,
         }
         self._begin()

@@ -1,4 +1,4 @@
-"""Transcripts of `betting`, format 1: every plan, its episodes, and the checker's state after it.
+"""Transcripts of `betting`: every plan, its episodes, and the checker's state after it.
 
 A regressor is written as its H factors, and observations go by their position in `rows`. Bets, wealth and
 thresholds are the integers of lsvee_contracts/schedules/betting.py.
@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from lsvee_checked.runs.transcript_parts import MAX_REGRESSORS, Index, Number, Part, Small, need
+from lsvee_checked.runs.transcript_parts import MAX_REGRESSORS, Head, Index, Number, Part, Small, need
 from lsvee_contracts.schedules.betting import MAX_ROUND
 
 MAX_PAIRS = 10**5
@@ -75,21 +75,16 @@ class Ending(Part):
     upper: Number
 
 
-class BettingTranscript(Part):
+class BettingTranscript(Head):
     """Level h has `widths[h]` factors. A table's regressor f is its factor f at every level.
 
     `rows[x][i][a]` is the prediction of factor i of x's level. `ending` is None if the run was cut short.
     """
 
-    format: Literal[1] = 1
-    kind: Literal["transcript"] = "transcript"
-    problem: str
     schedule: Literal["betting"] = "betting"
     K: Small
     widths: Annotated[list[Annotated[Small, Field(le=MAX_REGRESSORS)]], Field(min_length=1)]
     product: bool
-    epsilon: Number
-    delta: Number
     misspecification: Number
     rows: list[list[list[Number]]]
     moves: list[Annotated[Start | Round, Field(discriminator="kind")]]

@@ -13,6 +13,7 @@ from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.files import check_outputs
 from lsvee_checked.guard import Breach
 from lsvee_checked.learner import Subroutine
+from lsvee_checked.runs.certificates import Status
 from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.transcript import (
     Transcript,
@@ -57,6 +58,7 @@ class Recorder:
         file: str | os.PathLike[str],
         task: Task,
         options: Options,
+        assumptions: Mapping[str, Status],
         schedule: Schedule,
         environment: Environment,
     ) -> None:
@@ -74,6 +76,7 @@ class Recorder:
             "schedule": options.schedule,
             "epsilon": options.epsilon,
             "delta": options.delta,
+            "assumptions": assumptions,
             "numbers": numbers_of(schedule, options.epsilon, options.delta),
         }
         self._adaptive: dict[str, object] | None = None

@@ -87,9 +87,9 @@ class Session:
             subroutines = self._monitor.watch_all(chosen.algorithm.contracts, subroutines)
         if transcript is not None:
             recorder = (
-                BettingRecorder(transcript, task, chosen, cast(Episodic, environment))
+                BettingRecorder(transcript, task, chosen, self.assumptions, cast(Episodic, environment))
                 if chosen.algorithm.bets
-                else Recorder(transcript, task, chosen, self.schedule, environment)
+                else Recorder(transcript, task, chosen, self.assumptions, self.schedule, environment)
             )
             environment, subroutines = cast(Environment, recorder), recorder.watching(subroutines)
         limit = chosen.max_episodes or (

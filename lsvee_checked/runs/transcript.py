@@ -1,4 +1,4 @@
-"""Transcripts, format 1: every request of one run with its answer, and the numbers of its schedule.
+"""Transcripts: every request of one run with its answer, and the numbers of its schedule.
 
 A transcript holds data only, and all that a learner saw. Observations go by their position in `rows`.
 """
@@ -21,6 +21,7 @@ from lsvee_checked.runs.transcript_parts import (
     MAX_REGRESSORS,
     MAX_UNARY,
     Count,
+    Head,
     Index,
     Number,
     Part,
@@ -30,8 +31,6 @@ from lsvee_checked.runs.transcript_parts import (
 from lsvee_contracts.exact import Exact, Q, Real, ceil
 from lsvee_contracts.schedules.adaptive import Adaptive
 from lsvee_contracts.schedules.base import Schedule, Search
-
-FORMAT = 1
 
 
 class Sizes(Part):
@@ -108,20 +107,15 @@ class Ending(Part):
     survivors: list[Index]
 
 
-class Transcript(Part):
+class Transcript(Head):
     """`rows[x][f][a]` is f(x, a). `choices` are the (f, x, a) with which policies were seen to act.
 
     `ending` is None if a violation cut the run short. Only an adaptive run has `steps`, and its
     `numbers` are those of its fallback.
     """
 
-    format: Literal[1] = 1
-    kind: Literal["transcript"] = "transcript"
-    problem: str
     shape: Sizes
     schedule: str
-    epsilon: Number
-    delta: Number
     numbers: Numbers
     steps: Steps | None = None
     rows: list[list[list[Number]]]
@@ -224,8 +218,8 @@ def load_transcript(path: str | os.PathLike[str]) -> AnyTranscript:
     document = read_json(path, object_pairs_hook=unrepeated)
     if not isinstance(document, dict) or document.get("kind") != "transcript":
         raise UsageError(f"{name} is not a transcript; `lsvee run PROBLEM --transcript FILE` writes one")
-    if document.get("format") != FORMAT:
-        raise UsageError(f"{name} has format {document.get('format')!r:.40}; this release reads {FORMAT}")
+    if document.get("format") not in (1, 2):
+        raise UsageError(f"{name} has format {document.get('format')!r:.40}; this release reads 1 and 2")
     try:
         return (BettingTranscript if document.get("schedule") == "betting" else Transcript).model_validate(
             document

@@ -201,11 +201,12 @@ Definition theorem1 : Prop := forall (told : setting) (hidden : world) (assumed 
   guarantees (lsvee s F) delta (fun '(f, _) episodes =>
     optimal eps f /\ episodes <= search_episodes (at_root s) + exploring_episodes s).
 
-(* A schedule for theorem1 always exists, and with the printed sizes, rounded up, the bound has the paper's order.
+(* One schedule for theorem1 serves every world of the given sizes.
+   With the printed sizes, rounded up, the bound has the paper's order.
    claims: thm1.optimal *)
-Definition theorem1_rate : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) eps delta F,
-  0 < eps <= 1 -> 0 < delta <= 1 -> alive F ->
-  exists s, paper_schedule eps delta s /\
+Definition theorem1_rate : Prop := forall (told : setting) eps delta,
+  (0 < H /\ 0 < K /\ 0 < M /\ 0 < N)%nat -> 0 < eps <= 1 -> 0 < delta <= 1 ->
+  exists s, paper_schedule eps delta s /\ forall (hidden : world) (assumed : assumptions) F, alive F ->
     guarantees (lsvee s F) delta (fun '(f, _) episodes => optimal eps f /\ episodes <= paper_rate eps delta).
 
 (* The hypotheses hold on a problem with three levels, where the first regressor's policy is not good enough. *)
@@ -338,9 +339,9 @@ Definition adaptive_is_pac : Prop :=
   guarantees (certified_search s eps delta F) delta (fun '(f, _) episodes =>
     optimal eps f /\ episodes <= 2 * tight_episodes (fallback s)).
 
-(* Neither theorem is empty: every world of the model, such as that of [hypotheses_can_be_met], has both schedules. *)
-Definition our_schedules_exist : Prop := forall (told : setting) (hidden : world) (assumed : assumptions) (eps delta : R),
-  0 < eps -> 0 < delta <= 1 -> (exists s, tight_schedule eps delta s) /\ exists s, adaptive_parameters eps delta s.
+(* Neither theorem is empty: both schedules exist at all sizes, before any world is chosen. *)
+Definition our_schedules_exist : Prop := forall (told : setting) (eps delta : R),
+  (0 < H /\ 0 < K /\ 0 < M)%nat -> 0 < eps -> 0 < delta <= 1 -> (exists s, tight_schedule eps delta s) /\ exists s, adaptive_parameters eps delta s.
 
 (* Numbers that pass the test of Algorithm/AdaptiveNumbers.v are such a schedule. Python's are put to that test. *)
 Definition adaptive_checks_sound : Prop := forall (told : setting) (eps delta : Q) v w,

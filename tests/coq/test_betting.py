@@ -10,8 +10,9 @@ from lsvee_checked.learner.betting import plans
 from lsvee_checked.runs import betting_recorder
 from lsvee_checked.runs.betting_transcript import BettingTranscript
 from lsvee_checked.runs.transcript import load_transcript
-from lsvee_checked.verification.coq import betting_tie, model
+from lsvee_checked.verification.coq import hypotheses
 from lsvee_checked.verification.mutants.catalogue import CATALOGUE
+from tools.proofs import betting_tie
 
 MUTANTS = {mutant.id: mutant for mutant in CATALOGUE}
 SLIPPERY = lsvee.builtin("diabolical-lock", H=2, K=2, D=1, X=1)
@@ -38,14 +39,17 @@ def test_a_transcript_holds_the_run_and_does_not_change_it(tmp_path):
 
 
 def test_a_stored_transcript_loads_whole(stored):
-    assert json.loads(stored.read_text("utf-8")) == load_transcript(stored).model_dump(mode="json")
+    assert json.loads(stored.read_text("utf-8")) == load_transcript(stored).model_dump(
+        mode="json", exclude_unset=True
+    )
 
 
 def test_a_stored_run_replays_with_one_command(compiled_once, cli, stored):
     finished = cli("coq", str(stored))
     assert finished.code == 0
     assert all(
-        words in finished.out for words in ("agrees", "those of betting_sound", "if the class holds Q*")
+        words in " ".join(finished.out.split())
+        for words in ("agrees", "betting_sound at ε = 1/2, δ = 1/10", "class holds Q*")
     )
 
 
@@ -57,7 +61,12 @@ def test_stepped_and_refuted_runs_replay(coq, cli, tmp_path):
         lsvee.run(trial.problem, force=True, transcript=tmp_path / "refuted.json", **OPTIONS)
     replayed = coq.replay([load_transcript(tmp_path / name) for name in ("t.json", "refuted.json")])
     statuses = [[item.status for item in items] for items in replayed]
-    assert statuses == [["agrees", "fits", "within ε"], ["agrees", "fits", "refutes"]]
+    assert statuses == [["agrees", "fits", "within ε"], ["agrees", "fits", "false"]]
+    assert "assumption.realizable" in replayed[1][-1].detail
+    refuted = load_transcript(tmp_path / "refuted.json")
+    for status, verdict in (("assumed", "refutes"), ("unchecked", "unchecked")):
+        (items,) = coq.replay([refuted.model_copy(update={"assumptions": {"assumption.realizable": status}})])
+        assert (items[-1].status, items[-1].ok) == (verdict, status == "assumed")
 
 
 def test_each_change_to_a_transcript_is_named(coq, stored):
@@ -90,6 +99,7 @@ def test_each_change_to_a_transcript_is_named(coq, stored):
         "the thresholds for policies": lambda d: add(d["moves"][0]["thresholds"], 2, -1),
         "the shares of delta": lambda d: d.update(delta="1/20"),
         "more than it has left": overdraw,
+        "has no round": lambda d: d.update(moves=d["moves"][:1], misspecification="1e-12"),
         "V* ≤": lambda d: (d.update(epsilon="1/100"), d["ending"].update(verdict="undecided")),
     }
     documents = [json.loads(stored.read_text("utf-8")) for _ in changes]
@@ -100,12 +110,18 @@ def test_each_change_to_a_transcript_is_named(coq, stored):
         assert any(message in item.detail for item in items if not item.ok), (message, items)
 
 
+def test_a_misspecification_excuses_no_open_gap(coq, record):
+    transcript = record(SLIPPERY, misspecification="1/2", **OPTIONS)
+    ((*_, certificate),) = coq.replay([transcript])
+    assert (certificate.ok, certificate.status) == (False, "wider than ε")
+
+
 def test_a_number_outside_the_model_gets_no_certificate(compiled_once, cli, stored, tmp_path):
     document = json.loads(stored.read_text("utf-8"))
     steps = document["moves"][1]["episodes"][0]["steps"]
     for rewards, message in ((["3/4", "3/4"], "a total of 3/2"), (["-3", "0"], "a reward of -3")):
         steps[:] = [[x, a, r] for (x, a, _), r in zip(steps, rewards + ["0"] * len(steps), strict=False)]
-        (item,) = model.outside(BettingTranscript.model_validate(document))
+        (item,) = hypotheses.problem(BettingTranscript.model_validate(document))
         assert f"moves[1].episodes[0] has {message}." in item.detail
     (tmp_path / "t.json").write_text(json.dumps(document))
     finished = cli("coq", "t.json")
@@ -145,6 +161,7 @@ def test_a_run_past_a_limit_leaves_no_file(cli, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
+        (lambda d: d.update(delta="1000"), "at delta"),
         (lambda d: d.update(misspecification="-1/10"), "is negative"),
         (lambda d: d.update(widths=[4096] * 2), "the limit is 100,000 pairs"),
         (lambda d: d["moves"].pop(0), "must be a start"),

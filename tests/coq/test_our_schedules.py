@@ -12,6 +12,7 @@ from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.protocol import Shape
 from lsvee_contracts.schedules.adaptive import Adaptive, step_delta
 from lsvee_contracts.schedules.tight import Tight
+from tools.proofs.tie import unmet_in
 
 LOCK = lsvee.builtin("lock", H=3, K=2, N=8)
 
@@ -70,7 +71,7 @@ def test_the_numbers_meet_the_theorems_on_a_spread_of_sizes(coq):
         calls = [(32 << draw.randint(0, 50), step_delta(delta, 10 ** draw.randint(0, 6)) / 2)]
         taken = steps_of(Adaptive(shape), epsilon, delta, calls)
         cases += [case(Tight(shape), epsilon, delta), case(Adaptive(shape), epsilon, delta, taken)]
-    assert coq.unmet(cases) == [[]] * len(cases)
+    assert unmet_in(coq, cases) == [[]] * len(cases)
     assert max(numbers.first.n_train for _, _, _, _, numbers, *_ in cases) > 2**64
 
 
@@ -96,7 +97,7 @@ def test_each_number_of_tight_fails_when_it_is_slightly_off(coq):
         ("epsilon_demand", {"epsilon_demand": right.epsilon_demand + nudge}),
         ("repeats", {"repeats": True}),
     ]
-    unmet = coq.unmet(case(schedule, epsilon, delta, **changes) for _, changes in wrong)
+    unmet = unmet_in(coq, [case(schedule, epsilon, delta, **changes) for _, changes in wrong])
     assert [names[:1] for names in unmet] == [[name] for name, _ in wrong]
 
 
@@ -110,7 +111,7 @@ def test_each_number_of_adaptive_fails_when_it_is_slightly_off(coq):
     }
     cases = [case(schedule, epsilon, delta, right.model_copy(update=changes)) for changes in wrong.values()]
     cases.append(case(schedule, epsilon, delta, right, n2=2))
-    assert coq.unmet(cases) == [[name] for name in (*wrong, "fallback: n2")]
+    assert unmet_in(coq, cases) == [[name] for name in (*wrong, "fallback: n2")]
 
 
 @pytest.mark.parametrize(("schedule", "other"), [("tight", "adaptive"), ("adaptive", "tight")])

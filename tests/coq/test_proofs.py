@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from lsvee_checked.verification.coq import sources
-from lsvee_checked.verification.coq.proofs import check
-from lsvee_checked.verification.coq.tools import Rejected
+from lsvee_checked.verification.coq.programs import Rejected
+from tools.proofs.library import check
 
 pytestmark = pytest.mark.usefixtures("needs_coq")
 
@@ -51,3 +51,15 @@ def test_a_whole_proof_passes(development):
 def test_a_fault_is_rejected(development, proofs, message):
     with pytest.raises(Rejected, match="(?s)" + message.replace(" ", r"\s+")):
         list(check(development(proofs)))
+
+
+@pytest.mark.parametrize(
+    "statement",
+    ["Definition bogus: Prop := False.", "  Local Definition bogus := False.", "Inductive bogus : Prop := ."],
+)
+def test_a_statement_needs_a_proof_however_it_is_written(development, statement):
+    root = development(PROVED)
+    with (root / "Statements.v").open("a") as file:
+        file.write(f"{statement}\n")
+    with pytest.raises(Rejected, match="bogus_proved"):
+        list(check(root))

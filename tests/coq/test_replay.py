@@ -6,7 +6,8 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked.runs.transcript import Transcript, load_transcript
-from lsvee_checked.verification.coq.replay import Coq, tied
+from lsvee_checked.verification.coq.replay import Coq
+from tools.proofs.tie import tied
 
 LOCK = lsvee.builtin("lock", H=2, K=2, N=4)
 
@@ -76,7 +77,7 @@ def test_what_only_a_transcript_shows(coq, record, two_doors):
         ]
     )
     assert statuses(capped) == ["differs", "agrees", "fits", "stopped at its cap"]
-    assert statuses(untested) == ["unfinished", "not compared", "fits"]
+    assert statuses(untested) == ["unfinished", "fits"]
     assert "with a mean total of 2." in overpaid[-1].detail
 
 
@@ -89,7 +90,7 @@ def test_a_run_that_stops_at_a_cap_agrees_and_is_no_success(compiled_once, coq, 
     assert "stopped at its cap and returned no policy" in said
     assert "Agreement is not the guarantee" in said
     (items,) = coq.replay([load_transcript(tmp_path / "t.json")])
-    assert statuses(items) == ["agrees", "agrees", "fits", "stopped at its cap"]
+    assert statuses(items) == ["agrees", "agrees", "fits", "false", "stopped at its cap"]
     assert tied(items)  # so a cap alone does not count as catching a planted bug
 
 

@@ -1,8 +1,8 @@
 """`make proofs` puts every mutant to the tie. Here: that this test tells a bug from a harmless change."""
 
-from lsvee_checked.verification.coq import tie
 from lsvee_checked.verification.mutants.catalogue import CATALOGUE
 from lsvee_checked.verification.mutants.setups import setups
+from tools.proofs import tie
 
 MUTANTS = {mutant.id: mutant for mutant in CATALOGUE}
 

@@ -7,7 +7,7 @@ import pytest
 import lsvee_checked as lsvee
 from lsvee_checked.runs import recorder
 from lsvee_checked.runs.transcript import load_transcript, rounded_up
-from lsvee_checked.verification.coq import sources
+from lsvee_checked.verification.coq import programs, sources
 from lsvee_contracts.exact import Q, log, sqrt
 
 LOCK = lsvee.builtin("lock", H=2, K=2, N=4)
@@ -45,7 +45,7 @@ def test_a_threshold_is_rounded_up_and_barely(value):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda d: d.update(format=2), "has format 2; this release reads 1"),
+        (lambda d: d.update(format=3), "has format 3; this release reads 1 and 2"),
         (lambda d: d.pop("kind"), "is not a transcript"),
         (lambda d: d.update(epsilon="0). Print nat. ("), "epsilon"),
         (lambda d: d["requests"][0].update(n=7), "draws for n = 7"),
@@ -77,6 +77,14 @@ def test_without_coq_the_command_says_how_to_get_it(cli, two_doors_file, monkeyp
     assert cli("run", two_doors_file, "--transcript", "t.json", "--html", "r.html").code == 0
     finished = cli("coq", "t.json")
     assert (finished.code, "apt-get install" in finished.err) == (2, True)
+
+
+def test_another_version_of_coq_gets_a_notice(monkeypatch, recwarn):
+    for version in ("8.16.1", "8.20.0"):
+        monkeypatch.setattr(programs, "call", lambda *_, version=version, folder: f"{version} 4.13.1\n")
+        programs.check_version()
+    (notice,) = recwarn
+    assert "this is Coq 8.20.0, and only 8.16 is supported" in str(notice.message)
 
 
 def test_the_manual_names_every_statement(root):

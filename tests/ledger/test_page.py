@@ -7,10 +7,11 @@ from graphlib import TopologicalSorter
 import pytest
 from markdown_it import MarkdownIt
 
-from lsvee_checked.verification.ledger import evidence, page
+from lsvee_checked.verification.ledger import evidence
 from lsvee_checked.verification.ledger.results import PAPER, RESULTS
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import REGISTERED, Kind
+from tools.ledger import page
 
 
 @pytest.fixture(scope="module")
@@ -27,15 +28,10 @@ def test_the_ledger_is_not_stale(root, ledger):
     assert fresh, f"{page.FILE} is stale; run: {page.REGENERATE}"
 
 
-def test_one_command_regenerates_it(tmp_path, ledger):
-    def regenerate():
-        command = [sys.executable, *page.REGENERATE.split()[1:]]
-        environment = {**os.environ, "LC_ALL": "C"}
-        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
-
-    assert "top of a checkout" in regenerate().stderr
+def test_one_command_regenerates_it(root, tmp_path, ledger):
     (tmp_path / "proofs_notes").mkdir()
-    assert regenerate().returncode == 0
+    environment = {**os.environ, "LC_ALL": "C", "PYTHONPATH": f"{root}{os.pathsep}{root / 'contracts'}"}
+    subprocess.run([sys.executable, *page.REGENERATE.split()[1:]], cwd=tmp_path, env=environment, check=True)
     assert (tmp_path / page.FILE).read_text(encoding="utf-8") == ledger
 
 

@@ -16,9 +16,9 @@ def command(
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Give up with exit code 4.")] = 600,
     as_json: options.Json = False,
 ) -> None:
-    """Replay a run through the LSVEE that the Coq theorems are about. Exits 1 if the two differ.
+    """Replay a run through the program that the Coq theorems are about. Exits 1 if the two differ.
 
-    So it does if the run's numbers miss the theorem's hypotheses, or it stopped at a cap. Needs Coq.
+    So it does if the run is outside the theorem's hypotheses, or ended with no guarantee. Needs Coq 8.16.
     """
     from lsvee_checked.verification.coq.replay import Coq
 

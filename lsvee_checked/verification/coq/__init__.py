@@ -1,1 +1,1 @@
-"""The Coq development in proofs_notes/coq: checking it, citing it, and replaying runs through it."""
+"""The Coq development in proofs_notes/coq: citing it, and replaying runs through it."""

@@ -20,9 +20,9 @@ from lsvee_checked.runs.betting_transcript import (
     State,
     Verdict,
 )
-from lsvee_checked.verification.coq import model
-from lsvee_checked.verification.coq.terms import listed, natural, positions, rational, words
-from lsvee_checked.verification.coq.words import many
+from lsvee_checked.runs.certificates import Bounds, review
+from lsvee_checked.verification.coq import hypotheses
+from lsvee_checked.verification.coq.terms import listed, many, natural, positions, rational, words
 from lsvee_checked.verification.items import Item
 from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.betting import S
@@ -52,7 +52,7 @@ def script(transcript: BettingTranscript) -> Iterator[str]:
             written = f"a_restart {rational(move.after.delta)}" if i else "the_start"
         yield f"Definition move{i} : written * list (list int) := ({written}, {_snapshot(move.after)})."
     starts = [(move.after.delta, move.thresholds) for move in moves if isinstance(move, Start)]
-    yield f"Definition stages := {_stages(starts)}."
+    yield f"Definition stages := {stages(starts)}."
     F = f"product (naturals {words(widths)})" if transcript.product else f"table {H} {natural(widths[0])}"
     first, delta = moves[0].after, rational(transcript.delta)
     yield (
@@ -64,14 +64,8 @@ def script(transcript: BettingTranscript) -> Iterator[str]:
     yield f"Compute unmet (@betting_checks told {delta} stages)."
 
 
-def threshold_test(H: int, delta: Q, stages: Iterable[tuple[Q, Sequence[int]]]) -> str:
-    """A `Compute` of the hypotheses that some checkers miss, each with its share and thresholds."""
-    told = f"(Build_setting {natural(H)} O O O (fun _ _ _ => 0%Q))"
-    return f"Compute unmet (@BettingReplay.betting_checks {told} {rational(delta)} {_stages(stages)})."
-
-
-def _stages(stages: Iterable[tuple[Q, Sequence[int]]]) -> str:
-    return listed(f"({rational(d)}, BettingReplay.signed {_signed(numbers)})" for d, numbers in stages)
+def stages(starts: Iterable[tuple[Q, Sequence[int]]]) -> str:
+    return listed(f"({rational(d)}, BettingReplay.signed {_signed(numbers)})" for d, numbers in starts)
 
 
 def _signed(numbers: Iterable[int]) -> str:
@@ -100,8 +94,9 @@ def _snapshot(state: State) -> str:
 
 
 def judge(transcript: BettingTranscript, values: Iterator[Any]) -> list[Item]:
-    """The items `run` and `schedule`, any `model`, and `certificate` if none fails."""
-    items = [_run(transcript, next(values)), _schedule(next(values)), *model.outside(transcript)]
+    """Make the items of a replay. `certificate` is among them only if no other fails."""
+    items = [_run(transcript, next(values)), hypotheses.schedule(transcript, THEOREM, next(values))]
+    items += hypotheses.problem(transcript)
     if transcript.ending and all(item.ok for item in items):
         items.append(_certificate(transcript, transcript.ending))
     return items
@@ -122,6 +117,8 @@ def _run(transcript: BettingTranscript, report: list[list[int]]) -> Item:
     if ending is None:
         detail = f"Coq agrees on {played}, and then the transcript breaks off, as after a violation"
         return Item("run", False, "unfinished", detail, data=data)
+    if not rounds:
+        return Item("run", False, "empty", "The transcript has no round, so nothing was compared.", data=data)
     last = moves[-1].after
     coq = Ending(verdict=_VERDICTS[code], chosen=last.chosen, lower=last.lower, upper=last.upper)
     if ending != coq:
@@ -136,30 +133,25 @@ def _run(transcript: BettingTranscript, report: list[list[int]]) -> Item:
     return Item("run", True, "agrees", detail, data=data)
 
 
-def _schedule(unmet: list[str]) -> Item:
-    data = {"theorem": THEOREM, "unmet": unmet}
-    if unmet:
-        detail = f"These do not meet the hypotheses of {THEOREM}: {'; '.join(unmet)}."
-        return Item("schedule", False, "outside the theorem", detail, data=data)
-    return Item(
-        "schedule", True, "fits", f"its thresholds and shares of δ meet those of {THEOREM}", data=data
-    )
-
-
 def _certificate(transcript: BettingTranscript, ending: Ending) -> Item:
-    """Only a misspecification excuses a run that ends with a gap above ε."""
     zeta, data = transcript.misspecification, ending.model_dump(mode="json")
     holds = f"a regressor within {_decimal(zeta)} of Q*" if zeta else "Q*"
-    if ending.verdict == "refuted":
+    policies = positions(tuple(move.played) for move in transcript.rounds)
+    earned = (
+        (policies[tuple(move.played)], e.times, e.times * sum((r for _, _, r in e.steps), Q(0)))
+        for move in transcript.rounds
+        for e in move.episodes
+        if e.detour is None
+    )
+    bounds = Bounds(ending.lower, ending.upper, ending.verdict == "refuted")
+    if review(bounds, earned, True, transcript.epsilon, transcript.delta).refuted:
         return Item("certificate", True, "refutes", f"that the class holds {holds}", data=data)
     lower, upper = _decimal(ending.lower, ROUND_FLOOR), _decimal(ending.upper, ROUND_CEILING)
     detail = (
         f"V(π) ≥ {lower} for {_named(transcript, ending.chosen)}, and V* ≤ {upper} if the class holds {holds}"
     )
     closed = ending.verdict == "certified"
-    return Item(
-        "certificate", closed or zeta > 0, "within ε" if closed else "wider than ε", detail, data=data
-    )
+    return Item("certificate", closed, "within ε" if closed else "wider than ε", detail, data=data)
 
 
 def _named(transcript: BettingTranscript, factors: list[int]) -> str:

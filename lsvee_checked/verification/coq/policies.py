@@ -6,22 +6,22 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lsvee_checked.runs.transcript import Rollout, Transcript
-from lsvee_checked.verification.coq.words import many
+from lsvee_checked.verification.coq.terms import many
 from lsvee_checked.verification.items import Item
 
 
-def judge(transcript: Transcript, wrong: list[list[int]]) -> Item:
-    """`wrong` is the value of Coq's `wrong_choices`."""
-    for f, x, played, greedy in wrong:
+def judge(transcript: Transcript, wrong: list[list[int]]) -> list[Item]:
+    """Make the item, if there is something to compare. `wrong` is the value of Coq's `wrong_choices`."""
+    if wrong:
+        f, x, played, greedy = wrong[0]
         detail = f"At observation {x}, regressor {f} took action {played}, and in Coq it takes {greedy}."
-        return Item("policies", False, "differs", detail)
-    for detail in _unexplained(transcript):
-        return Item("policies", False, "unsupported", detail)
+        return [Item("policies", False, "differs", detail)]
+    if detail := next(_unexplained(transcript), ""):
+        return [Item("policies", False, "unsupported", detail)]
     tested = {request.regressor for request in transcript.requests if isinstance(request, Rollout)}
-    if not tested:
-        return Item("policies", True, "not compared", "the run tested no policy")
     pairs = many(len({(f, x) for f, x, _ in transcript.choices if f in tested}), "pair")
-    return Item("policies", True, "agrees", f"on the action at {pairs} of a tested policy and an observation")
+    detail = f"on the action at {pairs} of a tested policy and an observation"
+    return [Item("policies", True, "agrees", detail)] if tested else []
 
 
 def _unexplained(transcript: Transcript) -> Iterator[str]:

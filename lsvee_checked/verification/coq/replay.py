@@ -16,16 +16,13 @@ from lsvee_checked.runs.betting_transcript import BettingTranscript
 from lsvee_checked.runs.transcript import (
     AnyTranscript,
     Explore,
-    Numbers,
     Observe,
     Rollout,
-    Sizes,
-    Steps,
     Transcript,
 )
-from lsvee_checked.verification.coq import betting, model, policies, sources, terms
-from lsvee_checked.verification.coq.tools import TimeLimit, call, evaluate
-from lsvee_checked.verification.coq.words import many
+from lsvee_checked.verification.coq import betting, hypotheses, policies, sources, terms
+from lsvee_checked.verification.coq.programs import TimeLimit, call, check_version, evaluate
+from lsvee_checked.verification.coq.terms import many
 from lsvee_checked.verification.items import Item
 from lsvee_contracts.exact import Q
 
@@ -73,23 +70,15 @@ class Coq:
         self._limit = None if seconds is None else TimeLimit(seconds)
 
     def __enter__(self) -> Coq:
+        check_version()
         self._scratch = TemporaryDirectory()
         self._library = Path(self._scratch.name, "library")
         (self._library / "Algorithm").mkdir(parents=True)
         try:
             for file in (f"Algorithm/{name}.v" for name in (*PROGRAMS, *betting.PROGRAMS)):
                 shutil.copyfile(sources.ROOT / file, self._library / file)
-                call(
-                    "coqc",
-                    "-q",
-                    "-noglob",
-                    "-Q",
-                    ".",
-                    sources.LIBRARY,
-                    file,
-                    folder=self._library,
-                    limit=self._limit,
-                )
+                flags = "-q", "-noglob", "-Q", ".", sources.LIBRARY
+                call("coqc", *flags, file, folder=self._library, limit=self._limit)
         except BaseException:
             self._scratch.cleanup()
             raise
@@ -105,15 +94,6 @@ class Coq:
         values = re.findall(r"^\s+= (.*?)\n\s+: ", printed, re.MULTILINE | re.DOTALL)
         return [ast.literal_eval(re.sub(r"%\w+", "", value).replace(";", ",")) for value in values]
 
-    def unmet(self, cases: Iterable[tuple[str, Sizes, Q, Q, Numbers, *tuple[Steps, ...]]]) -> list[list[str]]:
-        """For each schedule, shape, ε, δ, numbers and any steps: the theorem's hypotheses that they miss."""
-        return self.compute(
-            f"Compute let told := {terms.setting(shape)} in let given := {terms.numbers(numbers)} in "
-            + "".join(f"let taken := {terms.steps(taken)} in " for taken in steps)
-            + f"{_accuracies(epsilon, delta)} unmet ({_tie(name).checks})."
-            for name, shape, epsilon, delta, numbers, *steps in cases
-        )
-
     def replay(self, transcripts: Sequence[AnyTranscript]) -> list[list[Item]]:
         """For each transcript, the items that `lsvee coq` prints."""
         lines = []
@@ -127,14 +107,13 @@ class Coq:
         ]
 
 
-def tied(items: Iterable[Item]) -> bool:
-    """Whether a run is one of Coq's program within its theorem. That program may stop at a cap too."""
-    return all(item.ok for item in items if item.id != "ending")
-
-
 def _judge(transcript: Transcript, values: Iterator[Any]) -> list[Item]:
-    items = [judge(transcript, next(values)) for judge in (_run, policies.judge, _schedule)]
-    items += model.outside(transcript)
+    items = [
+        _run(transcript, next(values)),
+        *policies.judge(transcript, next(values)),
+        hypotheses.schedule(transcript, _tie(transcript.schedule).theorem, next(values)),
+        *hypotheses.problem(transcript),
+    ]
     if transcript.ending and transcript.ending.regressor is None:
         detail = (
             "The run stopped at its cap and returned no policy, so it has no guarantee, even if Coq agrees "
@@ -146,7 +125,7 @@ def _judge(transcript: Transcript, values: Iterator[Any]) -> list[Item]:
 
 
 def _script(transcript: Transcript) -> list[str]:
-    tie, let = _tie(transcript.schedule), _accuracies(transcript.epsilon, transcript.delta)
+    tie, let = _tie(transcript.schedule), accuracies(transcript.epsilon, transcript.delta)
     return [
         *terms.definitions(transcript),
         f"Compute {let} report (replay ({tie.program} (seq 0 (@N told))) record 0%Z).",
@@ -162,7 +141,7 @@ def _tie(schedule: str) -> Tie:
     return TIES[schedule]
 
 
-def _accuracies(epsilon: Q, delta: Q) -> str:
+def accuracies(epsilon: Q, delta: Q) -> str:
     return f"let eps := {terms.rational(epsilon)} in let delta := {terms.rational(delta)} in"
 
 
@@ -187,7 +166,7 @@ def _run(transcript: Transcript, report: list[list[int]]) -> Item:
     else:
         recorded, survivors = _ends(ending.regressor), ending.survivors
         if (recorded, survivors) == (coq, F):
-            detail = f"on {'all ' * (agreed > 1)}{asked}, the survivors at each, and the end: it {coq}"
+            detail = f"on {asked}, the survivors at each, and the end: it {coq}"
             return Item("run", True, "agrees", detail, data=data)
     detail = f"After agreeing on {asked}, the run {recorded}, and Coq's LSVEE {coq}."
     if survivors != F:
@@ -200,8 +179,9 @@ def _run(transcript: Transcript, report: list[list[int]]) -> Item:
 def _asks(request: Observe | Explore | Rollout) -> str:
     if isinstance(request, Rollout):
         return _rolls_out(request.regressor, request.n, request.keep)
-    verb = "observes" if isinstance(request, Observe) else "explores" + " unevenly" * (not request.uniform)
-    return _samples(verb, request.path, request.n)
+    if isinstance(request, Observe):
+        return _samples("observes", request.path, request.n)
+    return _samples("explores" if request.uniform else "explores unevenly", request.path, request.n)
 
 
 def _samples(verb: str, path: list[int], n: int) -> str:
@@ -214,12 +194,3 @@ def _rolls_out(f: int, n: int, keep: int) -> str:
 
 def _ends(f: int | None) -> str:
     return "stops at a cap" if f is None else f"returns regressor {f}"
-
-
-def _schedule(transcript: Transcript, unmet: list[str]) -> Item:
-    theorem = _tie(transcript.schedule).theorem
-    data = {"theorem": theorem, "unmet": unmet}
-    if unmet:
-        detail = f"These do not meet the hypotheses of {theorem}: {'; '.join(unmet)}."
-        return Item("schedule", False, "outside the theorem", detail, data=data)
-    return Item("schedule", True, "fits", f"its sizes and thresholds meet those of {theorem}", data=data)

@@ -19,6 +19,10 @@ _CHUNK = 500
 """Coq's parser recurses once for each item of a list."""
 
 
+def many(n: int, noun: str) -> str:
+    return f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s"
+
+
 def listed(items: Iterable[str]) -> str:
     pieces = list(items)
     if len(pieces) <= _CHUNK:

@@ -1,4 +1,4 @@
-(* The hypotheses on our two schedules can be met, in every world of the model. *)
+(* The hypotheses on our two schedules can be met, at all sizes. *)
 From Lsvee Require Import Paper.Rate Tight.Guarantee.
 Local Notation "'H'" := Program.H. (* and never a hypothesis *)
 
@@ -9,12 +9,19 @@ Lemma up_to_decides bound : decides (up_to bound) bound.
 Proof. intros q; unfold up_to; now destruct Rle_dec. Qed.
 
 Section Existence.
-Context {told : setting} {hidden : world} {assumed : assumptions}.
+Context {told : setting}.
+Hypotheses (H_ge_1 : 1 <= INR H) (K_ge_1 : 1 <= INR K) (M_ge_1 : 1 <= INR M).
+
+Lemma prefix_bound_nonneg J l : 0 <= J -> 0 <= prefix_bound J l.
+Proof.
+  intros; induction l as [|l IH]; cbn [prefix_bound]; [lra|].
+  enough (0 <= Rmin (INR K ^ S l) J) by lra. apply Rmin_glb; [apply pow_le|]; lra.
+Qed.
 
 Lemma tight_exists eps delta : 0 < eps -> exists s, tight_schedule eps delta s.
 Proof.
   intros Eps. set (phi := tight_phi eps). set (I := INR M * (INR H - 1)). set (l := ln (4 / delta)).
-  assert (Square : 0 < phi ^ 2) by (pose proof H_ge_1; destruct sqrt_K; apply pow_lt, Rdiv_lt_0_compat; nra).
+  assert (Square : 0 < phi ^ 2) by (destruct (root_ge_1 _ K_ge_1); apply pow_lt, Rdiv_lt_0_compat; nra).
   destruct (size_above (5 * (I - 1 + l + sqrt (l * (l + 2 * (I - 1)))) / eps)) as [J Attempts].
   destruct (size_above (512 * ln (8 * (size J + 1) / delta) / eps ^ 2)) as [tests Tests].
   set (L := ln (4 * INR N * (1 + I + prefix_bound (size J) (H - 1)) * (INR K + 2) / delta)).
@@ -35,11 +42,12 @@ Proof.
   split; [|split; [|split; [exact Tight|]]]; cbn [radius step_margin fallback certificate_budget].
   - intros share n _. fold (L share). destruct (archimed (sqrt (L share / (2 * size n)))). unfold Q2R; cbn [Qnum Qden]; lra.
   - intros share n phi _. exists (L share). split; [apply Rle_refl|apply up_to_decides].
-  - assert (Calls : 1 <= tight_calls s) by (eapply tight_calls_ge_1; eauto). pose proof (per_call_pos (at_root s)).
+  - assert (Calls : 1 <= tight_calls s) by (pose proof (prefix_bound_nonneg _ (H - 1) (proj1 Tight)); unfold tight_calls; nra).
+    pose proof (calls_cost (at_root s)).
     pose proof (le_INR 1 _ (Pos2Nat.is_pos (n1 s))) as Tests. pose proof (proj1 Tight). unfold tight_episodes.
     change (size 1) with 1; change (INR 1) with 1 in Tests. nra.
 Qed.
 End Existence.
 
 Theorem our_schedules_exist_proved : our_schedules_exist.
-Proof. intros told hidden assumed eps delta Eps Delta. auto using tight_exists, adaptive_exists. Qed.
+Proof. intros told eps delta Sizes Eps Delta. split; [apply tight_exists|apply adaptive_exists]; try easy; now apply (le_INR 1). Qed.

@@ -20,15 +20,23 @@ Ltac at_least_1 := repeat apply product_ge_1; lra.
 Lemma by_factor c x y : y = x * c -> 0 <= x -> 1 <= c -> x <= y.
 Proof. nra. Qed.
 
+Lemma root_ge_1 x : 1 <= x -> 1 <= sqrt x /\ sqrt x * sqrt x = x.
+Proof. split; [rewrite <- sqrt_1; now apply sqrt_le_1_alt|apply sqrt_sqrt; lra]. Qed.
+Lemma calls_cost {told : setting} plan : 1 <= per_call plan.
+Proof.
+  unfold per_call. pose proof (pos_INR K); pose proof (size_pos (n_test plan)).
+  pose proof (le_INR 1 _ (Pos2Nat.is_pos (n_train plan))); simpl in *; nra.
+Qed.
+
 Section Rate.
-Context {told : setting} {hidden : world} {assumed : assumptions}.
+Context {told : setting}.
 Variable eps : R.
-Hypotheses (Eps : 0 < eps <= 1) (N_ge_1 : 1 <= INR N).
+Hypotheses (Eps : 0 < eps <= 1) (H_ge_1 : 1 <= INR H) (K_ge_1 : 1 <= INR K) (M_ge_1 : 1 <= INR M) (N_ge_1 : 1 <= INR N).
 Let sharpness := 102400 * INR H ^ 4 * INR K / eps ^ 2. (* 1/phi^2 *)
-Ltac sizes := pose proof H_ge_1; pose proof K_ge_1; pose proof M_ge_1; pose proof (inverse_ge_1 eps Eps).
+Ltac sizes := pose proof (inverse_ge_1 eps Eps).
 
 Lemma over_phi_squared x : x / paper_phi eps ^ 2 = x * sharpness.
-Proof. sizes; destruct sqrt_K as [? Root]. unfold sharpness, paper_phi. rewrite <- Root at 2; field; lra. Qed.
+Proof. sizes; destruct (root_ge_1 _ K_ge_1) as [? Root]. unfold sharpness, paper_phi. rewrite <- Root at 2; field; lra. Qed.
 Lemma sharpness_large : 102400 * (/ eps * / eps) <= sharpness.
 Proof. sizes. apply (by_factor (INR H ^ 4 * INR K)); [unfold sharpness; field; lra|nra|at_least_1]. Qed.
 
@@ -111,7 +119,7 @@ Proof.
   replace (3 * INR M * INR H / (delta / 2)) with (6 * z) by (unfold z; field; lra). split.
   - do 2 (split; [easy|]). split; [eapply Rle_trans; [right|apply Tests]; field; lra|]. split; [lra|].
     split; [split; [lia|apply INR_le; lra]|easy].
-  - set (call := 28 * INR K * (4 * ln big * sharpness)) in *. pose proof (per_call_pos second).
+  - set (call := 28 * INR K * (4 * ln big * sharpness)) in *. pose proof (calls_cost second).
     assert (size tests <= call).
     { pose proof (Logs (12 * z) ltac:(lra)). assert (ln (12 * z) * (102400 * (/ eps * / eps)) <= 4 * ln big * sharpness) by (apply Rmult_le_compat; nra).
       assert (4 * ln big * sharpness <= INR K * (4 * ln big * sharpness)) by (apply (by_factor (INR K)); [ring|lra|lra]). unfold call; lra. }
@@ -127,8 +135,8 @@ End Rate.
 
 Theorem theorem1_rate_proved : theorem1_rate.
 Proof.
-  intros told hidden assumed eps delta F Eps Delta Alive.
-  destruct (printed_schedule eps Eps) with delta as (s & Schedule & Rate); [apply (le_INR 1); pose proof (alive_size F Alive); lia|easy|].
-  exists s; split; [easy|]. eapply whp_mono; [auto|now apply (theorem1_proved told hidden assumed eps delta s F)|lra|].
+  intros told eps delta Sizes Eps Delta.
+  destruct (printed_schedule eps Eps) with delta as (s & Schedule & Rate); try (now apply (le_INR 1)); [easy|].
+  exists s; split; [easy|]. intros hidden assumed F Alive. eapply whp_mono; [auto|now apply (theorem1_proved told hidden assumed eps delta s F)|lra|].
   intros outcome _ ([f G] & ? & ? & ?). exists (f, G); repeat split; auto; lra.
 Qed.

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lsvee_checked.verification.coq import sources
+from lsvee_checked.verification.coq.programs import Rejected, call, check_version, evaluate
 from lsvee_checked.verification.coq.sources import LIBRARY, STATEMENTS, Theorem
-from lsvee_checked.verification.coq.tools import Rejected, call, evaluate
 from lsvee_contracts.catalogue import CLAIMS
 
 AXIOMS = (
@@ -30,13 +30,16 @@ def check(root: Path = sources.ROOT) -> Iterator[str]:
     for theorem in theorems:
         if unknown := [claim for claim in theorem.claims if claim not in CLAIMS]:
             raise Rejected(f"{theorem.file}: {theorem.name} names {unknown[0]}, which is not a claim")
+    check_version()
     call("make", "-s", f"-j{os.cpu_count() or 1}", folder=root)
     yield f"coqc built {len(modules)} files"
 
-    used = _axioms(theorems, modules, root)
+    stated = _statements(root)
+    used = _axioms(stated, [t for t in theorems if t.file != STATEMENTS], modules, root)
     if unlisted := [axiom for axiom in used if axiom not in AXIOMS]:
         raise Rejected(f"admitted, or an axiom that is not listed: {', '.join(unlisted)}")
-    stated = [theorem.name for theorem in theorems if theorem.file == STATEMENTS]
+    if unlisted := [name for name in stated if name not in {theorem.name for theorem in theorems}]:
+        raise Rejected(f"the ledger would miss {unlisted[0]}: write it as `Definition NAME : Prop :=`")
     yield f"every statement has its proof: {', '.join(stated)}"
     yield f"they, and the lemmas that state claims, use: {', '.join(used) or 'no axiom'}"
 
@@ -48,17 +51,30 @@ def check(root: Path = sources.ROOT) -> Iterator[str]:
     yield "coqchk accepted every file, and nothing in any of them is admitted"
 
 
-def _axioms(theorems: list[Theorem], modules: list[str], root: Path) -> list[str]:
-    """What the proofs rest on. Each proof must have the type that is stated, with no further hypothesis."""
-    names = [(t, f"{sources.module(t.file)}.{t.name}") for t in theorems]
-    proofs = [f"(@{t.name}_proved : {name})" if t.file == STATEMENTS else f"@{name}" for t, name in names]
+def _print(script: str, root: Path) -> str:
+    with TemporaryDirectory() as scratch:
+        return evaluate(script, root, Path(scratch))
+
+
+def _statements(root: Path) -> list[str]:
+    """Ask Coq for everything in Statements.v that is a proposition with no parameter."""
+    module = sources.module(STATEMENTS)
+    script = (
+        f'Require Import {module}. Remove Search Blacklist "Private_". SearchPattern Prop inside {module}.'
+    )
+    return sorted(re.findall(r"^(?:Statements\.)?(\S+): Prop$", _print(script, root), re.MULTILINE))
+
+
+def _axioms(stated: list[str], lemmas: list[Theorem], modules: list[str], root: Path) -> list[str]:
+    """List what the proofs rest on. Each must have the type that is stated, with no further hypothesis."""
+    proofs = [f"(@{name}_proved : {sources.module(STATEMENTS)}.{name})" for name in stated]
+    proofs += [f"@{sources.module(lemma.file)}.{lemma.name}" for lemma in lemmas]
     script = (
         f"Module Proofs. Require Import {' '.join(modules)}.\n"
         f"Definition all := ({', '.join(['tt', *proofs])}). End Proofs.\n"
         "Print Assumptions Proofs.all.\n"
     )
-    with TemporaryDirectory() as scratch:
-        printed = evaluate(script, root, Path(scratch))
+    printed = _print(script, root)
     if "Closed under the global context" in printed:
         return []
     return sorted(re.findall(r"^\S+", printed[printed.index("Axioms:") :], re.MULTILINE)[1:])

@@ -6,12 +6,14 @@ import re
 import shutil
 import subprocess
 import time
+import warnings
 from pathlib import Path
 
-from lsvee_checked.errors import BudgetError, LsveeError, UsageError
+from lsvee_checked.errors import BudgetError, LsveeError, Notice, UsageError
 from lsvee_checked.verification.coq.sources import LIBRARY
 
-INSTALL = "on Debian or Ubuntu, `apt-get install --no-install-recommends coq make`"
+VERSION = "8.16"
+INSTALL = "on Debian 12, `apt-get install --no-install-recommends coq make`"
 
 
 class Rejected(LsveeError):
@@ -37,7 +39,7 @@ def installed() -> bool:
 def call(program: str, *arguments: str | Path, folder: Path, limit: TimeLimit | None = None) -> str:
     """What the program printed, on either stream."""
     if shutil.which(program) is None:
-        raise UsageError(f"this needs Coq 8.16, and `{program}` is not on the PATH; {INSTALL}")
+        raise UsageError(f"this needs Coq {VERSION}, and `{program}` is not on the PATH; {INSTALL}")
     try:
         done = subprocess.run(
             [program, *arguments],
@@ -55,6 +57,14 @@ def call(program: str, *arguments: str | Path, folder: Path, limit: TimeLimit | 
     if done.returncode:
         raise Rejected(f"{program} failed:\n{done.stdout[-3000:].strip()}")
     return done.stdout
+
+
+def check_version() -> None:
+    """Give notice of a Coq that the library is not tested with."""
+    found = call("coqc", "--print-version", folder=Path()).partition(" ")[0]
+    if not found.startswith(f"{VERSION}."):
+        text = f"this is Coq {found}, and only {VERSION} is supported. If Coq fails below, install {VERSION}"
+        warnings.warn(text, Notice, stacklevel=2)
 
 
 def evaluate(script: str, root: Path, scratch: Path, limit: TimeLimit | None = None) -> str:

@@ -1,7 +1,4 @@
-"""The numbers of a transcript that show its problem to be outside the model.
-
-A transcript shows only what came up, so finding none proves nothing and makes no item.
-"""
+"""The items of a replay that ask whether a run is within its theorem: its numbers, and its problem."""
 
 from __future__ import annotations
 
@@ -9,22 +6,41 @@ from collections.abc import Iterator
 
 from lsvee_checked.numerals import show
 from lsvee_checked.runs.betting_transcript import BettingTranscript, Round
+from lsvee_checked.runs.certificates import ASSUMABLE, name_of
 from lsvee_checked.runs.transcript import AnyTranscript, Explore, Rollout
-from lsvee_checked.verification.coq.words import many
+from lsvee_checked.verification.coq.terms import many
 from lsvee_checked.verification.items import Item
 from lsvee_contracts.exact import Q
 
 
-def outside(transcript: AnyTranscript) -> list[Item]:
-    """The item `model`, for the first such number, if there is one."""
+def schedule(transcript: AnyTranscript, theorem: str, unmet: list[str]) -> Item:
+    """Make the item `schedule` from the hypotheses that Coq found `unmet`."""
+    epsilon, delta = transcript.epsilon, transcript.delta
+    data = {"theorem": theorem, "epsilon": str(epsilon), "delta": str(delta), "unmet": unmet}
+    hypotheses = f"the hypotheses of {theorem} at ε = {show(epsilon)}, δ = {show(delta)}"
+    if unmet:
+        detail = f"These do not meet {hypotheses}: {'; '.join(unmet)}."
+        return Item("schedule", False, "outside the theorem", detail, data=data)
+    return Item("schedule", True, "fits", f"its numbers meet {hypotheses}", data=data)
+
+
+def problem(transcript: AnyTranscript) -> Iterator[Item]:
+    """Yield the items `assumptions` and `model` if they fail. A transcript cannot show that they hold."""
+    statuses = transcript.assumptions.items()
+    if ids := [id for id, status in statuses if status == "false"]:
+        detail = f"The run was forced on a problem that breaks {', '.join(ids)}, so no theorem covers it."
+        yield Item("assumptions", False, "false", detail)
+    elif names := [name_of(id) for id, s in statuses if s == "unchecked" and name_of(id) in ASSUMABLE]:
+        detail = f"The theorem needs what the run neither checked nor had in --assume: {', '.join(names)}."
+        yield Item("assumptions", False, "unchecked", detail)
     for place, what, value in _bounded(transcript):
         if not 0 <= value <= 1:
             detail = (
                 f"{place} has {what} of {show(value)}. The model needs every prediction, every reward "
                 "and every episode's total to be in [0, 1]."
             )
-            return [Item("model", False, "outside the model", detail)]
-    return []
+            yield Item("model", False, "outside the model", detail)
+            return
 
 
 def _bounded(transcript: AnyTranscript) -> Iterator[tuple[str, str, Q]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
@@ -13,14 +13,18 @@ from lsvee_checked.runs.algorithms import ALGORITHMS
 from lsvee_checked.runs.session import run
 from lsvee_checked.runs.transcript import (
     AnyTranscript,
+    Numbers,
     SearchNumbers,
     Sizes,
+    Steps,
     Transcript,
     load_transcript,
     numbers_of,
 )
-from lsvee_checked.verification.coq.replay import TIES, Coq, tied
-from lsvee_checked.verification.coq.tools import Rejected
+from lsvee_checked.verification.coq import terms
+from lsvee_checked.verification.coq.programs import Rejected
+from lsvee_checked.verification.coq.replay import TIES, Coq, accuracies
+from lsvee_checked.verification.items import Item
 from lsvee_checked.verification.mutants.catalogue import CATALOGUE
 from lsvee_checked.verification.mutants.mutant import Mutant
 from lsvee_checked.verification.mutants.setups import DELTA, Setup, setups
@@ -61,6 +65,23 @@ def spread(count: int) -> Iterator[tuple[Shape, Q, Q]]:
         yield shape, Q(draw.randint(50, 99), 100 * up_to(50)), Q(draw.randint(50, 99), 100 * up_to(1e12))
 
 
+def unmet_in(
+    coq: Coq, cases: Iterable[tuple[str, Sizes, Q, Q, Numbers, *tuple[Steps, ...]]]
+) -> list[list[str]]:
+    """List the hypotheses missed by each schedule, shape, ε, δ, numbers and any steps."""
+    return coq.compute(
+        f"Compute let told := {terms.setting(shape)} in let given := {terms.numbers(numbers)} in "
+        + "".join(f"let taken := {terms.steps(taken)} in " for taken in steps)
+        + f"{accuracies(epsilon, delta)} unmet ({TIES[name].checks})."
+        for name, shape, epsilon, delta, numbers, *steps in cases
+    )
+
+
+def tied(items: Iterable[Item]) -> bool:
+    """Say whether a run is one of Coq's program. A cap or a false assumption is not the code's fault."""
+    return all(item.ok for item in items if item.id not in ("ending", "assumptions"))
+
+
 def _check_sizes(coq: Coq) -> str:
     cases = [
         (
@@ -74,7 +95,7 @@ def _check_sizes(coq: Coq) -> str:
         if name in TIES and algorithm.fixed_sizes
         for shape, epsilon, delta in spread(SIZES)
     ]
-    for (name, sizes, epsilon, delta, _), unmet in zip(cases, coq.unmet(cases), strict=True):
+    for (name, sizes, epsilon, delta, _), unmet in zip(cases, unmet_in(coq, cases), strict=True):
         if unmet:
             raise Rejected(f"{name} misses its theorem at {sizes}, ε={epsilon} δ={delta}: {'; '.join(unmet)}")
     return f"sizes and thresholds meet the theorems' hypotheses in {len(cases)} seeded cases"
@@ -92,7 +113,7 @@ def _check_least(coq: Coq) -> str:
         changes = {"first": fewer(given.first), "later": fewer(given.later), "n1": given.n1 - 1}
         cases.append(("paper", Sizes(**shape._asdict()), epsilon, delta, given.model_copy(update=changes)))
     sizes = {"n1", *(f"{s}: {n}" for s in ("first search", "later searches") for n in ("n_test", "n_train"))}
-    for (_, told, epsilon, delta, _), unmet in zip(cases, coq.unmet(cases), strict=True):
+    for (_, told, epsilon, delta, _), unmet in zip(cases, unmet_in(coq, cases), strict=True):
         if spare := sorted(sizes - set(unmet)):
             raise Rejected(f"paper draws more than it must at {told}, ε={epsilon} δ={delta}: {spare[0]}")
     return f"paper: with one episode fewer, each of n_test, n_train and n1 fails in all {len(cases)} cases"

@@ -16,9 +16,9 @@ from lsvee_checked.learner.betting import strategy
 from lsvee_checked.runs.betting_transcript import BettingTranscript
 from lsvee_checked.runs.session import Session
 from lsvee_checked.runs.transcript import load_transcript
-from lsvee_checked.verification.coq import betting, tie
+from lsvee_checked.verification.coq import betting, terms
+from lsvee_checked.verification.coq.programs import Rejected
 from lsvee_checked.verification.coq.replay import Coq
-from lsvee_checked.verification.coq.tools import Rejected
 from lsvee_checked.verification.editing import Edit
 from lsvee_checked.verification.mutants.catalogue import CATALOGUE
 from lsvee_checked.verification.mutants.mutant import Mutant
@@ -27,6 +27,7 @@ from lsvee_contracts.betting import Bets, Plan, Position
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.schedules import betting as rules
+from tools.proofs import tie
 
 _POLICIES = 5
 
@@ -72,9 +73,8 @@ def check() -> Iterator[str]:
 def _check_runs(coq: Coq) -> Iterator[str]:
     honest = {trial: record(trial) for trial in trials()}
     for trial, items in zip(honest, coq.replay(list(honest.values())), strict=True):
-        for item in items:
-            if not item.ok:
-                raise Rejected(f"betting on {trial.name}: {item.detail}")
+        if not tie.tied(items):
+            raise Rejected(f"betting on {trial.name}: {next(item for item in items if not item.ok).detail}")
     rounds = sum(len(transcript.rounds) for transcript in honest.values())
     yield f"betting: Coq agrees on all {rounds:,} rounds of {len(honest)} runs"
 
@@ -97,7 +97,9 @@ def _check_thresholds(coq: Coq) -> str:
             shares = rules.pair_share(d, shape.H), rules.upper_share(d), *policies
             stages.append((d, list(map(rules.threshold, shares))))
         lowered = [(d, [t - 1 for t in thresholds]) for d, thresholds in stages]
-        lines += [betting.threshold_test(shape.H, delta, given) for given in (stages, lowered)]
+        told = f"(Build_setting {terms.natural(shape.H)} O O O (fun _ _ _ => 0%Q))"
+        checks = f"@BettingReplay.betting_checks {told} {terms.rational(delta)}"
+        lines += [f"Compute unmet ({checks} {betting.stages(given)})." for given in (stages, lowered)]
     values = coq.compute(lines)
     for (shape, _, delta), unmet, lowered_unmet in zip(cases, values[::2], values[1::2], strict=True):
         if unmet:

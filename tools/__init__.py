@@ -1,0 +1,1 @@
+"""Tools for developers. They run in a checkout, and are no part of the package."""

@@ -1,0 +1,1 @@
+"""`make ledger`: write the page that lists each claim with its evidence."""

@@ -1,0 +1,1 @@
+"""`make proofs`: check the Coq library, and test its tie to the code."""
