@@ -28,6 +28,9 @@ ProblemName = Annotated[
 Horizon = Annotated[
     int | None, typer.Option("--horizon", "-H", min=1, help="How many steps of a .pomdp file to unroll.")
 ]
+Discount = Annotated[
+    str | None, typer.Option(metavar="NUMBER", help="Use this in place of a .pomdp file's own discount.")
+]
 Epsilon = Annotated[str, typer.Option(metavar="NUMBER", help="How far below V* the policy may be.")]
 Delta = Annotated[str, typer.Option(metavar="NUMBER", help="The probability that it may be further.")]
 Seed = Annotated[

@@ -123,15 +123,18 @@ def split_name(text: str) -> tuple[str, dict[str, str]] | None:
     return name, options
 
 
-def with_horizon(text: str, horizon: int | None) -> str:
-    """The name of the problem `text` with H = `horizon`, if one is given."""
-    if horizon is None:
+def with_horizon(text: str, horizon: int | None, discount: str | None = None) -> str:
+    """Add to the name of a problem the `horizon` and the `discount` that are given."""
+    given = {key: value for key, value in (("H", horizon), ("discount", discount)) if value is not None}
+    if not given:
         return text
+    if discount is not None and not split_pomdp(text):
+        raise UsageError(f"--discount goes with a .pomdp or .mdp file, and {text!r} is neither")
     if not (named := split_name(text) or split_pomdp(text)):
         raise UsageError(f"--horizon goes with a .pomdp file or a built-in, and {text!r} is neither")
-    if "H" in named[1]:
-        raise UsageError(f"the horizon is given twice: in {text!r}, and by --horizon")
-    return join_name(named[0], {**named[1], "H": horizon})
+    if twice := given.keys() & named[1].keys():
+        raise UsageError(f"{min(twice)} is given twice: in {text!r}, and by a flag")
+    return join_name(named[0], {**named[1], **given})
 
 
 def _find(text: str, really: bool) -> Problem | Task:
@@ -139,7 +142,7 @@ def _find(text: str, really: bool) -> Problem | Task:
     if named := split_name(text):
         return _build(*named, really)
     if file := split_pomdp(text):
-        problem = load_pomdp(file[0], file[1].get("H"))
+        problem = load_pomdp(file[0], file[1].get("H"), file[1].get("discount"))
         return stepped(problem) if really else problem
     if not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         raise UsageError(f"{text!r} is neither a file nor a built-in problem ({', '.join(BUILTINS)})")

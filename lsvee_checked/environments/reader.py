@@ -35,12 +35,17 @@ T = TypeVar("T")
 _Table = tuple[tuple[Row, ...], ...]
 
 
-def load_problem(path: str | os.PathLike[str], *, horizon: int | None = None) -> Problem:
-    """Read a problem file, or `horizon` steps of a `.pomdp` file. A run checks the paper's assumptions."""
-    if os.fspath(path).lower().endswith(".pomdp"):
-        return load_pomdp(path, horizon)
-    if horizon is not None:
-        raise UsageError(f"only a .pomdp file takes a horizon; {os.fspath(path)!r} has its own")
+def load_problem(
+    path: str | os.PathLike[str], *, horizon: int | None = None, discount: object = None
+) -> Problem:
+    """Read a problem file, or `horizon` steps of a `.pomdp` or `.mdp` file, whose `discount` may be changed.
+
+    A run checks the paper's assumptions.
+    """
+    if os.fspath(path).lower().endswith((".pomdp", ".mdp")):
+        return load_pomdp(path, horizon, discount)
+    if horizon is not None or discount is not None:
+        raise UsageError(f"only a .pomdp file takes a horizon or a discount, and {os.fspath(path)!r} is none")
     data = read_json(path, **JSON_HOOKS)
     try:
         reader = _Reader(data, Rounding())

@@ -23,31 +23,30 @@ def tiger(root):
 
 @pytest.fixture
 def load(tmp_path):
-    def load(text, horizon=4, encoding="utf-8"):
+    def load(text, horizon=4, encoding="utf-8", **more):
         (tmp_path / "p.POMDP").write_bytes(text.encode(encoding))
-        return lsvee.load_problem(tmp_path / "p.POMDP", horizon=horizon)
+        return lsvee.load_problem(tmp_path / "p.POMDP", horizon=horizon, **more)
 
     return load
 
 
 def test_the_tiger(load, tiger):
-    with pytest.warns(
-        lsvee.Notice, match="no discount .the file has 19/20. and no observation before.* 440 "
-    ):
+    with pytest.warns(lsvee.Notice, match="no observation before.* discount 19/20"):
         problem = load(tiger)
     truth = Truth(problem)
-    assert (truth.optimal_return, len(problem.states)) == (Q(1937, 800), 1 + 3 + 5 + 7)
+    assert (round(float(truth.optimal_return), 6), len(problem.states)) == (1.795544, 1 + 3 + 5 + 7)
+    assert Truth(load(tiger, discount=1)).optimal_return == Q(1937, 800)
     assert problem.observations[1] == "2:1 (left 0.85, right 0.15)"
     assert [id for id, c in check_assumptions(truth).items() if not c.holds] == ["assumption.deterministic"]
     assert truth.policy_value(truth.f_star) == truth.optimal_value
 
 
-def best_plan(T, Z, R, start, H):
+def best_plan(T, Z, R, start, H, discount):
     """By listing the value in each state of every plan, which never forms a belief."""
     plans = [np.zeros(len(start), object)]
     for _ in range(H):
         plans = [
-            (T[a][:, :, None] * Z[a][None] * (R[a] + np.stack([first, second], axis=1)[None])).sum(
+            (T[a][:, :, None] * Z[a][None] * (R[a] + discount * np.stack([first, second], axis=1)[None])).sum(
                 axis=(1, 2)
             )
             for a in range(len(T))
@@ -69,12 +68,15 @@ def test_the_optimum_is_that_of_the_best_plan(load, seed, tmp_path):
         return " ".join(map(str, array.ravel()))
 
     lines = [f"values: {'cost' if seed % 2 else 'reward'} states: 3 actions: 2 observations: 2"]
-    lines += [f"start: {written(start / 4)}"]
+    discount = Fraction(seed, 5)
+    lines += [f"discount: {seed / 5}", f"start: {written(start / 4)}"]
     lines += [f"T: {a} {written(T[a] / 4)} O: {a} {written(Z[a] / 4)}" for a in range(2)]
     lines += [f"R: {a} : {s} {written(R[a, s])}" for a in range(2) for s in range(3)]
     problem = load("\n".join(lines), 3)
     T, Z, start = (array.astype(object) * Fraction(1, 4) for array in (T, Z, start))
-    assert Truth(problem).optimal_return == best_plan(T, Z, R.astype(object) * (-1) ** seed, start, 3)
+    assert Truth(problem).optimal_return == best_plan(
+        T, Z, R.astype(object) * (-1) ** seed, start, 3, discount
+    )
     assert check_assumptions(Truth(problem))["assumption.bounded"].holds
     lsvee.save_problem(problem, tmp_path / "p.json")
     assert lsvee.load_problem(tmp_path / "p.json") == problem
@@ -100,6 +102,9 @@ def test_files_as_editors_save_them(load, tiger, encoding, ending):
         ("T: * uniform", "start: uniform T: * uniform"),
         ("T: * uniform", "start include: left 1 T: * uniform"),
         ("values: reward", ""),
+        ("* -1\n", "* - 1\n"),
+        ("0.85 0.15", "+ 0.85 +\n0.15"),
+        ("states: left right", "T: listen identity states: left right"),
     ],
 )
 def test_other_ways_to_write_the_same(load, tiger, old, new):
@@ -114,9 +119,21 @@ def test_one_start(tiger, start):
     assert parse(tiger.replace("T: * uniform", f"{start}\nT: * uniform")).start == {1: 1}
 
 
+def test_reset_goes_to_a_start_that_is_given_later(load):
+    lines = "states: on off actions: 1 observations: 1 T: 0 : * reset O: 0 uniform R: 0 : on : * : * 5"
+    assert Truth(load(f"{lines} start: on", 2)).optimal_return == 10
+
+
+@pytest.mark.parametrize("rewards", ["R: 0 : 0 : * 4 R: 1 : 1 : 1 2", "R: 0 4 4 0 0 R: 1 : 1 0 2"])
+def test_a_file_without_observations_shows_its_state_from_the_start(tmp_path, rewards):
+    """Each state has its own paying action. Blind at first, the best would be 2 + 3/2."""
+    (file := tmp_path / "p.mdp").write_text(f"discount: 0.5 states: 2 actions: 2 T: * identity {rewards}")
+    assert Truth(lsvee.load_problem(file, horizon=2)).optimal_return == 3 + Q(3, 2)
+
+
 def test_names_may_be_keywords(load, tiger):
     renamed = tiger.replace("open-left", "R").replace("listen", "T").replace(" left", " start")
-    assert Truth(load(renamed)).optimal_return == Q(1937, 800)
+    assert Truth(load(renamed, discount=1)).optimal_return == Q(1937, 800)
 
 
 @pytest.mark.parametrize("third", ["0.33", "0.333333", "0.3334"])
@@ -143,13 +160,14 @@ def test_rounded_rows_are_rescaled(third):
         ("T: * uniform", "", "no line gives T for action 'open-left' and state 'left'"),
         ("R: listen : * : * : * -1", "R: listen -1", "line 19: expected `R: action : state : state : obs"),
         ("values: reward", "values: profit", "line 6: values must be reward or cost"),
+        ("discount: 0.95", "discount: 95", "line 5: the discount must be between 0 and 1"),
         ("values: reward", "states: 2", "line 7: `states` was already given on line 6"),
         ("states: left right", "states: left left", "line 7: 'left' is repeated"),
         ("states: left right", "states: 1 0", "line 7: '1' cannot be a name"),
         ("states: left right", "states: 1000000000", "line 7: there must be from 1 to 100,000 states"),
         ("states: left right", "states: 5000", "line 11: T and O pass the limit"),
         ("states: left right", "states:", "line 7: nothing follows"),
-        ("observations: hear-left hear-right", "", "line 11: `observations:` must come before `T:`"),
+        ("observations: hear-left hear-right", "", "line 14: `O:` needs `observations:`"),
         ("T: * uniform", "start exclude: left right", "line 11: no state is left"),
         ("T: * uniform", "start: 0.5 0.4", "line 11: start sums to 0.9"),
         ("# The tiger", "The tiger", "line 1: expected a keyword"),
@@ -178,16 +196,21 @@ def test_too_many_beliefs(tiger):
 def test_the_commands(cli, tiger, tmp_path, two_doors_file):
     (tmp_path / "t.pomdp").write_text(tiger)
     assert (
-        json.loads(cli("validate", "t.pomdp", "--horizon", 4, "--json").out)["optimal_return"] == "1937/800"
+        json.loads(cli("validate", "t.pomdp", "--horizon", 4, "--discount", 1, "--json").out)[
+            "optimal_return"
+        ]
+        == "1937/800"
     )
     assert json.loads(cli("run", "t.pomdp", "--horizon", 1, "--json").out)["outcome"] == "held"
     assert cli("audit", "t.pomdp", "-H", 1, "--runs", 2).code == 0
-    swept = cli("sweep", "t.pomdp", "-H", "1,2", "--runs", 1, "--force", "--schedule", "tight", "--json")
-    assert swept.code == 0
+    swept = cli("sweep", "t.pomdp", "-H", "1,2", "--runs", 1, "--force", "--discount", "1/2", "--json")
+    assert (swept.code, "discount 1/2" in swept.err) == (0, True)
     for arguments, message in (
         (("run", "t.pomdp"), "give one with --horizon"),
         (("run", "t.pomdp:H=2", "-H", 2), "given twice"),
         (("run", "t.pomdp:H=0"), "horizon must be a whole number"),
+        (("validate", "t.pomdp:H=2", "--discount", 2), "between 0 and 1"),
+        (("audit", "lock", "--discount", 1), "--discount goes with"),
         (("run", "none.pomdp", "-H", 2), "cannot read"),
         (("run", two_doors_file, "-H", 2), "--horizon goes with"),
         (("sweep", "t.pomdp:H=1", "-K", "2,3"), "only its horizon"),

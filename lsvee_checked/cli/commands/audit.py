@@ -20,6 +20,7 @@ def command(
     flags: RunFlags,
     runs: Annotated[int, typer.Option(help="How many runs.")] = DEFAULT_RUNS,
     horizon: options.Horizon = None,
+    discount: options.Discount = None,
     stepped: options.Stepped = False,
     jobs: Jobs = 1,
     dask: Dask = None,
@@ -30,7 +31,7 @@ def command(
     check_outputs(results, inputs=[problem])
     how = {"stepped": stepped, "jobs": jobs, "dask": dask, "results": results, **flags.keywords()}
     with counting_runs(results) as on_progress:
-        report = audit(with_horizon(problem, horizon), runs, on_progress=on_progress, **how)
+        report = audit(with_horizon(problem, horizon, discount), runs, on_progress=on_progress, **how)
     if as_json:
         print_json(report.to_dict())
         say_void(report.records, stderr=True)

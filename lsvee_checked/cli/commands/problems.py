@@ -31,14 +31,15 @@ def command(
         typer.Option("--output", "-o", metavar="FILE", help="Export to a file and not the screen."),
     ] = None,
     horizon: options.Horizon = None,
+    discount: options.Discount = None,
     as_json: options.Json = False,
 ) -> None:
     """List the built-in problems, or export one as a problem file."""
     if problem and output:
         check_outputs(output, inputs=[None if split_name(problem) else problem])
-        save_problem(find_problem(with_horizon(problem, horizon)), output)
+        save_problem(find_problem(with_horizon(problem, horizon, discount)), output)
     elif problem:
-        print_json(problem_to_dict(find_problem(with_horizon(problem, horizon))))
+        print_json(problem_to_dict(find_problem(with_horizon(problem, horizon, discount))))
     elif output:
         raise UsageError("name the problem to export, as in: lsvee problems lock:H=5 --output lock.json")
     else:

@@ -9,6 +9,7 @@ from lsvee_checked.cli import options
 from lsvee_checked.cli.experiments import Dask, Jobs, Results, counting_runs
 from lsvee_checked.cli.output import print_json
 from lsvee_checked.cli.run_flags import RunFlags, with_run_flags
+from lsvee_checked.environments.catalogue import with_horizon
 from lsvee_checked.errors import AssumptionError, BudgetError
 from lsvee_checked.experiments.grid import PARAMETERS
 from lsvee_checked.experiments.sweeping import DEFAULT_RUNS, sweep
@@ -46,6 +47,7 @@ def command(
     ] = False,
     runs: Annotated[int, typer.Option(help="How many runs at each point.")] = DEFAULT_RUNS,
     flags: RunFlags,
+    discount: options.Discount = None,
     stepped: options.Stepped = False,
     jobs: Jobs = 1,
     dask: Dask = None,
@@ -71,6 +73,7 @@ def command(
         plots.format_of(path)
         plots.require_an_axis(any(len(values) > 1 for name, values in over.items() if name != "schedule"))
     how = {"stepped": stepped, "jobs": jobs, "dask": dask, "results": results, **flags.keywords(*PARAMETERS)}
+    problem = with_horizon(problem, None, discount)
     with counting_runs(results) as on_progress:
         report = sweep(problem, over, runs, one_at_a_time=one_at_a_time, on_progress=on_progress, **how)
     if as_json:
@@ -87,3 +90,5 @@ def command(
         raise typer.Exit(1)
     if cut_short := {record.outcome for record in report.records if not record.finished}:
         raise typer.Exit((BudgetError if "budget" in cut_short else AssumptionError).exit_code)
+    if any(record.gap_open for record in report.records):
+        raise typer.Exit(BudgetError.exit_code)

@@ -16,13 +16,14 @@ from lsvee_contracts.units import UNCHANGED
 def command(
     problem: options.ProblemName,
     horizon: options.Horizon = None,
+    discount: options.Discount = None,
     schedule: options.ScheduleName = "paper",
     misspecification: options.Misspecification = "0",
     as_json: options.Json = False,
 ) -> None:
     """Check that a problem is well formed and meets the assumptions of a schedule."""
     chosen = Options.read({"schedule": schedule, "misspecification": misspecification})
-    model = find_problem(with_horizon(problem, horizon))
+    model = find_problem(with_horizon(problem, horizon, discount))
     truth = Truth(model)
     checks = {id: check for id, check in assumptions_of(chosen, truth).items() if check is not None}
     attained = attainable(truth)
@@ -46,17 +47,14 @@ def command(
     else:
         if warning := CAVEATS.get(attained):
             say(warning, "yellow")
-        say_facts(
-            [
-                (
-                    "problem",
-                    f"{model.name}: {text.sizes(model.shape)}, {len(model.observations)} observations",
-                ),
-                ("V*", text.value(as_fraction(truth.optimal_value))),
-                *[("return", f"{text.value(as_fraction(truth.optimal_return))}, in the environment's units")]
-                * (model.units != UNCHANGED),
-                ("f*", "none" if f_star is None else repr(f_star)),
-                *((id, "held" if check.holds else "false") for id, check in checks.items()),
+        facts = [
+            ("problem", f"{model.name}: {text.sizes(model.shape)}, {len(model.observations)} observations"),
+            ("V*", text.value(as_fraction(truth.optimal_value))),
+        ]
+        if model.units != UNCHANGED:
+            facts += [
+                ("return", f"{text.value(as_fraction(truth.optimal_return))}, in the environment's units")
             ]
-        )
+        facts += [("f*", "none" if f_star is None else repr(f_star))]
+        say_facts(facts + [(id, "held" if check.holds else "false") for id, check in checks.items()])
     require(checks)

@@ -31,21 +31,29 @@ Belief: TypeAlias = tuple[tuple[int, Q], ...]
 
 
 def unroll(pomdp: Pomdp, name: str, H: int, most: int = MAX_BELIEFS) -> Problem:
-    """H steps, with equal beliefs merged, in `most` beliefs. There is no class yet."""
+    """H discounted steps, with equal beliefs merged, in `most` beliefs. There is no class yet."""
     filtering, K = _Filter(pomdp), len(pomdp.actions)
     states: list[State] = []
     level: dict[Belief, int] = {tuple(pomdp.start.items()): 0}
+    start: Move = ((0, ONE),)
+    if pomdp.observed:
+        level = {((s, ONE),): i for i, s in enumerate(pomdp.start)}
+        start = tuple(enumerate(pomdp.start.values()))
+    if len(level) > most:
+        raise UsageError(f"{len(level):,} states to start in pass the limit of {most:,} beliefs")
     for h in range(H):
         ahead: dict[Belief, int] = {}
-        first = len(states) + len(level)
+        first, discount = len(states) + len(level), pomdp.discount**h
         for i, belief in enumerate(level):
             x, label = len(states), f"{i + 1} ({_describe(pomdp, belief)})"
             try:
+                if digits(discount) > MAX_BELIEF_DIGITS:
+                    raise _TooLarge(f"{MAX_BELIEF_DIGITS:,} digits in a power of the discount")
                 if h == H - 1:
-                    earned = tuple(filtering.rewards(belief, a) for a in range(K))
+                    earned = tuple(filtering.rewards(belief, a, discount) for a in range(K))
                     states.append(State(label, h, (Emission(x, ONE, earned),), ()))
                     continue
-                steps = [filtering.step(belief, a) for a in range(K)]
+                steps = [filtering.step(belief, a, discount) for a in range(K)]
                 moves, rewards = list[Move](), list[dict[int, Reward]]()
                 for step in steps:
                     targets = [ahead.setdefault(after, first + len(ahead)) for after in step]
@@ -60,7 +68,7 @@ def unroll(pomdp: Pomdp, name: str, H: int, most: int = MAX_BELIEFS) -> Problem:
             states.append(State(label, h, (tied(x, ONE, moves, rewards),), tuple(moves)))
         level = ahead
     observations = tuple(f"{state.level + 1}:{state.name}" for state in states)
-    return _rescaled(Problem(name, tuple(pomdp.actions), tuple(states), observations, (), ()))
+    return _rescaled(Problem(name, tuple(pomdp.actions), tuple(states), observations, (), (), start=start))
 
 
 class _TooLarge(Exception):
@@ -75,14 +83,14 @@ class _Filter:
         self._joint: Callable[[int, int], list[tuple[int, int, Q, Q]]] = cache(self._joint_law)
         self._earned: Callable[[int, int], Reward] = cache(self._reward_law)
 
-    def step(self, belief: Belief, a: int) -> dict[Belief, tuple[Q, Reward]]:
+    def step(self, belief: Belief, a: int, discount: Q) -> dict[Belief, tuple[Q, Reward]]:
         """For each belief that can come next: its probability, and the reward's law given it."""
         states, earned = (defaultdict[int, dict[Any, Q]](lambda: defaultdict(Q)) for _ in range(2))
         for s, weight in belief:
             self._spend(len(joint := self._joint(a, s)))
             for t, o, r, p in joint:
                 states[o][t] += (mass := weight * p)
-                earned[o][r] += mass
+                earned[o][discount * r] += mass
         following = defaultdict[Belief, list[tuple[Q, Q]]](list)
         for o, masses in sorted(states.items()):
             chance = total(masses.values())
@@ -95,9 +103,9 @@ class _Filter:
             for after, p in chances.items()
         }
 
-    def rewards(self, belief: Belief, a: int) -> Reward:
+    def rewards(self, belief: Belief, a: int, discount: Q) -> Reward:
         self._spend(sum(len(self._earned(a, s)) for s, _ in belief))
-        return merged((r, weight * p) for s, weight in belief for r, p in self._earned(a, s))
+        return merged((discount * r, weight * p) for s, weight in belief for r, p in self._earned(a, s))
 
     def _joint_law(self, a: int, s: int) -> list[tuple[int, int, Q, Q]]:
         """Each (next state, observation, reward), with its probability."""

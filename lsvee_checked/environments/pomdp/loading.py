@@ -21,21 +21,23 @@ from lsvee_contracts.model import Problem
 MAX_FILE_BYTES = 8 * 2**20
 DECOYS = 15
 
-_NAME = re.compile(r"(?P<path>.*\.pomdp)(?::(?P<options>\w+=[^:/]*))?", re.IGNORECASE | re.DOTALL)
+_NAME = re.compile(r"(?P<path>.*\.(?:po)?mdp)(?::(?P<options>\w+=[^:]*))?", re.IGNORECASE | re.DOTALL)
 
 
 def split_pomdp(text: str) -> tuple[str, dict[str, str]] | None:
-    """The path and the options of FILE.pomdp or FILE.pomdp:H=4, or None if `text` is neither."""
+    """Split FILE.pomdp or FILE.pomdp:H=4,discount=1 into its path and options. Other text gives None."""
     if not (named := _NAME.fullmatch(text)):
         return None
-    key, _, value = (named["options"] or "").partition("=")
-    if key not in ("", "H") or "," in value:
-        raise UsageError(f"{text!r}: a .pomdp file takes only its horizon, as in {named['path']}:H=4")
-    return named["path"], {key: value} if key else {}
+    items = [item.partition("=") for item in (named["options"] or "").split(",") if item]
+    options = {key.strip(): value for key, _, value in items}
+    if len(options) < len(items) or options.keys() - {"H", "discount"}:
+        example = f"{named['path']}:H=4,discount=1"
+        raise UsageError(f"{text!r}: a .pomdp file takes only its horizon and discount, as in {example}")
+    return named["path"], options
 
 
-def load_pomdp(path: str | os.PathLike[str], horizon: object) -> Problem:
-    """The first `horizon` steps, over beliefs, with Q* and decoys for a class."""
+def load_pomdp(path: str | os.PathLike[str], horizon: object, discount: object = None) -> Problem:
+    """Unroll `horizon` steps over beliefs, with Q* and decoys for a class. `discount` replaces the file's."""
     data, file = read_bytes(path, MAX_FILE_BYTES), os.fspath(path)
     if horizon is None:
         raise UsageError(
@@ -44,20 +46,26 @@ def load_pomdp(path: str | os.PathLike[str], horizon: object) -> Problem:
     if (number := read_number(horizon, "horizon")).denominator != 1 or number < 1:
         raise UsageError(f"horizon must be a whole number, 1 or more, not {horizon}")
     check_size(H := int(number), 1, 1, 1)
+    chosen = None if discount is None else read_number(discount, "discount")
+    if chosen is not None and not 0 <= chosen <= 1:
+        raise UsageError(f"discount must be between 0 and 1, not {discount}")
     try:
         pomdp = parse(data.decode(json.detect_encoding(data), errors="replace"))
+        if chosen is not None:
+            pomdp = replace(pomdp, discount=chosen)
         most = min(MAX_BELIEFS, MAX_TABLE // (len(pomdp.actions) * (DECOYS + 1)))
         problem = with_decoys(
             unroll(pomdp, os.fsencode(Path(path).stem).decode(errors="replace"), H, most), DECOYS
         )
     except UsageError as error:
         raise UsageError(f"{file!r}: {error}") from None
-    ignored = "" if pomdp.discount == 1 else f" (the file has {show(pomdp.discount)})"
+    seen = "its state" if pomdp.observed else "its belief, with no observation before the first action"
+    costs = "A reward r is minus a cost. " if pomdp.costs else ""
     warnings.warn(
-        f"the learner observes its belief, for {H} steps with no discount{ignored} and no observation before "
-        f"the first action. {'A reward r is minus a cost. ' * pomdp.costs}"
+        f"the learner observes {seen}, for {H} steps with discount {show(pomdp.discount)}. {costs}"
         f"A value of 1 stands for {show(problem.units.scale)} in the file's units",
         Notice,
         stacklevel=3,
     )
-    return replace(problem, source=f"{file}:H={H}")
+    source = f"{file}:H={H}"
+    return replace(problem, source=source if chosen is None else f"{source},discount={chosen}")

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from lsvee_checked.environments.rounding import notify
 from lsvee_checked.errors import UsageError
-from lsvee_checked.numerals import read_number
+from lsvee_checked.numerals import read_number, show
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.sums import total
 
@@ -37,17 +37,21 @@ _NEAR, _FAR = Q(1, 1000), Q(1, 20)
 
 @dataclass(frozen=True)
 class Pomdp:
-    """`moves[a, s]` is the law of the next state t, and `sights[a, t]` that of the observation."""
+    """`moves[a, s]` is the law of the next state t, and `sights[a, t]` that of the observation.
+
+    A file with no observations is an MDP, whose state is `observed`.
+    """
 
     states: Sequence[str]
     actions: Sequence[str]
     start: Law
-    moves: dict[_Key, Law]
-    sights: dict[_Key, Law]
+    moves: dict[tuple[int, int], Law]
+    sights: dict[tuple[int, int], Law]
     rules: dict[_Key, tuple[int, Q]]
     """Each value of R, with its place in the file: the last one that applies counts."""
     discount: Q
     costs: bool
+    observed: bool
 
     def reward(self, a: int, s: int, t: int, o: int) -> Q:
         keys = product((a, None), (s, None), (t, None), (o, None))
@@ -104,12 +108,20 @@ def _number(token: _Token) -> Q:
     return read_number(token.text, f"line {token.line}")
 
 
+def _signed(body: list[_Token]) -> list[_Token]:
+    """Join each sign to its number: the format lets them stand apart."""
+    joined: list[_Token] = []
+    for token in body:
+        sign = joined.pop().text if joined and joined[-1].text in ("+", "-") else ""
+        joined.append(token._replace(text=sign + token.text) if sign else token)
+    return joined
+
+
 def _numbers(head: _Token, body: list[_Token], expected: int) -> list[Q]:
     numbers = list(map(_number, body))
     if len(numbers) != expected:
-        raise _error(
-            head, f"this {head.text} needs {expected:,} number{'s' * (expected > 1)}, not {len(numbers):,}"
-        )
+        needed = "1 number" if expected == 1 else f"{expected:,} numbers"
+        raise _error(head, f"this {head.text} needs {needed}, not {len(numbers):,}")
     return numbers
 
 
@@ -147,27 +159,22 @@ class _Parser:
             raise _error(head, f"nothing follows `{head.text}:`")
         keyword, words = head.text.split()[0], [token.text for token in body[:2]]
         if keyword in _AXES:
-            self.need(head, *_SETS)
             return self.entry(head, body)
         if (first := self.preamble.setdefault(keyword, head)) is not head:
             raise _error(head, f"`{keyword}` was already given on line {first.line}")
         if keyword == "discount":
-            (self.discount,) = _numbers(head, body, 1)
+            (self.discount,) = _numbers(head, _signed(body), 1)
+            if not 0 <= self.discount <= 1:
+                raise _error(head, f"the discount must be between 0 and 1, not {show(self.discount)}")
         elif keyword == "values":
             if words not in (["reward"], ["cost"]):
                 raise _error(head, f"values must be reward or cost, not {' '.join(words)!r:.40}")
             self.costs = words == ["cost"]
         elif keyword == "start":
-            self.need(head, "states")
             self.start = self.normalised(self.starting(head, body), head, "start")
         else:
             self.names[keyword] = self.listed(head, body)
         return None
-
-    def need(self, head: _Token, *keywords: str) -> None:
-        for keyword in keywords:
-            if keyword not in self.names:
-                raise _error(head, f"`{keyword}:` must come before `{head.text}:`")
 
     def listed(self, head: _Token, body: list[_Token]) -> dict[str, int]:
         counted = len(body) == 1 and _is_whole(body[0])
@@ -198,7 +205,8 @@ class _Parser:
                 return _uniform(range(len(states)))
             one_position = len(body) == 1 and _is_whole(body[0]) and int(body[0].text) < len(states)
             if not one_position and (body[0].text not in states or _is_whole(body[0])):
-                return _law(body, _numbers(head, body, len(states)))
+                values = _signed(body)
+                return _law(values, _numbers(head, values, len(states)))
         named = {self.position("states", token) for token in body}
         chosen = [s for s in states.values() if (s in named) != (head.text == "start exclude")]
         if not chosen:
@@ -207,14 +215,17 @@ class _Parser:
 
     def entry(self, head: _Token, body: list[_Token]) -> None:
         """`T: a : s : t p`, or fewer positions and then a row or a matrix; and likewise for O and R."""
-        axes, given = _AXES[head.text], 1 + sum(token.text == ":" for token in body)
+        if head.text == "O" and "observations" not in self.names:
+            raise _error(head, "`O:` needs `observations:`, which is missing")
+        axes = [axis for axis in _AXES[head.text] if axis in self.names]
+        given = 1 + sum(token.text == ":" for token in body)
         if not len(axes) - 2 <= given <= len(axes) or len(body) < 2 * given:
             form = " : ".join(axis[:-1] for axis in axes)
             raise _error(
                 head,
                 f"expected `{head.text}: {form} number`, or a row or a matrix",
             )
-        positions, values = body[: 2 * given : 2], body[2 * given - 1 :]
+        positions, values = body[: 2 * given : 2], _signed(body[2 * given - 1 :])
         key = tuple(
             None if t.text == "*" else self.position(axis, t)
             for axis, t in zip(axes, positions, strict=False)
@@ -224,7 +235,7 @@ class _Parser:
             rest = sizes[given:]
             numbers = _numbers(head, values, math.prod(rest))
             for cell, value in zip(product(*map(range, rest)), numbers, strict=True):
-                self.rules[key + cell] = next(self.order), value
+                self.rules[(*key, *cell, None)[:4]] = next(self.order), value
         elif given == 3:
             p = _law(values, _numbers(head, values, 1)).get(0, ZERO)
             if key[2] is None:
@@ -278,8 +289,8 @@ class _Parser:
         self.rescaled.append((abs(whole - 1), f"line {where.line}"))
         return {i: p / whole for i, p in law.items()}
 
-    def checked(self, kind: str) -> dict[_Key, Law]:
-        rows: dict[_Key, Law] = {}
+    def checked(self, kind: str) -> dict[tuple[int, int], Law]:
+        rows: dict[tuple[int, int], Law] = {}
         for (action, a), (state, s) in product(self.names["actions"].items(), self.names["states"].items()):
             what = f"{kind} for action {action!r} and state {state!r}"
             if (a, s) not in self.rows[kind]:
@@ -289,16 +300,18 @@ class _Parser:
 
 
 def parse(text: str) -> Pomdp:
-    parser = _Parser()
-    for head, body in _statements(text):
-        parser.read(head, body)
-    for keyword in _SETS:
-        if keyword not in parser.names:
+    parser, statements = _Parser(), list(_statements(text))
+    for keyword in ("states", "actions"):
+        if all(head.text != keyword for head, _ in statements):
             raise UsageError(f"`{keyword}:` is missing")
-    moves, sights = parser.checked("T"), parser.checked("O")
+    # Wherever they stand, the names come first, and then `start`, to which `reset` refers.
+    for head, body in sorted(statements, key=lambda s: (s[0].text in _AXES, s[0].text.startswith("start"))):
+        parser.read(head, body)
+    moves, observed = parser.checked("T"), "observations" not in parser.names
+    sights = {row: {row[1]: ONE} for row in moves} if observed else parser.checked("O")
     if parser.rescaled:
         gaps, lines = zip(*parser.rescaled, strict=True)
         notify("rows within {} of summing to 1 were rescaled", max(gaps), list(dict.fromkeys(lines)))
     states, actions = list(parser.names["states"]), list(parser.names["actions"])
     start = parser.start or _uniform(range(len(states)))
-    return Pomdp(states, actions, start, moves, sights, parser.rules, parser.discount, parser.costs)
+    return Pomdp(states, actions, start, moves, sights, parser.rules, parser.discount, parser.costs, observed)
