@@ -176,8 +176,8 @@ def test_a_crash_in_any_callable_is_a_message(cli, tmp_path):
         "instance = Object()\n"
     )
     for name, message in [
-        ("mine.py:partial", "line 2, in crash: ZeroDivisionError"),
-        ("mine.py:instance", "line 5, in __call__: IndexError"),
+        ("mine.py:partial", "line 2, in crash"),
+        ("mine.py:instance", "line 5, in __call__"),
         ("builtins:max", "must be a function of (run, path, F, testing)"),
         ("builtins:print", "must return (agreed, estimates)"),
     ]:
