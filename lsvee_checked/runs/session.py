@@ -138,18 +138,21 @@ class Session:
                     bounds = Bounds(found.lower, found.upper)
                 self._learned = learned
                 if bounds:
-                    self._review = self._reviewed(bounds, whole_class=given.size == self.task.shape.N)
+                    self._review = self._reviewed(bounds, given)
             except Stopped as stop:
                 self._learned, self._stopped = Learned(stop.survivors[0], stop.survivors), str(stop)
         assert self._learned is not None
         return self._learned
 
-    def _reviewed(self, bounds: Bounds, whole_class: bool) -> Review:
+    def _reviewed(self, bounds: Bounds, F: Survivors) -> Review:
         """Even a lower bound needs full samples, returns in [0, 1], and a variant held to the pseudocode."""
         options = self.options
         variant = options.replace.keys() - {"strategy"}  # no strategy can void a bound
         unchecked = variant and (options.waive or options.theorems_only or not options.contracts)
-        supported = whole_class and not lacking(options.upper_needs, self.assumptions)
+        with_f_star = self.truth is not None and self.truth.f_star_in(F) is not None
+        supported = (F.size == self.task.shape.N or with_f_star) and not lacking(
+            options.upper_needs, self.assumptions
+        )
         reviewed = review(bounds, self._learner.earned, supported, options.epsilon, options.delta)
         if options.sample_scale < 1 or self.assumptions["assumption.bounded"] == "false" or unchecked:
             return Review(None, bounds.refuted, reviewed.gap_open)

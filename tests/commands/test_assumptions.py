@@ -125,7 +125,7 @@ def test_a_violated_run_has_no_certificate():
     assert violation.value.result.certificate is None
 
 
-def test_a_part_of_the_class_gives_no_bound_on_v_star():
+def test_a_part_of_the_class_without_q_star_gives_no_bound_on_v_star():
     problem = bandit(["1/5", "4/5"], true=["1/5", "4/5"], low=["1/5", "1/10"])
     session = lsvee.Session(problem, schedule="betting")
     with pytest.warns(lsvee.Notice, match="is not in F"):

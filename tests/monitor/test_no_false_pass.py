@@ -385,7 +385,7 @@ def test_a_precondition_broken_in_a_run_blames_the_caller():
     [
         (["--sample-scale", "1/2"], "excused", True),
         (["--theorems-only"], "partly checked", False),
-        (["--force", "--schedule", "tight"], "excused, partly checked", False),
+        (["--force", "--schedule", "tight", "--seed", "1"], "excused, partly checked", False),
     ],
 )
 def test_strict_fails_what_is_not_clean(cli, flags, heading, complete):
