@@ -1,9 +1,10 @@
-"""Whole episodes, which is all that `betting` asks of an environment. Moves may be random."""
+"""Whole episodes and single transitions. Moves may be random."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import NamedTuple, Protocol, TypeAlias
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from enum import Enum
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from lsvee_contracts.exact import Q
 from lsvee_contracts.protocol import Observation, Policy
@@ -16,6 +17,32 @@ Episode: TypeAlias = tuple[Step, ...]
 
 EpisodeCounts: TypeAlias = Mapping[Episode, int]
 """How often each episode was played. Equal observations have equal rows in `Regressors.rows`."""
+
+Transition: TypeAlias = tuple[Observation, int, Q, Observation | None]
+"""(x, a, r, x′). There is no x′ after the last level."""
+
+Actor: TypeAlias = Callable[[int, Any], int]
+"""Any policy: from the level, which counts from 0, and an observation to an action."""
+
+
+class _Ending(Enum):
+    OVER = "over"
+
+
+OVER = _Ending.OVER
+"""What an ended episode shows, where observations are latent states."""
+
+
+class Decoders(NamedTuple):
+    """Maps from observations to latent states, each of which has the same name on every level.
+
+    `decode(x)[d]` is decoder d's state. `decode(x)` is None once the episode has ended, and each step then
+    earns the shift alone. One decoder gives at most `states` others on a level, if that is known.
+    """
+
+    names: tuple[str, ...]
+    states: int | None
+    decode: Callable[[Any], Sequence[Hashable] | None]
 
 
 class Detour(NamedTuple):

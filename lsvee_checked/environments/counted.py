@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import random
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import TypeVar
 
 import numpy as np
 
+from lsvee_checked.environments.acting import action_law, check_level, checked, with_detour
 from lsvee_checked.environments.sampler import Distribution, Intervals, Sampler
+from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_contracts import sums
-from lsvee_contracts.episodes import Detour, Episode, EpisodeCounts, Step
-from lsvee_contracts.exact import ZERO, Q
+from lsvee_contracts.episodes import Actor, Detour, Episode, EpisodeCounts, Step, Transition
+from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Emission, Problem
 from lsvee_contracts.protocol import Observation, ObservationCounts, Path, Policy, Rollouts, TransitionCounts
+
+MAX_EPISODES = 10**7
+"""Of whole episodes in one request, since those are drawn one by one."""
 
 T = TypeVar("T")
 _Urns = Mapping[int | None, Counter[tuple[int, int | None]]]
@@ -64,25 +69,78 @@ class CountedEnvironment:
             cache(lambda: [_take_path(starts, urns, stream) for _ in range(min(n, keep))]),
         )
 
+    def transitions(
+        self, policy: Policy, h: int, n: int, weights: Sequence[int | Q] | None = None
+    ) -> Mapping[Transition, int]:
+        check_level(h, self.problem.shape.H)
+        drawn = None if weights is None else action_law(weights, self.problem.shape.K)
+        arrivals = Counter(self._sampler.counts(n, self._start) if n else {})
+        for _ in range(h):
+            before, arrivals = arrivals, Counter()
+            for (_, target), count in self._steps(before, lambda x: [(policy.act(x), ONE)]):
+                assert target is not None
+                arrivals[target] += count
+        counts: Counter[Transition] = Counter()
+        for (step, target), count in self._steps(arrivals, lambda x: drawn or [(policy.act(x), ONE)]):
+            shown = (
+                {None: count} if target is None else self._sampler.counts(count, self._observations(target))
+            )
+            counts.update({(*step, after): times for after, times in shown.items()})
+        return counts
+
+    def episodes(self, act: Actor, n: int) -> EpisodeCounts:
+        return self._episodes(checked(act, self.problem.shape.K), n, self._sampler.fork().random)
+
     def play(self, policy: Policy, counts: Mapping[Detour | None, int]) -> dict[Detour | None, EpisodeCounts]:
-        """Whole episodes seldom repeat, so these are drawn one by one."""
         uniform, act = self._sampler.fork().random, cache(policy.act)
         return {
-            detour: Counter(self._episode(act, detour, uniform) for _ in range(n))
+            detour: self._episodes(with_detour(lambda h, x: act(x), detour), n, uniform)
             for detour, n in counts.items()
         }
 
-    def _episode(
-        self, act: Callable[[int], int], detour: Detour | None, uniform: Callable[[], float]
-    ) -> Episode:
-        level, action = detour or (None, 0)
+    def in_own_terms(self, act: Actor) -> Actor:
+        """Let `act` take an observation by its name as well as by its position."""
+        problem, act = self.problem, checked(act, self.problem.shape.K)
+        positions = {(h, key): x for x, h in problem.levels.items() for key in (x, problem.observations[x])}
+
+        def own(h: int, observation: int | str) -> int:
+            if (h, observation) not in positions:
+                raise UsageError(f"the problem cannot show {observation!r:.80} after {h} steps")
+            return act(h, positions[h, observation])
+
+        return own
+
+    def _episodes(self, act: Actor, n: int, uniform: Callable[[], float]) -> EpisodeCounts:
+        """Draw them one by one: whole episodes seldom repeat, and `act` may be random."""
+        if n > MAX_EPISODES:
+            raise BudgetError(
+                f"{n:,} whole episodes are past the limit of {MAX_EPISODES:,} at once. `rollout` and "
+                "`transitions` take any number"
+            )
+        return Counter(self._episode(act, uniform) for _ in range(n))
+
+    def _episode(self, act: Actor, uniform: Callable[[], float]) -> Episode:
         steps: list[Step] = []
         s: int | None = self._first.draw(uniform)
         while s is not None:
             i, x = self._shown(s).draw(uniform)
-            step, s = self._outcomes(s, i, action if len(steps) == level else act(x)).draw(uniform)
+            step, s = self._outcomes(s, i, act(len(steps), x)).draw(uniform)
             steps.append(step)
         return tuple(steps)
+
+    def _steps(
+        self, arrivals: Mapping[int, int], actions: Callable[[int], Sequence[tuple[int, Q]]]
+    ) -> Iterator[tuple[tuple[Step, int | None], int]]:
+        """Count the steps and next states of those who arrived. `actions(x)` is the law of the action."""
+        for s, n in arrivals.items():
+            state = self.problem.states[s]
+            law = Distribution(
+                (((e.observation, a, r), target), e.probability * chance * p)
+                for e in state.emissions
+                for a, chance in actions(e.observation)
+                for r, target, p in state.outcomes(e, a)
+            )
+            yield from self._sampler.counts(n, law).items()
 
     def _emission_intervals(self, s: int) -> Intervals[tuple[int, int]]:
         emissions = self.problem.states[s].emissions

@@ -74,15 +74,21 @@ class Decoded(Mapping[str, Any]):
 
     def _decode(self, d: str, batch: NDArray[Any] | None) -> NDArray[np.intp]:
         decoder, M = self._decoders[d], self._values.shape[1]
-        returned = decoder if batch is None else decoder(batch)
-        states = numbers(returned, f"the states of decoder {d!r}")
-        if states.ndim != 1 or (batch is not None and len(states) != len(batch)):
-            raise UsageError(
-                f"decoder {d!r} must give one state for each observation, not shape {states.shape}"
-            )
-        if len(wrong := states[(states < 0) | (states >= M) | (states % 1 != 0)]):
-            raise UsageError(f"decoder {d!r} gave {wrong[0]}, and the tables' states are 0 to {M - 1}")
-        return states.astype(np.intp)
+        if batch is None:
+            return latent_states(d, decoder, None, M)
+        return latent_states(d, decoder(batch), len(batch), M)
+
+
+def latent_states(decoder: str, returned: object, B: int | None, M: int) -> NDArray[np.intp]:
+    """Check what a decoder `returned` for B observations: a whole number below M for each."""
+    states = numbers(returned, f"the states of decoder {decoder!r}")
+    if states.ndim != 1 or B not in (None, len(states)):
+        raise UsageError(
+            f"decoder {decoder!r} must give one state for each observation, not shape {states.shape}"
+        )
+    if len(wrong := states[(states < 0) | (states >= M) | (states % 1 != 0)]):
+        raise UsageError(f"decoder {decoder!r} gave {wrong[0]}, and the latent states are 0 to {M - 1}")
+    return states.astype(np.intp)
 
 
 def decoded(decoders: Level, tables: Level) -> Mapping[str, Any]:

@@ -10,15 +10,23 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from lsvee_checked.environments.counted import CountedEnvironment
+from lsvee_checked.environments.decoders import own_states
 from lsvee_checked.environments.scripted import Draw, ScriptedEnvironment
+from lsvee_checked.errors import UsageError
+from lsvee_contracts.episodes import Decoders
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Environment, Shape
 from lsvee_contracts.regressors import Regressors
+from lsvee_contracts.units import UNCHANGED, Units
 
 if TYPE_CHECKING:
     import gymnasium
 
 Env: TypeAlias = "gymnasium.Env[Any, Any]"
+
+
+def no_decoders() -> None:
+    """Say that observations are known only by the regressors' values at them."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,8 @@ class Task:
     are positions in `model.observations`. `arguments` rebuild the task on the command line.
     `env` is the Gymnasium environment of a stepped task, or a function that makes one.
     `rests_on_model` says that it is other code than the model, which it is only tested to follow.
+    `units` turn the environment's own rewards into ours. `decoders()` gives the latent states, if any.
+    In `shape`, M is 0 if no width was given, and N is 0 if there is no class.
     """
 
     name: str
@@ -42,6 +52,15 @@ class Task:
     scripted: bool = False
     env: Env | Callable[[], Env] | None = None
     rests_on_model: bool = False
+    units: Units = UNCHANGED
+    decoders: Callable[[], Decoders | None] = no_decoders
+
+    def require(self, algorithm: str, *, regressors: bool = False, width: bool = False) -> None:
+        """Refuse to run an `algorithm` that uses what this task was not given."""
+        if regressors and not self.shape.N:
+            raise UsageError(f"{algorithm} chooses among regressors, so give `stepped` some, or `factors`")
+        if width and not self.shape.M:
+            raise UsageError(f"{algorithm} needs `width` in `stepped`: the most hidden states of a level")
 
 
 def counted(problem: Problem, script: Callable[[Draw, Any], Any] | None = None) -> Task:
@@ -60,4 +79,6 @@ def counted(problem: Problem, script: Callable[[Draw, Any], Any] | None = None) 
         problem,
         arguments=(problem.source,) if problem.source and not script else (),
         scripted=script is not None,
+        units=problem.units,
+        decoders=partial(own_states, problem),
     )

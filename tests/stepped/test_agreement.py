@@ -51,11 +51,10 @@ def test_returns_jointly_with_paths():
 
 
 class Repeating(gymnasium.Wrapper):
-    """A faulty stepper: every episode of a run has the same luck."""
+    """A faulty stepper: every episode has the same luck."""
 
     def reset(self, *, seed=None, options=None):
-        self.seed = self.seed if seed is None else seed
-        return self.env.reset(seed=self.seed)
+        return self.env.reset(seed=0)
 
 
 def test_whole_runs_with_samples_so_small_that_luck_decides_them():
@@ -66,7 +65,7 @@ def test_whole_runs_with_samples_so_small_that_luck_decides_them():
         return Counter((r.survivors, r.episodes, r.outcome) for r in (run(seed=seed) for seed in range(runs)))
 
     env, label = Repeating(lsvee.as_gymnasium(lock)), lambda h, x: lock.observations[x]
-    with pytest.raises(lsvee.UsageError, match="tries, where the model has 4/5"):
+    with pytest.raises(lsvee.UsageError, match="tries, where the model has"):
         lsvee.stepped(env, model=lock, label=label)
     untested = ModelledView(lock, label, lock.units, made_from=True)
     faulty = replace(lsvee.stepped(lock), environment=partial(SteppedEnvironment, env, untested, 2, 256))

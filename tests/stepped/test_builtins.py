@@ -47,7 +47,7 @@ def test_frozen_lake_stepped_under_adaptive(cli, monkeypatch):
     monkeypatch.setattr(FrozenLakeEnv, "reset", reset)
     result = solved(cli, "frozen-lake", *ADAPTIVE)
     assert (result["policy_value"], result["stepped"]) == ("1", True)
-    assert result["calls"]["td_elim"] and resets.count(None) == result["episodes"]
+    assert result["calls"]["td_elim"] and len(resets) == result["episodes"]
 
 
 def test_deep_sea_of_size_10_stepped(cli):

@@ -1,4 +1,4 @@
-"""A model that the user gives is held to the environment, and copies of an environment to their seeds."""
+"""A model that the user gives is held to the environment."""
 
 import random
 
@@ -19,15 +19,15 @@ pytestmark = pytest.mark.filterwarnings("error::lsvee_checked.Notice")
 class Arms(gymnasium.Env):
     action_space, observation_space = gymnasium.spaces.Discrete(2), gymnasium.spaces.Discrete(1)
 
-    def __init__(self, chances=(0.5, 0.2), draw=None):
-        self.chances, self.draw = chances, draw
+    def __init__(self, chances=(0.5, 0.2)):
+        self.chances = chances
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
         return 0, {}
 
     def step(self, action):
-        return 0, float((self.draw or self.np_random.random)() < self.chances[action]), True, False, {}
+        return 0, float(self.np_random.random() < self.chances[action]), True, False, {}
 
 
 def arms_against_their_model(env):
@@ -107,7 +107,7 @@ def test_true_laws_are_refused_no_more_often_than_the_level(monkeypatch):
     law, rng = Law({0: Q(1, 4), 1: Q(3, 4)}, str), random.Random(0)
 
     def refused(chance):
-        test = Frequencies("the law")
+        test = Frequencies()
         try:
             for _ in range(60):
                 test.episode(Draw(h % 2, "it gave", h, law, int(rng.random() < chance)) for h in range(3))
@@ -118,44 +118,3 @@ def test_true_laws_are_refused_no_more_often_than_the_level(monkeypatch):
 
     assert sum(refused(0.75) for _ in range(100)) <= 20
     assert all(refused(0.45) for _ in range(20))
-
-
-def congruential():
-    state = [1]
-
-    def draw():
-        state[0] = state[0] * 48271 % (2**31 - 1)
-        return state[0] / 2**31
-
-    return draw
-
-
-def unused(generator):
-    """As a prize that random actions never reach."""
-    env = Arms()
-    env.prize = lambda: generator.random()
-    return gymnasium.Wrapper(env)
-
-
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda: Arms(draw=np.random.default_rng(3).random),
-        lambda: Arms(draw=congruential()),
-        lambda: unused(np.random.default_rng(3)),
-        lambda: unused(np.random.RandomState(3)),
-        lambda: unused(random.Random(3)),
-    ],
-)
-def test_copies_that_might_draw_alike_are_not_played_side_by_side(make, by_level):
-    made = []
-
-    def counting():
-        made.append(make())
-        return made[-1]
-
-    with pytest.warns(lsvee.Notice, match="one copy plays every episode"):
-        task = lsvee.stepped(counting, {"true": by_level((0.5, 0.2))}, horizon=1, width=1)
-    made.clear()
-    total, _ = task.environment(np.random.default_rng(0)).rollout(task.regressors().policy(0), 32, 0)
-    assert len(made) == 1 and 4 < total < 28

@@ -1,6 +1,6 @@
 """Stepping an environment that has no model."""
 
-import gc
+import sys
 import tracemalloc
 from fractions import Fraction
 
@@ -16,7 +16,9 @@ SIZES = {"horizon": 3, "width": 2}
 
 def solve(env, regressors, seed=0, **keywords):
     task = lsvee.stepped(env, regressors, **SIZES | keywords)
-    return lsvee.run(task, schedule="adaptive", epsilon=0.3, seed=seed)
+    return lsvee.run(
+        task, schedule="adaptive", epsilon=0.3, seed=seed, assume=["realizable", "deterministic"]
+    )
 
 
 def start(env, regressors, **keywords):
@@ -34,17 +36,14 @@ def test_levels_that_look_alike_are_told_apart_and_the_truth_is_unchecked(corrid
         assert result.claims[id].held and not result.claims[id].unchecked
 
 
-def test_every_episode_counted_is_stepped_and_each_copy_is_seeded_once_and_closed(corridor, guesses):
-    log = []
-    task = lsvee.stepped(lambda: corridor(log=log), guesses, **SIZES, batch=5)
-    assert log.count(("close", None)) == 2  # those that tested its seeding
-    log.clear()
+def test_one_copy_plays_every_episode_from_a_new_seed(corridor, guesses):
+    made = []
+    task = lsvee.stepped(lambda: made.append(corridor()) or made[-1], guesses, **SIZES, batch=5)
+    made[0].log.clear()
     result = lsvee.run(task, schedule="adaptive", epsilon=0.3)
-    gc.collect()
-    seeds = [seed for _, seed in log if seed is not None]
-    assert log.count(("reset", None)) == result.episodes
-    assert len(seeds) == len(set(seeds)) == 5
-    assert log.count(("close", None)) == 5
+    assert len(made) == 1
+    assert len(made[0].log) == result.episodes
+    assert len({seed for _, seed in made[0].log}) > 0.999 * result.episodes
 
 
 def test_the_seed_fixes_the_run_even_on_an_environment_that_was_used_before(corridor):
@@ -69,7 +68,7 @@ def test_batches_are_bounded_and_hold_copies_of_a_reused_buffer(corridor):
     assert [len(np.unique(batch, axis=0)) for batch in batches] == [7, 7, 6]
     batches.clear()
     environment.rollout(regressors.policy(0), 20, keep=0)
-    assert max(map(len, batches)) == 7
+    assert max(map(len, batches)) == 1
 
 
 def test_memory_does_not_grow_with_the_sample():
@@ -121,11 +120,15 @@ def test_a_shift_does_not_pay_for_staying_alive(corridor, by_level):
     assert result.problem == "Corridor with rewards (r + 1) / 3"
 
 
-def test_truncation_ends_the_episode_with_one_notice(corridor, by_level):
-    env = gymnasium.wrappers.TimeLimit(corridor(), 2)
-    with pytest.warns(lsvee.Notice, match="truncated after 2 of 3 steps") as notices:
-        result = solve(env, {"walk": by_level((0, 1), (0, 1), (0, 1)), "true": by_level((0.25, 0), (0, 0))})
-    assert (len(notices), result.regressor) == (1, "true")
+def test_truncation_before_the_horizon_is_refused(corridor, guesses):
+    class Tiring(corridor):
+        def step(self, action):
+            observation, reward, over, _, info = super().step(action)
+            return observation, reward, over, self.h == 2, info
+
+    for env in (gymnasium.wrappers.TimeLimit(corridor(), 2), Tiring()):
+        with pytest.raises(lsvee.UsageError, match="truncates after 2 steps, before the horizon of 3"):
+            solve(env, guesses)
 
 
 @pytest.mark.filterwarnings("error")
@@ -168,10 +171,11 @@ def test_a_path_that_only_sometimes_ends_is_a_random_transition(lake):
 
 @pytest.mark.parametrize("schedule", ["paper", "tight", "adaptive"])
 def test_a_run_that_is_too_long_is_refused_before_its_first_episode(corridor, guesses, schedule):
-    env = corridor()
+    task = lsvee.stepped(env := corridor(), guesses, **SIZES)
+    env.log.clear()
     with pytest.raises(lsvee.BudgetError, match=r"needs [a-z ]+ [\d,]{10,} episodes.*--max-episodes"):
-        lsvee.run(lsvee.stepped(env, guesses, **SIZES), schedule=schedule, epsilon=0.0001)
-    assert ("reset", None) not in env.log
+        lsvee.run(task, schedule=schedule, epsilon=0.0001)
+    assert not env.log
 
 
 @pytest.mark.parametrize(
@@ -181,6 +185,8 @@ def test_a_run_that_is_too_long_is_refused_before_its_first_episode(corridor, gu
         (lambda h, seen: "text", "must return an array of numbers"),
         (lambda h, seen: np.full((len(seen), 2), np.nan), "returned nan"),
         (3, "must be a function"),
+        (lambda h, seen: seen[:, 5], "raised IndexError"),
+        (lambda h, seen: sys.exit(0), "raised SystemExit"),
     ],
 )
 def test_a_bad_regressor_is_named(corridor, regressor, message):
@@ -193,11 +199,13 @@ def test_a_bad_regressor_is_named(corridor, regressor, message):
     [
         ({"env": "FrozenLake-v1"}, "expected a Gymnasium environment"),
         ({"env": lambda: gymnasium.make("Pendulum-v1")}, "must be Discrete"),
-        ({"env": lambda: gymnasium.make("Blackjack-v1")}, "FlattenObservation"),
+        ({"env": lambda: sys.exit(0)}, "makes the environment raised SystemExit"),
         ({"env": lsvee.builtin("lock")}, "has its own sizes"),
         ({"regressors": {}}, "dict of one or more"),
         ({"regressors": [len]}, "dict of one or more"),
-        ({"width": None}, "give regressors, horizon and width"),
+        ({"horizon": None}, "give `horizon`"),
+        ({"decoders": {"d": len}}, "`regressors` or `decoders`, not both"),
+        ({"latent": 2}, "go together"),
         ({"horizon": 0}, "horizon must be a whole number"),
         ({"horizon": 10**6}, "past the limit"),
         ({"batch": 0}, "batch must be a whole number"),
@@ -209,9 +217,3 @@ def test_a_bad_regressor_is_named(corridor, regressor, message):
 def test_bad_arguments(corridor, guesses, change, message):
     with pytest.raises(lsvee.UsageError, match=message):
         lsvee.stepped(**{"env": corridor, "regressors": guesses} | SIZES | change)
-
-
-def test_a_function_that_gives_one_environment_twice_is_refused(corridor, guesses):
-    env = corridor()
-    with pytest.raises(lsvee.UsageError, match="a new environment each time"):
-        solve(lambda: env, guesses)

@@ -1,46 +1,50 @@
-"""Whether an environment agrees with a model that the user gave for it, before any run."""
+"""Whether an environment agrees with a model, before any run. The model is a user's, or its own table."""
 
 from __future__ import annotations
 
 import random
 import warnings
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
 
 from lsvee_checked.environments.rounding import Rounding
 from lsvee_checked.environments.stepped.expected import CLOSE, Belief
-from lsvee_checked.environments.stepped.frequencies import Law
-from lsvee_checked.environments.stepped.modelled import ModelledView, mismatch
+from lsvee_checked.environments.stepped.frequencies import Departure, Law
+from lsvee_checked.environments.stepped.modelled import ModelledView
 from lsvee_checked.environments.stepped.replay import SteppedEnvironment
 from lsvee_checked.environments.stepped.transitions import Place, outcomes_of, starts_of, table_of
 from lsvee_checked.environments.task import Env
 from lsvee_checked.errors import Notice
 from lsvee_checked.numerals import show
+from lsvee_contracts.episodes import Actor
 from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.truth import Truth
 
 STEPS = 40_000
 EPISODES = 4_000
+"""The most of each kind of episode: those that head for a goal, every path, and those that wander."""
+
 _PLANS = 4
 
 
 def check_agreement(env: Env, model: Problem, view: ModelledView) -> None:
     """Compare the model with the environment's table if it steps by one, and otherwise with its steps."""
-    from lsvee_checked.environments.stepped.faithful import steps_by_table  # it imports Gymnasium
+    from lsvee_checked.environments.stepped.wrappers import unknown_code  # it imports Gymnasium
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", Notice)  # a run gives its own
-        if not (steps_by_table(env, model.shape.H) and _compare_tables(env, model, view)):
-            _probe(env, model, view)
+        if unknown_code(env) or not _compare_tables(env, model, view):
+            _compare_steps(env, model, view)
 
 
 def _compare_tables(env: Env, model: Problem, view: ModelledView) -> bool:
-    """False if they cannot be compared, since an observation stands for several states of either."""
+    """Return False if they cannot be compared, since an observation stands for several states of either."""
     (H, K, _, _), expected, table = model.shape, view.expected, table_of(env)
     if len(model.levels) != sum(len(state.emissions) for state in model.states):
         return False
@@ -62,17 +66,17 @@ def _compare_tables(env: Env, model: Problem, view: ModelledView) -> bool:
                 )
 
     for h in range(H):
-        sights = {s: view.see(h, s) for _, places in arrivals for s, _ in places}
-        if len(set(sights.values())) < len(sights):
+        shown = {s: view.see(h, s) for _, places in arrivals for s, _ in places}
+        if len(set(shown.values())) < len(shown):
             return False
         beliefs: dict[Place, Belief] = {}
         for (belief, places), what in arrivals.items():
-            compare(what, {sights[s]: p for s, p in places}, expected.sights(belief))
+            compare(what, {shown[s]: p for s, p in places}, expected.observations(belief))
             beliefs.update((s, belief) for s, _ in places)
         if differences:
             break
         arrivals = {}
-        for s, x in sights.items():
+        for s, x in shown.items():
             for a in range(K):
                 law, same, onward = expected.rewards(beliefs[s], x, a)
                 outcomes = well_formed(s, a)
@@ -86,24 +90,64 @@ def _compare_tables(env: Env, model: Problem, view: ModelledView) -> bool:
                     earning = f", when it earns {show(r)}," * (len(targets) > 1)
                     arrivals.setdefault((onward[r], tuple(ahead.items())), f"{where}{earning} leads to")
     if differences:
-        raise mismatch(differences[0])
+        raise Departure(differences[0])
     return True
 
 
-def _probe(env: Env, model: Problem, view: ModelledView) -> None:
-    """In turn: an optimal policy; that one up to some level; random actions; one of a few fixed plans."""
-    (H, K, _, _), rng, best = model.shape, random.Random(0), Truth(model).q_star_rows
+def _compare_steps(env: Env, model: Problem, view: ModelledView) -> None:
+    """Play episodes of several kinds. The view refuses any that the model does not explain."""
+    (H, K, _, _), rng = model.shape, random.Random(0)
+    most = min(EPISODES, max(4, STEPS // H))
+    paths = product(range(K), repeat=H) if H * K ** min(H, 64) <= STEPS else ()
+    environment = SteppedEnvironment(env, view, H, 1, np.random.default_rng(0))
+    for actors in (
+        islice(_heading(model, rng), most),
+        (partial(_following, {}, path) for path in paths),
+        islice(_wandering(model, rng), most),
+    ):
+        for act in actors:
+            environment.episode(act)
+    if view.frequencies:
+        view.frequencies.finish()
+
+
+def _following(actions: Mapping[int, int], otherwise: Sequence[int], h: int, x: int) -> int:
+    return actions.get(x, otherwise[h])
+
+
+def _heading(model: Problem, rng: random.Random) -> Iterator[Actor]:
+    """Yield a policy that heads for each state and action. Those with rare rewards come first."""
+    (H, K, _, _), states = model.shape, model.states
+    earns = {
+        (s, a): {r for e in states[s].emissions for r, _ in e.rewards[a]}
+        for s, a in product(model.reachable, range(K))
+    }
+    usual, goals = Counter(r for rewards in earns.values() for r in rewards), list(earns)
+    rng.shuffle(goals)
+    before = defaultdict[int, list[tuple[int, int]]](list)
+    for s, a in goals:
+        for target, _ in states[s].moves[a] if states[s].moves else ():
+            before[target].append((s, a))
+    for s, a in sorted(goals, key=lambda goal: min(usual[r] for r in earns[goal])):
+        actions, way = dict[int, int](), {s: a}
+        while way:
+            actions.update((e.observation, b) for t, b in way.items() for e in states[t].emissions)
+            way = {earlier: b for t in way for earlier, b in before[t]}
+        yield partial(_following, actions, rng.choices(range(K), k=H))
+
+
+def _wandering(model: Problem, rng: random.Random) -> Iterator[Actor]:
+    """Yield in turn an optimal policy, that one up to some level, random actions, and a fixed plan.
+
+    The plans are few, so that whole histories recur.
+    """
+    (H, K, _, _), best = model.shape, Truth(model).q_star_rows
     plans = [rng.choices(range(K), k=H) for _ in range(_PLANS)]
 
-    def act(greedy_until: int, plan: list[int], h: int, sights: list[int]) -> list[int]:
-        row = best.get(sights[0]) if h < greedy_until else None
-        return [plan[h] if row is None else rng.choice([a for a in range(K) if row[a] == max(row)])]
+    def act(greedy_until: int, h: int, x: int) -> int:
+        row = best.get(x) if h < greedy_until else None
+        return rng.choice([a for a in range(K) if row is None or row[a] == max(row)])
 
-    generator = env.unwrapped.np_random
-    try:
-        environment = SteppedEnvironment(env, view, H, 1, np.random.default_rng(0))
-        for i in range(min(EPISODES, max(4, STEPS // H))):
-            plan = rng.choice(plans) if i % 4 == 3 else rng.choices(range(K), k=H)
-            view.total(environment.episode(partial(act, (H, rng.randrange(H), 0, 0)[i % 4], plan), None))
-    finally:
-        env.unwrapped.np_random = generator
+    while True:
+        yield from (partial(act, H), partial(act, rng.randrange(H)), partial(act, 0))
+        yield partial(_following, {}, rng.choice(plans))

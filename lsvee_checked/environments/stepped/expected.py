@@ -25,7 +25,7 @@ class Expected:
 
     def __init__(self, model: Problem, emitters: Mapping[int, Mapping[int, Emission]]) -> None:
         self._model, self._emitters = model, emitters
-        self.sights = lru_cache(16_384)(self._sights)
+        self.observations = lru_cache(16_384)(self._observations)
         self.rewards = lru_cache(16_384)(self._rewards)
         self._step = lru_cache(16_384)(self._draws_of_step)
 
@@ -43,7 +43,10 @@ class Expected:
     def _draws_of_step(
         self, h: int, belief: Belief, cause: tuple[int, int] | None, x: int, a: int, reward: Q
     ) -> tuple[list[Draw], Belief]:
-        law, came = self.sights(belief), f"{self.where(*cause)} led to" if cause else "episodes began at"
+        law, came = (
+            self.observations(belief),
+            f"{self.where(*cause)} led to" if cause else "episodes began at",
+        )
         if x not in law.places:
             raise Departure(f"{came} {law.name(x)}, which the episode so far rules out")
         rewards, same, onward = self.rewards(belief, x, a)
@@ -55,7 +58,7 @@ class Expected:
         ]
         return [draw for draw in draws if len(draw.law.places) > 1], onward[same[reward]]
 
-    def _sights(self, belief: Belief) -> Law:
+    def _observations(self, belief: Belief) -> Law:
         chances = defaultdict[int, Q](Q)
         for s, p in belief:
             for e in self._model.states[s].emissions:

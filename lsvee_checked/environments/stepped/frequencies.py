@@ -13,6 +13,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import show
 from lsvee_contracts.exact import ZERO, Q
 
@@ -26,8 +27,11 @@ _LAGS = 3
 _KINDS = 6 + _LAGS
 
 
-class Departure(Exception):
-    """How an environment differs from what it was said to be."""
+class Departure(UsageError):
+    """An environment differs from its model. The first argument says how, and a second gives advice."""
+
+    def __str__(self) -> str:
+        return f"the model does not describe the environment: {'. '.join(self.args)}"
 
 
 class Law:
@@ -61,10 +65,9 @@ class _Context:
 
 
 class Frequencies:
-    """Raises `Departure` once the draws of some context are too unlikely. The laws are those of `source`."""
+    """Raises `Departure` once the draws of some context are too unlikely."""
 
-    def __init__(self, source: str) -> None:
-        self._source = source
+    def __init__(self) -> None:
         self._kinds: list[dict[Hashable, _Context]] = [{} for _ in range(_KINDS)]
         self._recent = deque[Draw](maxlen=_LAGS)
 
@@ -95,7 +98,7 @@ class Frequencies:
         """Contexts are looked at only as they grow by an eighth, so look at what has come since."""
         for contexts in self._kinds:
             for context in contexts.values():
-                _test(context, self._source)
+                _test(context)
 
     def _count(
         self, kind: int, key: Hashable, draw: Draw, words: Callable[..., str], *given: object
@@ -110,11 +113,11 @@ class Frequencies:
         context.n += 1
         if context.n >= context.due:
             context.due += 4 + context.n // 8
-            _test(context, self._source)
+            _test(context)
         return context
 
 
-def _test(context: _Context, source: str) -> None:
+def _test(context: _Context) -> None:
     n, law, counts = context.n, context.first.law, context.counts
     if n < 4:
         return
@@ -124,7 +127,7 @@ def _test(context: _Context, source: str) -> None:
         estimate = math.lgamma(k + 0.5) + math.lgamma(n - k + 0.5) - math.lgamma(n + 1) - math.log(math.pi)
         if estimate - k * _log(chance) - (n - k) * _log(1 - chance) > limit:
             seen = f"{context.words()} {law.name(outcome)} in {k} of {n} tries"
-            raise Departure(f"{seen}, where {source} has {show(chance, 6)}")
+            raise Departure(f"{seen}, where the model has {show(chance, 6)}")
 
 
 def _log(chance: Q) -> float:

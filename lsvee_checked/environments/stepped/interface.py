@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,18 +11,24 @@ from numpy.typing import ArrayLike, NDArray
 from lsvee_checked.environments.task import Env
 from lsvee_checked.errors import AssumptionError, UsageError
 from lsvee_checked.extras import needing
+from lsvee_checked.guard import guarding
 from lsvee_checked.numerals import read_number
 from lsvee_contracts.units import Units
 
 Regressor: TypeAlias = Callable[[int, NDArray[Any]], ArrayLike]
 """From the number of steps taken and B stacked observations to B × K values, in the environment's units."""
 
+Decoder: TypeAlias = Callable[[int, NDArray[Any]], ArrayLike]
+"""From the number of steps taken and B stacked observations to B latent states."""
+
 Label: TypeAlias = Callable[[int, Any], str]
 """From the number of steps taken and an observation, None once the episode is over, to a model's name."""
 
+_RESETTING, _STEPPING = guarding("the environment's `reset`"), guarding("the environment's `step`")
+
 
 def default_label(h: int, observation: object) -> str:
-    """The level, from 1, and the observation. The same sight on two levels is two observations."""
+    """Name an observation with its level, from 1, so that it differs from the same one on another level."""
     return f"{h + 1}:{'over' if observation is None else observation}"
 
 
@@ -50,29 +55,33 @@ def actions_of(env: Env) -> range:
     space = env.action_space
     if not isinstance(space, gymnasium.spaces.Discrete):
         raise UsageError(f"the action space must be Discrete, not {space}")
-    return range(int(space.start), int(space.start + space.n))
+    return range(int(space.start), int(space.start) + int(space.n))
 
 
 def name_of(env: Env) -> str:
     return env.spec.id if env.spec else type(env.unwrapped).__name__
 
 
-def begin(env: Env, seed: int | None = None) -> tuple[Any, Any]:
-    """`env.reset`, which must have Gymnasium's form and not that of the older Gym."""
-    if seed is not None and not {"seed", "kwargs"} & {
-        "kwargs" if p.kind is p.VAR_KEYWORD else p.name
-        for p in inspect.signature(env.unwrapped.reset).parameters.values()
-    }:
-        raise UsageError("the environment's `reset` must take the keyword `seed`, as in Gymnasium")
-    result: Any = env.reset() if seed is None else env.reset(seed=seed)
+def cut_short(steps: int, H: int) -> UsageError:
+    return UsageError(
+        f"the environment truncates after {steps} steps, before the horizon of {H}. Lower the horizon, or "
+        "raise the time limit, as with gymnasium.make(…, max_episode_steps=…)"
+    )
+
+
+def begin(env: Env, seed: int) -> Any:
+    """Reset `env`, which must have Gymnasium's form and not the older Gym's, and return its observation."""
+    with _RESETTING:
+        result: Any = env.reset(seed=seed)
     if not isinstance(result, tuple | list) or len(result) != 2:
         raise UsageError(f"the environment's `reset` must return (observation, info), not {result!r:.80}")
-    return result[0], result[1]
+    return result[0]
 
 
 def step(env: Env, action: int) -> tuple[Any, Any, Any, Any, Any]:
-    """`env.step`, likewise."""
-    result = env.step(action)
+    """Step `env`, which must have Gymnasium's form."""
+    with _STEPPING:
+        result = env.step(action)
     if not isinstance(result, tuple | list) or len(result) != 5:
         raise UsageError(
             "the environment's `step` must return five values, (observation, reward, terminated, truncated, "
@@ -94,14 +103,45 @@ def as_float(reward: Any) -> float | np.floating[Any]:
         raise UsageError(f"the environment's reward must be one number, not {reward!r:.80}") from None
 
 
-def check_names(regressors: object) -> None:
-    if not (isinstance(regressors, Mapping) and regressors and all(isinstance(k, str) for k in regressors)):
-        raise UsageError(f"regressors must be a dict of one or more, by name, not {regressors!r:.80}")
+def check_names(functions: object, what: str = "regressors") -> None:
+    if not (isinstance(functions, Mapping) and functions and all(isinstance(k, str) for k in functions)):
+        raise UsageError(f"{what} must be a dict of one or more, by name, not {functions!r:.80}")
 
 
-def stack(observations: list[Any]) -> NDArray[Any]:
-    """One batch. It is read-only because every regressor gets the same array."""
-    batch = np.array(observations)
+def frozen(observation: Any) -> Hashable:
+    """Copy an observation into numbers, text and tuples. A dict becomes pairs, and an array is flattened."""
+    if isinstance(observation, np.ndarray | np.generic):
+        return tuple(observation.ravel().tolist()) if observation.ndim else observation.item()
+    if isinstance(observation, Mapping):
+        return tuple([(name, frozen(observation[name])) for name in sorted(observation, key=str)])
+    if isinstance(observation, tuple | list):
+        return tuple(map(frozen, observation))
+    return observation if isinstance(observation, int | float | str) else repr(observation)
+
+
+def batch_of_one(observation: Any) -> NDArray[Any]:
+    """Copy an observation into a read-only array of one row. A dict, or a tuple of arrays, has fields."""
+    if isinstance(observation, tuple) and not all(map(np.isscalar, observation)):
+        observation = dict(enumerate(observation))
+    if isinstance(observation, Mapping):
+        parts = {str(name): batch_of_one(observation[name]) for name in sorted(observation, key=str)}
+        batch = np.empty(1, [(name, part.dtype, part.shape[1:]) for name, part in parts.items()])
+        for name, part in parts.items():
+            batch[name] = part
+    else:
+        batch = np.array([observation])
+    batch.flags.writeable = False
+    return batch
+
+
+def stack(batches: list[NDArray[Any]]) -> NDArray[Any]:
+    """Join batches into one. It is read-only because every function gets the same array."""
+    try:
+        batch = np.concatenate(batches)
+    except (TypeError, ValueError):
+        raise UsageError(
+            "the observations of a level differ in shape. Pad them to one, with TransformObservation"
+        ) from None
     batch.flags.writeable = False
     return batch
 

@@ -11,17 +11,16 @@ from lsvee_checked.environments.rounding import DUST, allowance, notify
 from lsvee_checked.environments.stepped.expected import Expected
 from lsvee_checked.environments.stepped.frequencies import Departure, Frequencies
 from lsvee_checked.environments.stepped.interface import Label, as_float
-from lsvee_checked.environments.stepped.replay import Actor, Steps
-from lsvee_checked.errors import UsageError
+from lsvee_checked.environments.stepped.replay import Steps
+from lsvee_checked.guard import guarding
 from lsvee_checked.numerals import read_number
+from lsvee_contracts.episodes import Actor
 from lsvee_contracts.exact import ONE, Q
 from lsvee_contracts.model import Emission, Problem
 from lsvee_contracts.protocol import Path, Policy
 from lsvee_contracts.units import Units
 
-
-def mismatch(how: str) -> UsageError:
-    return UsageError(f"the model does not describe the environment: {how}")
+_LABELLING = guarding("`label`")
 
 
 def _certain(model: Problem) -> bool:
@@ -33,12 +32,10 @@ def _certain(model: Problem) -> bool:
 
 
 class ModelledView:
-    """A sight is a position in the model's observations. Floats become the model's own rewards.
+    """Observations become positions in the model's, and floats become the model's own rewards.
 
     Unless the environment was `made_from` the model, the frequencies of whole episodes are held to it.
     """
-
-    copies = 1  # a policy is a look-up, which gains nothing from a batch
 
     def __init__(self, model: Problem, label: Label, units: Units, made_from: bool = False) -> None:
         self._model, self._label, self._units = model, label, units
@@ -54,43 +51,43 @@ class ModelledView:
         """The largest allowance that a reward has needed."""
         self._check = lru_cache(65_536)(self._check_move)
         self.expected = Expected(model, self._emitters)
-        self._frequencies = None if made_from or _certain(model) else Frequencies("the model")
+        self.frequencies = None if made_from or _certain(model) else Frequencies()
 
     def see(self, h: int, observation: Any) -> int:
-        name = self._label(h, observation)
+        with _LABELLING:
+            name = self._label(h, observation)
         if (x := self._positions.get((h, name))) is None:
             known = next(other for level, other in self._positions if level == h)
-            raise mismatch(
+            raise Departure(
                 f"after {h} steps it shows {name!r:.80}, and level {h + 1} of the model has only others, "
-                f"such as {known!r}. `label` sets the names"
+                f"such as {known!r}",
+                "`label` sets the names",
             )
         return x
 
-    def identify(self, h: int, sights: list[int]) -> list[int]:
-        return sights
+    def identify(self, h: int, seen: list[int]) -> list[int]:
+        return seen
 
     def actor(self, policy: Policy) -> Actor:
         choose = cache(policy.act)
-        return lambda h, sights: [choose(sights[0])]
+        return lambda h, x: choose(x)
 
-    def reward(self, sight: int, action: int, reward: Any) -> Q:
-        return self._reward(sight, action, as_float(reward))
+    def reward(self, x: int, action: int, reward: Any) -> Q:
+        return self._reward(x, action, as_float(reward))
 
-    def total(self, steps: Steps) -> Q:
-        """The monitor may see only the total, so the moves are held to the model here."""
-        earned = steps[-1][2]
+    def finish(self, steps: Steps) -> Steps:
+        """Hold the moves to the model here, since the monitor may see only the total."""
         for step, (after, _, _) in pairwise(steps):
             self._check(step, after)
-            earned += step[2]
-        if self._frequencies:
-            try:
-                self._frequencies.episode(self.expected.draws(steps))
-            except Departure as departure:
-                raise mismatch(str(departure)) from None
-        return earned
+        if self.frequencies:
+            self.frequencies.episode(self.expected.draws(steps))
+        return steps
 
-    def admit(self, path: Path, observations: int, outcomes: int, lengths: set[int]) -> None:
-        """The model bounds a sample's size, and its assumptions were checked before the run."""
+    def admit(self, observations: int, outcomes: int) -> None:
+        """Admit any sample: the model bounds its size."""
+
+    def admit_path(self, path: Path, lengths: set[int]) -> None:
+        """Admit any path: the model's assumptions were checked before the run."""
 
     def _check_move(self, step: tuple[int, int, Q], after: int) -> None:
         x, a, reward = step
@@ -103,7 +100,9 @@ class ModelledView:
         # Two rewards may be one float, and then either may have been meant.
         if not any(abs(r - reward) <= self._rounding for r in possible):
             earning = f" and earned {reward}" if possible else ""
-            raise mismatch(f"{self.expected.where(x, a)} led to {self._model.observations[after]!r}{earning}")
+            raise Departure(
+                f"{self.expected.where(x, a)} led to {self._model.observations[after]!r}{earning}"
+            )
 
     def _nearest_reward(self, x: int, a: int, reward: Any) -> Q:
         raw, units = read_number(reward, "the environment's reward"), self._units
@@ -114,10 +113,11 @@ class ModelledView:
             return nearest
         size = allowance([type(reward)]) * max(ONE, abs(raw) / units.scale)
         if gap > size:
-            advice = "" if units == self._model.units else ". Check that both have the same shift and scale"
-            raise mismatch(
+            advice = [] if units == self._model.units else ["Check that both have the same shift and scale"]
+            raise Departure(
                 f"{self.expected.where(x, a)} earned {units} = {float(earned)}, and the model's nearest "
-                f"reward there is {nearest}{advice}"
+                f"reward there is {nearest}",
+                *advice,
             )
         if self._rounding == DUST:
             notify("a reward within {} of the model's is taken as that", size, [self.expected.where(x, a)])

@@ -1,205 +1,180 @@
-"""The learner's experiments on a Gymnasium environment: replay a path and look, or play whole episodes."""
+"""The learner's experiments on a Gymnasium environment. One copy plays each episode from a new seed."""
 
 from __future__ import annotations
 
-import warnings
-import weakref
+import random
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice, repeat
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from lsvee_checked.environments.stepped.interface import actions_of, begin, step
+from lsvee_checked.environments.acting import check_level, checked, random_actions, with_detour
+from lsvee_checked.environments.stepped.interface import actions_of, begin, cut_short, step
+from lsvee_checked.environments.stepped.source import seed_generator
 from lsvee_checked.environments.task import Env
-from lsvee_checked.errors import Notice, UsageError
-from lsvee_contracts.episodes import Detour, Episode
+from lsvee_contracts.episodes import Actor, Detour, Episode, EpisodeCounts, Transition
 from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.protocol import Observation, ObservationCounts, Path, Policy, Rollouts, TransitionCounts
 
-Sight: TypeAlias = Any
-"""What a view keeps of one raw observation until its batch is complete."""
-
-Actor: TypeAlias = Callable[[int, list[Sight]], Sequence[int]]
-"""A policy, from the number of steps taken and a batch of episodes to an action for each."""
-
-Steps: TypeAlias = list[tuple[Sight, int, Q]]
-"""One episode as it was played."""
+Steps: TypeAlias = list[tuple[Any, int, Q]]
+"""One episode as it was played: what the view kept of each observation, the action and the reward."""
 
 
 class View(Protocol):
     """How raw observations and rewards become the learner's. `h` is the number of steps taken."""
 
-    copies: int
-    """How many episodes should follow a policy side by side, where the environment can be copied."""
+    def see(self, h: int, observation: Any) -> Any:
+        """Keep what a policy acts on. `observation` is None once the episode is over."""
 
-    def see(self, h: int, observation: Any) -> Sight:
-        """`observation` is None once the episode is over, and the environment may reuse its memory."""
-
-    def identify(self, h: int, sights: list[Sight]) -> Sequence[Observation]:
-        """What the learner gets for each."""
+    def identify(self, h: int, seen: list[Any]) -> Sequence[Observation]:
+        """Turn a batch of what was kept into the learner's observations."""
 
     def actor(self, policy: Policy) -> Actor:
-        """The policy, on sights."""
+        """Return π_f as a function of the level and what was kept."""
 
-    def reward(self, sight: Sight, action: int, reward: Any) -> Q:
-        """In the paper's units."""
+    def reward(self, seen: Any, action: int, reward: Any) -> Q:
+        """Convert a reward to the paper's units."""
 
-    def total(self, steps: Steps) -> Q:
-        """The return of a whole episode. Refuses an episode that should not be possible."""
+    def finish(self, steps: Steps) -> Steps:
+        """Refuse a whole episode that should not be possible."""
 
-    def admit(self, path: Path, observations: int, outcomes: int, lengths: set[int]) -> None:
-        """Refuse a sample that cannot be used, by its distinct contents and how far its episodes got."""
+    def admit(self, observations: int, outcomes: int) -> None:
+        """Refuse a sample with too many distinct contents."""
+
+    def admit_path(self, path: Path, lengths: set[int]) -> None:
+        """Refuse a path that names no state, by how many of its steps the episodes survived."""
+
+
+class Played(NamedTuple):
+    """Some first `steps` of an episode, what was seen `after` them, and how many of them it `survived`."""
+
+    steps: Steps
+    after: Any
+    survived: int
 
 
 class SteppedEnvironment:
-    """`source` is one environment, or a function that makes a new one. At most `batch` sights are held."""
+    """At most `batch` episodes wait at once for their observations to be identified."""
 
-    def __init__(
-        self, source: Env | Callable[[], Env], view: View, H: int, batch: int, rng: np.random.Generator
-    ) -> None:
-        self._source, self._view, self._H, self._batch, self._rng = source, view, H, batch, rng
-        self._width = min(batch, view.copies) if callable(source) else 1
-        self._first_seed = int(rng.integers(2**31))
-        self._envs: list[Env] = []
-        self._actions = actions_of(self._copies(1)[0])
-        self._truncated = False
+    def __init__(self, env: Env, view: View, H: int, batch: int, rng: np.random.Generator) -> None:
+        self._env, self._view, self._H, self._batch = env, view, H, batch
+        self._actions = actions_of(env)
+        self._random = random.Random(rng.bytes(32))
+        self._begun = False
 
     def observe(self, path: Path, n: int) -> ObservationCounts:
         counts: Counter[Observation] = Counter()
-        lengths: set[int] = set()
-        for size in _batches(n, self._batch):
-            sights = [self._view.see(len(path), self._replay(path, lengths)) for _ in range(size)]
-            counts.update(self._view.identify(len(path), sights))
-            self._view.admit(path, len(counts), len(counts), lengths)
+        for batch in self._replays(path, lambda h, x: path[h], len(path), n):
+            counts.update(self._view.identify(len(path), [played.after for played in batch]))
+            self._view.admit(len(counts), len(counts))
         return counts
 
     def explore(self, path: Path, n: int, weights: Sequence[int]) -> TransitionCounts:
-        view, env, total = self._view, self._envs[0], sum(weights)
+        level, choose = len(path), random_actions(weights, len(self._actions), self._random)
         counts: Counter[tuple[Observation, int, Q]] = Counter()
-        seen: set[Observation] = set()
-        lengths: set[int] = set()
-        for size in _batches(n, self._batch):
-            actions = self._rng.choice(len(weights), size, p=[weight / total for weight in weights]).tolist()
-            sights, rewards = [], []
-            for a in actions:
-                observation = self._replay(path, lengths)
-                sights.append(sight := view.see(len(path), observation))
-                rewards.append(
-                    view.reward(sight, a, 0 if observation is None else step(env, self._actions[a])[1])
-                )
-            observations = view.identify(len(path), sights)
+        distinct: set[Observation] = set()
+        for batch in self._replays(path, lambda h, x: path[h] if h < level else choose(), level + 1, n):
+            seen, actions, rewards = zip(*[played.steps[level] for played in batch], strict=True)
+            observations = self._view.identify(level, list(seen))
             counts.update(zip(observations, actions, rewards, strict=True))
-            seen.update(observations)
-            view.admit(path, len(seen), len(counts), lengths)
+            distinct.update(observations)
+            self._view.admit(len(distinct), len(counts))
+        return counts
+
+    def transitions(
+        self, policy: Policy, h: int, n: int, weights: Sequence[int | Q] | None = None
+    ) -> Mapping[Transition, int]:
+        check_level(h, self._H)
+        view, follow = self._view, self._view.actor(policy)
+        choose = None if weights is None else random_actions(weights, len(self._actions), self._random)
+
+        def act(level: int, x: Any) -> int:
+            return choose() if choose and level == h else follow(level, x)
+
+        counts: Counter[Transition] = Counter()
+        distinct: set[Observation] = set()
+        for batch in self._batches(repeat(act, n), h + 1):
+            seen, actions, rewards = zip(*[played.steps[h] for played in batch], strict=True)
+            here, after = view.identify(h, list(seen)), [played.after for played in batch]
+            ahead = view.identify(h + 1, after) if h + 1 < self._H else after
+            counts.update(zip(here, actions, rewards, ahead, strict=True))
+            distinct.update(here, ahead)
+            view.admit(len(distinct), len(counts))
         return counts
 
     def rollout(self, policy: Policy, n: int, keep: int) -> Rollouts:
         act, total = self._view.actor(policy), ZERO
         kept: list[Path] = []
-        for size in _batches(n, self._width):
-            for steps in self._follow(act, [None] * size):
-                total += self._view.total(steps)
-                if len(kept) < keep:
-                    kept.append(tuple([a for _, a, _ in steps]))
+        for _ in range(n):
+            steps = self.episode(act)
+            total += sum([r for _, _, r in steps], ZERO)
+            if len(kept) < keep:
+                kept.append(tuple([a for _, a, _ in steps]))
         return Rollouts(total, lambda: kept)
 
-    def play(
-        self, policy: Policy, counts: Mapping[Detour | None, int]
-    ) -> dict[Detour | None, Counter[Episode]]:
-        view, act = self._view, self._view.actor(policy)
-        played = {detour: Counter[Episode]() for detour in counts}
-        wanted = [detour for detour, n in counts.items() for _ in range(n)]
-        distinct: dict[Observation, Observation] = {}
-        for detours in _slices(wanted, self._batch):
-            episodes = [steps for some in _slices(detours, self._width) for steps in self._follow(act, some)]
-            for steps in episodes:
-                view.total(steps)
+    def episodes(self, act: Actor, n: int) -> EpisodeCounts:
+        return Counter(self._identified(repeat(checked(act, len(self._actions)), n)))
+
+    def play(self, policy: Policy, counts: Mapping[Detour | None, int]) -> dict[Detour | None, EpisodeCounts]:
+        act = self._view.actor(policy)
+        actors = (repeat(with_detour(act, detour), n) for detour, n in counts.items())
+        episodes = self._identified(chain.from_iterable(actors))
+        return {detour: Counter(islice(episodes, n)) for detour, n in counts.items()}
+
+    def in_own_terms(self, act: Actor) -> Actor:
+        act = checked(act, len(self._actions))
+
+        def own(h: int, observation: Any) -> int:
+            check_level(h, self._H)
+            return self._actions[act(h, self._view.see(h, observation))]
+
+        return own
+
+    def episode(self, act: Actor) -> Steps:
+        """Play one whole episode, and leave its observations as the view kept them."""
+        return self._view.finish(self._play(act, self._H).steps)
+
+    def _identified(self, actors: Iterator[Actor]) -> Iterator[Episode]:
+        """Yield a whole episode of each actor. Equal observations are one object."""
+        view, distinct = self._view, dict[Observation, Observation]()
+        for batch in self._batches(actors, self._H):
+            episodes = [view.finish(played.steps) for played in batch]
             levels = [view.identify(h, [steps[h][0] for steps in episodes]) for h in range(self._H)]
-            for detour, steps, seen in zip(detours, episodes, zip(*levels, strict=True), strict=True):
-                shared = map(distinct.setdefault, seen, seen)
-                played[detour][tuple([(x, a, r) for x, (_, a, r) in zip(shared, steps, strict=True)])] += 1
-            view.admit((), len(distinct), 0, set())
-        return played
+            levels = [list(map(distinct.setdefault, level, level)) for level in levels]
+            view.admit(len(distinct), 0)
+            for steps, observations in zip(episodes, zip(*levels, strict=True), strict=True):
+                yield tuple([(x, a, r) for x, (_, a, r) in zip(observations, steps, strict=True)])
 
-    def _replay(self, path: Path, lengths: set[int]) -> Any:
-        """The observation after `path` in a new episode, or None. Adds how far it got to `lengths`."""
-        env, actions = self._envs[0], self._actions
-        observation, _ = env.reset()
-        for h, a in enumerate(path):
-            observation, _, terminated, truncated, _ = step(env, actions[a])
-            if terminated or truncated:
-                self._ended(h, terminated)
-                lengths.add(h)
-                return None
-        lengths.add(len(path))
-        return observation
+    def _replays(self, path: Path, act: Actor, length: int, n: int) -> Iterator[list[Played]]:
+        """Yield batches of episodes that begin with `path`, which must end all of them or none."""
+        lengths: set[int] = set()
+        for batch in self._batches(repeat(act, n), length):
+            lengths.update(min(played.survived, len(path)) for played in batch)
+            self._view.admit_path(path, lengths)
+            yield batch
 
-    def _follow(self, act: Actor, detours: list[Detour | None]) -> list[Steps]:
-        """An episode for each of `detours`, side by side, so that the policy sees batches."""
-        if len(detours) == 1:
-            return [self.episode(act, detours[0])]
-        see, reward, actions = self._view.see, self._view.reward, self._actions
-        envs = self._copies(len(detours))
-        observations = [env.reset()[0] for env in envs]
-        episodes: list[Steps] = [[] for _ in envs]
-        for h in range(self._H):
-            sights = [see(h, observation) for observation in observations]
-            for i, (detour, greedy) in enumerate(zip(detours, act(h, sights), strict=True)):
-                a = detour.action if detour and detour.level == h else greedy
-                earned: Any = 0
-                if observations[i] is not None:
-                    observations[i], earned, terminated, truncated, _ = step(envs[i], actions[a])
-                    if terminated or truncated:
-                        self._ended(h, terminated)
-                        observations[i] = None
-                episodes[i].append((sights[i], a, reward(sights[i], a, earned)))
-        return episodes
+    def _batches(self, actors: Iterator[Actor], length: int) -> Iterator[list[Played]]:
+        while batch := [self._play(act, length) for act in islice(actors, self._batch)]:
+            yield batch
 
-    def episode(self, act: Actor, detour: Detour | None) -> Steps:
-        """A single episode, without the lists of `_follow`, which are slow beside a cheap step."""
-        see, reward, env, actions = self._view.see, self._view.reward, self._envs[0], self._actions
-        level, action = detour or (None, 0)
-        observation, _ = env.reset()
-        steps = []
-        for h in range(self._H):
-            sight = see(h, observation)
-            a = action if h == level else act(h, [sight])[0]
-            earned: Any = 0
-            if observation is not None:
+    def _play(self, act: Actor, length: int) -> Played:
+        """Take the first `length` steps of a new episode."""
+        env, actions, see, reward, H = self._env, self._actions, self._view.see, self._view.reward, self._H
+        if not self._begun:
+            self._begun = True
+            seed_generator(env, self._random.getrandbits(128))
+        seen = see(0, begin(env, self._random.getrandbits(31)))  # some simulators take no larger seed
+        steps, survived = [], length
+        for h in range(length):
+            a, observation, earned = act(h, seen), None, 0
+            if h < survived:
                 observation, earned, terminated, truncated, _ = step(env, actions[a])
-                if terminated or truncated:
-                    self._ended(h, terminated)
-                    observation = None
-            steps.append((sight, a, reward(sight, a, earned)))
-        return steps
-
-    def _ended(self, h: int, terminated: bool) -> None:
-        if not (terminated or self._truncated) and h + 1 < self._H:
-            self._truncated = True
-            message = f"an episode was truncated after {h + 1} of {self._H} steps; the rest earn 0"
-            warnings.warn(message, Notice, stacklevel=2)
-
-    def _copies(self, count: int) -> list[Env]:
-        """Each is seeded once. Seeding every reset would cost more than most episodes do."""
-        while len(self._envs) < count:
-            if callable(self._source):
-                env = self._source()
-                if any(env.unwrapped is other.unwrapped for other in self._envs):
-                    raise UsageError(
-                        "the function must make a new environment each time; or pass the one itself"
-                    )
-                weakref.finalize(self, env.close)
-            else:
-                env = self._source
-            begin(env, self._first_seed + len(self._envs))
-            self._envs.append(env)
-        return self._envs[:count]
-
-
-def _slices(detours: list[Detour | None], most: int) -> Iterator[list[Detour | None]]:
-    return (detours[done : done + most] for done in range(0, len(detours), most))
-
-
-def _batches(n: int, most: int) -> Iterator[int]:
-    return (min(most, n - done) for done in range(0, n, most))
+                if terminated:
+                    observation, survived = None, h
+                elif truncated and h + 1 < H:
+                    raise cut_short(h + 1, H)
+            steps.append((seen, a, reward(seen, a, earned)))
+            seen = see(h + 1, observation) if h + 1 < H else None
+        return Played(steps, seen, survived)

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from lsvee_checked.environments.factors import Level, by_level
 from lsvee_checked.environments.limits import check_product, check_size
 from lsvee_checked.environments.reader import read_document
 from lsvee_checked.environments.rewards import merged
 from lsvee_checked.environments.rounding import Rounding
+from lsvee_checked.environments.stepped.agreement import check_agreement
+from lsvee_checked.environments.stepped.frequencies import Departure
 from lsvee_checked.environments.stepped.interface import (
     Regressor,
     actions_of,
@@ -21,8 +26,8 @@ from lsvee_checked.environments.stepped.interface import (
     evaluate,
     name_of,
     read_units,
-    stack,
 )
+from lsvee_checked.environments.stepped.modelled import ModelledView
 from lsvee_checked.environments.stepped.transitions import (
     Outcome,
     Outcomes,
@@ -34,11 +39,12 @@ from lsvee_checked.environments.stepped.transitions import (
     table_of,
 )
 from lsvee_checked.environments.task import Env
-from lsvee_checked.errors import UsageError
+from lsvee_checked.errors import Notice, UsageError
+from lsvee_checked.guard import guarding
 from lsvee_checked.numerals import read_whole
 from lsvee_contracts.exact import ZERO, Q, rational
 from lsvee_contracts.model import Problem
-from lsvee_contracts.units import Units
+from lsvee_contracts.units import UNCHANGED, Units
 
 Rows: TypeAlias = Mapping[Place, list[Q]]
 """One level of a regressor, in the environment's units."""
@@ -100,9 +106,29 @@ def from_gymnasium(
 
 
 def _check(env: Env, starts: Mapping[int, Q], H: int, what: str) -> None:
-    from lsvee_checked.environments.stepped.faithful import check_faithful  # it imports Gymnasium
+    """Refuse an environment that is found to depart from its table, as from any other model."""
+    from lsvee_checked.environments.stepped import wrappers  # it imports Gymnasium
 
-    check_faithful(env, outcomes_of(table_of(env), Rounding()), starts, H, what)
+    wrappers.check_time_limit(env, H)
+    if not (unknown := wrappers.unknown_code(env)):
+        return
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", Notice)  # the model that is returned gives its own
+        actions = list(map(str, actions_of(env.unwrapped)))
+        model = tabulate(what, table_of(env), starts, actions, H, {}, UNCHANGED)
+    try:
+        with wrappers.showing_states(env) as shown:
+            check_agreement(shown, model, ModelledView(model, default_label, UNCHANGED))
+    except Departure as departure:
+        raise UsageError(
+            f"{what} does not follow its table `unwrapped.P`: {departure.args[0]}. Step it without a model, "
+            "with stepped(env, horizon=…). To rescale rewards, use shift and scale"
+        ) from None
+    message = f"{what} runs code that the table does not show ({', '.join(unknown)}). It followed the table "
+    message += "when it was stepped, which is a test and no proof"
+    if shown.renamed:
+        message += "; its observations stand for the table's states, which regressors get"
+    warnings.warn(message, Notice, stacklevel=3)
 
 
 def candidate(table: Table) -> Predictor:
@@ -139,7 +165,9 @@ def _function(who: str, function: Regressor) -> Predictor:
         def rows(h: int) -> Rows:
             table: dict[Place, list[Q]] = {None: [ZERO] * K}
             if states := [s for s in levels[h] if s is not None]:
-                values = evaluate(who, function(h, stack(states)), h, len(states), K)
+                with guarding(who):
+                    returned = function(h, np.array(states))
+                values = evaluate(who, returned, h, len(states), K)
                 rounding.predictions.add(values.dtype.type)
                 table.update((s, list(map(rational, row))) for s, row in zip(states, values, strict=True))
             return table

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from lsvee_checked.environments.decoders import OWN, own_states
 from lsvee_checked.environments.factors import Decoded, Factor, Level, by_level
 from lsvee_checked.environments.limits import check_product, check_size
 from lsvee_checked.environments.stepped.agreement import check_agreement
 from lsvee_checked.environments.stepped.interface import (
+    Decoder,
     Label,
     Regressor,
     actions_of,
@@ -22,22 +22,29 @@ from lsvee_checked.environments.stepped.interface import (
     name_of,
     read_units,
 )
+from lsvee_checked.environments.stepped.latent import (
+    DecodedView,
+    DiscreteView,
+    as_decoded,
+    as_itself,
+    size_of,
+)
 from lsvee_checked.environments.stepped.modelled import ModelledView
 from lsvee_checked.environments.stepped.predicted import Functions, PredictedView, names_of, regressor_class
-from lsvee_checked.environments.stepped.replay import SteppedEnvironment
-from lsvee_checked.environments.stepped.seeding import draws_by_its_seed
-from lsvee_checked.environments.task import Env, Task
-from lsvee_checked.errors import Notice, UsageError
+from lsvee_checked.environments.stepped.replay import SteppedEnvironment, View
+from lsvee_checked.environments.stepped.source import Source, notice_if_unseeded
+from lsvee_checked.environments.task import Env, Task, no_decoders
+from lsvee_checked.errors import UsageError
 from lsvee_checked.extras import needing
 from lsvee_checked.numerals import read_whole
 from lsvee_contracts.classes.product import Product
+from lsvee_contracts.episodes import Decoders
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Shape
 from lsvee_contracts.units import UNCHANGED, Units
 
 BATCH = 256
-COPIES = 32
 
 
 def as_gymnasium(problem: Problem | Task) -> Env:
@@ -59,6 +66,8 @@ def stepped(
     regressors: Mapping[str, Regressor] | None = None,
     *,
     factors: Sequence[Level] | None = None,
+    decoders: Mapping[str, Decoder] | None = None,
+    latent: int | None = None,
     horizon: int | None = None,
     width: int | None = None,
     model: Problem | None = None,
@@ -70,132 +79,130 @@ def stepped(
     """A task for `run` in which every episode is really stepped.
 
     - `stepped(problem)` steps a finite problem.
-    - `stepped(env, regressors, horizon=H, width=M)` steps a Gymnasium environment with at most M hidden
-      states a level. `regressors[name](h, observations)` gives K values for each of up to `batch` stacked
-      observations, met after h steps. Claims that need the truth are unchecked.
-    - `stepped(env, factors=…, width=M)` does so with a product class. `factors[h]` holds functions of the
-      observations alone, by name or in a list; `decoded` makes them from decoders and latent tables.
+    - `stepped(env, horizon=H)` steps a Gymnasium environment, with no class. Each observation is its own
+      latent state. Without a model, claims that need the truth are unchecked.
+    - `stepped(env, decoders=…, latent=M, horizon=H)` knows observations by their latent states.
+      `decoders[name](h, observations)` gives a whole number below M for each of up to `batch` stacked
+      observations, met after h steps.
+    - `stepped(env, regressors, horizon=H)` has a class. `regressors[name](h, observations)` gives K values
+      for each observation. LSVEE's schedules also need `width`, the most hidden states of a level.
+    - `stepped(env, factors=…)` has a product class. `factors[h]` holds functions of the observations alone,
+      by name or in a list; `decoded` makes them from decoders and latent tables.
     - `stepped(env, model=problem)` takes the sizes and the regressors from an exact model, and checks every
       claim. `label(h, observation)` names an observation as the model does. An environment that is found
       to depart from the model, here or in a run, is refused.
 
-    `env` may be a function that makes a new copy each time, so that rollouts are batched too. Each step
-    earns (r + `shift`) / `scale`. Regressors predict in the environment's units, and ε is in the new ones.
+    `env` may be a function that makes the environment. Each step earns (r + `shift`) / `scale`.
+    Regressors predict in the environment's units, and ε is in the new ones.
     """
     units, batch = read_units(shift, scale), read_whole(batch, "batch", 1)
+    ways = {"regressors": regressors, "factors": factors, "decoders": decoders, "model": model}
+    given = [name for name, way in ways.items() if way is not None]
+    sized = (latent, horizon, width) != (None, None, None)
     if isinstance(env, Problem):
-        if (regressors, factors, horizon, width, model, label, units) != (None,) * 5 + (
-            default_label,
-            UNCHANGED,
-        ):
+        if given or sized or (label, units) != (default_label, UNCHANGED):
             raise UsageError("a problem has its own sizes, regressors and rewards; give only batch with it")
-        problem = partial(as_gymnasium, env)
-        problem().close()  # without Gymnasium, say so now
+        as_gymnasium(env)  # without Gymnasium, say so now
         view = partial(ModelledView, env, partial(_named, env), units, made_from=True)
-        arguments = (env.source, "--stepped") if env.source else ()
-        return replace(_modelled(problem, env, view, batch), arguments=arguments, rests_on_model=False)
+        task = _modelled(Source(partial(as_gymnasium, env)), env, view, batch)
+        return replace(task, arguments=(env.source, "--stepped") if env.source else (), rests_on_model=False)
+    if model is not None and (len(given) > 1 or sized):
+        raise UsageError("a model has its own regressors, horizon and width; give either it or them")
+    if len(given) > 1:
+        raise UsageError(f"give `{given[0]}` or `{given[1]}`, not both")
+    if (decoders is None) != (latent is None):
+        raise UsageError("`decoders` and `latent`, the number of their states, go together")
 
-    with ExitStack() as stack:
-        one = env() if callable(env) else env
-        actions = actions_of(one)
-        if one is not env:
-            stack.callback(one.close)
-        if model is None:
-            return _predicted(env, one, regressors, factors, horizon, width, units, batch)
-        if (regressors, factors, horizon, width) != (None,) * 4:
-            raise UsageError("a model has its own regressors, horizon and width; give either it or them")
-        _check_model(model, len(actions))
-        view = partial(ModelledView, model, label, units)
-        check_agreement(one, model, view())
-        return _modelled(env, model, view, batch)
+    source = Source(env)
+    K = len(actions_of(source.env))
+    if model is not None:
+        _check_model(model, K)
+        task = _modelled(source, model, partial(ModelledView, model, label, units), batch)
+    else:
+        H = None if horizon is None else read_whole(horizon, "horizon", 1)
+        functions: Functions = {}
+        if factors is not None:
+            functions = _factors(factors, H, K)
+            H = len(functions)
+        elif H is None:
+            raise UsageError("without a model, give `horizon`: the number of steps of an episode")
+        elif regressors is not None:
+            functions = _functions(regressors, "regressor")
+        names = names_of(functions)
+        N = names.size if isinstance(names, Product) else len(names)
+        shape = Shape(H, K, 0 if width is None else read_whole(width, "width", 1), N)
+        check_size(H, 1, K, 1 if factors is not None else N)
+        task = _unmodelled(source, functions, decoders, latent, shape, units, batch)
+
+    from lsvee_checked.environments.stepped.wrappers import check_time_limit  # it imports Gymnasium
+
+    check_time_limit(source.env, task.shape.H)
+    if model is not None:
+        check_agreement(source.env, model, ModelledView(model, label, units))
+    notice_if_unseeded(source.env, task.shape.H)
+    return task
 
 
 def original(make: Callable[[], Env], model: Problem, label: Label = default_label) -> Task:
-    """The environment that a built-in's model was written from. Only its runs hold it to the model."""
-    return _modelled(make, model, partial(ModelledView, model, label, model.units), BATCH)
+    """Step the environment that a built-in's model was written from. Only its runs hold it to the model."""
+    return _modelled(Source(make), model, partial(ModelledView, model, label, model.units), BATCH)
 
 
-def _modelled(
-    env: Env | Callable[[], Env], model: Problem, view: Callable[[], ModelledView], batch: int
-) -> Task:
+def _modelled(source: Source, model: Problem, view: Callable[[], View], batch: int) -> Task:
     return Task(
         model.name,
         model.shape,
         model.actions,
         model.regressor_class,
-        partial(_environment, env, view, model.shape.H, batch),
+        partial(_environment, source, view, model.shape.H, batch),
         model,
         stepped=True,
-        env=env,
+        env=source.given,
         rests_on_model=True,
+        units=model.units,
+        decoders=partial(own_states, model),
     )
 
 
-def _predicted(
-    env: Env | Callable[[], Env],
-    one: Env,
-    regressors: Mapping[str, Regressor] | None,
-    factors: Sequence[Level] | None,
-    horizon: int | None,
-    width: int | None,
+def _unmodelled(
+    source: Source,
+    functions: Functions,
+    decoders: Mapping[str, Decoder] | None,
+    latent: int | None,
+    shape: Shape,
     units: Units,
     batch: int,
 ) -> Task:
-    """`one` is `env`, or a copy that it made."""
-    actions, name, space = actions_of(one), name_of(one), one.observation_space
-    H, K = None if horizon is None else read_whole(horizon, "horizon", 1), len(actions)
-    functions: Functions
-    if regressors is not None and factors is not None:
-        raise UsageError("give the class as `regressors` or as `factors`, not both")
-    if width is not None and factors is not None:
-        functions = _factors(factors, H, K)
-        H = len(functions)
-    elif width is not None and regressors is not None and H is not None:
-        functions = _functions(regressors)
-        check_size(H, 1, K, len(functions))
+    (H, K, _, _), env = shape, source.env
+    view: Callable[[], View]
+    states: Callable[[], Decoders | None] = no_decoders
+    if functions:
+        view = partial(PredictedView, functions, H, K, units)
+    elif decoders is not None:
+        decoders, M = _functions(decoders, "decoder"), read_whole(latent, "latent", 1)
+        view = partial(DecodedView, decoders, M, H, units)
+        states = partial(Decoders, tuple(decoders), M, as_decoded)
     else:
-        raise UsageError(
-            "without a model, give regressors, horizon and width (the hidden states of a level); "
-            "or factors and width"
-        )
-    if space.shape is None:
-        raise UsageError(
-            f"observations must be arrays or numbers, not {space}; FlattenObservation makes them so"
-        )
-    names = names_of(functions)
-    shape = Shape(
-        H, K, read_whole(width, "width", 1), names.size if isinstance(names, Product) else len(names)
-    )
-    copies = COPIES
-    if callable(env) and batch > 1 and not draws_by_its_seed(env, one, H):
-        copies = 1
-        warnings.warn(
-            f"{name} draws numbers that `reset(seed=…)` does not govern, and its copies might all draw the "
-            "same. So one copy plays every episode, and a run's seed may not fix them. Draw from "
-            "`self.np_random` instead",
-            Notice,
-            stacklevel=3,
-        )
-    predicted = partial(PredictedView, functions, H, K, units, copies)
+        size = size_of(getattr(env, "observation_space", None))
+        view = partial(DiscreteView, size, H, units)
+        states = partial(Decoders, OWN, size, as_itself)
     return Task(
-        units.title(name),
+        units.title(name_of(env)),
         shape,
-        tuple(map(str, actions)),
-        partial(regressor_class, names),
-        partial(_environment, env, predicted, shape.H, batch),
+        tuple(map(str, actions_of(env))),
+        partial(regressor_class, names_of(functions)),
+        partial(_environment, source, view, H, batch),
         stepped=True,
-        env=env,
+        env=source.given,
+        units=units,
+        decoders=states,
     )
 
 
 def _environment(
-    env: Env | Callable[[], Env],
-    view: Callable[[], ModelledView | PredictedView],
-    H: int,
-    batch: int,
-    rng: np.random.Generator,
+    source: Source, view: Callable[[], View], H: int, batch: int, rng: np.random.Generator
 ) -> SteppedEnvironment:
-    return SteppedEnvironment(env, view(), H, batch, rng)
+    return SteppedEnvironment(source.env, view(), H, batch, rng)
 
 
 def _named(problem: Problem, h: int, position: int) -> str:
@@ -224,11 +231,9 @@ def _factors(factors: object, H: int | None, K: int) -> list[Mapping[str, Factor
     return [level if isinstance(level, Decoded) else dict(level) for level in levels]
 
 
-def _functions(regressors: Mapping[str, Regressor]) -> dict[str, Regressor]:
-    check_names(regressors)
-    for name, regressor in regressors.items():
-        if not callable(regressor):
-            raise UsageError(
-                f"regressor {name!r} must be a function of (h, observations), not {regressor!r:.80}"
-            )
-    return dict(regressors)
+def _functions(functions: Mapping[str, Regressor], kind: str) -> dict[str, Regressor]:
+    check_names(functions, f"{kind}s")
+    for name, function in functions.items():
+        if not callable(function):
+            raise UsageError(f"{kind} {name!r} must be a function of (h, observations), not {function!r:.80}")
+    return dict(functions)

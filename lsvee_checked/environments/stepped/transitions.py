@@ -85,6 +85,6 @@ def _listed(env: Env, attribute: str) -> Any:
     if not hasattr(env.unwrapped, attribute):
         raise UsageError(
             f"{name_of(env)} has no `unwrapped.{attribute}` to read a model from; "
-            "stepped(env, regressors, horizon=…, width=…) needs none"
+            "stepped(env, horizon=…) needs none"
         )
     return getattr(env.unwrapped, attribute)

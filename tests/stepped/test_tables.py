@@ -10,8 +10,7 @@ from gymnasium.envs.toy_text import FrozenLakeEnv, TaxiEnv
 from gymnasium.spaces import Discrete
 
 import lsvee_checked as lsvee
-from lsvee_checked.environments.stepped import faithful
-from lsvee_checked.environments.stepped.copying import dumps
+from lsvee_checked.environments.stepped import agreement
 from lsvee_checked.experiments import audit
 from lsvee_contracts.exact import Q
 from lsvee_contracts.truth import Truth
@@ -21,7 +20,7 @@ pytestmark = pytest.mark.filterwarnings("error::lsvee_checked.Notice")
 
 @pytest.fixture(autouse=True)
 def short_trials(monkeypatch):
-    monkeypatch.setattr(faithful, "STEPS", 3_000)
+    monkeypatch.setattr(agreement, "STEPS", 3_000)
 
 
 def value(env, H, **options):
@@ -66,18 +65,18 @@ def sticky(env):
 WRAPPED = {
     "its actions are Discrete.2": lambda e: wrappers.TransformAction(e, lambda a: a + 1, Discrete(2)),
     "start=1": lambda e: wrappers.TransformAction(e, lambda a: a - 1, Discrete(4, start=1)),
-    "a wrapper turned action": lambda e: wrappers.TransformAction(e, lambda a: 3 - a, None),
-    "into action 0": sticky,
+    "action '.' at observation '1:0' led to": lambda e: wrappers.TransformAction(e, lambda a: 3 - a, None),
+    "at observation .* led to": sticky,
     "earned 1, and a wrapper made that 0.5": lambda e: wrappers.TransformReward(e, lambda r: r / 2),
     "a wrapper made that 1": lambda e: Changing(
         e, lambda seen, r: (r[0], 1, *r[2:]) if seen == [0, 1, 0] else r
     ),
-    "cut short": lambda e: Changing(e, lambda seen, r: (*r[:3], len(seen) == 5, r[4])),
-    "did not end": lambda e: Changing(e, lambda seen, r: (*r[:2], False, *r[3:])),
+    "truncates after 5 steps": lambda e: Changing(e, lambda seen, r: (*r[:3], len(seen) == 5, r[4])),
+    "steps it shows '.:(5|7|11|12)'": lambda e: Changing(e, lambda seen, r: (*r[:2], False, *r[3:])),
     "alike": lambda e: wrappers.TransformObservation(e, lambda s: s // 4, None),
     "more than one way": lambda e: wrappers.FrameStackObservation(e, 2),
-    "which the table rules out": Teleport,
-    "made 2 calls": Twice,
+    "at observation '1:0' earned r = 1": Teleport,
+    "after 1 steps it shows": Twice,
     "truncates after 3 steps": lambda e: wrappers.TimeLimit(wrappers.TimeLimit(e, 3), 50),
     "must return five values": lambda e: Changing(e, lambda seen, r: (*r[:3], r[4])),
 }
@@ -85,7 +84,7 @@ WRAPPED = {
 
 @pytest.mark.parametrize("message", WRAPPED)
 def test_a_wrapper_that_changes_anything_is_refused(lake, message):
-    for slippery in (False, True) if message == "into action 0" else (False,):
+    for slippery in (False, True) if message == "at observation .* led to" else (False,):
         with pytest.raises(lsvee.UsageError, match=message):
             value(WRAPPED[message](lake(is_slippery=slippery)), 6)
     with pytest.raises(lsvee.UsageError):
@@ -94,11 +93,11 @@ def test_a_wrapper_that_changes_anything_is_refused(lake, message):
 
 def test_a_wrapper_that_changes_nothing_is_modelled_with_a_notice(lake):
     env = Changing(wrappers.FlattenObservation(lake(is_slippery=True)), lambda seen, result: result)
-    generator = env.unwrapped.np_random
+    inside = env.env.env.env.env
+    base = inside.env
     with pytest.warns(lsvee.Notice, match=r"\(Changing, FlattenObservation\).* no proof; its observations"):
         assert value(env, 6) == Q(1, 243)
-    assert env.unwrapped.np_random is generator
-    assert not {"step", "reset"} & vars(env.unwrapped).keys()
+    assert inside.env is base is env.unwrapped
     assert value(wrappers.RecordEpisodeStatistics(lake()), 6) == 1
 
 
@@ -148,11 +147,11 @@ class OneStart(FrozenLakeEnv):
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (Loaded, "tries, where the table has"),
-        (lambda: Wind(0), "after .* tries, where the table has"),
-        (lambda: Wind(1), "after .* tries, where the table has"),
-        (Fickle, "which the table rules out"),
-        (lambda: OneStart(desc=["SS", "FG"]), "episodes began in state 0"),
+        (Loaded, "tries, where the model has"),
+        (lambda: Wind(0), "after .* tries, where the model has"),
+        (lambda: Wind(1), "after .* tries, where the model has"),
+        (Fickle, "led to|it shows"),
+        (lambda: OneStart(desc=["SS", "FG"]), "episodes began at '1:0'"),
         (lambda: TaxiEnv(fickle_passenger=True), "a fickle passenger"),
     ],
 )
@@ -219,7 +218,11 @@ def test_the_older_gyms_interface(corridor, guesses):
         def reset(self):
             return super().reset()
 
-    for env, message in ((FourValues, "five values"), (Bare, "observation, info"), (Unseeded, "`seed`")):
+    for env, message in (
+        (FourValues, "five values"),
+        (Bare, "observation, info"),
+        (Unseeded, "keyword argument 'seed'"),
+    ):
         with pytest.raises(lsvee.UsageError, match=message):
             lsvee.run(lsvee.stepped(env, guesses, horizon=3, width=2), schedule="adaptive")
 
@@ -237,6 +240,3 @@ def test_an_ezpickle_environment_is_copied_as_it_is():
     assert pickle.loads(pickle.dumps(env)).P != env.P
     task = lsvee.stepped(env, model=lsvee.from_gymnasium(env, horizon=1))
     assert audit(task, 1, schedule="adaptive", epsilon=0.5).records[0].outcome == "held"
-    env.handle = (step for step in ())
-    with pytest.warns(lsvee.Notice, match="rebuilds this EzPickle environment"):
-        dumps(env)

@@ -1,0 +1,113 @@
+"""Observations that the learner knows only through a user's functions: regressors, factors or decoders.
+
+A policy must act before the next step, so it gets a `Reading`, which evaluates only the functions that
+it looks at. The others are evaluated later, in batches. What a policy acted on is never worked out again,
+since a function's rounding may depend on the size of its batch.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lsvee_checked.environments.stepped.interface import batch_of_one, stack
+from lsvee_checked.environments.stepped.unmodelled import UnmodelledView
+from lsvee_contracts.protocol import Observation
+from lsvee_contracts.units import Units
+
+
+class Reading:
+    """An observation in an episode under way. It reads, compares and hashes as its `whole` will."""
+
+    __slots__ = ("_items", "_view", "batch", "found", "h", "whole")
+
+    def __init__(self, view: ReadingView, h: int, observation: Any) -> None:
+        self._view, self.h, self.batch = view, h, batch_of_one(observation)
+        self.found: dict[int, Any] = {}
+        """What each function returned, if it has been called."""
+        self._items: dict[int, Any] = {}
+        self.whole: Any = None
+
+    def __getitem__(self, i: int) -> Any:
+        if self.whole is not None:
+            return self.whole[i]
+        if i not in self._items:
+            position = range(len(self))[i]
+            if position not in self.found:
+                self.found[position] = self._view.evaluate(self.h, position, self.batch)[0].copy()
+            self._items[i] = self._view.item(self.h, position, self.found[position])
+        return self._items[i]
+
+    def __len__(self) -> int:
+        return self._view.count(self.h)
+
+    def __iter__(self) -> Iterator[Any]:
+        yield from self._completed()
+
+    def __hash__(self) -> int:
+        return hash(self._completed())
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self._completed() == other)
+
+    def _completed(self) -> Any:
+        return self._view.identify(self.h, [self])[0]
+
+
+class ReadingView(UnmodelledView, ABC):
+    """Keeps the readings of up to `remember` observations that are whole numbers, since those recur."""
+
+    def __init__(self, H: int, units: Units, remember: int) -> None:
+        super().__init__(H, units)
+        self._recurring = lru_cache(remember)(lambda h, observation: Reading(self, h, observation))
+
+    @abstractmethod
+    def count(self, h: int) -> int:
+        """Return how many functions level h has."""
+
+    @abstractmethod
+    def evaluate(self, h: int, i: int, batch: NDArray[Any]) -> NDArray[Any]:
+        """Call function i, and check what it returns."""
+
+    @abstractmethod
+    def item(self, h: int, i: int, value: Any) -> Any:
+        """Turn what function i returned for one observation into what the learner reads."""
+
+    @abstractmethod
+    def wholes(self, h: int, readings: list[Reading]) -> Sequence[Observation]:
+        """Return the learner's observation for each reading."""
+
+    @abstractmethod
+    def over(self, h: int) -> Observation:
+        """Return the observation of an episode that has ended."""
+
+    def see(self, h: int, observation: Any) -> Any:
+        if observation is None:
+            return self.over(h)
+        if isinstance(observation, int | np.integer):
+            reading = self._recurring(h, observation)
+            return reading if reading.whole is None else reading.whole
+        return Reading(self, h, observation)
+
+    def identify(self, h: int, seen: list[Any]) -> list[Observation]:
+        if waiting := list({id(x): x for x in seen if type(x) is Reading and x.whole is None}.values()):
+            for reading, whole in zip(waiting, self.wholes(h, waiting), strict=True):
+                reading.whole = whole
+        return [x.whole if type(x) is Reading else x for x in seen]
+
+    def fill(self, values: NDArray[Any], h: int, readings: list[Reading]) -> None:
+        """Set `values[j, i]` to function i at reading j, and call it only where it has not been."""
+        batch, known = stack([x.batch for x in readings]), np.zeros(values.shape[:2], bool)
+        for j, reading in enumerate(readings):
+            for i, value in reading.found.items():
+                values[j, i], known[j, i] = value, True
+        for i in range(values.shape[1]):
+            if not known[:, i].any():
+                values[:, i] = self.evaluate(h, i, batch)
+            elif not known[:, i].all():
+                values[~known[:, i], i] = self.evaluate(h, i, stack([batch[~known[:, i]]]))
