@@ -279,6 +279,155 @@ Definition theorem6 : Prop := forall (told : setting) (hidden : world) (assumed 
   guarantees (explore_on_demand s F V) delta (fun '(f, _) episodes =>
     optimal eps f /\ episodes <= exploring_episodes s).
 
+(** * The lower bounds of Appendix A
+
+   They hold for every learner, so they need wider notions of one than [program]. Each is a tree, which may branch on
+   all that it has seen and on its own random draws, and stops when it likes. It need not be computable. A learner
+   that might never stop is such a tree once it is cut off past the bound, which changes none of these events. *)
+Module AppendixA.
+Definition coin {A} (p : R) (heads tails : A) : distribution A := [(p, heads); (1 - p, tails)].
+
+(* Arm a pays 1 with probability [mean a]. An outcome is the arm named, and each pull with whether it paid. *)
+Inductive bandit_algorithm :=
+| Name (arm : nat)
+| Toss (d : distribution nat) (_ : proper d) (go_on : nat -> bandit_algorithm)
+| Pull (arm : nat) (go_on : bool -> bandit_algorithm).
+Fixpoint play (mean : nat -> R) (learner : bandit_algorithm) : distribution (nat * list (nat * bool)) :=
+  match learner with
+  | Name a => ret (a, [])
+  | Toss d _ go_on => bind d (fun z => play mean (go_on z))
+  | Pull a go_on => bind (coin (mean a) true false) (fun paid =>
+      bind (play mean (go_on paid)) (fun '(named, later) => ret (named, (a, paid) :: later)))
+  end.
+Definition bandit (eps : R) (i a : nat) : R := 1 / 2 + if a =? i then eps else 0.
+(* The probability that the learner names a wrong arm or makes more than T pulls, if arm i is eps better than the rest. *)
+Definition error (eps : R) (i : nat) (learner : bandit_algorithm) (T : R) : R :=
+  Pr (play (bandit eps i) learner) (fun '(named, pulls) => named <> i \/ T < length pulls).
+
+(* An agent meets a [world] one step at a time. It sees each observation and reward, and never the state.
+   Only [Reset] counts as an episode, however few or many steps follow. A step before the first one is a [Quit]. *)
+Inductive agent (A : Type) :=
+| Answer (result : A)
+| Quit
+| Draw (d : distribution nat) (_ : proper d) (go_on : nat -> agent A)
+| Reset (go_on : observation -> agent A)
+| Step (a : action) (go_on : Q -> observation -> agent A).
+Arguments Answer {A}. Arguments Quit {A}. Arguments Draw {A}. Arguments Reset {A}. Arguments Step {A}.
+Definition history_policy := list transition -> observation -> action.
+
+Section Agents.
+Context {told : setting} {hidden : world}.
+Fixpoint interact {A} (learner : agent A) (now : option (state * observation)) (used : R) : distribution (option A * R) :=
+  match learner, now with
+  | Answer result, _ => ret (Some result, used)
+  | Draw d _ go_on, _ => bind d (fun z => interact (go_on z) now used)
+  | Reset go_on, _ => bind (emit start) (fun x => interact (go_on x) (Some (start, x)) (used + 1))
+  | Step a go_on, Some (s, x) => bind (reward s x a) (fun r => bind (emit (next s a)) (fun x' =>
+      interact (go_on r x') (Some (next s a, x')) used))
+  | Quit, _ | Step _ _, None => ret (None, used)
+  end.
+(* The probability that the agent answers, and P holds of its answer and its episodes. *)
+Definition chance {A} (learner : agent A) (P : A -> R -> Prop) : R :=
+  Pr (interact learner None 0) (fun outcome => exists result, fst outcome = Some result /\ P result (snd outcome)).
+
+(* The value of a policy that remembers its episode, and how far that is below the optimum. *)
+Fixpoint worth (pi : history_policy) (eta : nat) (s : state) (past : list transition) : R :=
+  match eta with
+  | O => 0
+  | S eta => E (emit s) (fun x => let a := pi past x in
+             E (reward s x a) (fun r => r + worth pi eta (next s a) (past ++ [(x, a, r)])))
+  end.
+Definition shortfall (pi : history_policy) : R := Vstar H start - worth pi H start [].
+Definition Qstar (eta : nat) (s : state) x a : R := E (reward s x a) Q2R + Vstar (eta - 1) (next s a).
+End Agents.
+
+(* Appendix A.1: [hidden] is the problem of the path p. After h actions it is in a good or a bad state, and both show
+   the observation h. Only p's action leads from good to good. Only the last action pays, and better after all of p. *)
+Definition full_path {told : setting} (p : path) := length p = H /\ Forall (fun a => a < K)%nat p.
+Definition needle {told : setting} (gap : R) (p : path) (hidden : world) := full_path p /\
+  exists node : nat -> bool -> state, start = node O true /\ forall h good x a,
+    let still_good := (good && (a =? nth h p O))%bool in
+    emit (node h good) = ret (N.of_nat h) /\ next (node h good) a = node (S h) still_good /\
+    reward (node h good) x a = if S h =? H then coin (1 / 2 + if still_good then gap else 0) 1%Q 0%Q else ret 0%Q.
+
+(* The classes of Appendix A.2. In the first, policy number f answers the observation x with digit x of f in base K.
+   The second has a regressor for each path p. It sees rho: the actions so far, and last the one to be rated. *)
+Definition all_maps (levels arms : nat) : setting := {|
+  H := levels; K := arms; M := 2; N := arms ^ levels;
+  class f x a := if a =? (f / arms ^ N.to_nat x) mod arms then 1%Q else 0%Q |}.
+Definition history_regressor (gap : R) (p rho : path) : R :=
+  1 / 2 + if same_path rho (firstn (length rho) p) then gap else 0.
+End AppendixA.
+
+Section LowerBounds.
+Import AppendixA.
+
+(* Every algorithm has a bandit on which, with probability at least 1/3, it names a wrong arm or makes more than
+   K/(72 eps^2) pulls. The bandit does not depend on the algorithm's draws: the erratum derandomise. *)
+Definition theorem2 : Prop := forall (arms : nat) eps (learner : bandit_algorithm),
+  (2 <= arms)%nat -> 0 < eps <= sqrt (1 / 8) ->
+  exists i, (i < arms)%nat /\ 1 / 3 <= error eps i learner (arms / (72 * eps ^ 2)).
+
+(* Each path has its problem. No policy is more than the gap below the optimum there: the erratum gap-epsilon.
+   Past one level, no function of the observation and the action is Q*, so theorem1 does not apply. *)
+Definition needle_family : Prop := forall (told : setting) gap p,
+  (0 < H)%nat -> (2 <= K)%nat -> 0 < gap <= 1 / 2 -> full_path p ->
+  (exists hidden, needle gap p hidden) /\
+  forall hidden, needle gap p hidden ->
+    Vstar H start = 1 / 2 + gap /\ (forall pi, shortfall pi = 0 \/ shortfall pi = gap) /\
+    ((1 < H)%nat -> ~ exists f, forall eta s x a,
+       reachable (S eta) s -> possible (emit s) x -> (a < K)%nat -> f x a = Qstar (S eta) s x a).
+
+(* Appendix A.1 at the constants of Theorem 2: every agent has a problem in which, with probability at least 1/3,
+   K^H/(72 eps^2) episodes do not give it a policy that is strictly within eps. It may return any deterministic policy.
+   claims: prop1.bandit *)
+Definition needle_lower_bound : Prop := forall (told : setting) eps (learner : agent history_policy),
+  (0 < H)%nat -> (2 <= K)%nat -> 0 < eps <= sqrt (1 / 8) ->
+  exists p hidden, needle eps p hidden /\
+    chance learner (fun pi episodes => shortfall pi < eps /\ episodes <= K ^ H / (72 * eps ^ 2)) <= 2 / 3.
+
+(* Reactive policies are not enough. One of the K^H is optimal in each problem with gap 2 eps, yet every agent has
+   such a problem in which K^H/(288 eps^2) episodes find an eps-optimal one with probability at most 2/3.
+   claims: prop1 *)
+Definition proposition1 : Prop := forall levels arms eps, let told := all_maps levels arms in
+  (0 < H)%nat -> (2 <= K)%nat -> 0 < eps <= sqrt (1 / 32) ->
+  (forall p hidden, needle (2 * eps) p hidden -> exists best, (best < N)%nat /\ optimal 0 best /\
+     forall f, (f < N)%nat -> value f H start = bandit (2 * eps) best f) /\
+  forall learner : agent nat, exists p hidden, needle (2 * eps) p hidden /\
+    chance learner (fun f episodes => optimal eps f /\ episodes <= K ^ H / (288 * eps ^ 2)) <= 2 / 3.
+
+(* Realizability is not enough. In the problem of p, the regressor of p is Q*, and the same bound holds.
+   It holds for any deterministic policy that the agent returns, and so for the greedy policies of the K^H regressors.
+   claims: prop2 *)
+Definition proposition2 : Prop := forall (told : setting) eps,
+  (0 < H)%nat -> (2 <= K)%nat -> 0 < eps <= sqrt (1 / 32) ->
+  (forall p hidden rho x a, needle (2 * eps) p hidden -> valid rho ->
+     history_regressor (2 * eps) p (rho ++ [a]) = Qstar (H - length rho) (state_at rho) x a) /\
+  forall learner : agent history_policy, exists p hidden, needle (2 * eps) p hidden /\
+    chance learner (fun pi episodes => shortfall pi <= eps /\ episodes <= K ^ H / (288 * eps ^ 2)) <= 2 / 3.
+
+(* The two sides share their model. Each program is an agent, with the same law of results and episodes in every world. *)
+Definition programs_are_agents : Prop := forall (told : setting) A (learner : program A), (0 < K)%nat ->
+  exists same : agent A, forall (hidden : world) u, E (interact same None 0) u = E (run learner 0) u.
+
+(* Theorem 1 in the terms of proposition1: with a class that is both reactive and realizable, one agent finds an
+   eps-optimal policy in every world, within a number of episodes that is polynomial in H, K, M and log N. *)
+Definition theorem1_for_agents : Prop := forall (told : setting) eps delta F,
+  (0 < H /\ 0 < K /\ 0 < M /\ 0 < N)%nat -> 0 < eps <= 1 -> 0 < delta <= 1 ->
+  exists learner : agent nat, forall (hidden : world) (assumed : assumptions), alive F ->
+    1 - delta <= chance learner (fun f episodes => optimal eps f /\ episodes <= paper_rate eps delta).
+
+(* The lower bounds do not ask for the impossible, and are tight up to a logarithm: n tries of each arm, or of each
+   path, find the best one with probability at least 1 - delta. *)
+Definition enough_samples_succeed : Prop := forall levels arms gap delta (n : positive), let told := all_maps levels arms in
+  (0 < H)%nat -> (2 <= K)%nat -> 0 < gap <= 1 / 2 -> 0 < delta -> 2 * ln (N / delta) / gap ^ 2 <= n ->
+  (exists learner, forall i, (i < N)%nat -> error gap i learner (N * n) <= delta) /\
+  (exists learner, forall p hidden, needle gap p hidden ->
+     1 - delta <= chance learner (fun f episodes => optimal 0 f /\ episodes <= N * n)) /\
+  (exists learner, forall p hidden, needle gap p hidden ->
+     1 - delta <= chance learner (fun pi episodes => shortfall pi = 0 /\ episodes <= N * n)).
+End LowerBounds.
+
 (** * The tight schedule: ours, not the paper's. See proofs_notes/tight.md
 
    As above, sizes and logarithms may be rounded up. So may J, the number of tests that may fail.
