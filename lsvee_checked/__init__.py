@@ -1,64 +1,24 @@
 """LSVEE (Krishnamurthy, Agarwal and Langford, 2016), with the paper's claims as runtime contracts.
 
-The public surface is the names below and those that docs/reference.md lists. The rest may change.
+The public surface is the names in `public.py` and those that docs/reference.md lists. The rest may change.
+They are imported at their first use, so that `lsvee --help` need not wait for them.
 """
 
-from lsvee_checked.environments.arrays import problem_from_arrays
-from lsvee_checked.environments.catalogue import builtin
-from lsvee_checked.environments.decoys import with_decoys
-from lsvee_checked.environments.factors import decoded
-from lsvee_checked.environments.reader import load_problem, problem_from_dict
-from lsvee_checked.environments.stepped import as_gymnasium, from_gymnasium, stepped
-from lsvee_checked.environments.task import counted
-from lsvee_checked.environments.writer import save_problem
-from lsvee_checked.errors import AssumptionError, BudgetError, LsveeError, Notice, UsageError
-from lsvee_checked.monitor.facts import Facts
-from lsvee_checked.runs.lemmas import conjecture, good_event
-from lsvee_checked.runs.result import Refuted, Result, Violation
-from lsvee_checked.runs.session import Session, run
-from lsvee_contracts.claims.registry import at_most
-from lsvee_contracts.exact import log, sqrt
-from lsvee_contracts.model import Problem
-from lsvee_contracts.protocol import Stopped
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
+if TYPE_CHECKING:
+    from lsvee_checked.public import *  # noqa: F403
+else:
 
-def _show_in_notebook(result: Result) -> str:
-    from lsvee_checked.reports.html.render import render
+    def __getattr__(name):
+        # `from lsvee_checked import files` asks here first, and then imports the submodule.
+        if name.isidentifier() and not find_spec(f"{__name__}.{name}"):
+            public = import_module(f"{__name__}.public")
+            if name in (*public.__all__, "__all__"):
+                return globals().setdefault(name, getattr(public, name))
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-    return render("notebook.html", result)
-
-
-# Reports are built on results, so the two are joined here, above both.
-Result._repr_html_ = _show_in_notebook  # type: ignore[attr-defined]
-
-__all__ = [
-    "AssumptionError",
-    "BudgetError",
-    "Facts",
-    "LsveeError",
-    "Notice",
-    "Problem",
-    "Refuted",
-    "Result",
-    "Session",
-    "Stopped",
-    "UsageError",
-    "Violation",
-    "as_gymnasium",
-    "at_most",
-    "builtin",
-    "conjecture",
-    "counted",
-    "decoded",
-    "from_gymnasium",
-    "good_event",
-    "load_problem",
-    "log",
-    "problem_from_arrays",
-    "problem_from_dict",
-    "run",
-    "save_problem",
-    "sqrt",
-    "stepped",
-    "with_decoys",
-]
+    def __dir__():
+        return __getattr__("__all__")

@@ -1,0 +1,52 @@
+"""The names that `import lsvee_checked` gives."""
+
+import lsvee_checked.reports  # noqa: F401 (shows results in notebooks)
+from lsvee_checked.environments.arrays import problem_from_arrays
+from lsvee_checked.environments.catalogue import builtin
+from lsvee_checked.environments.decoys import with_decoys
+from lsvee_checked.environments.factors import decoded
+from lsvee_checked.environments.reader import load_problem, problem_from_dict
+from lsvee_checked.environments.stepped import as_gymnasium, from_gymnasium, stepped
+from lsvee_checked.environments.task import counted
+from lsvee_checked.environments.writer import save_problem
+from lsvee_checked.errors import AssumptionError, BudgetError, LsveeError, Notice, UsageError
+from lsvee_checked.monitor.facts import Facts
+from lsvee_checked.runs.lemmas import conjecture, good_event
+from lsvee_checked.runs.result import Refuted, Result, Violation
+from lsvee_checked.runs.session import Session, run
+from lsvee_contracts.claims.registry import at_most
+from lsvee_contracts.exact import log, sqrt
+from lsvee_contracts.model import Problem
+from lsvee_contracts.protocol import Stopped
+
+__all__ = [
+    "AssumptionError",
+    "BudgetError",
+    "Facts",
+    "LsveeError",
+    "Notice",
+    "Problem",
+    "Refuted",
+    "Result",
+    "Session",
+    "Stopped",
+    "UsageError",
+    "Violation",
+    "as_gymnasium",
+    "at_most",
+    "builtin",
+    "conjecture",
+    "counted",
+    "decoded",
+    "from_gymnasium",
+    "good_event",
+    "load_problem",
+    "log",
+    "problem_from_arrays",
+    "problem_from_dict",
+    "run",
+    "save_problem",
+    "sqrt",
+    "stepped",
+    "with_decoys",
+]
