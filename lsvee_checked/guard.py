@@ -16,7 +16,11 @@ from lsvee_contracts.exact import Undecided
 from lsvee_contracts.protocol import Stopped
 
 _T = TypeVar("_T")
-_LIBRARIES = (sysconfig.get_path("stdlib"), Path(__file__).parent, *lsvee_contracts.__path__)
+_LIBRARIES: tuple[str | Path, ...] = (
+    sysconfig.get_path("stdlib"),
+    Path(__file__).parent,
+    *lsvee_contracts.__path__,
+)
 
 
 class Breach(BaseException):

@@ -43,7 +43,7 @@ def guarding_output() -> Iterator[None]:
     if not all(streams) or streams != (sys.__stdout__, sys.__stderr__):
         yield  # there are no streams, or they are a caller's own
         return
-    out, err = (_Outlet(os.dup(stream.fileno()), "w", closefd=False) for stream in streams)
+    out, err = (_Outlet(os.dup(stream.fileno()), "w", closefd=False) for stream in (sys.stdout, sys.stderr))
     with redirect_stdout(out.as_text(sys.stdout)), redirect_stderr(err.as_text(sys.stderr)):
         try:
             yield
