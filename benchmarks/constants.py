@@ -3,6 +3,7 @@
 from statistics import median
 
 import lsvee_checked as lsvee
+from lsvee_checked.learner.context import schedule_for
 from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.sharpen import sharpen_together
 
@@ -17,7 +18,9 @@ SEEDS = range(5)
 def episodes(problems, constants):
     """The worst-case bound, and the median of runs in which every claim must hold."""
     options = Options.read({"constants": constants})
-    bound = options.schedule_for(problems[0].shape).episode_bound(options.epsilon, options.delta)
+    bound = schedule_for(options.schedule, problems[0].shape, options).episode_bound(
+        options.epsilon, options.delta
+    )
     return bound, median(lsvee.run(p, constants=constants, strict=True).episodes for p in problems)
 
 

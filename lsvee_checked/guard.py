@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import sysconfig
 import traceback
-from collections.abc import Callable
 from pathlib import Path
 from types import TracebackType
-from typing import Any, TypeVar
 
 import lsvee_contracts
 from lsvee_checked.errors import LsveeError, UsageError
@@ -15,7 +13,6 @@ from lsvee_contracts.claims.registry import Unknown
 from lsvee_contracts.exact import Undecided
 from lsvee_contracts.protocol import Stopped
 
-_T = TypeVar("_T")
 _LIBRARIES: tuple[str | Path, ...] = (
     sysconfig.get_path("stdlib"),
     Path(__file__).parent,
@@ -58,13 +55,3 @@ def is_users(file: str) -> bool:
     path = Path(file)
     installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
     return path.is_file() and not installed and not any(map(path.is_relative_to, _LIBRARIES))
-
-
-def call_user(what: str, function: Callable[..., _T], *arguments: Any) -> _T:
-    """`function(*arguments)`. `sys.exit` and its like become an error that names `what` was running."""
-    try:
-        return function(*arguments)
-    except (Exception, Breach, KeyboardInterrupt):
-        raise
-    except BaseException as error:
-        raise UsageError(f"{what} raised {error!r:.80} and gave no result, so nothing was checked") from error

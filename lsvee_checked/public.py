@@ -1,6 +1,11 @@
 """The names that `import lsvee_checked` gives."""
 
 import lsvee_checked.reports  # noqa: F401 (shows results in notebooks)
+from lsvee_checked.core.algorithm import Algorithm, Answer
+from lsvee_checked.core.claims import assumption, claim, conjecture, good_event
+from lsvee_checked.core.contract import contract
+from lsvee_checked.core.facts import Facts
+from lsvee_checked.core.run import Run
 from lsvee_checked.environments.arrays import problem_from_arrays
 from lsvee_checked.environments.catalogue import builtin
 from lsvee_checked.environments.decoys import with_decoys
@@ -10,40 +15,51 @@ from lsvee_checked.environments.stepped import as_gymnasium, from_gymnasium, ste
 from lsvee_checked.environments.task import counted
 from lsvee_checked.environments.writer import save_problem
 from lsvee_checked.errors import AssumptionError, BudgetError, LsveeError, Notice, UsageError
-from lsvee_checked.monitor.facts import Facts
-from lsvee_checked.runs.lemmas import conjecture, good_event
 from lsvee_checked.runs.result import Refuted, Result, Violation
 from lsvee_checked.runs.session import Session, run
+from lsvee_contracts.assumptions import bounded, deterministic, reactive, realizable
 from lsvee_contracts.claims.registry import at_most
-from lsvee_contracts.exact import log, sqrt
+from lsvee_contracts.exact import Q, ceil, log, sqrt
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Stopped
 
 __all__ = [
+    "Algorithm",
+    "Answer",
     "AssumptionError",
     "BudgetError",
     "Facts",
     "LsveeError",
     "Notice",
     "Problem",
+    "Q",
     "Refuted",
     "Result",
+    "Run",
     "Session",
     "Stopped",
     "UsageError",
     "Violation",
     "as_gymnasium",
+    "assumption",
     "at_most",
+    "bounded",
     "builtin",
+    "ceil",
+    "claim",
     "conjecture",
+    "contract",
     "counted",
     "decoded",
+    "deterministic",
     "from_gymnasium",
     "good_event",
     "load_problem",
     "log",
     "problem_from_arrays",
     "problem_from_dict",
+    "reactive",
+    "realizable",
     "run",
     "save_problem",
     "sqrt",

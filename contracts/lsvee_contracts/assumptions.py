@@ -3,14 +3,26 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import chain
 
-from lsvee_contracts.claims.registry import BETTING, EVERY, Check, Kind, at_most, claim
+from lsvee_contracts.claims.registry import BETTING, EVERY, Check, Kind, Predicate, at_most, claim
 from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Row
 from lsvee_contracts.truth import Truth
+
+
+def _assumption(name: str, schedules: tuple[str, ...]) -> Callable[[Predicate], Predicate]:
+    return claim(
+        f"assumption.{name}",
+        "The model",
+        Kind.ASSUMPTION,
+        schedules=schedules,
+        of_model=name,
+        on=lambda check, run: check(run.known),
+    )
 
 
 def _show(row: Row) -> str:
@@ -46,7 +58,7 @@ def best_episode(problem: Problem) -> tuple[Q, tuple[int, ...]]:
     return total, tuple(actions)
 
 
-@claim("assumption.bounded", "The model", Kind.ASSUMPTION, schedules=EVERY + BETTING)
+@_assumption("bounded", EVERY + BETTING)
 def bounded(truth: Truth) -> Check:
     """Every reward, every episode's total and every regressor's value is in [0, 1]."""
     problem = truth.problem
@@ -73,7 +85,7 @@ def bounded(truth: Truth) -> Check:
     return Check(True)
 
 
-@claim("assumption.deterministic", "The model", Kind.ASSUMPTION)
+@_assumption("deterministic", EVERY)
 def deterministic(truth: Truth) -> Check:
     """There is one start state, and a state and an action fix the next state."""
     problem = truth.problem
@@ -87,7 +99,7 @@ def deterministic(truth: Truth) -> Check:
     return Check(True)
 
 
-@claim("assumption.reactive", "The model", Kind.ASSUMPTION, schedules=EVERY + BETTING)
+@_assumption("reactive", EVERY + BETTING)
 def reactive(truth: Truth) -> Check:
     """States that share an observation agree on its row of Q*."""
     problem = truth.problem
@@ -104,7 +116,7 @@ def reactive(truth: Truth) -> Check:
     return Check(True)
 
 
-@claim("assumption.realizable", "The model", Kind.ASSUMPTION, schedules=EVERY + BETTING)
+@_assumption("realizable", EVERY + BETTING)
 def realizable(truth: Truth) -> Check:
     """One of the regressors, f*, equals Q*."""
     if truth.f_star is not None:
@@ -119,7 +131,14 @@ def realizable(truth: Truth) -> Check:
     )
 
 
-@claim("assumption.close", "Ours: betting, the setting", Kind.ASSUMPTION, schedules=BETTING)
+@claim(
+    "assumption.close",
+    "Ours: betting, the setting",
+    Kind.ASSUMPTION,
+    schedules=BETTING,
+    of_model="realizable",
+    on=lambda check, run: check(run.known, run.settings.misspecification),
+)
 def close(truth: Truth, zeta: Q) -> Check:
     """One of the regressors, f*, is within the declared misspecification ζ of Q* everywhere."""
     distance = misspecification(truth)

@@ -14,7 +14,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache, singledispatch, wraps
 from numbers import Rational
-from typing import Any, Protocol, TypeAlias, TypeGuard
+from typing import Any, Protocol, Self, TypeAlias, TypeGuard
 
 import gmpy2
 from gmpy2 import mpq
@@ -75,6 +75,9 @@ class Real:
 
     __slots__ = ("_float", "high", "low")
 
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
     def __init__(self) -> None:
         self.low, self.high = self.enclose(_FIRST_BITS)
         self._float: float | None = None
@@ -121,7 +124,7 @@ class Real:
             return float(self) / other
         return NotImplemented if isinstance(other, Symbolic) else self * _inverse(_exact(other))
 
-    def __rtruediv__(self, other: object) -> Any:
+    def __rtruediv__(self, other: Any) -> Any:
         return _inverse(self) * other
 
     def __pow__(self, exponent: int) -> Any:

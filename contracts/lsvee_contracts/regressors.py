@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, Self
 
 from lsvee_contracts.classes.product import Product
 from lsvee_contracts.classes.survivors import Listed, Trellis
@@ -50,6 +50,9 @@ class Regressors:
         self.product = names if isinstance(names, Product) else None
         self.names = tuple(names) if self.product is None else self.product
         self.rows, self.remember, self._level = rows, remember, level
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
     def everyone(self) -> Listed | Trellis:
         """The whole class."""

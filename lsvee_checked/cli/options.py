@@ -36,6 +36,12 @@ Delta = Annotated[str, typer.Option(metavar="NUMBER", help="The probability that
 Seed = Annotated[
     int, typer.Option(help="The same seed gives the same output. Several runs count up from it.")
 ]
+AlgorithmName = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME|FILE.py:NAME", help="One of ours, or your function of (run, F, epsilon, delta)."
+    ),
+]
 ScheduleName = Annotated[
     str, typer.Option("--schedule", metavar="paper|tight|adaptive|betting", help="Which algorithm and sizes.")
 ]

@@ -11,8 +11,8 @@ from typing import Annotated, Any
 import typer
 
 from lsvee_checked.cli import options
-from lsvee_checked.runs.options import MAX_CALLS
 from lsvee_checked.runs.user_code import load_function
+from lsvee_checked.settings import MAX_CALLS
 
 Assume = Annotated[
     list[str] | None,
@@ -31,6 +31,7 @@ class RunFlags:
     delta: options.Delta = "0.1"
     seed: options.Seed = 0
     schedule: options.ScheduleName = "paper"
+    algorithm: options.AlgorithmName = None
     sample_scale: options.SampleScale = "1"
     misspecification: options.Misspecification = "0"
     assume: Assume = None

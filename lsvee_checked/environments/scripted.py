@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, cast
 
-from lsvee_contracts.episodes import Detour, EpisodeCounts, Episodic
-from lsvee_contracts.exact import rational
+from lsvee_contracts.episodes import Actor, Detour, EpisodeCounts, Episodic, Transition
+from lsvee_contracts.exact import Q, rational
 from lsvee_contracts.protocol import Environment, ObservationCounts, Path, Policy, Rollouts, TransitionCounts
 
 
 class Draw(NamedTuple):
     """A request for `n` episodes. A rollout or a play has the empty path, and names its `regressor`."""
 
-    kind: Literal["observe", "explore", "rollout", "play"]
+    kind: Literal["observe", "explore", "rollout", "transitions", "episodes", "play"]
     path: Path
     n: int
     regressor: int | None = None
+    level: int | None = None
 
 
 class ScriptedEnvironment:
@@ -38,6 +39,18 @@ class ScriptedEnvironment:
         fair = self._base.rollout(policy, n, keep)
         total, paths = self._script(Draw("rollout", (), n, policy.regressor), fair) or fair
         return Rollouts(rational(total), paths)
+
+    def transitions(
+        self, policy: Policy, h: int, n: int, weights: Sequence[int | Q] | None = None
+    ) -> Mapping[Transition, int]:
+        fair = cast(Any, self._base).transitions(policy, h, n, weights)
+        chosen = self._script(Draw("transitions", (), n, policy.regressor, h), fair) or fair
+        return {(x, a, rational(reward), after): count for (x, a, reward, after), count in chosen.items()}
+
+    def episodes(self, act: Actor, n: int) -> EpisodeCounts:
+        fair = cast(Any, self._base).episodes(act, n)
+        chosen = self._script(Draw("episodes", (), n), fair) or fair
+        return {tuple((x, a, rational(r)) for x, a, r in steps): count for steps, count in chosen.items()}
 
     def play(
         self, policy: Policy, counts: Mapping[Detour | None, int]

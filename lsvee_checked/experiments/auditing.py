@@ -11,7 +11,6 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, Unpack
 
 from lsvee_checked.errors import BudgetError, UsageError
-from lsvee_checked.experiments.allotments import shares
 from lsvee_checked.experiments.batch import Execution, read_runs, run_all
 from lsvee_checked.experiments.binomial import ALPHA, lower_bound, runs_needed, upper_bound
 from lsvee_checked.experiments.jobs import Setting, Source, checked_task
@@ -20,7 +19,7 @@ from lsvee_checked.numerals import as_fraction
 from lsvee_checked.runs.options import OptionArguments, Options
 from lsvee_contracts.protocol import Shape
 
-GUARANTEE, ANY_EVENT = "thm1.optimal", "any good event"
+GUARANTEE, CONCLUSIONS, ANY_EVENT = "thm1.optimal", "any conclusion", "any good event"
 FORMAT = 1
 DEFAULT_RUNS = 200
 _LISTED = 20
@@ -63,8 +62,18 @@ class Audit:
 
     @property
     def failures(self) -> int:
-        """The runs that returned no ε-optimal policy, nor one within a wider gap that they certified."""
-        return self.rates[GUARANTEE].failures
+        """The runs that returned no ε-optimal policy, nor one within a wider gap that they certified.
+
+        For an algorithm with no proof here, they are those in which a claim of the whole run was false.
+        """
+        return next(iter(self.rates.values())).failures
+
+    @property
+    def failing(self) -> str:
+        """What those runs have in common, in words."""
+        if CONCLUSIONS in self.rates:
+            return "with a false conclusion"
+        return "outside their certified gap" if self.options.misspecification else "not ε-optimal"
 
     @property
     def failure_upper_bound(self) -> float:
@@ -74,13 +83,15 @@ class Audit:
     @cached_property
     def rates(self) -> Mapping[str, Rate]:
         """For the guarantee, for the good events together, and for each of them by its id."""
-        events = shares(self.options.schedule, self.shape.K)
+        algorithm = self.options.algorithm
+        events = algorithm.shares(self.shape) if algorithm.shares else {}
         delta = as_fraction(self.options.delta)
         own = self._own_events()
+        apart = {claim.id for claim in self.options.own_claims()}  # conjectures are outside the union bound
         fell = {
             record.seed: ids
             for record in self.records
-            if (ids := [id for id in record.failed_events.split() if id not in own])
+            if (ids := [id for id in record.failed_events.split() if id not in apart])
         }
         checked = {id for record in self.records for id in record.checked_events.split()}
         unchecked = {id for record in self.records for id in record.unchecked_events.split()}
@@ -97,12 +108,18 @@ class Audit:
                 return known._replace(upper_bound=None, verdict="unchecked" if blind else "never arose")
             return known if upper <= allotted else known._replace(verdict="too few runs")
 
-        bad = [r.seed for r in self.records if not _kept_its_promise(r)]
+        if algorithm.shares:
+            bad = [r.seed for r in self.records if not _kept_its_promise(r)]
+            promise = {GUARANTEE: rate(delta, bad, len(bad), True, False)}
+        else:
+            bad = [
+                r.seed for r in self.records if r.false_conclusions or r.refuted or r.outcome == "violated"
+            ]
+            blind = any(r.unchecked_conclusions for r in self.records)
+            promise = {CONCLUSIONS: rate(delta, bad, len(bad), True, blind)}
         return {
-            GUARANTEE: rate(delta, bad, len(bad), True, False),
-            ANY_EVENT: rate(
-                delta, list(fell), len(fell), bool(checked - own.keys()), bool(unchecked - own.keys())
-            ),
+            **promise,
+            ANY_EVENT: rate(delta, list(fell), len(fell), bool(checked - apart), bool(unchecked - apart)),
             **{
                 id: rate(
                     share * delta,
@@ -121,13 +138,13 @@ class Audit:
         }
 
     def _own_events(self) -> dict[str, Fraction]:
-        """The user's good events, each with the most of δ that a run allotted it.
+        """The plain good events, each with the most of δ that a run allotted it.
 
-        They are no part of the paper's union bound, so each counts wherever it failed, first or not.
+        No proof orders them, so each counts wherever it failed, first or not.
         """
-        most = {own.id: Fraction(0) for own in self.options.own_claims() if own.share is not None}
+        most = {id: Fraction(0) for id, claim in self.options.claims().items() if claim.share is not None}
         for id, _, allotted in (item.partition("=") for r in self.records for item in r.allotted.split()):
-            most[id] = max(most[id], Fraction(allotted))
+            most[id] = max(most.get(id, Fraction(0)), Fraction(allotted))
         return most
 
     @property
@@ -185,8 +202,7 @@ class Audit:
         }
 
     def __repr__(self) -> str:
-        what = "outside their certified gap" if self.options.misspecification else "not ε-optimal"
-        return f"<Audit {self.heading}: {self.failures:,} of {self.runs:,} runs {what}>"
+        return f"<Audit {self.heading}: {self.failures:,} of {self.runs:,} runs {self.failing}>"
 
 
 def _kept_its_promise(record: Record) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 
 from lsvee_checked.experiments.binomial import upper_bound
 from lsvee_checked.experiments.records import Record
-from lsvee_checked.runs.budget import budget
+from lsvee_checked.runs.algorithms import ALGORITHMS
 from lsvee_checked.runs.options import Options
 from lsvee_contracts.protocol import Shape
 
@@ -74,9 +74,12 @@ class Point(NamedTuple):
         """The most episodes that the schedule's theorem allows at these sizes, on the good events."""
         first = self.records[0]
         shape = Shape(*(max(getattr(record, size) for record in self.records) for size in Shape._fields))
+        algorithm = None if first.own_algorithm else ALGORITHMS.get(first.schedule)
+        if algorithm is None or algorithm.budget is None:
+            return None
         options = Options.read({name: getattr(first, name) for name in ("epsilon", "delta", "schedule")})
-        most = budget(shape, options).get("most_episodes")
-        return None if most is None or most > 1e300 else float(most)
+        most = algorithm.budget(shape, options).get("most_episodes")
+        return None if most is None or most.value > 1e300 else float(most.value)
 
     @property
     def failures(self) -> int | None:

@@ -15,7 +15,8 @@ from lsvee_checked.experiments.curves import Values
 from lsvee_checked.experiments.families import Family, member_of
 from lsvee_checked.experiments.jobs import Setting, Source, checked_task
 from lsvee_checked.numerals import read_number
-from lsvee_checked.runs.options import SMALLEST, Options
+from lsvee_checked.runs.options import Options
+from lsvee_checked.settings import SMALLEST
 
 SIZES = ("H", "K", "M", "N")
 PARAMETERS = (*SIZES, "epsilon", "schedule", "sample_scale")

@@ -22,7 +22,6 @@ from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.replay import replay_command
 from lsvee_checked.runs.result import Violation
 from lsvee_checked.runs.session import Session
-from lsvee_checked.runs.user_code import blaming
 from lsvee_contracts.model import Problem
 
 Source: TypeAlias = str | os.PathLike[str] | Problem | Task
@@ -107,10 +106,9 @@ def _unpacked(data: bytes) -> Any:
 def perform(job: Job) -> Record:
     """Under `strict` too the run goes on to its end, since one that is cut short would bias every rate."""
     options = replace(_unpacked(job.options), seed=job.seed)
-    users = [*options.replace.values(), *(own.statement for own in options.own_claims())]
     out_of_budget = None
     try:
-        with _ONE_RUN, blaming(users):
+        with _ONE_RUN:
             task = _unpacked(job.task)
             session = Session(task.task() if isinstance(task, Member) else task, **_lenient(options))
             session.lsvee()

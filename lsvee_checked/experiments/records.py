@@ -44,8 +44,8 @@ class Record:
     regressor: str | None
     episodes: int
     iterations: int
-    td_elim_calls: int
-    consensus_calls: int
+    td_elim_calls: int | None
+    consensus_calls: int | None
     failed_events: str
     """In the order in which they first failed."""
     checked_events: str
@@ -58,7 +58,7 @@ class Record:
     """The violation, budget, loop cap or refutation that ended the run."""
     replay: str
     allotted: str = ""
-    """For each of the user's good events ID=FRACTION: its shares of δ, summed over this run's calls."""
+    """For each plain good event ID=FRACTION: its shares of δ, summed over this run's calls."""
     uncalled: str = ""
     """The replaced subroutines that this run never called."""
     strict_failure: str | None = None
@@ -73,6 +73,14 @@ class Record:
     """Those of the algorithm that were neither checked against a model nor assumed."""
     refuted: bool | None = None
     gap_open: bool | None = None
+    own_algorithm: bool = False
+    """Whether `schedule` is the name of a user's function."""
+    calls: str = ""
+    """NAME=COUNT for each of the algorithm's subroutines."""
+    false_conclusions: str = ""
+    """The claims that a whole run ensures, and that were false, excused or not."""
+    unchecked_conclusions: bool = False
+    """Whether one of those went unchecked, or none said anything."""
 
     @property
     def complete(self) -> bool:
@@ -88,6 +96,7 @@ class Record:
 def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) -> Record:
     options, failure = result.options, result.failure
     events = {id: tally for id, tally in result.claims.items() if result.claim(id).kind is Kind.EVENT}
+    promised = [result.claims[id] for id in options.algorithm.conclusions if id in result.claims]
     violations = (str(finding) for finding in result.findings if finding.verdict == "violated")
     return Record(
         run,
@@ -105,8 +114,8 @@ def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) 
         regressor=result.regressor,
         episodes=result.episodes,
         iterations=result.iterations,
-        td_elim_calls=result.calls["td_elim"],
-        consensus_calls=result.calls["consensus"],
+        td_elim_calls=result.calls.get("td_elim"),
+        consensus_calls=result.calls.get("consensus"),
         failed_events=" ".join(finding.claim for finding in result.findings if finding.claim in events),
         checked_events=" ".join(id for id, t in events.items() if t.held + t.excused > t.vacuous),
         unchecked_events=" ".join(id for id, tally in events.items() if tally.unchecked),
@@ -125,6 +134,13 @@ def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) 
         unchecked_assumptions=" ".join(id for id, s in result.assumptions.items() if s == "unchecked"),
         refuted=result.refuted,
         gap_open=result.gap_open,
+        unchecked_conclusions=any(t.unchecked for t in promised)
+        or all(t.held + t.excused + t.violated == t.vacuous for t in promised),
+        own_algorithm=options.own_algorithm is not None,
+        calls=" ".join(f"{name}={n}" for name, n in result.calls.items()),
+        false_conclusions=" ".join(
+            dict.fromkeys(f.claim for f in result.findings if f.claim in options.algorithm.conclusions)
+        ),
     )
 
 

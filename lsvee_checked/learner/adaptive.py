@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from itertools import count
 
+from lsvee_checked.core.contract import contract
 from lsvee_checked.errors import UsageError
+from lsvee_checked.learner import forms
+from lsvee_checked.learner.checks.certificates import CertifiedSearchCall, CertifyCall
 from lsvee_checked.learner.context import Learner
 from lsvee_checked.learner.statistics import most_optimistic
 from lsvee_contracts.claims import adaptive, exploration, pseudocode
-from lsvee_contracts.claims.contract import contract
 from lsvee_contracts.claims.td_elim import alive
 from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.exact import ZERO, Q
@@ -21,6 +23,8 @@ from lsvee_contracts.schedules.base import Testing
     requires=[pseudocode.enough_samples, alive],
     during={"call": [adaptive.survivors, adaptive.parameters], "result of a call": [exploration.delta_spent]},
     ensures=[pseudocode.well_formed, adaptive.stop, exploration.thm1_optimal, adaptive.episodes],
+    call=CertifiedSearchCall,
+    returns=forms.LEARNED,
 )
 def certified_search(run: Learner, F: Survivors, epsilon: Q, delta: Q) -> Learned:
     """Alternate certificates and training until U − Lo ≤ ε, or until `tight` would have finished."""
@@ -54,6 +58,8 @@ def certified_search(run: Learner, F: Survivors, epsilon: Q, delta: Q) -> Learne
     requires=[adaptive.parameters, alive],
     during={"call": [adaptive.parameters], "rollout": [adaptive.parameters, adaptive.return_event]},
     ensures=[pseudocode.well_formed, adaptive.certificate, adaptive.upper, adaptive.lower],
+    call=CertifyCall,
+    returns=forms.CERTIFICATE,
 )
 def certify(run: Learner, F: Survivors, testing: Testing, keep: int) -> Certificate:
     """Bound V* from above by the most optimistic survivor, and its policy's value from below."""

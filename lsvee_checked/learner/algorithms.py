@@ -7,13 +7,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from lsvee_checked.core.contract import contract
+from lsvee_checked.learner import forms
+from lsvee_checked.learner.checks.consensus import ConsensusCall
+from lsvee_checked.learner.checks.exploration import ExplorationCall
+from lsvee_checked.learner.checks.guarantee import LsveeCall
+from lsvee_checked.learner.checks.search import SearchCall
+from lsvee_checked.learner.checks.td_elim import TdElimCall
 from lsvee_checked.learner.context import Learner
 from lsvee_checked.learner.kernels import agree, passes
 from lsvee_checked.learner.statistics import empirical_risks, estimate_values, extremes, observations_in
 from lsvee_contracts.claims import consensus as theorem4
 from lsvee_contracts.claims import exploration, pseudocode, search, tight
 from lsvee_contracts.claims import td_elim as theorem3
-from lsvee_contracts.claims.contract import contract
 from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.exact import Q
@@ -32,6 +38,8 @@ from lsvee_contracts.schedules.base import Testing, Training
         tight.episodes,
         exploration.delta_spent,
     ],
+    call=LsveeCall,
+    returns=forms.LEARNED,
 )
 def lsvee(run: Learner, F: Survivors, epsilon: Q, delta: Q) -> Learned:
     """Algorithm 4: train the root, estimate V*, and explore until a policy attains it."""
@@ -43,6 +51,8 @@ def lsvee(run: Learner, F: Survivors, epsilon: Q, delta: Q) -> Learned:
     requires=[pseudocode.enough_samples, theorem3.alive],
     during={"step": [pseudocode.dfs_learn_steps], "child that agrees": [search.thm5_bias, tight.bias]},
     ensures=[pseudocode.well_formed, search.thm5_bias, tight.bias, search.thm5_calls, search.thm5_episodes],
+    call=SearchCall,
+    returns=forms.TRAINED,
 )
 def dfs_learn(run: Learner, path: Path, F: Survivors, epsilon: Q, delta: Q) -> Trained:
     """Algorithm 5: make the survivors agree on each child, then train `path`."""
@@ -72,6 +82,8 @@ def dfs_learn(run: Learner, path: Path, F: Survivors, epsilon: Q, delta: Q) -> T
         theorem4.thm4_complete,
         theorem4.thm4_sound,
     ],
+    call=ConsensusCall,
+    returns=forms.AGREEMENT,
 )
 def consensus(run: Learner, path: Path, F: Survivors, testing: Testing) -> Agreement:
     """Algorithm 6: do the survivors predict the same value at `path`?"""
@@ -112,6 +124,8 @@ def consensus(run: Learner, path: Path, F: Survivors, testing: Testing) -> Agree
         tight.survival,
         tight.bellman,
     ],
+    call=TdElimCall,
+    returns=forms.TRAINED,
 )
 def td_elim(
     run: Learner, path: Path, F: Survivors, children: Sequence[Estimates], training: Training
@@ -142,6 +156,8 @@ def td_elim(
         ],
     },
     ensures=[pseudocode.well_formed, exploration.thm6_iterations, tight.exploration, tight.iterations],
+    call=ExplorationCall,
+    returns=forms.LEARNED,
 )
 def explore_on_demand(run: Learner, F: Survivors, v_star_estimate: Q, epsilon: Q, delta: Q) -> Learned:
     """Algorithm 8: test a policy, and where it falls short, train the paths that it took."""

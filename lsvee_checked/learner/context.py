@@ -2,33 +2,31 @@
 
 from __future__ import annotations
 
-import math
-import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from operator import index
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, ClassVar, TypeAlias, TypeVar
 
+from lsvee_checked.core.run import Run
 from lsvee_checked.errors import BudgetError, UsageError
-from lsvee_checked.learner.forms import as_estimates, as_number, as_survivors, is_subset
+from lsvee_checked.learner.forms import as_estimates, as_number
 from lsvee_checked.learner.tables import Tables
+from lsvee_checked.settings import Settings
 from lsvee_contracts.classes.estimates import Estimates
-from lsvee_contracts.classes.survivors import Listed, Survivors, Trellis
-from lsvee_contracts.exact import ZERO, Q, rational
+from lsvee_contracts.classes.survivors import Survivors
+from lsvee_contracts.exact import Q, rational
 from lsvee_contracts.protocol import (
     Agreement,
     Certificate,
-    Environment,
     Learned,
-    ObservationCounts,
     Path,
     Rollouts,
+    Shape,
     Stopped,
     Trained,
-    TransitionCounts,
 )
-from lsvee_contracts.regressors import Regressors
+from lsvee_contracts.schedules.adaptive import Adaptive
 from lsvee_contracts.schedules.base import Schedule, Testing, Training
+from lsvee_contracts.schedules.paper import Constants, Paper
+from lsvee_contracts.schedules.tight import Tight
 
 Subroutine: TypeAlias = Callable[..., Any]
 """A function with the arguments of the one it replaces, the `Learner` first."""
@@ -45,36 +43,44 @@ def _given(parameters: _T, kind: type[_T]) -> _T:
     return parameters
 
 
-@dataclass
-class Learner:
+SCHEDULES: dict[str, type[Schedule]] = {"paper": Paper, "tight": Tight, "adaptive": Adaptive}
+
+
+def schedule_for(name: str, shape: Shape, settings: Settings) -> Schedule:
+    changed = [Constants(**settings.constants)] if settings.constants else []
+    return SCHEDULES[name](shape, settings.sample_scale, *changed)
+
+
+class Learner(Run):
     """The `run` that every subroutine receives.
 
     Loops are capped here and not in the subroutines, so that the caps hold for replacements too.
     """
 
-    regressors: Regressors
-    schedule: Schedule
-    _environment: Environment
-    _subroutines: Mapping[str, Subroutine]
-    max_episodes: float = math.inf
-    max_calls: float = math.inf
-    misspecification: Q = ZERO
-    episodes: int = field(default=0, init=False)
-    iterations: int = field(default=0, init=False)
-    td_elim_calls: int = field(default=0, init=False)
-    consensus_calls: int = field(default=0, init=False)
-    state: dict[Any, Any] = field(default_factory=dict, init=False)
-    """For a replacement's own use. It starts empty, and lasts one run."""
-    earned: list[tuple[int, int, Q]] = field(default_factory=list, init=False)
-    """For each batch of whole episodes: the regressor played, how many, and their total return."""
+    name: ClassVar[str] = "paper"
+    survivors: Survivors
 
-    def __post_init__(self) -> None:
-        self.shape = self.schedule.shape
-        self.tables = Tables(self.regressors)
-        self.survivors: Survivors = self.regressors.everyone()
-        """As of the latest call."""
-        self._depth = self._searches = 0
+    def prepare(self) -> None:
+        self.schedule = schedule_for(self.name, self.shape, self.settings)
+        self.tables, self.survivors = Tables(self.regressors), self.everyone
+        self.iterations = self.td_elim_calls = self._depth = self._searches = 0
         self._tests: range | None = None
+
+    @property
+    def sample_sizes(self) -> Mapping[str, int]:
+        return self.schedule.sample_sizes(self.settings.epsilon, self.settings.delta)
+
+    def start(self, entry: str, F: Survivors) -> Any:
+        epsilon, delta = self.settings.epsilon, self.settings.delta
+        if (least := self.schedule.foreseen_episodes(epsilon, delta)) > self.max_episodes:
+            need = (
+                f"at least {least:,} episodes" if self.sample_sizes else f"about {least:,} episodes or more"
+            )
+            raise BudgetError(
+                f"the {self.schedule.name} schedule needs {need} here, and the limit is "
+                f"{self.max_episodes:,}. Raise --max-episodes, or try --schedule betting"
+            )
+        return getattr(self, entry)(F, epsilon, delta)
 
     def lsvee(self, F: Survivors, epsilon: Q, delta: Q) -> Learned:
         return self._call("lsvee", Learned, self.subset(F), rational(epsilon), rational(delta))
@@ -91,7 +97,6 @@ class Learner:
             self._depth -= 1
 
     def consensus(self, path: Path, F: Survivors, testing: Testing) -> Agreement:
-        self.consensus_calls += 1
         return self._call("consensus", Agreement, tuple(path), self.subset(F), _given(testing, Testing))
 
     def td_elim(
@@ -120,19 +125,6 @@ class Learner:
     def certify(self, F: Survivors, testing: Testing, keep: int) -> Certificate:
         return self._call("certify", Certificate, self.subset(F), _given(testing, Testing), keep)
 
-    def subset(self, F: Iterable[int]) -> Survivors:
-        """Any collection of regressors, as a set that is read by levels."""
-        if (type(F) is Listed or type(F) is Trellis) and F:
-            return F
-        try:
-            if is_subset(members := as_survivors(F, self.survivors)):
-                return members
-        except TypeError:
-            pass
-        raise UsageError(
-            f"F must list distinct regressors from 0 to {self.shape.N - 1}, not {reprlib.repr(F)}"
-        )
-
     def estimates(self, path: Path, F: Survivors, by_factor: Mapping[int, Q]) -> Estimates:
         """Estimates at `path` for all of F, from one for each of `F.nodes(len(path))`."""
         values = {node: as_number(value) for node, value in by_factor.items()}
@@ -158,26 +150,11 @@ class Learner:
                 )
         return estimates
 
-    def observe(self, path: Path, n: int) -> ObservationCounts:
-        """n observations from D_p."""
-        self._spend(n)
-        return self._environment.observe(path, n)
-
-    def explore(self, path: Path, n: int, weights: Sequence[int]) -> TransitionCounts:
-        """n triples (x, a, r) from D_p, with actions drawn in proportion to `weights`."""
-        self._spend(n)
-        return self._environment.explore(path, n, weights)
-
-    def rollout(self, f: int, n: int, keep: int) -> Rollouts:
-        """n whole episodes of π_f, with the paths of the first `keep`."""
+    def rollout(self, f: int, n: int, keep: int = 0) -> Rollouts:
         if self._tests is not None and self.iterations not in self._tests:
             raise Stopped("explore_on_demand", self._tests.stop - self._tests.start, self.survivors)
-        if not 0 <= (f := index(f)) < self.shape.N:
-            raise UsageError(f"rollout needs a regressor from 0 to {self.shape.N - 1}, not {f}")
-        self._spend(n)
+        total, paths = super().rollout(f, n, keep)
         self.iterations += 1
-        total, paths = self._environment.rollout(self.regressors.policy(f), n, keep)
-        self.earned.append((f, n, total))
 
         def affordable_paths() -> Sequence[Path]:
             self._afford_calls(keep * max(1, self.shape.H - 1))
@@ -186,24 +163,23 @@ class Learner:
         return Rollouts(total, affordable_paths)
 
     def _call(self, name: str, returns: type[_T], *arguments: object) -> _T:
-        if name not in self._subroutines:
-            raise UsageError(f"the {self.schedule.name} schedule has no subroutine {name}")
-        result: _T = self._subroutines[name](self, *arguments)
+        result: _T = self.call(name, self, *arguments)
         return result
 
-    def _spend(self, n: int) -> None:
-        if not isinstance(n, int) or n < 1:
-            raise UsageError(f"a sample size must be a positive int, not {n!r}")
-        if self.episodes + n > self.max_episodes:
-            raise BudgetError(
-                f"the run needs at least {self.episodes + n:,} episodes and has used {self.episodes:,}; "
-                f"the limit is {self.max_episodes:,}. Raise --max-episodes to go on"
-            )
-        self.episodes += n
+    def _count_request(self) -> None:
+        """The limit on calls is on those of TD-ELIM."""
 
     def _afford_calls(self, calls: int) -> None:
-        if self.td_elim_calls + calls > self.max_calls:
+        if self.td_elim_calls + calls > self.settings.max_calls:
             raise BudgetError(
                 f"the run needs {self.td_elim_calls + calls:,} calls of TD-ELIM or more; the limit is "
-                f"{self.max_calls:,}. Raise --max-calls, or try --schedule tight"
+                f"{self.settings.max_calls:,}. Raise --max-calls, or try --schedule tight"
             )
+
+
+class TightLearner(Learner):
+    name = "tight"
+
+
+class AdaptiveLearner(Learner):
+    name = "adaptive"

@@ -5,34 +5,20 @@ The monitor and the caller then get the very same thing, so what is judged is wh
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Mapping
 from dataclasses import replace
 from operator import index
 from typing import Any
 
+from lsvee_checked.core.contract import Form
 from lsvee_checked.errors import UsageError
 from lsvee_contracts.betting import Round, Standing
 from lsvee_contracts.classes.estimates import Estimates
-from lsvee_contracts.classes.survivors import Listed, Survivors, Trellis
+from lsvee_contracts.classes.survivors import Listed, Survivors, Trellis, as_survivors, is_subset
 from lsvee_contracts.exact import Q, Real, rational
 from lsvee_contracts.protocol import Agreement, Certificate, Learned, Trained
 
 LARGEST = 10**30
-
-
-def as_survivors(members: Iterable[int], like: Survivors) -> Survivors:
-    """`members`, of the class that `like` is part of. A set, which has no order, gets the class's."""
-    if type(members) is Listed or type(members) is Trellis:
-        return members
-    listed = tuple(map(index, sorted(members) if isinstance(members, Set) else members))
-    if like == listed:
-        return like
-    return Listed(listed, like.N if isinstance(like, Listed) else like.product.size, like.product)
-
-
-def is_subset(F: Survivors) -> bool:
-    """Whether F has members, each once and each of its class."""
-    return bool(F) and (isinstance(F, Trellis) or (len(set(F)) == len(F) and 0 <= min(F) <= max(F) < F.N))
 
 
 def as_number(value: object) -> Q:
@@ -93,16 +79,9 @@ def _round(returned: Any, *_: object) -> Round:
     return Round(_standing(standing), steps, returns)
 
 
-RESULTS: dict[str, tuple[str, Callable[..., Any]]] = {
-    "lsvee": ("(regressor, survivors)", _learned),
-    "dfs_learn": ("(survivors, estimates)", _trained),
-    "consensus": ("(agreed, estimates)", _agreement),
-    "td_elim": ("(survivors, estimates)", _trained),
-    "explore_on_demand": ("(regressor, survivors)", _learned),
-    "certified_search": ("(regressor, survivors)", _learned),
-    "certify": ("(regressor, upper, lower, paths)", _certificate),
-    **dict.fromkeys(("betting", "eliminate", "bound_optimum", "bound_return"), ("a Standing", _standing)),
-    "settle": ("(standing, steps, returns)", _round),
-    "strategy": ("a Plan", lambda plan: plan),  # the checker reads it, whoever made it
-}
-"""For each subroutine: what it returns, and a function of that and of its arguments that gives the form."""
+LEARNED = Form("(regressor, survivors)", _learned)
+TRAINED = Form("(survivors, estimates)", _trained)
+AGREEMENT = Form("(agreed, estimates)", _agreement)
+CERTIFICATE = Form("(regressor, upper, lower, paths)", _certificate)
+STANDING = Form("a Standing", _standing)
+ROUND = Form("(standing, steps, returns)", _round)

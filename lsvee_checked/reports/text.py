@@ -7,9 +7,9 @@ from decimal import Context
 from fractions import Fraction
 from math import ceil, floor
 
-from lsvee_checked.monitor.scoreboard import Tally
+from lsvee_checked.core.scoreboard import Tally
 from lsvee_checked.numerals import show
-from lsvee_checked.runs.certificates import lacking, name_of
+from lsvee_checked.runs.certificates import lacking
 from lsvee_checked.runs.result import Result
 from lsvee_contracts.attainable import CAVEATS
 from lsvee_contracts.protocol import Shape
@@ -95,7 +95,9 @@ def headline(result: Result) -> str:
         "open": "no claim was false, but the run stopped with its bounds more than ε apart",
         "excused": "some claims were false, each after a premise or good event failed; none was violated",
         "violated": "a claim was false though its premises and good events held",
-        "unchecked": "the contracts were off",
+        "unchecked": "the algorithm claimed nothing of this run"
+        if result.claims
+        else "the contracts were off",
     }[result.outcome]
     if result.heading == "refuted":
         sentence = "the run's own episodes contradict what its bound on V* needs"
@@ -104,6 +106,8 @@ def headline(result: Result) -> str:
 
 
 def survival(result: Result) -> str:
+    if result.survivor_count is None:
+        return f"one of {size(result.shape.N)} regressors"
     left = f"{size(result.survivor_count)} of {size(result.shape.N)} regressors left"
     if result.f_star is None:
         return left
@@ -118,7 +122,10 @@ def facts(result: Result) -> list[tuple[str, str]]:
     accuracy = f"ε = {options.epsilon}, δ = {options.delta},{zeta}"
     lines = [
         ("problem", f"{result.problem}: {sizes(result.shape)}"),
-        ("schedule", f"{options.schedule}, {accuracy} seed {options.seed}"),
+        (
+            "algorithm" if options.algorithm.shares is None else "schedule",
+            f"{options.schedule}, {accuracy} seed {options.seed}",
+        ),
     ]
     if result.regressor is not None:
         lines.append(("policy", f"greedy in {clip(result.regressor, 60)!r}; {survival(result)}"))
@@ -143,11 +150,11 @@ def facts(result: Result) -> list[tuple[str, str]]:
         premises = (f"{name} ({_premise(name, result)})" for name in result.assumed)
         lines.append(("assumed", f"{', '.join(premises)}: your word, not checked"))
     lines.append(("episodes", count(result.episodes) + ", really stepped" * result.stepped))
-    if options.algorithm.bets:
-        lines.append(("rounds", f"{result.iterations:,}"))
-    else:
-        calls = f"TD-ELIM {result.calls['td_elim']:,}, CONSENSUS {result.calls['consensus']:,}"
-        lines.append(("calls", f"{calls}, policy tests {result.iterations:,}"))
+    titles, batches = options.algorithm.counts or {}, options.algorithm.iterations
+    if calls := [f"{titles.get(name, name)} {n:,}" for name, n in result.calls.items()]:
+        lines.append(("calls", ", ".join([*calls, f"{batches} {result.iterations:,}"] if batches else calls)))
+    elif batches:
+        lines.append((batches, f"{result.iterations:,}"))
     if result.stopped:
         lines.append(("stopped", f"{result.stopped}; the policy is the first survivor's"))
     return lines
@@ -163,12 +170,12 @@ def _premise(name: str, result: Result) -> str:
         "realizable": f"a regressor is within {zeta} of Q* everywhere" if zeta else "a regressor equals Q*",
         "deterministic": "the start and every move are certain",
         "stationary": "moves and rewards have one law on all levels",
-    }[name]
+    }.get(name) or f"assumption.{name} holds"
 
 
 def _why_no_upper(result: Result) -> str:
     ids = lacking(result.options.upper_needs, result.assumptions)
-    names = list(map(name_of, ids))
+    names = [result.options.upper_needs[id] for id in ids]
     needs = f"A bound on V* needs that {' and that '.join(_premise(name, result) for name in names)}"
     if any(result.assumptions[id] == "false" for id in ids):
         return f"{needs}, which is false here."
@@ -183,6 +190,8 @@ def caveats(result: Result) -> list[str]:
         lines.append("The data refute the class, so the bound on V* is withdrawn.")
     elif result.certificate and not _has_upper(result):
         lines.append(_why_no_upper(result))
+    if result.certificate and options.own_algorithm:
+        lines.append("The certificate is your algorithm's own word. Nothing here proves its probability.")
     if result.guarantee_void:
         gone = f"The guarantee is gone: {', '.join(result.guarantee_void)} did not hold."
         if options.sample_scale < 1:
@@ -198,12 +207,12 @@ def caveats(result: Result) -> list[str]:
     if result.gap_open:
         zeta = " Its bounds may stay about (4H + 2)ζ apart." if options.misspecification else ""
         lines.append(f"The certificate did not close to ε, so the policy may not be within ε of V*.{zeta}")
-    replaced = [name for name in options.replace if name != "strategy"]  # no strategy can void the guarantee
+    replaced = [name for name in options.replace if name not in options.algorithm.free]
     if changed := ", ".join([*replaced, *options.constants]):
         lines.append(f"This is a variant ({changed}). The guarantee is proved for the original only.")
     if result.uncalled and not result.failure:
         lines.append(f"Your {', '.join(result.uncalled)} was never called.")
-    own = {id: tally for id, tally in result.claims.items() if id.startswith("conjecture.")}
+    own = {id: tally for id, tally in result.claims.items() if result.claim(id).subroutine}
     if silent := [id for id, tally in own.items() if label(tally) == "vacuous"]:
         lines.append(f"{', '.join(silent)} claimed nothing of any call: it returned no check.")
     return lines

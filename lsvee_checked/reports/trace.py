@@ -6,16 +6,16 @@ import json
 from collections.abc import Callable
 from typing import TextIO
 
+from lsvee_checked.core.events import Trace
 from lsvee_checked.environments.task import Task
-from lsvee_checked.monitor.watch import Call
 
 FORMAT = 1
 
 
-def trace_to(file: TextIO, task: Task) -> Callable[[Call], None]:
+def trace_to(file: TextIO, task: Task) -> Callable[[Trace], None]:
     names = task.regressors().names
 
-    def write(call: Call) -> None:
+    def write(call: Trace) -> None:
         line = {
             "format": FORMAT,
             **call._asdict(),

@@ -6,19 +6,13 @@ An algorithm returns `Bounds`, and names what its upper bound needs. `review` de
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from lsvee_checked.errors import AssumptionError
 from lsvee_checked.numerals import as_fraction
-from lsvee_contracts.catalogue import CLAIMS
-from lsvee_contracts.claims.registry import Check
 from lsvee_contracts.exact import ONE, ZERO, Q, log
-from lsvee_contracts.truth import Truth
 
-Status = Literal["checked", "false", "assumed", "unchecked"]
-ASSUMABLE = ("realizable", "deterministic", "stationary")
 REFUTATION_SHARE = Q(1, 20)
 """Of δ. No algorithm's bounds use this part, so a right class is refuted with probability at most δ."""
 
@@ -39,41 +33,13 @@ class Review(NamedTuple):
     gap_open: bool = False
 
 
-def name_of(id: str) -> str:
-    """Give the name by which `assume` takes an assumption. With a ζ, `realizable` means within ζ."""
-    return "realizable" if id == "assumption.close" else id.removeprefix("assumption.")
-
-
-def statuses(
-    checks: Mapping[str, Check | None], assume: Collection[str], truth: Truth | None, force: bool
-) -> dict[str, Status]:
-    """Give the status of each of an algorithm's assumptions, and of any other that the caller makes.
-
-    `checks` has the model's verdicts on the former. A model overrules the caller.
-    """
-    checks = dict(checks)
-    for name in assume:
-        if name not in map(name_of, checks):
-            id = f"assumption.{name}"
-            check = checks[id] = CLAIMS[id].predicate(truth) if truth and id in CLAIMS else None
-            if check is not None and not check.holds and not force:
-                raise AssumptionError(f"--assume {name} is false of this problem: {check.witness}")
-
-    def status(id: str, check: Check | None) -> Status:
-        if check is not None:
-            return "checked" if check.holds else "false"
-        return "assumed" if name_of(id) in assume else "unchecked"
-
-    return {id: status(id, check) for id, check in checks.items()}
-
-
-def lacking(needs: Iterable[str], assumptions: Mapping[str, Status]) -> tuple[str, ...]:
+def lacking(needs: Iterable[str], assumptions: Mapping[str, str]) -> tuple[str, ...]:
     """List those of the `needs` that were neither checked nor assumed."""
     return tuple(id for id in needs if assumptions[id] not in ("checked", "assumed"))
 
 
 def review(
-    bounds: Bounds, earned: Iterable[tuple[int, int, Q]], supported: bool, epsilon: Q, delta: Q
+    bounds: Bounds, earned: Iterable[tuple[Hashable, int, Q]], supported: bool, epsilon: Q, delta: Q
 ) -> Review:
     """Keep the upper bound only if it is `supported` by its assumptions and no episode speaks against it."""
     lower, upper = max(ZERO, bounds.lower), min(ONE, bounds.upper)
@@ -82,14 +48,14 @@ def review(
     return Review((as_fraction(lower), as_fraction(shown)), refuted, not refuted and upper - lower > epsilon)
 
 
-def earned_more(earned: Iterable[tuple[int, int, Q]], upper: Q, alpha: Q) -> bool:
+def earned_more(earned: Iterable[tuple[Hashable, int, Q]], upper: Q, alpha: Q) -> bool:
     """Test whether some policy is worth more than `upper`, with a false alarm of probability at most α.
 
     `earned` has a policy, a number of its episodes and their total return, for each batch. The likelihood
     ratio of a Bernoulli mean, mixed uniformly, is a supermartingale for returns in [0, 1], and after n
     episodes it is at least exp(n·KL)/(n + 1). Ville's inequality gets a share 1/(k(k + 1)) of α for policy k.
     """
-    episodes, totals = Counter[int](), defaultdict[int, Q](Q)
+    episodes, totals = Counter[Hashable](), defaultdict[Hashable, Q](Q)
     for f, n, total in earned:
         episodes[f] += n
         totals[f] += total

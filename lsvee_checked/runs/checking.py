@@ -2,44 +2,59 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from lsvee_checked.environments.task import Task
+from lsvee_checked.core.judge import Judge
+from lsvee_checked.core.scoreboard import Scoreboard
+from lsvee_checked.environments.task import Task, counted
 from lsvee_checked.errors import AssumptionError
-from lsvee_checked.monitor.conjectures import Conjecture
-from lsvee_checked.monitor.context import Context
-from lsvee_checked.monitor.judge import Judge
-from lsvee_checked.monitor.scoreboard import Scoreboard
-from lsvee_checked.monitor.watch import Call, Monitor
 from lsvee_checked.runs.options import Options
-from lsvee_contracts.assumptions import bounded, close
+from lsvee_checked.settings import Status
+from lsvee_checked.truth.context import Context
 from lsvee_contracts.catalogue import CLAIMS
-from lsvee_contracts.claims.registry import Check, Kind
-from lsvee_contracts.protocol import Environment
+from lsvee_contracts.claims.registry import Check, Claim, Kind
+from lsvee_contracts.model import Problem
 from lsvee_contracts.truth import Truth
 
 _PAYS = "delta.earned"
 
 
-def assumptions_of(options: Options, truth: Truth | None) -> dict[str, Check | None]:
-    """The algorithm's assumptions about the problem. Without a truth, each is None."""
-    if zeta := options.misspecification:
-        return {
-            "assumption.bounded": bounded(truth) if truth else None,
-            "assumption.close": close(truth, zeta) if truth else None,
-        }
-    return {id: CLAIMS[id].predicate(truth) if truth else None for id in options.algorithm.assumptions}
+def context_for(task: Task, options: Options, truth: Truth | None) -> Context:
+    """It gets regressors and formulas of its own."""
+    rules = options.algorithm.rules(task.shape, options)
+    return Context(task.shape, task.regressors(), truth, options, task.decoders, rules)
 
 
-def require(checks: Mapping[str, Check | None]) -> None:
+def broken_assumptions(options: Options, problem: Problem) -> Iterator[tuple[str, Check]]:
+    """List the algorithm's assumptions that are false of a problem, by id."""
+    for claim, check in assumptions_of(
+        options, context_for(counted(problem), options, Truth(problem))
+    ).items():
+        if check is not None and not check.holds:
+            yield claim.id, check
+
+
+def assumptions_of(options: Options, context: Context) -> dict[Claim, Check | None]:
+    """Judge the algorithm's assumptions about the problem. Without a model, each is None."""
+    return {claim: _judged(claim, context) for claim in options.algorithm.assumptions(options)}
+
+
+def _judged(claim: Claim, context: Context) -> Check | None:
+    return claim.on(context) if context.truth and claim.on else None
+
+
+def require(checks: Mapping[Claim, Check | None]) -> None:
     """Raise `AssumptionError`, with a witness for each, if any of the assumptions' `checks` failed."""
-    broken = {id: check for id, check in checks.items() if check is not None and not check.holds}
+    broken = {claim: check for claim, check in checks.items() if check is not None and not check.holds}
     if broken:
         lines = [
             "the problem is outside the paper's model.",
-            *(f"{id}: {CLAIMS[id].statement} Here {check.witness}." for id, check in broken.items()),
-            *_advice(set(broken)),
+            *(
+                f"{c.id}: {c.statement} Here {check.witness or 'that is false'}."
+                for c, check in broken.items()
+            ),
+            *_advice({claim.id for claim in broken}),
             "--force runs it without the guarantee.",
         ]
         raise AssumptionError("\n".join(lines))
@@ -50,41 +65,49 @@ def _advice(broken: set[str]) -> list[str]:
         return []
     if broken & {"assumption.reactive", "assumption.realizable"}:
         return ["--schedule betting --misspecification ZETA allows a class that is within ZETA of Q*."]
-    return ["--schedule betting allows random moves and starts."] * ("assumption.deterministic" in broken)
-
-
-def _own_claims(options: Options) -> list[Conjecture]:
-    """List the user's claims. `lsvee` stands for a whole run, whatever the loop is called."""
-    entry = options.algorithm.entry
-    return [replace(c, subroutine=entry) if c.subroutine == "lsvee" else c for c in options.own_claims()]
-
-
-def _waived(options: Options) -> set[tuple[str, str]]:
-    """Pairs of a claim and a subroutine in which it goes unchecked.
-
-    `theorems_only` leaves out the pseudocode, but still asks whether a sample pays for its δ by the paper's
-    tail bound, unless the user has a good event of their own for that subroutine.
-    """
-    waived = {(id, name) for id in options.waive for name in options.replace}
-    if options.theorems_only:
-        listing = [id for id, claim in CLAIMS.items() if claim.kind is Kind.PSEUDOCODE and id != _PAYS]
-        waived |= {(id, name) for id in listing for name in options.algorithm.subroutines}
-        waived |= {(_PAYS, own.subroutine) for own in _own_claims(options) if own.share is not None}
-    return waived
-
-
-def monitor_for(
-    task: Task,
-    options: Options,
-    truth: Truth | None,
-    environment: Environment,
-    on_call: Callable[[Call], None] | None,
-) -> Monitor:
-    """It gets regressors and formulas of its own."""
-    rules, excusable = options.rules_for(task.shape), [_PAYS] * options.theorems_only
-    context = Context(
-        task.shape, rules, task.regressors(), truth, options.epsilon, options.delta, options.misspecification
+    return (
+        ["--schedule betting allows random moves and starts."] if "assumption.deterministic" in broken else []
     )
-    board = Scoreboard(options.claims().values(), truth is None, excusable)
-    judge = Judge(board, _own_claims(options), _waived(options), options.strict)
-    return Monitor(context, judge, environment, on_call)
+
+
+def statuses(checks: Mapping[Claim, Check | None], options: Options, context: Context) -> dict[str, Status]:
+    """Give the status of each of an algorithm's assumptions, and of any other that the caller makes.
+
+    `checks` has the model's verdicts on the former. A model overrules the caller.
+    """
+    verdicts = {claim.id: (claim.of_model, check) for claim, check in checks.items()}
+    for name in options.assume:
+        if all(claim.of_model != name for claim in checks):
+            id = f"assumption.{name}"
+            check = _judged(CLAIMS[id], context) if id in CLAIMS else None
+            if check is not None and not check.holds and not options.force:
+                raise AssumptionError(f"--assume {name} is false of this problem: {check.witness}")
+            verdicts[id] = name, check
+
+    def status(name: str, check: Check | None) -> Status:
+        if check is not None:
+            return "checked" if check.holds else "false"
+        return "assumed" if name in options.assume else "unchecked"
+
+    return {id: status(name, check) for id, (name, check) in verdicts.items()}
+
+
+def judge_for(options: Options, blind: bool) -> Judge:
+    """`theorems_only` leaves out the pseudocode, but still asks whether a sample pays for its δ by the
+    paper's tail bound, unless the user has a good event of their own for that subroutine.
+    """
+    algorithm, own = options.algorithm, options.own_claims()
+    with_own_event = {claim.subroutine for claim in own if claim.kind is Kind.EVENT}
+
+    def waived(claim: Claim, subroutine: str) -> str | None:
+        if claim.kind is not Kind.PSEUDOCODE:
+            return None
+        if claim.id in options.waive and subroutine in options.replace:
+            return f"--waive leaves it out in your {subroutine}"
+        if options.theorems_only and (claim.id != _PAYS or subroutine in with_own_event):
+            return "--theorems-only leaves it out; to leave out only some claims, waive those"
+        return None
+
+    board = Scoreboard(options.claims().values(), blind, [_PAYS] if options.theorems_only else [])
+    whole_run = [replace(claim, subroutine=algorithm.entry) for claim in algorithm.whole_run]
+    return Judge(board, [*own, *whole_run], algorithm.left_out, waived, options.strict)

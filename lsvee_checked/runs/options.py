@@ -2,34 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
 
+from lsvee_checked.core.algorithm import Algorithm
+from lsvee_checked.core.claims import Statement, several
 from lsvee_checked.errors import UsageError
-from lsvee_checked.learner import Subroutine
-from lsvee_checked.monitor.conjectures import Conjecture, Statement, conjecture_of, with_premises
-from lsvee_checked.monitor.rules import Rules
 from lsvee_checked.numerals import read_number, read_whole
-from lsvee_checked.runs.algorithms import Algorithm, algorithm_named
-from lsvee_checked.runs.certificates import ASSUMABLE
-from lsvee_checked.runs.lemmas import several
-from lsvee_checked.runs.replacements import check_replacement
-from lsvee_checked.runs.user_code import reference_to
+from lsvee_checked.runs.algorithms import algorithm_named
+from lsvee_checked.runs.own_claims import all_claims, check_replacement, own_claims
+from lsvee_checked.runs.user_code import load_function, reference_to
+from lsvee_checked.settings import ASSUMABLE, Settings, read_accuracy
 from lsvee_contracts.claims.registry import Claim, Kind
-from lsvee_contracts.exact import ONE, ZERO, Q
-from lsvee_contracts.protocol import Shape
-from lsvee_contracts.schedules.base import Schedule
+from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.paper import Constants
 
 Numeric: TypeAlias = float | str | Fraction | Q
-SMALLEST = Q(1, 10**60)
 STEPPED_EPISODES = 10**7
-MAX_CALLS = 10**7
-_TENTH = Q(1, 10)
 
 
 class OptionArguments(TypedDict, total=False):
@@ -39,9 +32,10 @@ class OptionArguments(TypedDict, total=False):
     delta: Numeric
     seed: int
     schedule: str
+    algorithm: str | Callable[..., Any] | Algorithm | None
     sample_scale: Numeric
     force: bool
-    replace: Mapping[str, Subroutine] | None
+    replace: Mapping[str, Callable[..., Any]] | None
     constants: Mapping[str, Numeric] | None
     conjectures: Iterable[Statement] | None
     theorems_only: bool
@@ -54,54 +48,37 @@ class OptionArguments(TypedDict, total=False):
     assume: Iterable[str] | None
 
 
-def read_accuracy(value: object, what: str) -> Q:
-    """An ε or a δ."""
-    number = read_number(value, what)
-    if not SMALLEST <= number < 1:
-        reason = "at least 1e-60" if 0 < number < 1 else "strictly between 0 and 1"
-        raise UsageError(f"{what} must be {reason}, not {value}")
-    return number
-
-
-@dataclass(frozen=True)
-class Options:
-    epsilon: Q = _TENTH
-    delta: Q = _TENTH
-    seed: int = 0
+@dataclass(frozen=True, kw_only=True)
+class Options(Settings):
     schedule: str = "paper"
-    sample_scale: Q = ONE
-    """Below 1, shrinks every sample and voids the guarantee."""
+    """The name of the algorithm."""
+    own_algorithm: Algorithm | None = None
+    own_reference: str = ""
+    """How the command line names the `own_algorithm`."""
     force: bool = False
     """Run a problem that breaks an assumption, without the guarantee."""
-    replace: Mapping[str, Subroutine] = field(default_factory=dict)
+    replace: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     """Your own subroutines, by name. They get the contracts of those they replace."""
-    constants: Mapping[str, Q] = field(default_factory=dict)
-    """Your own values for the constants of the `paper` schedule. The claims stay the paper's."""
     theorems_only: bool = False
     """Leave "it did what the pseudocode says" unchecked, to see whether a variant keeps the theorems."""
     contracts: bool = True
-    max_episodes: int | None = None
-    """None is 10^7 where episodes are played one by one, and no limit where they are counted."""
-    max_calls: int = MAX_CALLS
-    """Of TD-ELIM."""
     conjectures: tuple[Statement, ...] = ()
     """Your own claims, checked at every call of the subroutine that each is about."""
     waive: tuple[str, ...] = ()
     """Claims of the pseudocode from which your replacements depart on purpose. They go unchecked there."""
     strict: bool = False
     """Fail also at a claim that is excused, or unchecked without being waived."""
-    misspecification: Q = ZERO
-    """ζ, under `betting`: some regressor is within ζ of Q* everywhere."""
-    assume: tuple[str, ...] = ()
-    """What you vouch for where no model can decide it. A bound on V* rests on nothing else."""
 
     @classmethod
     def read(cls, given: Mapping[str, Any]) -> Options:
         """Options from values as a user gives them."""
         known = [option.name for option in fields(cls)]
-        for name in given.keys() - known:
-            raise UsageError(f"there is no option {name!r}; there are {', '.join(known)}")
+        if unknown := given.keys() - {*known, "algorithm"}:
+            listed = ", ".join(OptionArguments.__annotations__)
+            raise UsageError(f"there is no option {min(unknown)!r}; there are {listed}")
         values = {**vars(cls()), **given}
+        if (algorithm := values.pop("algorithm", None)) is not None:
+            values |= _algorithm(algorithm, values["schedule"])
         for name in ("epsilon", "delta"):
             values[name] = read_accuracy(values[name], name)
         values["seed"] = read_whole(values["seed"], "seed", 0)
@@ -122,29 +99,25 @@ class Options:
         values["replace"] = _by_name(values, "replace")
         for name in ("conjectures", "waive"):
             values[name] = tuple(dict.fromkeys(several(values[name], name)))
-        assumed = list(several(values["assume"], "assume"))
-        for name in assumed:
-            if name not in ASSUMABLE:
-                raise UsageError(f"cannot assume {name!r:.80}, only {', '.join(ASSUMABLE)}")
-        values["assume"] = tuple(name for name in ASSUMABLE if name in assumed)
+        assumed = several(values.pop("assume"), "assume")
         options = cls(**values)
+        assumable = dict.fromkeys((*ASSUMABLE, *options.upper_needs.values()))
+        for name in assumed:
+            if not isinstance(name, str) or name not in assumable:
+                raise UsageError(f"cannot assume {name!r:.80}, only {', '.join(assumable)}")
         options._check_variant()
-        return options
+        return cls(**values, assume=tuple(name for name in assumable if name in assumed))
 
     def _check_variant(self) -> None:
         algorithm = self.algorithm
-        if self.constants and not algorithm.has_constants:
-            raise UsageError("only the constants of the paper schedule can be changed")
-        if self.misspecification and not algorithm.bets:
-            raise UsageError("only --schedule betting allows for a misspecification")
-        if self.sample_scale != 1 and algorithm.bets:
-            raise UsageError("betting has no sample sizes for sample-scale to shrink; raise epsilon or delta")
+        for name, refusal in _REFUSALS.items():
+            if getattr(self, name) != getattr(Settings(), name) and name not in algorithm.takes:
+                raise UsageError(refusal.format(algorithm.name))
         for name, function in self.replace.items():
-            check_replacement(name, function)
-        own = self.own_claims()
-        if not self.contracts and (own or self.strict):
+            check_replacement(name, function, algorithm)
+        if not self.contracts and (self.conjectures or self.strict):
             raise UsageError("with contracts=False nothing is checked, so it takes no conjectures or strict")
-        listing = [id for id, claim in algorithm.claims.items() if claim.kind is Kind.PSEUDOCODE]
+        listing = [id for id, claim in self.claims().items() if claim.kind is Kind.PSEUDOCODE]
         for id in self.waive:
             if id not in listing:
                 raise UsageError(f"cannot waive {id!r:.80}, only the pseudocode's {', '.join(listing)}")
@@ -153,36 +126,36 @@ class Options:
 
     @property
     def algorithm(self) -> Algorithm:
-        return algorithm_named(self.schedule)
+        return self.own_algorithm or algorithm_named(self.schedule)
 
     @property
-    def upper_needs(self) -> tuple[str, ...]:
-        """The assumptions of the algorithm's bound on V*."""
-        return ("assumption.close",) if self.misspecification else self.algorithm.upper_needs
+    def upper_needs(self) -> dict[str, str]:
+        """The assumptions of the algorithm's bound on V*, each with the name by which `assume` takes it.
 
-    def own_claims(self) -> list[Conjecture]:
+        Bounded returns are held to at every step, and a realizable class shows that the problem is reactive.
+        """
+        names = {claim.id: claim.of_model for claim in reversed(self.algorithm.assumptions(self))}
+        needless = ("bounded", "reactive") if "realizable" in names.values() else ("bounded",)
+        return {id: name for id, name in names.items() if name not in needless}
+
+    def own_claims(self) -> list[Claim]:
         """The `conjectures`, after the good events and other conjectures that they rest on."""
-        return with_premises(map(conjecture_of, self.conjectures))
+        return own_claims(self.conjectures, self.algorithm)
 
     def claims(self) -> dict[str, Claim]:
-        """Every claim of a run with these options, by id."""
-        return {**self.algorithm.claims, **{own.id: own.claim() for own in self.own_claims()}}
-
-    def schedule_for(self, shape: Shape) -> Schedule:
-        changed = [Constants(**self.constants)] if self.constants else []
-        return self.algorithm.schedule(shape, self.sample_scale, *changed)
-
-    def rules_for(self, shape: Shape) -> Rules:
-        return self.algorithm.rules(shape, self.sample_scale, dict(self.constants))
+        """Every claim of a run with these options that is known before it, by id."""
+        return all_claims(self.algorithm.claims(self), self.own_claims())
 
     def arguments(self) -> list[str]:
         """The flags of `lsvee run` that give these options."""
         words = ["--seed", str(self.seed)]
         plain = Options()
+        if own := self.own_reference:
+            words += ["--algorithm", own]
         for name in (
             "epsilon",
             "delta",
-            "schedule",
+            *([] if own else ["schedule"]),
             "sample_scale",
             "misspecification",
             "max_episodes",
@@ -204,6 +177,25 @@ class Options:
         for name, function in self.replace.items():
             words += ["--replace", f"{name}={reference_to(function)}"]
         return words
+
+
+_REFUSALS = {
+    "constants": "only the constants of the paper schedule can be changed",
+    "misspecification": "only --schedule betting allows for a misspecification",
+    "sample_scale": "{} has no sample sizes for sample-scale to shrink; raise epsilon or delta",
+}
+
+
+def _algorithm(algorithm: Any, schedule: str) -> dict[str, Any]:
+    """Read the option `algorithm`: a built-in's name, FILE.py:NAME, a function or a record."""
+    if isinstance(algorithm, str) and ":" in algorithm:
+        algorithm = load_function(algorithm, also=Algorithm)
+    own = None if isinstance(algorithm, str) else algorithm
+    own = own if isinstance(own, Algorithm | None) else Algorithm.of(own)
+    name = own.name if own else algorithm
+    if schedule not in (Options.schedule, name):
+        raise UsageError(f"give one of --schedule {schedule} and --algorithm {name}, not both")
+    return {"schedule": name, "own_algorithm": own, "own_reference": reference_to(algorithm) if own else ""}
 
 
 def _constant(name: str, value: object) -> Q:

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
+from lsvee_checked.core.scoreboard import Tally
 from lsvee_checked.errors import AssumptionError, LsveeError
-from lsvee_checked.monitor.scoreboard import Tally
 from lsvee_checked.numerals import show
-from lsvee_checked.runs.certificates import Status, name_of
 from lsvee_checked.runs.options import Options
+from lsvee_checked.settings import Status
 from lsvee_contracts.catalogue import CLAIMS
-from lsvee_contracts.claims.registry import Claim, Kind
+from lsvee_contracts.claims.registry import Claim
 from lsvee_contracts.exact import rational
 from lsvee_contracts.protocol import Shape
 
@@ -76,7 +76,8 @@ class Result:
     certificate: tuple[Fraction, Fraction] | None
     replay: str
     stepped: bool
-    survivor_count: int
+    survivor_count: int | None
+    """None if the algorithm names no survivors."""
     factors: tuple[str, ...] | None = None
     optimal_return: Fraction | None = None
     attainable: bool | None = None
@@ -93,23 +94,26 @@ class Result:
     assumptions: Mapping[str, Status] = field(default_factory=dict)
     rests_on_model: bool = False
     """Whether the true values and U hold only if a real environment follows its model, as tested."""
+    definitions: Mapping[str, Claim] = field(default_factory=dict, compare=False)
+    claimed_nothing: bool = False
+    """Whether the run ended with no claim of the algorithm's own having said anything."""
 
     def claim(self, id: str) -> Claim:
         """The definition of one of the `claims`, the paper's or the user's."""
-        return CLAIMS.get(id) or self.options.claims()[id]
+        return CLAIMS.get(id) or self.definitions[id]
 
     @property
     def outcome(self) -> Literal["held", "open", "excused", "violated", "unchecked"]:
-        """The worst verdict on a claim that could be checked; "unchecked" with the contracts off.
+        """The worst verdict on a claim that could be checked; "unchecked" if there was none to check.
 
         A run that would be "held" is "excused" if it was refuted, and "open" if its gap is.
         """
         if any(tally.violated for tally in self.claims.values()):
             return "violated"
-        if not self.claims:
-            return "unchecked"
-        if self.refuted or any(tally.excused for tally in self.claims.values()):
+        if self.claims and (self.refuted or any(tally.excused for tally in self.claims.values())):
             return "excused"
+        if not self.claims or self.claimed_nothing:
+            return "unchecked"
         return "open" if self.gap_open else "held"
 
     @property
@@ -120,7 +124,7 @@ class Result:
     @property
     def complete(self) -> bool:
         """Whether every claim that applied was evaluated, and every replacement called."""
-        return bool(self.claims) and not self.unchecked and not self.uncalled
+        return bool(self.claims) and not (self.unchecked or self.uncalled or self.claimed_nothing)
 
     @property
     def heading(self) -> str:
@@ -138,18 +142,11 @@ class Result:
         if violated or not self.options.strict:
             return next(iter(violated), None)
         unchecked = (
-            Finding(id, "unchecked", 0, "", None, (), None, "≤", None, self._why_unchecked(id), None)
+            Finding(id, "unchecked", 0, "", None, (), None, "≤", None, self.claims[id].reason or "", None)
             for id in self.unchecked
             if id not in self.waived
         )
         return next(iter(self.findings), None) or next(unchecked, None)
-
-    def _why_unchecked(self, id: str) -> str:
-        if self.options.theorems_only and self.claim(id).kind is Kind.PSEUDOCODE:
-            return "theorems-only leaves it out; to leave out only some claims under strict, waive those"
-        if self.optimal_value is None:
-            return "it needs a model"
-        return "the run never gave it what it is about"
 
     @property
     def guarantee_void(self) -> tuple[str, ...]:
@@ -165,7 +162,8 @@ class Result:
     @property
     def assumed(self) -> tuple[str, ...]:
         """The names that the caller vouched for, and that no model decided."""
-        undecided = {name_of(id) for id, status in self.assumptions.items() if status == "assumed"}
+        ids = (id for id, status in self.assumptions.items() if status == "assumed")
+        undecided = {self.options.upper_needs.get(id, id.removeprefix("assumption.")) for id in ids}
         return tuple(name for name in self.options.assume if name in undecided)
 
     @property
@@ -219,6 +217,7 @@ class Result:
             "stopped": self.stopped,
             "guarantee_void": list(self.guarantee_void),
             "claims": {id: {v: getattr(tally, v) for v in VERDICTS} for id, tally in self.claims.items()},
+            "unchecked_because": {id: self.claims[id].reason for id in self.unchecked},
             "vacuous": {id: tally.vacuous for id, tally in self.claims.items() if tally.vacuous},
             "bound_used": {id: tally.share for id, tally in self.claims.items() if tally.share is not None},
             "findings": [finding._asdict() for finding in self.findings],
@@ -267,7 +266,7 @@ class Refuted(AssumptionError):
         result, zeta = self.result, self.result.options.misspecification
         seen = (
             "a policy earned more than the survivors allow"
-            if result.survivor_count
+            if result.survivor_count != 0
             else "no regressor is left"
         )
         what = f"the data refute the class: after {result.episodes:,} episodes, {seen}."

@@ -6,16 +6,13 @@ import importlib
 import inspect
 import os
 import sys
-import traceback
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from lsvee_checked.errors import LsveeError, UsageError
-from lsvee_checked.guard import call_user, guarding
+from lsvee_checked.guard import guarding
 
 NAMELESS = "FILE.py:NAME"
 _LOADED: dict[int, tuple[object, Path | str, str]] = {}
@@ -40,8 +37,8 @@ def _load_file(path: Path) -> ModuleType:
         del sys.modules[name]  # so that workers get its functions by value
 
 
-def load_function(reference: str) -> Callable[..., Any]:
-    """Run or import the code that `reference` names, and return that function of it."""
+def load_function(reference: str, also: type | tuple[()] = ()) -> Any:
+    """Run or import the code that `reference` names, and return that function or object of type `also`."""
     source, _, name = reference.rpartition(":")
     if not source:
         raise UsageError(f"name a function as FILE.py:NAME or MODULE:NAME, not {reference!r}")
@@ -51,14 +48,14 @@ def load_function(reference: str) -> Callable[..., Any]:
             module = _load_file(origin) if isinstance(origin, Path) else importlib.import_module(source)
     except LsveeError as error:  # even a violation: it is not of the run that was asked for
         raise UsageError(f"cannot load {source!r}: {error}") from error
-    function: Callable[..., Any] | None = getattr(module, name, None)
-    if not callable(function):
+    function = getattr(module, name, None)
+    if not callable(function) and not isinstance(function, also):
         raise UsageError(f"{source!r} has no function {name!r}")
     _LOADED[id(function)] = function, origin, name
     return function
 
 
-def reference_to(function: Callable[..., Any]) -> str:
+def reference_to(function: Any) -> str:
     """What `load_function` needs to find `function` again from the working folder, or else `NAMELESS`.
 
     A function of the running script has no such name: loading its file would run the script again.
@@ -66,38 +63,11 @@ def reference_to(function: Callable[..., Any]) -> str:
     name = getattr(function, "__name__", "")
     if (reference := _LOADED.get(id(function))) is not None:
         source, name = reference[1:]
-    elif inspect.isfunction(function) and function.__globals__.get(name) is function:
-        module, file = str(function.__module__), Path(function.__code__.co_filename)
+    elif inspect.isfunction(body := inspect.unwrap(function)) and body.__globals__.get(name) is function:
+        module, file = str(body.__module__), Path(body.__code__.co_filename)
         if module == "__main__" or not file.is_file():
             return NAMELESS
         source = module if module.partition(".")[0] == "lsvee_checked" else file
     else:
         return NAMELESS
     return f"{os.path.relpath(source) if isinstance(source, Path) else source}:{name}"
-
-
-def _file_of(function: Any) -> str | None:
-    while isinstance(function, partial):
-        function = function.func
-    code = getattr(inspect.unwrap(function), "__code__", None) or getattr(function.__call__, "__code__", None)
-    return code.co_filename if code else None
-
-
-@contextmanager
-def blaming(functions: Iterable[Callable[..., Any]]) -> Iterator[None]:
-    """Turn a crash inside a user's `functions` into a message that gives their line, or else their role."""
-    files = set(map(_file_of, functions))
-    try:
-        yield
-    except LsveeError:
-        raise
-    except Exception as error:
-        where = None
-        for frame, line in traceback.walk_tb(error.__traceback__):
-            if frame.f_code.co_filename in files:
-                where = f"{frame.f_code.co_filename!r}, line {line}, in {frame.f_code.co_name}"
-            elif frame.f_code is call_user.__code__:
-                where = frame.f_locals["what"]
-        if where is None:
-            raise
-        raise UsageError(f"{where}: {type(error).__name__}: {error}") from error

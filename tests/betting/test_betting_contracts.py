@@ -102,7 +102,7 @@ def a_stage_bets_nothing():
 
 @fires(violated="betting.fair")
 def the_fee_leaves_out_the_rounding():
-    with patch("lsvee_checked.monitor.betting.rules.fee", lambda zeta: 0):
+    with patch("lsvee_checked.learner.betting.checks.rules.fee", lambda zeta: 0):
         return run(bandit([coin("1/3")]))
 
 
@@ -114,7 +114,9 @@ def the_checker_takes_too_much():
 @fires(violated="betting.round")
 def a_round_plays_another_policy():
     def settle(run, standing, plan):
-        return betting.settle(changed(run, play=lambda f, counts: run.play(1 - f, counts)), standing, plan)
+        return betting.settle(
+            changed(run, detours=lambda f, counts: run.detours(1 - f, counts)), standing, plan
+        )
 
     return run(SWAPPED, replace={"settle": settle})
 

@@ -156,7 +156,7 @@ def test_a_finished_round_is_freed_without_the_garbage_collector():
     gc.disable()
     try:
         result = lsvee.run(lsvee.builtin("lock", H=2, N=4), schedule="betting")
-        rounds = sum(type(each).__name__ == "SettleView" for each in gc.get_objects())
+        rounds = sum(type(each).__name__ == "SettleCall" for each in gc.get_objects())
     finally:
         gc.enable()
     assert rounds <= 1 < result.iterations

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import lsvee_checked as lsvee
 from lsvee_checked.learner.betting import Bets, Plan, strategy
+from lsvee_checked.learner.betting.plans import _copy
 from lsvee_contracts.exact import Q
 from problems import bandit, coin, verdicts
 
@@ -138,7 +139,8 @@ def test_wrecking_the_position_and_old_plans_changes_nothing(kind):
     plans = []
 
     def vandal(position):
-        plan = strategy(replace(copy.deepcopy(replace(position, memory={})), memory=position.memory))
+        kept = copy.deepcopy(replace(position, memory={}))
+        plan = strategy(replace(kept, F=_copy(position.F), memory=position.memory))
         layers = [position.F.layer(h) for h in range(position.shape.H)]
         arrays = [*position.wealth, position.uppers, *(array for steps in position.steps for array in steps)]
         arrays += [array for layer in layers for array in (layer.here, layer.ahead)]

@@ -3,7 +3,7 @@ from contextlib import nullcontext
 import pytest
 
 import lsvee_checked as lsvee
-from lsvee_checked.runs.transcript import load_transcript
+from lsvee_checked.learner.transcripts.lsvee import load_transcript
 from lsvee_checked.verification.coq.replay import Coq
 
 

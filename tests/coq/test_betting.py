@@ -7,9 +7,9 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked.learner.betting import plans
-from lsvee_checked.runs import betting_recorder
-from lsvee_checked.runs.betting_transcript import BettingTranscript
-from lsvee_checked.runs.transcript import load_transcript
+from lsvee_checked.learner.transcripts import betting_recorder
+from lsvee_checked.learner.transcripts.betting import BettingTranscript
+from lsvee_checked.learner.transcripts.lsvee import load_transcript
 from lsvee_checked.verification.coq import hypotheses
 from lsvee_checked.verification.mutants.catalogue import CATALOGUE
 from tools.proofs import betting_tie

@@ -6,7 +6,7 @@ import pytest
 from pydantic import ValidationError
 
 import lsvee_checked as lsvee
-from lsvee_checked.runs.transcript import Sizes, Steps, Transcript, numbers_of, rounded_up
+from lsvee_checked.learner.transcripts.lsvee import Sizes, Steps, Transcript, numbers_of, rounded_up
 from lsvee_checked.verification.mutants.setups import setups
 from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.protocol import Shape

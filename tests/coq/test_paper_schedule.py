@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lsvee_checked.runs.transcript import Sizes, numbers_of
+from lsvee_checked.learner.transcripts.lsvee import Sizes, numbers_of
 from lsvee_contracts.exact import Q
 from lsvee_contracts.protocol import Shape
 from lsvee_contracts.schedules.paper import PRINTED, Paper

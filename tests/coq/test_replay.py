@@ -5,7 +5,7 @@ import json
 import pytest
 
 import lsvee_checked as lsvee
-from lsvee_checked.runs.transcript import Transcript, load_transcript
+from lsvee_checked.learner.transcripts.lsvee import Transcript, load_transcript
 from lsvee_checked.verification.coq.replay import Coq
 from tools.proofs.tie import tied
 

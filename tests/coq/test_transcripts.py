@@ -5,8 +5,8 @@ import json
 import pytest
 
 import lsvee_checked as lsvee
-from lsvee_checked.runs import recorder
-from lsvee_checked.runs.transcript import load_transcript, rounded_up
+from lsvee_checked.learner.transcripts import recorder
+from lsvee_checked.learner.transcripts.lsvee import load_transcript, rounded_up
 from lsvee_checked.verification.coq import programs, sources
 from lsvee_contracts.exact import Q, log, sqrt
 

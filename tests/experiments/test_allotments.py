@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from lsvee_checked.experiments.allotments import shares
+from lsvee_checked.learner.context import SCHEDULES
 from lsvee_checked.numerals import as_fraction
 from lsvee_checked.runs.algorithms import ALGORITHMS
 from lsvee_contracts.catalogue import CLAIMS
@@ -14,6 +14,10 @@ from lsvee_contracts.protocol import Shape
 
 EPSILON, DELTA = Q(1, 5), Q(1, 7)
 SHAPES = [Shape(3, 2, 2, 8), Shape(5, 7, 3, 100)]
+
+
+def shares(name, K):
+    return ALGORITHMS[name].shares(Shape(2, K, 2, 2))
 
 
 def of_delta(totals):
@@ -29,7 +33,7 @@ def test_every_good_event_has_a_share(schedule):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_papers_shares(shape):
     H, K, M, _ = shape
-    schedule = ALGORITHMS["paper"].schedule(shape)
+    schedule = SCHEDULES["paper"](shape)
     plan = schedule.exploring(EPSILON, DELTA / 2)
     searches = [(1, DELTA / 2), (plan.max_iterations * H * plan.n2, plan.search_delta)]
     testing = sum(n * M * H * K * schedule.search(EPSILON, d).testing[1].delta for n, d in searches)
@@ -47,7 +51,7 @@ def test_the_papers_shares(shape):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_tight_shares(shape):
-    schedule = ALGORITHMS["tight"].schedule(shape)
+    schedule = SCHEDULES["tight"](shape)
     T, search = schedule.call_bound(EPSILON, DELTA / 2), schedule.search(EPSILON, DELTA / 2)
     plan, training = schedule.exploring(EPSILON, DELTA / 2), T * search.training[1].delta
     iterating = plan.max_iterations * plan.delta

@@ -9,7 +9,7 @@ import pytest
 from lsvee_checked import reports
 from lsvee_checked.experiments import Sweep, sweep
 from lsvee_checked.experiments.curves import Point
-from lsvee_checked.runs.budget import budget
+from lsvee_checked.learner.budget import budget
 from lsvee_checked.runs.options import Options
 from lsvee_contracts.protocol import Shape
 
@@ -70,7 +70,7 @@ def test_against_n_both_axes_are_linear_with_the_bound_and_monte_carlo(record):
     assert result.curves[0].per_decade == pytest.approx(1e6)
     assert rollouts[1] == pytest.approx(10 * math.log(100) * 100)
     power = int(re.search(r"÷ \$10\^{(\d+)}", legend(axes)[1])[1])
-    allowed = budget(Shape(2, 2, 2, 10**30), Options())["most_episodes"]
+    allowed = budget("paper", Shape(2, 2, 2, 10**30), Options())["most_episodes"].value
     assert bound[30] * 10**power == pytest.approx(float(allowed))
     assert max(bound.values()) < axes.get_ylim()[1] < max(rollouts.values())
 

@@ -9,7 +9,7 @@ from itertools import combinations
 import pytest
 
 import lsvee_checked as lsvee
-from lsvee_checked.monitor.watch import Call
+from lsvee_checked.core.events import Trace
 from lsvee_checked.reports.html.diagram import MAX_CARDS, MAX_LEVELS
 from lsvee_checked.reports.html.page import render_page
 from lsvee_checked.reports.html.paths import PathTree
@@ -247,8 +247,10 @@ def test_every_limit_at_once(view, tmp_path):
     task = dataclasses.replace(task, shape=task.shape._replace(N=10**6))
     paths = [(a, b, *[0] * depth) for a in range(8) for b in range(8) for depth in (*range(20), 990)]
     for i, path in enumerate(paths * 4):
-        calls = [Call(i, None, "consensus", (*path, a), 0, 1, 1, None, True, ()) for a in range(8)]
-        gone = Call(i, None, "td_elim", path, 0, 1, 10**6 - i, 10**6 - i - 1, None, (), ((0, 0.5),) * 20, 0.1)
+        calls = [Trace(i, None, "consensus", (*path, a), 0, 1, 1, None, True, ()) for a in range(8)]
+        gone = Trace(
+            i, None, "td_elim", path, 0, 1, 10**6 - i, 10**6 - i - 1, None, (), ((0, 0.5),) * 20, 0.1
+        )
         for call in [*calls, gone]:
             tree.add(call)
             history.add(call)

@@ -7,7 +7,7 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked import learner
-from lsvee_checked.monitor.trace import Call, Round
+from lsvee_checked.core.events import Round, Trace
 from lsvee_checked.reports.html import run_to_html
 from lsvee_checked.reports.html.rounds import MAX_ROUNDS, Rounds
 from lsvee_checked.reports.html.symbols import symbols
@@ -78,7 +78,7 @@ def test_every_symbol_of_a_statement_is_defined(schedule):
     session = lsvee.Session(lsvee.builtin("lock", H=3), schedule=schedule)
     session.lsvee()
     result = session.result()
-    defined = {symbol.name: symbol.value for symbol in symbols(result, session.schedule)}
+    defined = {symbol.name: symbol.value for symbol in symbols(result)}
     stated = " ".join(result.claim(id).statement for id, tally in result.claims.items() if tally.held)
     used = re.findall(r"τ₁|n[₁₂]|ε_test|n_t\w+|B_η|Δ_f|R̃|[α-ω](?!_)|\b(?:Lo|[B-DF-UW-Zbq])\b(?![*_])", stated)
     assert set(used) - {"π"} <= defined.keys()
@@ -140,6 +140,6 @@ def test_many_rounds_keep_the_last_one_and_every_peak():
     rounds = Rounds()
     for i in range(1, 5_002):
         played = Round(i, 0, 0, 1, 5, ((0, 0, 7 if i == 1_234 else 1),), None)
-        rounds.add(Call(i, None, "settle", None, None, 1, 2, 2, None, (), round=played))
+        rounds.add(Trace(i, None, "settle", None, None, 1, 2, 2, None, (), round=played))
     assert len(rounds.kept) <= MAX_ROUNDS and rounds.kept[-1].round.episodes == 5_001
     assert [kept.round.episodes for kept in rounds.kept if kept.richest == 7] == [1_240]

@@ -9,8 +9,8 @@ from fractions import Fraction
 import pytest
 
 import lsvee_checked as lsvee
-from lsvee_checked.monitor.scoreboard import Tally
-from lsvee_checked.monitor.watch import Call
+from lsvee_checked.core.events import Trace
+from lsvee_checked.core.scoreboard import Tally
 from lsvee_checked.numerals import show
 from lsvee_checked.reports.html import run_to_html
 from lsvee_checked.reports.html.claims import standing
@@ -19,7 +19,7 @@ from lsvee_checked.reports.html.survivors import MAX_STEPS, History, draw_chart
 
 
 def training(path, before, after, number=1):
-    return Call(number, None, "td_elim", path, None, 1, before, after, None, ())
+    return Trace(number, None, "td_elim", path, None, 1, before, after, None, ())
 
 
 def test_the_command_and_python_write_the_same_page(cli, tmp_path):

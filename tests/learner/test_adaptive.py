@@ -45,7 +45,7 @@ def test_a_class_without_q_star_ends_and_says_so():
 
 
 def test_it_needs_its_schedule():
-    with pytest.raises(lsvee.UsageError, match="needs the adaptive schedule"):
+    with pytest.raises(lsvee.UsageError, match="no subroutine certified_search"):
         lsvee.run(LOCK, replace={"lsvee": learner.certified_search}, contracts=False)
 
 

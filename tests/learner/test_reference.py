@@ -1,5 +1,6 @@
 """Given the same episodes, the learner makes exactly the decisions of the literal reference."""
 
+import math
 import random
 from collections import Counter
 
@@ -8,12 +9,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lsvee_checked as lsvee
-from lsvee_checked.learner import SUBROUTINES, Learner
+from lsvee_checked.core.call import ACTIVE
+from lsvee_checked.core.draws import Draws
+from lsvee_checked.core.monitor import Monitor
+from lsvee_checked.learner import Learner
+from lsvee_checked.learner.schedules import PAPER
+from lsvee_checked.settings import Settings
+from lsvee_checked.truth.context import Context
 from lsvee_contracts.exact import Q, log, sqrt
 from lsvee_contracts.protocol import Rollouts, Shape, Stopped
 from lsvee_contracts.reference import Reference
 from lsvee_contracts.regressors import Regressors, greedy
-from lsvee_contracts.schedules.paper import Paper
 
 TENTH = Q(1, 10)
 
@@ -72,13 +78,19 @@ class Fixed(Explicit):
         self.observations = self.transitions = self.trajectories = lambda *_: episodes
 
 
+@pytest.fixture(autouse=True)
+def _no_run_afterwards():
+    yield
+    ACTIVE.set(None)
+
+
 def pair(shape, predict, episodes, size):
-    schedule = Paper(shape)
-    schedule.size = size
     regressors = Regressors([str(f) for f in range(shape.N)], predict)
-    return Learner(regressors, schedule, episodes[0], SUBROUTINES), Reference(
-        shape, predict, episodes[1], size
-    )
+    monitor = Monitor(Context(shape, regressors, None, Settings()), None, PAPER.functions, {})
+    ACTIVE.set(monitor)
+    learner = Learner(shape, regressors, lambda: None, Settings(), Draws(episodes[0], monitor), math.inf)
+    learner.schedule.size = size
+    return learner, Reference(shape, predict, episodes[1], size)
 
 
 def ending(run):

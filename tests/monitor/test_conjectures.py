@@ -54,7 +54,7 @@ def test_every_attribute_can_be_read_at_every_subroutine(algorithm):
         read.__name__ = name
         return conjecture(name)(read)
 
-    names = [view.name for view in algorithm.views]
+    names = algorithm.functions.keys() - algorithm.free
     result = lsvee.run(
         lsvee.builtin("lock", H=2, K=2, N=4), schedule=algorithm.name, conjectures=map(reader, names)
     )
@@ -139,11 +139,10 @@ def test_every_claim_stands_in_a_contract_that_help_and_explain_show(cli):
     placed = {
         claim.id
         for algorithm in ALGORITHMS.values()
-        for contract in algorithm.contracts.values()
-        for _, claims in contract.sections()
-        for claim in claims
+        for function in algorithm.functions.values()
+        for claim in function.contract.claims
     }
-    assert placed == {id for id, claim in CLAIMS.items() if claim.on}
+    assert placed == {id for id, claim in CLAIMS.items() if claim.on and not claim.of_model}
     shown = cli("explain", "td_elim").out
     for id in ("thm3.pre.estimation", "thm3.pre.bias", "thm3.survival", "thm3.bias", "thm3.risk"):
         assert id in learner.td_elim.__doc__

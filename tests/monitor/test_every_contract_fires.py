@@ -6,7 +6,7 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked import learner
-from lsvee_checked.monitor import residuals
+from lsvee_checked.learner.checks import residuals
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.estimators import Moments
 from lsvee_contracts.exact import Q

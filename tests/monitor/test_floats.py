@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 import lsvee_checked as lsvee
 from lsvee_checked import learner
 from lsvee_checked.learner import statistics
-from lsvee_checked.monitor import predictions, td_elim, values
-from lsvee_checked.monitor.floats import Floats
+from lsvee_checked.learner.checks import td_elim
+from lsvee_checked.truth import predictions, values
+from lsvee_checked.truth.floats import Floats
 from lsvee_contracts.exact import Q
 from lsvee_contracts.truth import Truth
 from problems import bandit, result_of
@@ -53,10 +54,10 @@ def problems(product):
 def test_the_monitors_truths_are_those_of_the_definitions(problem):
     """Both as rationals and as floats, for every regressor and with estimates that are not exact."""
     truth, checked = Truth(problem), []
-    finishing = td_elim.TdElimView.finishing
+    finishing = td_elim.TdElimCall.finishing
 
     def compare(view):
-        s, F, residuals = view.truth.state, view.kept.F, view.residuals
+        s, F, residuals = view.here.state, view.kept.F, view.residuals
         assert dict(view.values) == truth.predicted(s, F)
         assert dict(view.risks) == truth.risks(s, F)
         assert dict(view.bellman_errors) == truth.bellman_errors(s, F)
@@ -66,7 +67,7 @@ def test_the_monitors_truths_are_those_of_the_definitions(problem):
         finishing(view)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(td_elim.TdElimView, "finishing", compare)
+        patch.setattr(td_elim.TdElimCall, "finishing", compare)
         lsvee.run(problem, schedule="tight", epsilon="9/10", sample_scale="1e-4", max_calls=10**4)
     assert checked
     assert all(checked)

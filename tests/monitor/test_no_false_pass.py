@@ -400,7 +400,7 @@ def test_strict_fails_what_is_not_clean(cli, flags, heading, complete):
 
 def test_without_a_model_strict_fails_and_with_one_it_passes():
     assert lsvee.run(RANDOM, strict=True).complete
-    with pytest.raises(lsvee.Violation, match="it needs a model"):
+    with pytest.raises(lsvee.Violation, match="it needs an exact model"):
         lsvee.run(replace(lsvee.counted(RANDOM), model=None), strict=True)
 
 

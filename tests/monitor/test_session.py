@@ -10,7 +10,7 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked import learner
-from lsvee_checked.monitor.judge import Judge
+from lsvee_checked.core.judge import Judge
 from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.tight import Tight
 from problems import bandit, corridor, result_of, verdicts
@@ -121,7 +121,8 @@ def test_a_subroutine_cannot_doctor_the_sample():
 def test_a_bug_in_a_late_repeated_call_is_caught():
     def consensus(run, path, F, testing):
         agreed, estimates = learner.consensus(run, path, F, testing)
-        return agreed and run.consensus_calls != 500, estimates
+        run.state["calls"] = run.state.get("calls", 0) + 1
+        return agreed and run.state["calls"] != 500, estimates
 
     result = result_of(LOCK, replace={"consensus": consensus})
     assert verdicts(result) == {"consensus.decision": "violated", "thm4.complete": "violated"}

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from lsvee_checked.runs.algorithms import ALGORITHMS, PAPER
+from lsvee_checked.runs.algorithms import ALGORITHMS
 from lsvee_checked.verification.mutants import check_mutant
 from lsvee_checked.verification.mutants.catalogue import CATALOGUE
 from lsvee_contracts.catalogue import CLAIMS
@@ -13,7 +13,7 @@ each_mutant = pytest.mark.parametrize("mutant", CATALOGUE, ids=lambda mutant: mu
 
 def test_every_subroutine_and_schedule_has_mutants():
     groups = Counter(mutant.id.partition(".")[0] for mutant in CATALOGUE)
-    assert groups.keys() == PAPER.subroutines.keys() | ALGORITHMS.keys() - {"paper"} | {"shared"}
+    assert groups.keys() == ALGORITHMS["paper"].functions.keys() | ALGORITHMS.keys() - {"paper"} | {"shared"}
     assert min(groups.values()) >= 5
     assert sum(mutant.schedule == "paper" for mutant in CATALOGUE) >= 30
 

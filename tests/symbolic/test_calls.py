@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 import lsvee_checked as lsvee
-from lsvee_checked.monitor.facts import Facts
+from lsvee_checked.core.facts import Facts
 from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.user_code import load_function
 from lsvee_checked.verification.symbolic.calls import deciding

@@ -13,9 +13,9 @@ import numpy as np
 from lsvee_checked.environments.catalogue import builtin
 from lsvee_checked.environments.rewards import bernoulli
 from lsvee_checked.learner.betting import strategy
-from lsvee_checked.runs.betting_transcript import BettingTranscript
+from lsvee_checked.learner.transcripts.betting import BettingTranscript
+from lsvee_checked.learner.transcripts.lsvee import load_transcript
 from lsvee_checked.runs.session import Session
-from lsvee_checked.runs.transcript import load_transcript
 from lsvee_checked.verification.coq import betting, terms
 from lsvee_checked.verification.coq.programs import Rejected
 from lsvee_checked.verification.coq.replay import Coq

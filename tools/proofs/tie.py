@@ -9,9 +9,8 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
 from lsvee_checked.environments.task import counted
-from lsvee_checked.runs.algorithms import ALGORITHMS
-from lsvee_checked.runs.session import run
-from lsvee_checked.runs.transcript import (
+from lsvee_checked.learner.context import SCHEDULES
+from lsvee_checked.learner.transcripts.lsvee import (
     AnyTranscript,
     Numbers,
     SearchNumbers,
@@ -21,6 +20,7 @@ from lsvee_checked.runs.transcript import (
     load_transcript,
     numbers_of,
 )
+from lsvee_checked.runs.session import run
 from lsvee_checked.verification.coq import terms
 from lsvee_checked.verification.coq.programs import Rejected
 from lsvee_checked.verification.coq.replay import TIES, Coq, accuracies
@@ -89,10 +89,9 @@ def _check_sizes(coq: Coq) -> str:
             Sizes(**shape._asdict()),
             epsilon,
             delta,
-            numbers_of(algorithm.schedule(shape), epsilon, delta),
+            numbers_of(SCHEDULES[name](shape), epsilon, delta),
         )
-        for name, algorithm in ALGORITHMS.items()
-        if name in TIES and algorithm.fixed_sizes
+        for name in ("paper", "tight")
         for shape, epsilon, delta in spread(SIZES)
     ]
     for (name, sizes, epsilon, delta, _), unmet in zip(cases, unmet_in(coq, cases), strict=True):
@@ -109,7 +108,7 @@ def _check_least(coq: Coq) -> str:
 
     cases = []
     for shape, epsilon, delta in spread(SIZES):
-        given = numbers_of(ALGORITHMS["paper"].schedule(shape), epsilon, delta)
+        given = numbers_of(SCHEDULES["paper"](shape), epsilon, delta)
         changes = {"first": fewer(given.first), "later": fewer(given.later), "n1": given.n1 - 1}
         cases.append(("paper", Sizes(**shape._asdict()), epsilon, delta, given.model_copy(update=changes)))
     sizes = {"n1", *(f"{s}: {n}" for s in ("first search", "later searches") for n in ("n_test", "n_train"))}
@@ -144,7 +143,7 @@ def _sensitive(schedule: str) -> Setup:
     The child shows a common and a rare observation, and a decoy makes CONSENSUS fail there.
     """
     epsilon = Q(1, 2)
-    phi = ALGORITHMS[schedule].schedule(Shape(H=2, K=1, M=1, N=1)).phi(epsilon)
+    phi = SCHEDULES[schedule](Shape(H=2, K=1, M=1, N=1)).phi(epsilon)
     root: Level = {"s": (["s"], {"root": (ONE, [0])})}
     child: Level = {"s": ([], {"common": (Q(3, 4), [0]), "rare": (Q(1, 4), [1])})}
     decoys = {f"near-{i}": {"root": (Q(1, 4) + phi * i / 50,)} for i in range(60, 110)}

@@ -218,11 +218,15 @@ def worst(checks: list[Check]) -> Check:
 
 
 class Unknown(Exception):
-    """A claim read something that this run does not have, such as a truth. It goes unchecked."""
+    """A claim read something that this run does not have. It goes unchecked, for the reason given."""
+
+    NO_MODEL = "it needs an exact model of the environment, and this run has none"
+    CUT_SHORT = "a loop's cap ended the call before it had a result"
+    NO_SAMPLE = "the call did not draw the sample that it is about"
 
 
 OnCall: TypeAlias = Callable[[Any], Check | None]
-"""A claim as a function of the monitor's read-only view of a call. None says that it does not apply."""
+"""A claim as a function of the monitor's record of a call. None says that it does not apply."""
 
 
 @dataclass(frozen=True)
@@ -231,22 +235,36 @@ class Claim:
 
     A false conclusion is excused only if one of its `premises` was excused in that call or in one that
     it made (or, for an assumption, at all), or one of those in `earlier` at any time before.
-    A user's good event has a `share` of the δ that the call was given.
     """
 
     id: str
     source: str
     kind: Kind
-    premises: tuple[str, ...]
-    earlier: tuple[str, ...]
-    schedules: tuple[str, ...]
+    statement: str
     predicate: Callable[..., Any]
     on: OnCall | None = None
+    premises: tuple[str, ...] = ()
+    earlier: tuple[str, ...] = ()
+    schedules: tuple[str, ...] = ()
+    """Those of our analyses that it belongs to, or the one under which a conjecture is searched."""
+    of_model: str = ""
+    """For an assumption about the problem, the name by which `--assume` takes it. It is judged once a run."""
+    plain: bool = False
+    """Whether the `predicate` is itself a function of the call, as a user writes one."""
     share: Q | None = None
+    anytime: bool = False
+    """A plain good event has a `share` of the δ of each call, or if it is `anytime`, of one call only."""
+    subroutine: str | None = None
+    """The one whose contract it joins, if it is stated outside that."""
+    rests_on: tuple[Claim, ...] = ()
+    """Those of its premises that were given as claims and not by id."""
+    inherits: tuple[Kind, ...] = ()
+    without: tuple[str, ...] = ()
+    """The run's claims of the kinds that it `inherits` are premises too, but for those it is `without`."""
 
-    @property
-    def statement(self) -> str:
-        return " ".join((inspect.getdoc(self.predicate) or "").split("\n\n")[0].split())
+
+def statement_of(predicate: Callable[..., Any]) -> str:
+    return " ".join((inspect.getdoc(predicate) or "").split("\n\n")[0].split())
 
 
 REGISTERED: list[Claim] = []
@@ -261,16 +279,17 @@ def claim(
     premises: str = "",
     earlier: str = "",
     schedules: tuple[str, ...] = EVERY,
+    of_model: str = "",
     on: Callable[[Any, Any], Check | None] | None = None,
 ) -> Callable[[Predicate], Predicate]:
     """Register a predicate. Its docstring's first paragraph is the statement.
 
-    `on(check, call)` applies the predicate, `check`, to what it reads from the view of a call.
+    `on(check, call)` applies the predicate, `check`, to what it reads of a call, or of the run if it is `of_model`.
     """
 
     def register(predicate: Predicate) -> Predicate:
-        ids = tuple(premises.split()), tuple(earlier.split())
-        made = Claim(id, source, kind, *ids, schedules, predicate, partial(on, predicate) if on else None)
+        ids, applied = (tuple(premises.split()), tuple(earlier.split())), on and partial(on, predicate)
+        made = Claim(id, source, kind, statement_of(predicate), predicate, applied, *ids, schedules, of_model)
         REGISTERED.append(made)
         vars(predicate)["claim"] = made
         return predicate
@@ -278,6 +297,8 @@ def claim(
     return register
 
 
-def claim_of(predicate: Callable[..., Check]) -> Claim:
-    made: Claim = vars(predicate)["claim"]
+def claim_of(predicate: object) -> Claim:
+    if not isinstance(made := getattr(predicate, "claim", None), Claim):
+        name = getattr(predicate, "__name__", predicate)
+        raise UsageError(f"{name!r:.80} is not a conjecture; put @claim or @conjecture(…) above it")
     return made

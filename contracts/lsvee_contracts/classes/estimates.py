@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import mul
+from typing import Self
 
 import numpy as np
 
@@ -45,6 +46,9 @@ class Estimates(Mapping[int, Q]):
     level: int
     groups: Groups
     means: tuple[Q, ...] | SampleMeans
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
     @classmethod
     def zeros(cls, F: Survivors, level: int) -> Estimates:

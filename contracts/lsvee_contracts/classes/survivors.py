@@ -9,12 +9,12 @@ Nothing here can be changed once it is made, so the learner and the monitor may 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from operator import index
 from types import MappingProxyType
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -97,6 +97,9 @@ class _Levels:
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a set of regressors cannot be changed")
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
 
 class Listed(_Levels, tuple[int, ...]):
@@ -296,3 +299,18 @@ def trimmed(layers: list[Layer], h: int) -> tuple[Layer, ...]:
 
 
 Survivors: TypeAlias = Listed | Trellis
+
+
+def as_survivors(members: Iterable[int], like: Survivors) -> Survivors:
+    """`members`, of the class that `like` is part of. A set, which has no order, gets the class's."""
+    if type(members) is Listed or type(members) is Trellis:
+        return members
+    listed = tuple(map(index, sorted(members) if isinstance(members, Set) else members))
+    if like == listed:
+        return like
+    return Listed(listed, like.N if isinstance(like, Listed) else like.product.size, like.product)
+
+
+def is_subset(F: Survivors) -> bool:
+    """Whether F has members, each once and each of its class."""
+    return bool(F) and (isinstance(F, Trellis) or (len(set(F)) == len(F) and 0 <= min(F) <= max(F) < F.N))

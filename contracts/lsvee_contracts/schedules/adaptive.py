@@ -51,6 +51,10 @@ class Adaptive(Tight):
         """The episodes to spend on certificates before falling back on `tight` with δ/2."""
         return super().episode_bound(epsilon, delta / 2)
 
+    def sample_sizes(self, epsilon: Q, delta: Q) -> dict[str, int]:
+        """None is fixed before the run."""
+        return {}
+
     def most_episodes(self, epsilon: Q, delta: Q) -> int:
         return 2 * self.certificate_budget(epsilon, delta)
 

@@ -116,6 +116,16 @@ class Schedule(ABC):
         """How many episodes to draw where the proof has `needed`. Any scale below 1 draws fewer."""
         return needed if self.scale == 1 else max(1, min(needed - 1, ceil(self.scale * needed)))
 
+    def sample_sizes(self, epsilon: Q, delta: Q) -> dict[str, int]:
+        """Of a run's first DFS-LEARN and of its EXPLORE-ON-DEMAND."""
+        search, exploring = self.search(epsilon, delta / 2), self.exploring(epsilon, delta / 2)
+        return {
+            "n_train": search.training[1].n,
+            "n_test": search.testing[1].n,
+            "n1": exploring.n1,
+            "n2": exploring.n2,
+        }
+
     def least_episodes(self, epsilon: Q, delta: Q) -> int:
         """What even the luckiest run uses: it trains the root and tests one policy."""
         children = self.shape.K if self.shape.H > 1 else 0

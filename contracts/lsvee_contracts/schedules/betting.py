@@ -11,7 +11,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lsvee_contracts.exact import ONE, ZERO, Q, ceil, log
-from lsvee_contracts.schedules.tight import Tight
 
 S = 2**26
 LIMIT = 15 * S // 16
@@ -121,21 +120,3 @@ class Fallback:
     def episodes(self) -> int:
         """The most that the stages use. The strategy may use as many first."""
         return 2 * self.n * self.stages
-
-
-class Betting(Tight):
-    """What is known of a run before it starts. It has no sample sizes, and uses none of `tight`'s."""
-
-    name = "betting"
-
-    def least_episodes(self, epsilon: Q, delta: Q) -> int:
-        """To move either bound takes a wealth of 3/δ, and an episode adds less than 2 to its logarithm."""
-        return ceil(log(3 / delta) / 2)
-
-    def foreseen_episodes(self, epsilon: Q, delta: Q) -> int:
-        """Even with no noise, a bound is about 1/n from its mean after n episodes."""
-        return ceil(1 / epsilon)
-
-    def most_episodes(self, epsilon: Q, delta: Q) -> int:
-        """For a table. A product has its pairs in place of N."""
-        return 2 * Fallback.of(self.shape.H, self.shape.N, epsilon, delta, ZERO).episodes + MAX_ROUND

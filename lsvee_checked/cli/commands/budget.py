@@ -11,7 +11,6 @@ from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import show
 from lsvee_checked.reports import text
 from lsvee_checked.reports.terminal import say_facts
-from lsvee_checked.runs.budget import MEANINGS, budget
 from lsvee_checked.runs.options import Options
 from lsvee_contracts.protocol import Shape
 
@@ -35,18 +34,20 @@ def command(
     )
     if N > 10**4000:
         raise UsageError("N is past the limit of 10^4000")
-    figures = budget(shape, chosen)
+    if chosen.algorithm.budget is None:
+        raise UsageError(f"{chosen.schedule} has no figures that are known before a run")
+    figures = chosen.algorithm.budget(shape, chosen)
     if as_json:
         head = {"format": FORMAT, "schedule": schedule, "shape": shape._asdict()}
-        shown = {name: v if isinstance(v, int) else show(v) for name, v in figures.items()}
+        shown = {name: v if isinstance(v, int) else show(v) for name, (_, v) in figures.items()}
         print_json({**head, "epsilon": str(chosen.epsilon), "delta": str(chosen.delta), **shown})
     else:
         say_facts(
             [
                 ("schedule", f"{schedule}, {text.sizes(shape)}, ε = {chosen.epsilon}, δ = {chosen.delta}"),
                 *(
-                    (MEANINGS[name], text.count(v) if isinstance(v, int) else show(v))
-                    for name, v in figures.items()
+                    (meaning, text.count(v) if isinstance(v, int) else show(v))
+                    for meaning, v in figures.values()
                 ),
             ]
         )

@@ -7,8 +7,8 @@ import typer
 
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import report_items
+from lsvee_checked.learner.transcripts.lsvee import load_transcript
 from lsvee_checked.numerals import read_seconds
-from lsvee_checked.runs.transcript import load_transcript
 
 
 def command(

@@ -7,7 +7,10 @@ import typer
 
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import FORMAT, print_json
+from lsvee_checked.core.algorithm import Algorithm
 from lsvee_checked.reports.terminal import say, say_facts, say_table
+from lsvee_checked.runs.algorithms import ALGORITHMS
+from lsvee_checked.runs.options import Options
 
 
 def _say_result(result: dict[str, Any]) -> None:
@@ -27,10 +30,11 @@ def _say_result(result: dict[str, Any]) -> None:
     say()
 
 
-def _say_symbols(contract: str) -> None:
+def _say_symbols(contract: dict[str, Any], algorithm: Algorithm | None) -> None:
     from lsvee_checked.reports.html.symbols import meanings
 
-    if used := meanings(contract, betting="betting." in contract):
+    owner = algorithm or next(a for a in ALGORITHMS.values() if contract["subroutine"] in a.functions)
+    if used := meanings(contract["help"], owner.symbols):
         say("\nSymbols:")
         say_facts([(f"    {name}", meaning) for name, meaning in used.items()])
 
@@ -69,12 +73,14 @@ def command(
             help='A subroutine (td_elim), a result (thm3, "Lemma 4"), a claim (thm3.bias) or an item.',
         ),
     ] = None,
+    algorithm: options.AlgorithmName = None,
     as_json: options.Json = False,
 ) -> None:
     """Print one entry of the ledger: its statement, assumptions and evidence. No ID lists the results."""
     from lsvee_checked.verification.ledger.entries import explain
 
-    entry = explain(id)
+    chosen = Options.read({"algorithm": algorithm}).algorithm if algorithm else None
+    entry = explain(id, chosen)
     if as_json:
         print_json({"format": FORMAT, **entry})
     elif "contract" in entry:
@@ -82,7 +88,7 @@ def command(
             _say_result(result)
         for line in entry["contract"]["help"].splitlines():
             say(line)
-        _say_symbols(entry["contract"]["help"])
+        _say_symbols(entry["contract"], chosen)
         say("\n`lsvee explain ID` gives a claim's premises, predicate and evidence.")
     elif id is None:
         rows = [[r["id"], r["title"], " ".join(c["id"] for c in r["claims"])] for r in entry["results"]]

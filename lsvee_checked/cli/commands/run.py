@@ -11,11 +11,11 @@ import typer
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import print_json
 from lsvee_checked.cli.run_flags import RunFlags, with_run_flags
+from lsvee_checked.core.events import Trace
 from lsvee_checked.environments.catalogue import with_horizon
 from lsvee_checked.errors import BudgetError
 from lsvee_checked.experiments.families import task_named
 from lsvee_checked.files import check_outputs, replacing
-from lsvee_checked.monitor.watch import Call
 from lsvee_checked.reports import text
 from lsvee_checked.reports.html import run_to_html
 from lsvee_checked.reports.run import say_result
@@ -23,20 +23,16 @@ from lsvee_checked.reports.terminal import Meter, progress, say
 from lsvee_checked.reports.trace import trace_to
 from lsvee_checked.runs.result import Refuted, Violation
 from lsvee_checked.runs.session import run
-from lsvee_checked.runs.user_code import blaming
 
 
-def _counter(meter: Meter) -> Callable[[Call], None]:
-    calls = episodes = 0
+def _counter(meter: Meter) -> Callable[[Trace], None]:
+    calls = 0
 
-    def count(call: Call) -> None:
-        nonlocal calls, episodes
-        if call.subroutine in ("td_elim", "consensus", "settle"):
-            calls, episodes = calls + 1, episodes + call.episodes
-            if calls < 1000 or calls % 100 == 0:
-                meter.update(
-                    f"{calls:,} calls, {episodes:.2e} episodes, {text.size(call.regressors)} regressors left"
-                )
+    def count(call: Trace) -> None:
+        nonlocal calls
+        calls += 1
+        if calls < 1000 or calls % 100 == 0:
+            meter.update(f"{calls:,} calls, {text.size(call.regressors)} regressors left")
 
     return count
 
@@ -61,7 +57,7 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Write every request and answer, for `lsvee coq`.")
     ] = None,
 ) -> None:
-    """Run LSVEE on a problem, and check every claim against the truth."""
+    """Run an algorithm on a problem, and check every claim against the truth."""
     check_outputs(trace, html, transcript, inputs=[problem])
     keywords = flags.keywords()
     start = partial(run_to_html, file=html) if html else run
@@ -73,13 +69,12 @@ def command(
             file = stack.enter_context(stack.enter_context(replacing(trace)).open("w", encoding="utf-8"))
             listeners.append(trace_to(file, task))
 
-        def on_call(call: Call) -> None:
+        def on_call(call: Trace) -> None:
             for listener in listeners:
                 listener(call)
 
         try:
-            with blaming([*keywords["replace"].values(), *keywords["conjectures"]]):
-                result = start(task, on_call=on_call, transcript=transcript, **keywords)
+            result = start(task, on_call=on_call, transcript=transcript, **keywords)
         except (Violation, Refuted) as error:
             violation, result = error, error.result
     if as_json:

@@ -3,10 +3,11 @@ from __future__ import annotations
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import FORMAT, print_json
 from lsvee_checked.environments.catalogue import find_problem, with_horizon
+from lsvee_checked.environments.task import counted
 from lsvee_checked.numerals import as_fraction
 from lsvee_checked.reports import text
 from lsvee_checked.reports.terminal import say, say_facts
-from lsvee_checked.runs.checking import assumptions_of, require
+from lsvee_checked.runs.checking import assumptions_of, context_for, require
 from lsvee_checked.runs.options import Options
 from lsvee_contracts.attainable import CAVEATS, attainable
 from lsvee_contracts.truth import Truth
@@ -18,14 +19,18 @@ def command(
     horizon: options.Horizon = None,
     discount: options.Discount = None,
     schedule: options.ScheduleName = "paper",
+    algorithm: options.AlgorithmName = None,
     misspecification: options.Misspecification = "0",
     as_json: options.Json = False,
 ) -> None:
     """Check that a problem is well formed and meets the assumptions of a schedule."""
-    chosen = Options.read({"schedule": schedule, "misspecification": misspecification})
+    chosen = Options.read(
+        {"schedule": schedule, "algorithm": algorithm, "misspecification": misspecification}
+    )
     model = find_problem(with_horizon(problem, horizon, discount))
     truth = Truth(model)
-    checks = {id: check for id, check in assumptions_of(chosen, truth).items() if check is not None}
+    judged = assumptions_of(chosen, context_for(counted(model), chosen, truth))
+    checks = {claim.id: check for claim, check in judged.items() if check is not None}
     attained = attainable(truth)
     f_star = None if truth.f_star is None else model.regressors[truth.f_star]
     if as_json:
@@ -57,4 +62,4 @@ def command(
             ]
         facts += [("f*", "none" if f_star is None else repr(f_star))]
         say_facts(facts + [(id, "held" if check.holds else "false") for id, check in checks.items()])
-    require(checks)
+    require(judged)

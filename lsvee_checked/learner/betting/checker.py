@@ -7,11 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from lsvee_checked.core.contract import contract
 from lsvee_checked.learner.betting.arithmetic import largest_bets, total_gains, winnings
+from lsvee_checked.learner.betting.checks.rounds import SettleCall
+from lsvee_checked.learner.betting.checks.settlements import BoundOptimumCall, BoundReturnCall, EliminateCall
 from lsvee_checked.learner.betting.context import Bettor
+from lsvee_checked.learner.forms import ROUND, STANDING
 from lsvee_contracts.betting import FixedPlan, Integers, Round, Standing, Steps
 from lsvee_contracts.claims import betting as claims
-from lsvee_contracts.claims.contract import contract
 from lsvee_contracts.claims.pseudocode import well_formed
 from lsvee_contracts.classes.survivors import Layer, Survivors
 from lsvee_contracts.exact import ONE, Q
@@ -32,10 +35,15 @@ def opening(F: Survivors, H: int, delta: Q) -> Standing:
     return Standing(delta, F, tuple(np.zeros(len(F.pairs(h)[0]), object) for h in range(H)), F.first)
 
 
-@contract(during={"step": [claims.handed_on]}, ensures=[well_formed, claims.one_round])
+@contract(
+    during={"step": [claims.handed_on]},
+    ensures=[well_formed, claims.one_round],
+    call=SettleCall,
+    returns=ROUND,
+)
 def settle(run: Bettor, standing: Standing, plan: FixedPlan) -> Round:
     """Play the episodes of a plan whose bets are fixed, and settle those bets."""
-    episodes = run.play(plan.regressor, plan.counts)
+    episodes = run.detours(plan.regressor, plan.counts)
     steps, returns = run.tabulator.steps(standing.F, episodes), run.tabulator.returns(episodes.get(None, {}))
     standing = run.eliminate(standing, plan, steps)
     if standing.F:
@@ -44,14 +52,20 @@ def settle(run: Bettor, standing: Standing, plan: FixedPlan) -> Round:
     return Round(standing, steps, returns)
 
 
-@contract(ensures=[well_formed, claims.wealth, claims.survivors, claims.wealth_event, claims.survival])
+@contract(
+    ensures=[well_formed, claims.wealth, claims.survivors, claims.wealth_event, claims.survival],
+    call=EliminateCall,
+    returns=STANDING,
+)
 def eliminate(run: Bettor, standing: Standing, plan: FixedPlan, steps: list[Steps]) -> Standing:
     """Settle the bets on TD errors, and drop each pair whose wealth has reached 3H/δ."""
     H, F, wealth = run.shape.H, standing.F, list(standing.wealth)
     for h, bets in plan.bets.items():
         last = np.zeros((1, F.layer(H).width), np.int64)
         ahead = steps[h + 1].values.max(axis=2) if h + 1 < H else last
-        wealth[h] = wealth[h] + winnings(bets, F.pairs(h), steps[h], ahead, fee(run.misspecification))
+        wealth[h] = wealth[h] + winnings(
+            bets, F.pairs(h), steps[h], ahead, fee(run.settings.misspecification)
+        )
     enough = threshold(pair_share(standing.delta, H))
     for h in plan.bets:
         F = F.keep(h, (wealth[h] < enough)[places(standing.F.layer(h), F.layer(h))])
@@ -59,7 +73,11 @@ def eliminate(run: Bettor, standing: Standing, plan: FixedPlan, steps: list[Step
     return replace(standing, F=F, wealth=kept)
 
 
-@contract(ensures=[well_formed, claims.upper_rule, claims.upper_event, claims.upper])
+@contract(
+    ensures=[well_formed, claims.upper_rule, claims.upper_event, claims.upper],
+    call=BoundOptimumCall,
+    returns=STANDING,
+)
 def bound_optimum(run: Bettor, standing: Standing, plan: FixedPlan, steps: list[Steps]) -> Standing:
     """Settle the bets on first predictions. V* is at most the largest bound of a survivor, plus ζ."""
     first, nodes = steps[0], standing.F.nodes(0)
@@ -73,11 +91,15 @@ def bound_optimum(run: Bettor, standing: Standing, plan: FixedPlan, steps: list[
         starts[i] = Account(evidence + won + n * bet * centre, stake + n * bet)
     alpha = upper_share(standing.delta)
     least = min((account.bound(alpha) for account in starts.values()), default=0)
-    upper = ONE - least + Q(1, S) + run.misspecification
+    upper = ONE - least + Q(1, S) + run.settings.misspecification
     return replace(standing, starts=starts, upper=min(standing.upper, upper))
 
 
-@contract(ensures=[well_formed, claims.lower_rule, claims.lower_event, claims.lower])
+@contract(
+    ensures=[well_formed, claims.lower_rule, claims.lower_event, claims.lower],
+    call=BoundReturnCall,
+    returns=STANDING,
+)
 def bound_return(run: Bettor, standing: Standing, plan: FixedPlan, returns: Mapping[int, int]) -> Standing:
     """Settle the bet on the policy's returns, and keep the policy with the best lower bound."""
     f, centre = plan.regressor, min(S, max(0, plan.on_return[0]))

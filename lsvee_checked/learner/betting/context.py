@@ -4,66 +4,68 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import cast
 
-from lsvee_checked.errors import UsageError
+from lsvee_checked.core.run import Run
+from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.guard import guarding
 from lsvee_checked.learner.betting.plans import fix
 from lsvee_checked.learner.betting.steps import Tabulator
-from lsvee_checked.learner.context import Learner
 from lsvee_contracts.betting import FixedPlan, Plan, Position, Round, Standing, Steps
 from lsvee_contracts.classes.survivors import Listed, Survivors
-from lsvee_contracts.episodes import Detour, EpisodeCounts, Episodic
-from lsvee_contracts.exact import Q, rational
-from lsvee_contracts.schedules.betting import S
+from lsvee_contracts.exact import Q, ceil, rational
 
 MAX_PAIRS = 2_000_000
 """Each has a wealth, bets and forecasts, which LSVEE's pairs have not. docs/figures.md has the memory."""
 
 
-class Bettor(Learner):
-    """The `run` of `betting`. Its `iterations` are rounds."""
+class Bettor(Run):
+    """The `run` of `betting`."""
 
     tabulator: Tabulator
 
-    def __post_init__(self) -> None:
-        (H, _, _, N), product = self.schedule.shape, self.regressors.product
+    def prepare(self) -> None:
+        (H, _, _, N), product = self.shape, self.regressors.product
         pairs = H * N if product is None else sum(m * n for m, n in pairwise([*product.widths, 1]))
         if pairs > MAX_PAIRS:
             what = "regressors × levels" if product is None else "pairs of factors"
             raise UsageError(f"{pairs:,} {what} are past betting's limit of {MAX_PAIRS:,}")
-        super().__post_init__()
+        self.survivors = self.everyone
+
+    def start(self, entry: str, F: Survivors) -> Standing:
+        """Even with no noise, a bound is about 1/n from its mean after n episodes."""
+        if (least := ceil(1 / self.settings.epsilon)) > self.max_episodes:
+            raise BudgetError(
+                f"the betting schedule needs about {least:,} episodes or more here, and the limit is "
+                f"{self.max_episodes:,}. Raise --max-episodes"
+            )
+        return self.betting(F, self.settings.epsilon, self.settings.delta)
 
     def betting(self, F: Survivors, epsilon: Q, delta: Q) -> Standing:
         if isinstance(F := self.subset(F), Listed) and F.product is not None:
             raise UsageError("betting takes a product class as a trellis, not as a list of its regressors")
         self.tabulator = Tabulator(self.regressors, self.shape)
-        return self._call("betting", Standing, F, rational(epsilon), rational(delta))
+        return self._call("betting", F, rational(epsilon), rational(delta))
 
     def strategy(self, position: Position) -> Plan | None:
-        plan: Plan | None = self._subroutines["strategy"](position)
+        plan: Plan | None = self.call("strategy", position)
         return plan
 
     def settle(self, standing: Standing, plan: Plan) -> Round:
         with guarding("the strategy's plan"):
             fixed = fix(plan, standing.F, self.shape, self.tabulator.numbered)
-        played = self._call("settle", Round, standing, fixed)
-        total = sum(value * n for value, n in played.returns.items())
-        self.earned.append((fixed.regressor, sum(played.returns.values()), Q(total, S)))
+        played: Round = self.call("settle", self, standing, fixed)
         self.survivors = played.standing.F
         return played
 
     def eliminate(self, standing: Standing, plan: FixedPlan, steps: list[Steps]) -> Standing:
-        return self._call("eliminate", Standing, standing, plan, steps)
+        return self._call("eliminate", standing, plan, steps)
 
     def bound_optimum(self, standing: Standing, plan: FixedPlan, steps: list[Steps]) -> Standing:
-        return self._call("bound_optimum", Standing, standing, plan, steps)
+        return self._call("bound_optimum", standing, plan, steps)
 
     def bound_return(self, standing: Standing, plan: FixedPlan, returns: Mapping[int, int]) -> Standing:
-        return self._call("bound_return", Standing, standing, plan, returns)
+        return self._call("bound_return", standing, plan, returns)
 
-    def play(self, f: int, counts: Mapping[Detour | None, int]) -> Mapping[Detour | None, EpisodeCounts]:
-        """Whole episodes of π_f: `counts[d]` with each detour d, and `counts[None]` with none."""
-        self._spend(sum(counts.values()))
-        self.iterations += 1
-        return cast(Episodic, self._environment).play(self.regressors.policy(f), counts)
+    def _call(self, name: str, *arguments: object) -> Standing:
+        standing: Standing = self.call(name, self, *arguments)
+        return standing

@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from lsvee_checked.core.contract import contract
 from lsvee_checked.learner.betting.checker import opening
+from lsvee_checked.learner.betting.checks.rounds import BettingCall
 from lsvee_checked.learner.betting.context import Bettor
 from lsvee_checked.learner.betting.plans import position
+from lsvee_checked.learner.forms import STANDING
 from lsvee_contracts.betting import Bets, Plan, Round, Standing
 from lsvee_contracts.claims import betting as claims
-from lsvee_contracts.claims.contract import contract
 from lsvee_contracts.claims.pseudocode import well_formed
 from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.exact import Q
@@ -28,10 +30,12 @@ from lsvee_contracts.schedules.betting import MAX_ROUND, Fallback, S, first_delt
         "end of a stage": [claims.stage_event, claims.progress],
     },
     ensures=[well_formed, claims.unrefuted, claims.refutation, claims.stop, claims.optimal, claims.episodes],
+    call=BettingCall,
+    returns=STANDING,
 )
 def betting(run: Bettor, F: Survivors, epsilon: Q, delta: Q) -> Standing:
     """Settle the strategy's rounds until U − Lo ≤ ε, or until the data refute the class."""
-    H, zeta = run.shape.H, run.misspecification
+    H, zeta = run.shape.H, run.settings.misspecification
     fallback = Fallback.of(H, _pairs(F, H), epsilon, delta, zeta)
     budget, memory = run.episodes + fallback.episodes, dict[Any, Any]()
     last = Round(opening(F, H, first_delta(delta)), [], {})

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from lsvee_checked.core.contract import contract
 from lsvee_checked.learner.betting.forecasts import Forecast
 from lsvee_contracts.betting import Floats, Plan, Position
-from lsvee_contracts.claims.contract import contract
 from lsvee_contracts.classes.survivors import Listed
 from lsvee_contracts.schedules.betting import LIMIT, MAX_ROUND, S
 
@@ -29,7 +29,7 @@ PATIENCE = 20
 """Where the gap may never close, it gives up after this many times ln(3H/δ)/max(ε, ζ)² episodes."""
 
 
-@contract(ensures=[])
+@contract()
 def strategy(position: Position) -> Plan | None:
     """Play the least refuted of the most optimistic survivors, for as long as its returns bear it out.
 

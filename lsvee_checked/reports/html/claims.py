@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from lsvee_checked.monitor.scoreboard import Tally
+from lsvee_checked.core.scoreboard import Tally
 from lsvee_checked.numerals import show
 from lsvee_checked.reports import text
 from lsvee_checked.runs.result import VERDICTS, Finding, Result

@@ -6,9 +6,9 @@ import os
 from collections.abc import Callable
 from typing import Unpack
 
+from lsvee_checked.core.events import MOST_ELIMINATED, Trace
 from lsvee_checked.environments.task import Task
 from lsvee_checked.files import replacing
-from lsvee_checked.monitor.trace import MOST_ELIMINATED, Call
 from lsvee_checked.reports.html.diagram import draw_tree
 from lsvee_checked.reports.html.paths import PathTree
 from lsvee_checked.reports.html.render import render
@@ -38,9 +38,11 @@ def render_page(
         diagram=draw_tree(tree, task, result),
         history=history,
         rounds=rounds,
-        bets=(draw_wealth(rounds), draw_certificate(rounds, result)) if rounds.kept else None,
+        bets=(draw_wealth(rounds), draw_certificate(rounds, result))
+        if rounds.kept and rounds.kept[0].round.threshold
+        else None,
         chart=draw_chart(history, task.shape.N),
-        symbols=symbols(result, result.options.schedule_for(task.shape)),
+        symbols=symbols(result),
     )
 
 
@@ -48,7 +50,7 @@ def run_to_html(
     problem: Problem | Task,
     file: str | os.PathLike[str],
     *,
-    on_call: Callable[[Call], None] | None = None,
+    on_call: Callable[[Trace], None] | None = None,
     transcript: str | os.PathLike[str] | None = None,
     **options: Unpack[OptionArguments],
 ) -> Result:
@@ -58,7 +60,7 @@ def run_to_html(
     """
     tree, history, rounds, violation = PathTree(), History(), Rounds(), None
 
-    def note(call: Call) -> None:
+    def note(call: Trace) -> None:
         tree.add(call)
         history.add(call)
         rounds.add(call)

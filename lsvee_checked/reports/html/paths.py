@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from lsvee_checked.monitor.watch import Call
+from lsvee_checked.core.events import Trace
 from lsvee_contracts.protocol import Path
 
 MAX_PATHS = 20_000
@@ -40,7 +40,7 @@ class PathTree:
         self.nodes = [Node()]
         self.uncounted = 0
 
-    def add(self, call: Call) -> None:
+    def add(self, call: Trace) -> None:
         if call.path is None or not (call.failed or call.subroutine in ("td_elim", "consensus")):
             return
         node = self.reach(call.path) if len(self.nodes) < MAX_PATHS else self._find(call.path)

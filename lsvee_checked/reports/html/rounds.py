@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from lsvee_checked.monitor.trace import Call, Round
+from lsvee_checked.core.events import Round, Trace
 from lsvee_checked.reports.html.chart import Chart, Line, linear
 from lsvee_checked.runs.result import Result
 
@@ -25,7 +25,7 @@ class Rounds:
         self.kept: list[Kept] = []
         self.count, self.stride = 0, 1
 
-    def add(self, call: Call) -> None:
+    def add(self, call: Trace) -> None:
         if call.round is None:
             return
         richest = max((item[-1] for item in (*call.round.wealth, *call.eliminated)), default=0.0)
@@ -44,7 +44,7 @@ class Rounds:
 def draw_wealth(rounds: Rounds) -> Chart:
     """A wealth that is far past the threshold, or far below 0, is drawn at the edge."""
     kept = rounds.kept
-    most = max(each.round.threshold for each in kept)
+    most = max(each.round.threshold or 0 for each in kept)
 
     def line(label: str, style: str, values: list[float | None]) -> Line:
         pairs = zip(kept, values, strict=True)
@@ -52,8 +52,8 @@ def draw_wealth(rounds: Rounds) -> Chart:
         return Line(label, style, points and [(0, 0), *points])
 
     thresholds = [
-        (0, kept[0].round.threshold),
-        *((each.round.episodes, each.round.threshold) for each in kept),
+        (0, kept[0].round.threshold or 0),
+        *((each.round.episodes, each.round.threshold or 0) for each in kept),
     ]
     lines = [
         line("the most won against any regressor", "steps", [each.richest for each in kept]),

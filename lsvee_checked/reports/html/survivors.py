@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 
-from lsvee_checked.monitor.watch import Call
+from lsvee_checked.core.events import Trace
 from lsvee_checked.reports.html.chart import Chart, Line, linear, logarithmic
 
 MAX_STEPS = 2_000
@@ -20,10 +20,10 @@ class History:
         self.calls = self.trainings = self.eliminations = 0
         self.steps: list[tuple[int, int]] = []
         self.thinned = False
-        self.f_star_went: Call | None = None
-        self._largest: list[tuple[bool, float, int, Call]] = []
+        self.f_star_went: Trace | None = None
+        self._largest: list[tuple[bool, float, int, Trace]] = []
 
-    def add(self, call: Call) -> None:
+    def add(self, call: Trace) -> None:
         self.calls = max(self.calls, call.number)
         if call.subroutine not in ELIMINATING:
             return
@@ -43,7 +43,7 @@ class History:
             keep(self._largest, (call is self.f_star_went, share, -self.trainings, call))
 
     @property
-    def largest(self) -> list[Call]:
+    def largest(self) -> list[Trace]:
         """In order: the call that removed f*, and those that removed the largest share."""
         return sorted((call for *_, call in self._largest), key=lambda call: call.number)
 

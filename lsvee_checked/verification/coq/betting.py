@@ -11,7 +11,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from itertools import chain
 from typing import Any
 
-from lsvee_checked.runs.betting_transcript import (
+from lsvee_checked.learner.transcripts.betting import (
     BettingTranscript,
     Detour,
     Ending,

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from lsvee_checked.learner.transcripts.betting import BettingTranscript, Round
+from lsvee_checked.learner.transcripts.lsvee import AnyTranscript, Explore, Rollout
 from lsvee_checked.numerals import show
-from lsvee_checked.runs.betting_transcript import BettingTranscript, Round
-from lsvee_checked.runs.certificates import ASSUMABLE, name_of
-from lsvee_checked.runs.transcript import AnyTranscript, Explore, Rollout
+from lsvee_checked.settings import ASSUMABLE
 from lsvee_checked.verification.coq.terms import many
 from lsvee_checked.verification.items import Item
+from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.exact import Q
 
 
@@ -30,7 +31,11 @@ def problem(transcript: AnyTranscript) -> Iterator[Item]:
     if ids := [id for id, status in statuses if status == "false"]:
         detail = f"The run was forced on a problem that breaks {', '.join(ids)}, so no theorem covers it."
         yield Item("assumptions", False, "false", detail)
-    elif names := [name_of(id) for id, s in statuses if s == "unchecked" and name_of(id) in ASSUMABLE]:
+    elif names := [
+        name
+        for id, s in statuses
+        if s == "unchecked" and id in CLAIMS and (name := CLAIMS[id].of_model) in ASSUMABLE
+    ]:
         detail = f"The theorem needs what the run neither checked nor had in --assume: {', '.join(names)}."
         yield Item("assumptions", False, "unchecked", detail)
     for place, what, value in _bounded(transcript):

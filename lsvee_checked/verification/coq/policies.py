@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lsvee_checked.runs.transcript import Rollout, Transcript
+from lsvee_checked.learner.transcripts.lsvee import Rollout, Transcript
 from lsvee_checked.verification.coq.terms import many
 from lsvee_checked.verification.items import Item
 

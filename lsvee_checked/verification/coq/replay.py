@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from lsvee_checked.errors import UsageError
-from lsvee_checked.runs.betting_transcript import BettingTranscript
-from lsvee_checked.runs.transcript import (
+from lsvee_checked.learner.transcripts.betting import BettingTranscript
+from lsvee_checked.learner.transcripts.lsvee import (
     AnyTranscript,
     Explore,
     Observe,

@@ -10,7 +10,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TypeVar
 
-from lsvee_checked.runs.transcript import Explore, Numbers, Observe, SearchNumbers, Sizes, Steps, Transcript
+from lsvee_checked.learner.transcripts.lsvee import (
+    Explore,
+    Numbers,
+    Observe,
+    SearchNumbers,
+    Sizes,
+    Steps,
+    Transcript,
+)
 from lsvee_contracts.exact import Q
 
 T = TypeVar("T")

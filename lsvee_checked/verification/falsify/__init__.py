@@ -3,8 +3,8 @@
 The module `strategies` is public too. It is imported on request, because Hypothesis is slow to load.
 """
 
-from lsvee_checked.monitor.facts import Facts
-from lsvee_checked.runs.lemmas import conjecture
+from lsvee_checked.core.claims import conjecture
+from lsvee_checked.core.facts import Facts
 from lsvee_checked.verification.falsify.hunt import falsify
 from lsvee_checked.verification.falsify.rerun import replay
 from lsvee_checked.verification.falsify.running import run_case

@@ -8,10 +8,10 @@ from functools import cache, partial
 from itertools import count, islice
 from typing import Any, SupportsInt
 
+from lsvee_checked.core.call import Call
 from lsvee_checked.errors import BudgetError
-from lsvee_checked.monitor.consensus import ConsensusView
-from lsvee_checked.monitor.td_elim import TdElimView
-from lsvee_checked.monitor.view import CallView
+from lsvee_checked.learner.checks.consensus import ConsensusCall
+from lsvee_checked.learner.checks.td_elim import TdElimCall
 from lsvee_checked.verification.falsify import edges
 from lsvee_checked.verification.falsify.cases import Case, Counts, Outcome, Request
 from lsvee_checked.verification.falsify.products import one_for_each_pair
@@ -39,9 +39,9 @@ class Adversary:
         self._turns = count()
         self._chances = cache(partial(chances_of, case.problem))
         self._made: dict[Request, tuple[Chances, Counts]] = {}
-        self.running: Callable[[], CallView | None] = lambda: None
+        self.running: Callable[[], Call | None] = lambda: None
         """Gives the call under way."""
-        self._call: ConsensusView | TdElimView | None = None
+        self._call: ConsensusCall | TdElimCall | None = None
         """The latest of these to draw: its arguments say where its good events end."""
         self._batches: dict[Request, Counter[Outcome]] = {}
         """What that call has drawn so far from each experiment."""
@@ -74,7 +74,7 @@ class Adversary:
         if self.draws >= MAX_DRAWS or (self.draws % _LONG == _LONG - 1 and self._excused()):
             raise BudgetError(f"the case needs more than the limit of {MAX_DRAWS:,} samples")
         self.draws += 1
-        if (call := self.running()) is not self._call and isinstance(call, ConsensusView | TdElimView):
+        if (call := self.running()) is not self._call and isinstance(call, ConsensusCall | TdElimCall):
             self._call, self._batches = call, {}
         earlier = self.drawn.setdefault(request, [])
         if saved := self.case.samples.get(request):
@@ -111,13 +111,13 @@ class Adversary:
     def _statistics(self, request: Request, chances: Chances) -> edges.Statistics:
         case, call = self.case, self._call
         if request.experiment == "rollout":
-            if case.schedule == "adaptive" and isinstance(call, ConsensusView):
+            if case.schedule == "adaptive" and isinstance(call, ConsensusCall):
                 return edges.of_rollout(chances, call.parameters.phi)
             return edges.of_rollout(chances, case.epsilon / (8 if case.schedule == "paper" else 32))
         if call is None:
             return edges.Statistics()
         F = one_for_each_pair(call.given.F, len(request.path), self._truth.f_star)
-        if request.experiment == "explore" and isinstance(call, TdElimView) and call.path == request.path:
+        if request.experiment == "explore" and isinstance(call, TdElimCall) and call.path == request.path:
             children, training = call.child_estimates, call.parameters
             return edges.of_training(self._truth, case.schedule, request, chances, F, children, training)
         return edges.estimates(case.problem, chances, F, call.parameters.phi)

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from lsvee_checked.learner.context import schedule_for
 from lsvee_checked.numerals import show
 from lsvee_checked.reports.text import sizes
-from lsvee_checked.runs.options import Options
+from lsvee_checked.settings import Settings
 from lsvee_contracts.exact import ZERO, Q, ceil
 from lsvee_contracts.model import Problem
 from lsvee_contracts.problem_text import problem_lines, row
@@ -108,7 +109,7 @@ class Case:
     chained: bool = False
 
     def plan(self) -> Schedule:
-        return Options(schedule=self.schedule, constants=self.constants).schedule_for(self.problem.shape)
+        return schedule_for(self.schedule, self.problem.shape, Settings(constants=self.constants))
 
     def lines(self) -> list[str]:
         options = "".join(f", {name} = {value}" for name, value in self.constants.items())

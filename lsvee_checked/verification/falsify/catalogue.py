@@ -60,7 +60,7 @@ SCENES = {
 
 
 def default_examples(scene: str, schedule: str) -> int:
-    return 100 if ALGORITHMS[schedule].bets else SCENES[scene].examples[schedule != "paper"]
+    return 100 if ALGORITHMS[schedule].plays_episodes else SCENES[scene].examples[schedule != "paper"]
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def reached(scene: str, schedule: str) -> tuple[str, ...]:
     """The subroutines that the cases of a scene call."""
     algorithm = ALGORITHMS[schedule]
     if scene == "lsvee" and algorithm.entry != "lsvee":  # it has a loop of its own
-        return tuple(name for name in algorithm.subroutines if name not in _LOOPS)
+        return tuple(name for name in algorithm.functions if name not in _LOOPS)
     return SCENES[scene].reaches
 
 

@@ -10,13 +10,13 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from lsvee_checked.core.claims import GIVEN, Statement, claim_of, several
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner import Subroutine
-from lsvee_checked.monitor.conjectures import Conjecture, Statement, conjecture_of, with_premises
 from lsvee_checked.numerals import read_whole
 from lsvee_checked.runs.algorithms import ALGORITHMS
-from lsvee_checked.runs.lemmas import several
 from lsvee_checked.runs.options import Numeric, Options
+from lsvee_checked.runs.own_claims import own_claims
 from lsvee_checked.runs.user_code import reference_to
 from lsvee_checked.verification.falsify.cases import Case
 from lsvee_checked.verification.falsify.catalogue import (
@@ -39,7 +39,7 @@ from lsvee_checked.verification.falsify.shrinking import shrunk
 from lsvee_checked.verification.falsify.storage import Counterexample
 from lsvee_checked.verification.items import Item, select
 from lsvee_contracts.catalogue import CLAIMS
-from lsvee_contracts.claims.registry import Kind
+from lsvee_contracts.claims.registry import Claim, Kind
 from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
@@ -91,7 +91,7 @@ def falsify(
 def read_options(given: Mapping[str, Any], schedule: str | None) -> Options:
     """Under that schedule, or else under the first that has every claim to be waived."""
     waive = list(several(given["waive"], "waive"))
-    having = (name for name, algorithm in ALGORITHMS.items() if all(id in algorithm.claims for id in waive))
+    having = (name for name in ALGORITHMS if all(id in Options(schedule=name).claims() for id in waive))
     return Options.read({**given, "waive": waive, "schedule": schedule or next(having, "paper")})
 
 
@@ -134,7 +134,7 @@ class Group(NamedTuple):
     scene: str
     schedule: str
     properties: tuple[Property, ...] = ()
-    conjecture: Conjecture | None = None
+    conjecture: Claim | None = None
 
     @property
     def name(self) -> str:
@@ -143,7 +143,7 @@ class Group(NamedTuple):
     @property
     def overstepping(self) -> bool:
         """Whether the subject is claimed even where some premise of the paper is false."""
-        return bool(self.conjecture and (self.conjecture.without or self.conjecture.premises is not None))
+        return bool(self.conjecture and (self.conjecture.without or self.conjecture.inherits != GIVEN))
 
     @property
     def subjects(self) -> list[str]:
@@ -173,12 +173,18 @@ class Hunt:
         self._remembers = False
         """Whether a replacement has used `run.state`, so that its later calls may differ from its first."""
 
-    def subjects(self, ids: Sequence[str], statements: Iterable[Statement]) -> list[Property | Conjecture]:
-        conjectures = [conjecture_of(statement) for statement in statements]
+    def subjects(self, ids: Sequence[str], statements: Iterable[Statement]) -> list[Property | Claim]:
+        conjectures = [claim_of(statement) for statement in statements]
+        replace(self.options, conjectures=tuple(c.predicate for c in conjectures)).claims()
         if len({conjecture.id for conjecture in conjectures}) < len(conjectures):
             raise UsageError("two conjectures have the same name")
         if events := [c for c in conjectures if c.share is not None]:
-            premises = {own.id for own in with_premises(c for c in conjectures if c.share is None)}
+            premises = {
+                own.id
+                for c in conjectures
+                if c.share is None
+                for own in own_claims([c.predicate], self.options.algorithm)
+            }
             for event in (event for event in events if event.id not in premises):
                 raise UsageError(f"{event.id} cannot be refuted: {_WHY_NONE[Kind.EVENT]}")
         conjectures = [conjecture for conjecture in conjectures if conjecture.share is None]
@@ -204,7 +210,7 @@ class Hunt:
                     "replacement must run in the calls searched, and --theorems-only leaves out the "
                     "pseudocode's claims"
                 )
-        subjects: list[Property | Conjecture] = [*properties, *conjectures]
+        subjects: list[Property | Claim] = [*properties, *conjectures]
         calls = {name for group in self.groups(subjects) for name in reached(group.scene, group.schedule)}
         for name in sorted(self.options.replace.keys() - calls):
             raise UsageError(f"these searches never call {name}, so they would say nothing about yours")
@@ -215,8 +221,8 @@ class Hunt:
         """The one to search if nothing says which. Code can be right under one and wrong under another."""
         if self.schedule or not self.options.replace:
             return None
-        for name, algorithm in ALGORITHMS.items():
-            calls, claims = reached("lsvee", name), algorithm.claims
+        for name in ALGORITHMS:
+            calls, claims = reached("lsvee", name), Options(schedule=name).claims()
             if all(s in calls for s in self.options.replace) and all(
                 id in claims for id in self.options.waive
             ):
@@ -231,12 +237,12 @@ class Hunt:
             return False
         return not options.replace or not options.replace.keys().isdisjoint(reached(p.scene, p.schedule))
 
-    def _about(self, conjecture: Conjecture) -> Group:
+    def _about(self, conjecture: Claim) -> Group:
         """The smallest scene that calls its subroutine, and one of the replacements if there are any."""
-        name, replaced = conjecture.subroutine, self.options.replace.keys()
-        for schedule in [self.schedule] if self.schedule else [conjecture.schedule, *ALGORITHMS]:
+        name, replaced = conjecture.subroutine or "lsvee", self.options.replace.keys()
+        for schedule in [self.schedule] if self.schedule else [*conjecture.schedules, *ALGORITHMS]:
             scenes = [
-                scene for scene in SCENES if scene != STATEFUL and scene in ALGORITHMS[schedule].subroutines
+                scene for scene in SCENES if scene != STATEFUL and scene in ALGORITHMS[schedule].functions
             ]
             for scene in (*scenes, "lsvee"):
                 calls = reached(scene, schedule)
@@ -246,11 +252,11 @@ class Hunt:
             f"no search calls {' with '.join([name, *replaced])}, so {conjecture.id} is untested"
         )
 
-    def groups(self, subjects: Sequence[Property | Conjecture]) -> Iterator[Group]:
+    def groups(self, subjects: Sequence[Property | Claim]) -> Iterator[Group]:
         properties = [subject for subject in subjects if isinstance(subject, Property)]
         for key in dict.fromkeys((p.scene, p.schedule) for p in properties):
             yield Group(*key, tuple(p for p in properties if (p.scene, p.schedule) == key))
-        yield from (self._about(c) for c in subjects if isinstance(c, Conjecture))
+        yield from (self._about(c) for c in subjects if isinstance(c, Claim))
 
     def attempts(self, group: Group) -> Iterator[Group]:
         """`group`; then its conjecture in whole runs, if by then a replacement has used `run.state`."""
@@ -258,7 +264,7 @@ class Hunt:
         if group.conjecture and self._remembers and group.scene != "lsvee":
             yield group._replace(scene="lsvee")
 
-    def items(self, subjects: Sequence[Property | Conjecture], first_only: bool = False) -> Iterator[Item]:
+    def items(self, subjects: Sequence[Property | Claim], first_only: bool = False) -> Iterator[Item]:
         """With `first_only`, each search ends at the first case that breaks anything."""
         report = Report(self.folder)
         for group in self.groups(subjects):
@@ -306,7 +312,7 @@ class Hunt:
                 clear = replace(case.calls[0], log_term=log_term * (1 + Q(1, 10**6)))
                 if judge(replace(case, calls=(clear,)), variant, (), conjecture).broken:
                     return Verdict(verdict.run)
-            if case.calls[0].n and options.algorithm.fixed_sizes and _SAMPLE_SIZES & verdict.broken.keys():
+            if case.calls[0].n and options.schedule != "adaptive" and _SAMPLE_SIZES & verdict.broken.keys():
                 # So is a sample size of our own, to code that works out the schedule's.
                 usual = replace(case.calls[0], n=None, log_term=None)
                 if not judge(replace(case, calls=(usual,)), variant, (), conjecture).broken:
@@ -360,7 +366,7 @@ class Hunt:
             example.verdict.run.record(),
             example.theorems_only,
             {name: self._reference(function) for name, function in self.options.replace.items()},
-            self._reference(own.statement) if own else None,
+            self._reference(own.predicate) if own else None,
             waive=self.options.waive,
         )
 
@@ -372,7 +378,7 @@ class Hunt:
             return None
         from lsvee_checked.verification.falsify.own_problems import OwnProblems  # Hypothesis is slow to load
 
-        assumptions = ALGORITHMS[schedule].assumptions
+        assumptions = tuple(Options(schedule=schedule).upper_needs)
         if assumptions not in self._drawn:
             self._drawn[assumptions] = OwnProblems(self.problems, replace(self.options, schedule=schedule))
         return self._drawn[assumptions]

@@ -8,15 +8,16 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, NamedTuple
 
+from lsvee_checked.core.claims import GIVEN
+from lsvee_checked.core.facts import answer_of
 from lsvee_checked.errors import BudgetError, UsageError
-from lsvee_checked.monitor.conjectures import Conjecture
 from lsvee_checked.runs.result import Finding, Result, Violation
-from lsvee_checked.runs.user_code import blaming
 from lsvee_checked.verification.falsify.cases import Case
 from lsvee_checked.verification.falsify.catalogue import STATEFUL
 from lsvee_checked.verification.falsify.closeness import CLOSENESS
 from lsvee_checked.verification.falsify.running import CaseRun, Variant
 from lsvee_contracts.catalogue import CLAIMS
+from lsvee_contracts.claims.registry import Claim
 from lsvee_contracts.classes.product import TooManyToList
 
 CRASH = "call.result"
@@ -49,15 +50,14 @@ class Verdict:
 
 
 def judge(
-    case: Case, variant: Variant, claims: Sequence[str] = (), conjecture: Conjecture | None = None
+    case: Case, variant: Variant, claims: Sequence[str] = (), conjecture: Claim | None = None
 ) -> Verdict:
     """Make the calls of the case. Any violation is reported, and the `claims` get readings."""
     verdict = Verdict(run := CaseRun(case, variant, bool(claims), conjecture))
     own = run.session.options.own_claims()
     try:
-        with blaming([*variant.replace.values(), *(claim.statement for claim in own)]):
-            for call in case.calls:
-                run.perform(call)
+        for call in case.calls:
+            run.perform(call)
     except Violation:
         pass
     except BudgetError:
@@ -69,7 +69,7 @@ def judge(
     result = run.session.result()
     verdict.fallen, verdict.uncalled = _fallen(result), result.uncalled
     verdict.own_luck = max((result.claims[c.id].share or 0 for c in own if c.share is not None), default=0)
-    named = {c.id for c in own if c.premises is not None}
+    named = {c.id for c in own if c.inherits != GIVEN}
     for finding in result.findings:
         if finding.verdict == "violated":
             verdict.broken[finding.claim] = _why(finding, verdict.fallen, finding.claim in named)
@@ -83,7 +83,7 @@ def judge(
 
 def _in_a_conjecture(error: BaseException) -> bool:
     frames = (frame for e in (error, error.__cause__) if e for frame, _ in traceback.walk_tb(e.__traceback__))
-    return any(frame.f_code is Conjecture.check.__code__ for frame in frames)
+    return any(frame.f_code is answer_of.__code__ for frame in frames)
 
 
 def _why(finding: Finding, fallen: Sequence[str], names_premises: bool) -> str:

@@ -12,11 +12,10 @@ from hypothesis import HealthCheck, Phase, configuration
 from hypothesis.strategies import SearchStrategy
 
 from lsvee_checked.errors import AssumptionError, LsveeError, UsageError
-from lsvee_checked.runs.checking import assumptions_of
+from lsvee_checked.runs.checking import broken_assumptions
 from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.falsify.ordering import order_of, reordered
 from lsvee_contracts.model import Problem
-from lsvee_contracts.truth import Truth
 
 T = TypeVar("T")
 _PROBLEMS = 200
@@ -72,8 +71,8 @@ class OwnProblems:
         return found[-1] if found else None
 
     def _require(self, problem: Problem) -> None:
-        for id, check in assumptions_of(self._options, Truth(problem)).items():
-            if check is not None and not check.holds:
+        for id, check in broken_assumptions(self._options, problem):
+            if not check.holds:
                 advice = " Search it with --schedule betting." * (id == "assumption.deterministic")
                 raise AssumptionError(
                     f"your problem {problem.name!r:.80} breaks {id}, which the {self._options.schedule} "

@@ -11,10 +11,10 @@ from contextlib import suppress
 import cloudpickle
 
 from lsvee_checked.learner import Subroutine
-from lsvee_checked.monitor.conjectures import Conjecture
 from lsvee_checked.verification.falsify.judging import judge
 from lsvee_checked.verification.falsify.running import Variant
 from lsvee_checked.verification.falsify.storage import Counterexample, from_document, to_document
+from lsvee_contracts.claims.registry import Claim
 
 
 class Snapshot:
@@ -38,7 +38,7 @@ class Snapshot:
         return restored
 
 
-def reproduces(found: Counterexample, snapshot: Snapshot, conjecture: Conjecture | None) -> bool:
+def reproduces(found: Counterexample, snapshot: Snapshot, conjecture: Claim | None) -> bool:
     stored = from_document(json.loads(json.dumps(to_document(found), sort_keys=True)))
     variant = Variant(snapshot.restore(), stored.theorems_only, stored.waive)
     return found.claim in judge(stored.case, variant, conjecture=conjecture).broken

@@ -6,9 +6,9 @@ import dataclasses
 import os
 from collections.abc import Mapping
 
+from lsvee_checked.core.claims import Statement, claim_of
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner import Subroutine
-from lsvee_checked.monitor.conjectures import Statement, conjecture_of
 from lsvee_checked.runs.options import Numeric, Options
 from lsvee_checked.verification.falsify.adversary import MAX_DRAWS
 from lsvee_checked.verification.falsify.describe import describe, replay_command
@@ -42,7 +42,7 @@ def replay(
         )
     if found.numbers and conjecture:
         conjecture, replace = with_numbers(found.numbers, conjecture, replace)
-    case, subject = found.case, conjecture_of(conjecture) if conjecture else None
+    case, subject = found.case, claim_of(conjecture) if conjecture else None
     changed = Options.read({"schedule": case.schedule, "constants": {**case.constants, **(constants or {})}})
     variant = Variant(replace, found.theorems_only, found.waive)
     claims = [found.claim] * (found.claim in CLAIMS)

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from lsvee_checked.environments.task import counted
 from lsvee_checked.errors import Notice
 from lsvee_checked.learner import Subroutine
-from lsvee_checked.monitor.conjectures import Conjecture
 from lsvee_checked.runs.algorithms import algorithm_named
+from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.result import Result
 from lsvee_checked.runs.session import Session
 from lsvee_checked.verification.falsify.adversary import MAX_DRAWS, Adversary
@@ -25,6 +25,7 @@ from lsvee_checked.verification.falsify.cases import (
     training_for,
 )
 from lsvee_checked.verification.falsify.erratic import erratic
+from lsvee_contracts.claims.registry import Claim
 from lsvee_contracts.protocol import Path, Stopped
 
 
@@ -40,7 +41,7 @@ class CaseRun:
     """`perform` raises `Violation`, as the session does."""
 
     def __init__(
-        self, case: Case, variant: Variant, hasty: bool = False, conjecture: Conjecture | None = None
+        self, case: Case, variant: Variant, hasty: bool = False, conjecture: Claim | None = None
     ) -> None:
         """If `hasty`, a long case in which a premise has failed ends in a `BudgetError`."""
         self.case = case
@@ -56,7 +57,7 @@ class CaseRun:
         if case.seed is None:
             task = replace(task, environment=lambda rng: self.adversary)
         subroutines = dict(variant.replace)
-        if algorithm.bets:
+        if algorithm.plays_episodes:
             subroutines.setdefault("strategy", erratic(case.seed or 0))
         self.session = Session(
             task,
@@ -67,14 +68,13 @@ class CaseRun:
             constants=case.constants,
             replace=subroutines,
             theorems_only=variant.theorems_only,
-            waive=[id for id in variant.waive if id in algorithm.claims],
-            conjectures=[conjecture.statement] if conjecture else [],
+            waive=[id for id in variant.waive if id in Options(schedule=case.schedule).claims()],
+            conjectures=[conjecture.predicate] if conjecture else [],
             max_calls=MAX_DRAWS,
-            max_episodes=10**5 if algorithm.bets else None,
+            max_episodes=10**5 if algorithm.plays_episodes else None,
         )
         monitor = self.session._monitor
-        assert monitor is not None
-        self.adversary.running = lambda: monitor.view
+        self.adversary.running = lambda: monitor.call
         if any(call.log_term for call in case.calls):  # the lemmas must use the stand-in too
             vars(monitor.context.rules)["log_term"] = lambda training: training.log_term
 
@@ -138,9 +138,9 @@ class CaseRun:
         problem = self.case.problem
         rows = (len(problem.table[e.observation]) for state in problem.states for e in state.emissions)
         cells = problem.shape.K * sum(rows)
-        learner, draws = self.session._learner, self.adversary.draws
+        context, draws = self.session._monitor.context, self.adversary.draws
         if self.case.seed is not None:
-            draws = learner.td_elim_calls + learner.consensus_calls + 10 * learner.iterations
+            draws = context.calls["td_elim"] + context.calls["consensus"] + 10 * context.iterations
         return 200 + cells + draws * (10 + cells // (4 * len(problem.states)))
 
 

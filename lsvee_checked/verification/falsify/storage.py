@@ -26,7 +26,7 @@ from lsvee_checked.environments.writer import problem_to_dict
 from lsvee_checked.errors import AssumptionError, UsageError
 from lsvee_checked.files import read_json, replacing
 from lsvee_checked.numerals import read_number
-from lsvee_checked.runs.checking import assumptions_of
+from lsvee_checked.runs.checking import broken_assumptions
 from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.falsify.cases import Case, Counts, Name, PlannedCall, Request
 from lsvee_checked.verification.falsify.ordering import Order, order_in_names, order_of, reordered
@@ -34,7 +34,6 @@ from lsvee_checked.verification.falsify.samples import can_happen, chances_of
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Shape
-from lsvee_contracts.truth import Truth
 
 FORMATS = (1, 2)
 """Format 2 adds `order` and `numbers`. A file that needs neither is still written as format 1."""
@@ -183,7 +182,7 @@ def from_document(data: object) -> Counterexample:
 def _read(file: _File) -> Counterexample:
     options = Options.read(file.model_dump(include={"schedule", "epsilon", "delta", "constants"}))
     whole_runs = all(call.subroutine == "lsvee" for call in file.calls)
-    if options.algorithm.bets and (file.seed is None or file.samples or not whole_runs):
+    if options.algorithm.plays_episodes and (file.seed is None or file.samples or not whole_runs):
         raise UsageError(f"a case of {file.schedule} has a seed, no samples, and only calls of lsvee")
     try:
         problem = problem_from_dict(file.problem, exact=True)
@@ -191,8 +190,8 @@ def _read(file: _File) -> Counterexample:
         raise UsageError(f"problem: {error}") from None
     order = Order(**dict(file.order)) if file.order else order_in_names(problem) or order_of(problem)
     problem = reordered(problem, order)
-    for id, check in assumptions_of(options, Truth(problem)).items():
-        if check is not None and not check.holds:
+    for id, check in broken_assumptions(options, problem):
+        if not check.holds:
             raise AssumptionError(f"the case's problem breaks {id}, so it refutes nothing: {check.witness}")
     case = Case(problem, options.schedule, options.epsilon, options.delta, options.constants, seed=file.seed)
     calls = tuple(_call(call, problem.shape, place("calls", i)) for i, call in enumerate(file.calls))

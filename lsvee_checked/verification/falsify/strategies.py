@@ -82,7 +82,7 @@ def cases(
     if subroutine not in get_args(Name):
         raise UsageError(f"there are cases of {', '.join(get_args(Name))}, and none of {subroutine!r:.80}")
     domain = Domain(Options.read({"schedule": schedule, "constants": constants or {}}))
-    if domain.options.algorithm.bets and subroutine != "lsvee":
+    if domain.options.algorithm.plays_episodes and subroutine != "lsvee":
         raise UsageError(f'{schedule} has no {subroutine}; its cases are whole runs, named "lsvee"')
 
     @st.composite

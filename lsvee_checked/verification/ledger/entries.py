@@ -7,15 +7,17 @@ import inspect
 import reprlib
 from typing import Any, TypeAlias
 
+from lsvee_checked.core.algorithm import Algorithm
+from lsvee_checked.core.contract import contract_of
 from lsvee_checked.errors import UsageError
-from lsvee_checked.learner import SUBROUTINES, Subroutine
+from lsvee_checked.learner import Subroutine
 from lsvee_checked.runs.algorithms import ALGORITHMS
+from lsvee_checked.settings import Settings
 from lsvee_checked.verification.coq.sources import FOLDER, Theorem
 from lsvee_checked.verification.ledger import evidence
 from lsvee_checked.verification.ledger.evidence import Evidence
 from lsvee_checked.verification.ledger.results import OURS, RESULTS, Result
 from lsvee_contracts.catalogue import CLAIMS
-from lsvee_contracts.claims.contract import contract_of
 from lsvee_contracts.claims.registry import Claim
 
 Entry: TypeAlias = dict[str, Any]
@@ -77,26 +79,48 @@ def _contract_entry(subroutine: Subroutine) -> Entry:
     }
 
 
+def _of_algorithm(name: str, algorithm: Algorithm) -> Entry:
+    if name in algorithm.functions:
+        return {
+            "results": [],
+            "claims": [],
+            "items": [],
+            "contract": _contract_entry(algorithm.functions[name]),
+        }
+    claims = {claim.id: claim for claim in algorithm.claims(Settings())}
+    if name not in claims:
+        known = ", ".join([*algorithm.functions, *claims])
+        raise UsageError(f"{algorithm.name} has no {reprlib.repr(name)}; it has {known}")
+    return {"results": [], "claims": [claim_entry(claims[name])], "items": []}
+
+
 def _plain(name: str) -> str:
     return "".join(name.casefold().split())
 
 
-def explain(name: str | None = None) -> Entry:
+def explain(name: str | None = None, algorithm: Algorithm | None = None) -> Entry:
     """The `results`, `claims` and `items` that an id, or a title such as "Lemma 4", stands for.
 
     An item of a layer, such as an erratum, comes with the claims that it bears on. None gives every result.
     A subroutine's name gives its `contract`.
     """
+    if algorithm:
+        return _of_algorithm(name or algorithm.entry, algorithm)
     id = _plain(name or "")
     results = [result_entry(r) for r in RESULTS.values() if name is None or id in (r.id, _plain(r.title))]
-    for algorithm in ALGORITHMS.values():
-        if subroutine := algorithm.subroutines.get(id.replace("-", "_")):
+    for ours in ALGORITHMS.values():
+        if subroutine := ours.functions.get(id.replace("-", "_")):
             return {"results": results, "claims": [], "items": [], "contract": _contract_entry(subroutine)}
     if results:
         return {"results": results, "claims": [], "items": []}
     items = [] if id in CLAIMS else [found for found in evidence.everything() if _plain(found.id) == id]
     if not items and id not in CLAIMS:
-        known = {*SUBROUTINES, *RESULTS, *CLAIMS, *(found.id for found in evidence.everything())}
+        known = {
+            *(name for algorithm in ALGORITHMS.values() for name in algorithm.functions),
+            *RESULTS,
+            *CLAIMS,
+            *(found.id for found in evidence.everything()),
+        }
         near = difflib.get_close_matches(id[:100], known, n=5)
         hint = f"similar: {', '.join(near)}" if near else "`lsvee explain` lists the results"
         raise UsageError(f"the ledger has no entry {reprlib.repr(name)}; {hint}")

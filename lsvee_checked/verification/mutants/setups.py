@@ -14,7 +14,7 @@ from lsvee_checked.environments.catalogue import builtin
 from lsvee_checked.environments.rewards import bernoulli
 from lsvee_checked.environments.scripted import Draw
 from lsvee_checked.environments.task import Task, counted
-from lsvee_checked.runs.algorithms import ALGORITHMS
+from lsvee_checked.learner.context import SCHEDULES
 from lsvee_checked.verification.tiny_problems import chain
 from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import ONE, ZERO, Q
@@ -33,7 +33,7 @@ class Setup(NamedTuple):
 
 def _ladder(schedule: str, epsilon: Q) -> Problem:
     """Near copies of f* on both sides of it, φ/1000 to 20φ away, so that any margin falls between two."""
-    phi = ALGORITHMS[schedule].schedule(Shape(H=1, K=1, M=1, N=1)).phi(epsilon)
+    phi = SCHEDULES[schedule](Shape(H=1, K=1, M=1, N=1)).phi(epsilon)
     offsets = [phi * Q(-23, 20) ** i / 1000 for i in range(72)]
     copies = {f"near-{i}": {"x0": (_HALF + offset,)} for i, offset in enumerate(offsets)}
     return chain("ladder", [[bernoulli(_HALF)]], copies)
@@ -41,7 +41,7 @@ def _ladder(schedule: str, epsilon: Q) -> Problem:
 
 def _spread(schedule: str, epsilon: Q, times: Q) -> Problem:
     """A decoy that is too hopeful, by a multiple of the child's ε_test, and consistent with itself."""
-    plan = ALGORITHMS[schedule].schedule(Shape(H=2, K=1, M=1, N=2)).search(epsilon, DELTA)
+    plan = SCHEDULES[schedule](Shape(H=2, K=1, M=1, N=2)).search(epsilon, DELTA)
     hope = (_HALF + times * plan.testing[1].epsilon_test,)
     return chain(f"spread-{times}", [[ZERO], [_HALF]], {"hopeful": {"x0": hope, "x1": hope}})
 
@@ -59,7 +59,7 @@ def _hopeless() -> Problem:
 
 def _near_factors(schedule: str, epsilon: Q) -> Problem:
     """A product whose second factors pass CONSENSUS, so that only the first level's pairs tell them apart."""
-    phi = ALGORITHMS[schedule].schedule(Shape(H=2, K=1, M=1, N=1)).phi(epsilon)
+    phi = SCHEDULES[schedule](Shape(H=2, K=1, M=1, N=1)).phi(epsilon)
     rows = [tuple((_HALF + phi * step / 2,) for step in range(width)) for width in (3, 12)]
     names = tuple(tuple(map(str, range(len(level)))) for level in rows)
     return replace(chain("near-factors", [[ZERO], [_HALF]], {}), regressors=Product(names), table=tuple(rows))
@@ -73,7 +73,7 @@ def _true_first(problem: Problem) -> Problem:
 def _fallback(epsilon: Q) -> Setup:
     """Every certificate's episodes earn nothing. Its good event is one-sided, so that is no bad luck."""
     problem = chain("fallback", [[bernoulli(_HALF)]], {})
-    tests = ALGORITHMS["tight"].schedule(problem.shape).exploring(epsilon, DELTA / 4).n1
+    tests = SCHEDULES["tight"](problem.shape).exploring(epsilon, DELTA / 4).n1
 
     def script(draw: Draw, fair: Any) -> Any:
         return fair._replace(total=ZERO) if draw.kind == "rollout" and draw.n != tests else None

@@ -6,9 +6,9 @@ import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from lsvee_checked.core.claims import claim_of
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner import Subroutine
-from lsvee_checked.monitor.conjectures import conjecture_of
 from lsvee_checked.verification.falsify.hunt import Memory, falsify, first_counterexample
 from lsvee_checked.verification.falsify.judging import CRASH, judge
 from lsvee_checked.verification.falsify.running import Variant
@@ -91,7 +91,7 @@ class Breaker:
         """The same case at another value, if it still breaks its claim."""
         target = self._target(value)
         case = dataclasses.replace(found.case, constants=target.constants)
-        own = conjecture_of(target.conjecture) if target.conjecture else None
+        own = claim_of(target.conjecture) if target.conjecture else None
         broken = judge(case, Variant(target.replace, found.theorems_only), (), own).broken
         if found.claim not in broken:
             return None

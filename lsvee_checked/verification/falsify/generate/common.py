@@ -34,7 +34,7 @@ class Domain(NamedTuple):
     def source(self, choose: Choices, limits: Limits, wishes: Wishes) -> Source:
         if self.problems:
             return Given(choose, self.problems, wishes)
-        stochastic = "assumption.deterministic" not in self.options.algorithm.assumptions
+        stochastic = "assumption.deterministic" not in self.options.upper_needs
         return Generated(choose, limits, self.large, wishes, self.products, stochastic)
 
     def overstep(self, choose: Choices, *premises: str) -> str:

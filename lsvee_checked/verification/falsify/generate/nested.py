@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
+from lsvee_checked.learner.context import schedule_for
 from lsvee_checked.runs.algorithms import ALGORITHMS
 from lsvee_checked.verification.falsify import edges
 from lsvee_checked.verification.falsify.cases import Case, PlannedCall, Request, Tilt
@@ -86,7 +87,7 @@ def _setting(
         limits = Limits(Sizes(H=2, K=2, M=1, N=3, X=2))
     focus = (-1, -1, -1, 1, None) if hidden else (1, 1, 0, -1, -1, None)
     source = domain.source(choose, limits, Wishes(focus, hidden))
-    (H, K, _, _), schedule = source.shape, options.schedule_for(source.shape)
+    (H, K, _, _), schedule = source.shape, schedule_for(options.schedule, source.shape, options)
     epsilon = choose.pick("epsilon", Q(1, 2), Q(1, 2), Q(1, 4), Q(9, 10), Q(1, 10), Q(1, 100), Q(1, 10**5))
     epsilon = max(epsilon, Q(1, 100)) if loops else epsilon  # the cap on iterations grows as 1/ε
     delta = draw_delta(choose)
@@ -135,7 +136,9 @@ def lsvee_case(choose: Choices, domain: Domain) -> Case:
     hidden = choose.pick("hidden", False, False, True)
     case, source = _setting(choose, domain, True, hidden, domain.overstep(choose, "luck"))
     F = draw_regressors(choose, source, listed=False)
-    if domain.options.algorithm.bets:  # its episodes are really drawn, and the seed also sets its strategy
+    if (
+        domain.options.algorithm.plays_episodes
+    ):  # its episodes are really drawn, and the seed also sets its strategy
         epsilon = choose.pick("accuracy", Q(9, 10), Q(9, 10), max(case.epsilon, Q(1, 10)))
         case = replace(case, epsilon=epsilon, seed=choose.pick("draws", *range(64)))
         if isinstance(case.problem.regressors, Product):  # it takes no list of a product's members

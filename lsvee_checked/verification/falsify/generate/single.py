@@ -6,6 +6,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from lsvee_checked.learner.context import schedule_for
 from lsvee_checked.verification.falsify import edges
 from lsvee_checked.verification.falsify.cases import (
     Case,
@@ -101,7 +102,7 @@ def td_elim_case(choose: Choices, domain: Domain) -> Case:
     source = domain.source(choose, LIMITS, Wishes((0, 0, 0, -2, -2, -1, None)))
     (H, K, _, N), path = source.shape, source.path
     phi, delta, luck = _phi(choose), draw_delta(choose), draw_luck(choose, overstep, "explore")
-    schedule = options.schedule_for(source.shape)
+    schedule = schedule_for(options.schedule, source.shape, options)
     n = _n(choose, schedule.any_training(phi, delta, None).n, overstep)
     call = PlannedCall("td_elim", path, phi=phi, n=n)
 

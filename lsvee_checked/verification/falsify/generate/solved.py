@@ -14,6 +14,7 @@ from dataclasses import replace
 from itertools import permutations, product
 from typing import Any, NamedTuple
 
+from lsvee_checked.learner.context import schedule_for
 from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.falsify.cases import (
     Case,
@@ -60,7 +61,7 @@ class Parameters(NamedTuple):
 
 
 def _parameters(options: Options, scene: str, shape: Shape, large_sample: bool) -> Parameters:
-    schedule, call = options.schedule_for(shape), PlannedCall(_CALLS[scene])
+    schedule, call = schedule_for(options.schedule, shape, options), PlannedCall(_CALLS[scene])
     if scene == "td_elim":
         call = replace(call, phi=Q(1, 1000))
         if large_sample:

@@ -102,10 +102,10 @@ def detours_count_as_returns(run: Bettor, standing: Standing, plan: FixedPlan) -
     """Episodes with a detour count towards the policy's return."""
 
     def play(f: int, counts: Any) -> Any:
-        played = run.play(f, counts)
+        played = run.detours(f, counts)
         return {None: sum(map(Counter, played.values()), Counter[Any]())}
 
-    return betting.settle(changed(run, play=play), standing, plan)
+    return betting.settle(changed(run, detours=play), standing, plan)
 
 
 @mutant("betting.standing")

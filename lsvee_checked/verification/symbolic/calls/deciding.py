@@ -9,6 +9,7 @@ from itertools import count, islice
 from random import Random
 from typing import Any, Literal, TypeAlias
 
+from lsvee_checked.core.facts import answer_of
 from lsvee_checked.verification.symbolic.calls.instance import SIZES, Instance, Pins, Sizes
 from lsvee_checked.verification.symbolic.calls.learner import call_at_root
 from lsvee_checked.verification.symbolic.calls.own_code import OwnCode
@@ -35,8 +36,8 @@ class _Decider:
         self.question, self.options, self.seconds = question, question.options, seconds
         self.start, self.paths, self.met = time.process_time(), 0, False
         replacement = self.options.replace.get(question.subroutine)
-        self.subroutine = replacement or self.options.algorithm.subroutines[question.subroutine]
-        self.code = OwnCode([self.subroutine, *(own.statement for own in question.own.values())])
+        self.subroutine = replacement or self.options.algorithm.functions[question.subroutine]
+        self.code = OwnCode([self.subroutine, *(own.predicate for own in question.own.values())])
         self._searches = count()
         excuses = dict.fromkeys([*question.theorems, *question.premises(question.id)])
         self._excuses = sorted(excuses, key=lambda id: id in _COSTLY)
@@ -77,7 +78,7 @@ class _Decider:
         @cache
         def check(id: str) -> Check:
             if id in question.own:
-                mine: Check = own(question.own[id].check, SymbolicFacts(view, []))
+                mine: Check = own(answer_of, id, question.own[id].predicate, SymbolicFacts(view, []))
                 return mine
             on = question.claims[id].on
             try:

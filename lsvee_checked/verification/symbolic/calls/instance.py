@@ -10,7 +10,8 @@ from itertools import combinations, product
 from random import Random
 from typing import Any, NamedTuple
 
-from lsvee_checked.monitor.view import Sample
+from lsvee_checked.core.events import Sample
+from lsvee_checked.learner.context import schedule_for
 from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.falsify.cases import Case, Counts, PlannedCall, Request
 from lsvee_checked.verification.falsify.samples import apportion
@@ -93,7 +94,7 @@ class Instance:
             tuple(tuple(predicted(f, x, a) for a in range(K)) for f in range(N))
             for x in range(len(self.mean_rewards))
         )
-        self.schedule = options.schedule_for(sizes.shape)
+        self.schedule = schedule_for(options.schedule, sizes.shape, options)
         self.children: list[list[Any]] = []
         self.parameters: Any = self._parameters()
 
@@ -219,7 +220,9 @@ class Instance:
         samples: dict[Request, tuple[Counts, ...]] = {}
         for s in self.samples:
             if isinstance(s.n, int):
-                request = Request("observe" if s.kind == "observe" else "explore", s.n, (), s.weights)
+                request = Request(
+                    "observe" if s.kind == "observe" else "explore", s.n, (), tuple(map(int, s.weights))
+                )
                 counts = {o if isinstance(o, tuple) else (o,): count for o, count in s.counts.items()}
                 samples[request] = (*samples.get(request, ()), counts)
         options = self.options

@@ -43,15 +43,18 @@ class _SymbolicLearner(Learner):
     def __init__(self, instance: Instance) -> None:
         names = [f"f{f}" for f in range(instance.sizes.N)]
         environment: Any = instance
-        super().__init__(Regressors(names, instance.table.__getitem__), instance.schedule, environment, {})
+        regressors = Regressors(names, instance.table.__getitem__)
+        super().__init__(instance.sizes.shape, regressors, lambda: None, instance.options, environment, 0)
+        self.schedule = instance.schedule
         self.tables, self._explorer = _Tables(instance.table), instance.explorer  # type: ignore[assignment]
 
     def estimates(self, path: Path, F: Survivors, by_factor: Mapping[int, Any]) -> Estimates:
         F = self.subset(F)
         return Estimates(F, len(path), _singly(F, self.shape.N), tuple(by_factor[f] for f in F))
 
-    def _spend(self, n: Any) -> None:
+    def _spend(self, n: Any) -> Any:
         self.episodes += n
+        return n
 
     def _call(self, name: str, *_: Any) -> Any:
         self._explorer.give_up(f"it calls run.{name}")

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from lsvee_checked.core.claims import claim_of
+from lsvee_checked.core.contract import contract_of
 from lsvee_checked.errors import UsageError
-from lsvee_checked.monitor.conjectures import Conjecture, conjecture_of
 from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.items import select
-from lsvee_contracts.claims.contract import contract_of
 from lsvee_contracts.claims.registry import Claim, Kind
 
 _SUBROUTINES = "consensus", "td_elim"
@@ -28,14 +28,14 @@ class Question:
     options: Options
 
     @cached_property
-    def own(self) -> dict[str, Conjecture]:
+    def own(self) -> dict[str, Claim]:
         return {c.id: c for c in self.options.own_claims() if c.subroutine == self.subroutine}
 
     @cached_property
     def claims(self) -> dict[str, Claim]:
         """Those of one call, in the order in which the monitor evaluates them."""
         contract, known = (
-            contract_of(self.options.algorithm.subroutines[self.subroutine]),
+            contract_of(self.options.algorithm.functions[self.subroutine]),
             self.options.claims(),
         )
         ids = [*(claim.id for claim in (*contract.requires, *contract.ensures)), *self.own]
@@ -70,12 +70,13 @@ def _refuse_unless(name: str, known: tuple[str, ...]) -> None:
 
 
 def _about_conjecture(statement: Callable[..., Any], options: Options) -> Question:
-    own = conjecture_of(statement)
+    own = claim_of(statement)
     if own.share is not None:
         raise UsageError(f"{own.id} is a good event, which may fail; `lsvee audit` measures how often")
-    _refuse_unless(own.subroutine, _SUBROUTINES)
-    _refuse_unless(own.schedule, _SCHEDULES)
-    return Question(own.id, own.subroutine, replace(options, schedule=own.schedule, conjectures=(statement,)))
+    (schedule,), subroutine = own.schedules or ("paper",), own.subroutine or "lsvee"
+    _refuse_unless(subroutine, _SUBROUTINES)
+    _refuse_unless(schedule, _SCHEDULES)
+    return Question(own.id, subroutine, replace(options, schedule=schedule, conjectures=(statement,)))
 
 
 def _about_replacement(subroutine: str, options: Options, named: bool) -> Iterable[Question]:

@@ -10,7 +10,6 @@ from lsvee_checked.environments.task import counted
 from lsvee_checked.errors import Notice, UsageError
 from lsvee_checked.runs.result import Violation
 from lsvee_checked.runs.session import Session
-from lsvee_checked.runs.user_code import blaming
 from lsvee_checked.verification.falsify.adversary import Adversary
 from lsvee_checked.verification.falsify.cases import Case, testing_for, training_for
 from lsvee_checked.verification.falsify.storage import Counterexample
@@ -33,11 +32,9 @@ def replay(question: Question, case: Case) -> Verdict | bool:
         theorems_only=theorem,
     )
     made_for = session.schedule, case.epsilon, case.delta, call
-    functions = [*options.replace.values(), *(own.statement for own in question.own.values())]
     try:
         with (
             suppress(Violation),
-            blaming(functions),
             warnings.catch_warnings(action="ignore", category=Notice),
         ):
             if call.children is None:

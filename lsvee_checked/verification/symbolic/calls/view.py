@@ -10,8 +10,9 @@ from operator import index
 from types import MappingProxyType, SimpleNamespace
 from typing import Any
 
-from lsvee_checked.monitor.facts import Facts
-from lsvee_checked.monitor.rules import means_tail
+from lsvee_checked.core.facts import Facts
+from lsvee_checked.learner.checks.rules import means_tail
+from lsvee_checked.learner.checks.subroutine import SHOWN
 from lsvee_checked.verification.symbolic.calls.instance import Instance
 from lsvee_checked.verification.symbolic.calls.polynomials import Polynomial, largest, never_negative
 from lsvee_contracts.claims import pseudocode
@@ -38,14 +39,14 @@ class _Values(dict[int, Any]):
 
 
 class SymbolicView:
-    alone, path, iterations = True, (), 0
+    alone, path, iterations, shows = True, (), 0, SHOWN
     regressor = upper = lower = v_star_estimate = None
 
     def __init__(self, instance: Instance, result: Any) -> None:
         self._instance, self._table, given = instance, instance.table, instance.parameters
         self._training, self._rules = (
             instance.subroutine == "td_elim",
-            instance.options.rules_for(instance.sizes.shape),
+            instance.options.algorithm.rules(instance.sizes.shape, instance.options),
         )
         self.H, self.K, self.M, self.N = instance.sizes.shape
         self.sqrt_k, self.sqrt_2k = self._rules.sqrt_k, self._rules.sqrt_2k
@@ -240,10 +241,8 @@ def _read_only(value: Any) -> Any:
 class SymbolicFacts(Facts):
     """What a conjecture gets. It has the attributes that it has in a run, and no others."""
 
-    __slots__ = ()
-
     def __getattr__(self, name: str) -> Any:
-        view: Any = self._view
+        view: Any = self._call
         if name not in dir(self):
             return super().__getattr__(name)
         if not hasattr(type(view), name) and name not in vars(view):

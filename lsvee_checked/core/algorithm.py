@@ -1,0 +1,213 @@
+"""An algorithm as the commands know it. `Algorithm.of(function)` is all that most algorithms need."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from numbers import Integral
+from types import CodeType, ModuleType
+from typing import Any, NamedTuple
+
+from lsvee_checked.core.call import Call
+from lsvee_checked.core.claims import GIVEN
+from lsvee_checked.core.contract import contract, contract_of
+from lsvee_checked.core.draws import CLAIMS as DRAW_CLAIMS
+from lsvee_checked.core.events import Listener
+from lsvee_checked.core.run import Run
+from lsvee_checked.errors import UsageError
+from lsvee_checked.settings import Settings
+from lsvee_contracts.assumptions import bounded
+from lsvee_contracts.claims.registry import Check, Claim, Kind, at_most, claim_of, worst
+from lsvee_contracts.episodes import Actor
+from lsvee_contracts.exact import Num, Q, ceil, is_rounded, rational
+from lsvee_contracts.protocol import Shape
+
+_Function = Callable[..., Any]
+
+
+class Answer(NamedTuple):
+    """What an algorithm may return in place of a bare regressor. It gives a `regressor` or a `policy`.
+
+    `certificate` is (lower, upper), and says that lower ≤ V(π) and V* ≤ upper. `class_upper` bounds the value
+    of the class's best policy. `refuted` says that the episodes contradict the algorithm's assumptions.
+    """
+
+    regressor: int | None = None
+    survivors: Iterable[int] | None = None
+    certificate: tuple[Any, Any] | None = None
+    policy: Actor | None = None
+    class_upper: Any = None
+    refuted: bool = False
+
+
+class Figure(NamedTuple):
+    meaning: str
+    value: Num
+
+
+def read_answer(returned: Any, call: Call | None = None) -> Answer:
+    """Read a regressor, a pair of that and the survivors, or a record with some of `Answer`'s fields."""
+    if isinstance(returned, Integral) and not isinstance(returned, bool):
+        return Answer(int(returned))
+    if type(returned) is tuple and len(returned) == 2:
+        returned = Answer(*returned)
+    answer = Answer(**{name: getattr(returned, name) for name in Answer._fields if hasattr(returned, name)})
+    if not (isinstance(answer.regressor, Integral) or (answer.regressor is None and callable(answer.policy))):
+        raise UsageError(f"an algorithm must return a regressor or an Answer, not {returned!r:.80}")
+    try:
+        if answer.certificate is not None:
+            lower, upper = answer.certificate
+            answer = answer._replace(certificate=(-_rounded_up(-lower), _rounded_up(upper)))
+        return (
+            answer
+            if answer.class_upper is None
+            else answer._replace(class_upper=_rounded_up(answer.class_upper))
+        )
+    except (TypeError, ValueError, OverflowError):
+        raise UsageError(
+            f"a certificate is two numbers, lower and upper, not {answer.certificate!r:.80}"
+        ) from None
+
+
+def _rounded_up(bound: Any) -> Q:
+    """A root or a logarithm goes up to 18 decimals."""
+    if is_rounded(bound) or isinstance(bound, Integral | Fraction | Q):
+        return rational(bound)
+    return Q(ceil(bound * 10**18), 10**18)
+
+
+def _allotted(call: Call) -> Check | None:
+    """The shares of δ of all the good events of a run sum to at most δ."""
+    spent = call.context.allotted
+    return at_most(spent, call.context.settings.delta) if call.alone and spent else None
+
+
+def _certified(call: Call) -> Check | None:
+    """The certificate is true: its lower bound is at most V(π), and V* is at most its upper bound."""
+    if not call.alone or not (answer := read_answer(call.result)).certificate:
+        return None
+    model, (lower, upper) = call.context.model, answer.certificate
+    checks = [at_most(lower, model.policy_value(answer.policy or answer.regressor or 0))]
+    return worst(checks if answer.refuted else [*checks, at_most(model.optimal_value, upper)])
+
+
+WHOLE_RUN = (
+    Claim(
+        "delta.allotted", "The union bound", Kind.CONCLUSION, _allotted.__doc__ or "", _allotted, _allotted
+    ),
+    Claim(
+        "certificate.true",
+        "The certificate",
+        Kind.CONCLUSION,
+        _certified.__doc__ or "",
+        _certified,
+        _certified,
+        inherits=GIVEN,
+    ),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Algorithm:
+    """A function of (run, F, epsilon, delta) with the functions under contract that it calls.
+
+    Every field after the first three has a default that suits an algorithm written with `@claim`.
+    """
+
+    name: str
+    entry: str
+    functions: Mapping[str, _Function]
+
+    # What it runs on
+    run: type[Run] = Run
+    answer: Callable[[Any, Call], Answer] = read_answer
+    """Reads what the entry returned, and may look at its call."""
+    free: frozenset[str] = frozenset()
+    """Functions that no claim constrains. Their calls are not watched, and replacing them voids nothing."""
+    takes: frozenset[str] = frozenset()
+    """Which of the settings `sample_scale`, `constants` and `misspecification` it heeds."""
+    needs_class: bool = True
+    needs_width: bool = False
+    plays_episodes: bool = False
+    """Whether it draws whole episodes one by one, so that their default limit holds on any problem."""
+
+    # How it is checked
+    assumes: Callable[[Settings], Iterable[_Function]] = lambda settings: ()
+    """Assumptions about the model, beyond those that its contracts require."""
+    whole_run: tuple[Claim, ...] = WHOLE_RUN
+    left_out: frozenset[str] = frozenset()
+    """The claims of its contracts that belong to another analysis of the same functions."""
+    rules: Callable[[Shape, Settings], Any] = lambda shape, settings: None
+    """Makes the checks' own copy of its formulas, which they find in `call.context.rules`."""
+    shares: Callable[[Shape], Mapping[str, Fraction]] | None = None
+    """Of δ for each good event, over a whole run, where a proof that it is ε-optimal allots them."""
+
+    # What it adds to the commands
+    alone: Mapping[str, _Function] = field(default_factory=dict)
+    """Methods for a `Session`: functions of the run, which call a subroutine with default arguments."""
+    counts: Mapping[str, str] | None = None
+    """The functions whose calls the summary counts, with their titles. None is all but the entry."""
+    iterations: str | None = None
+    """What it calls its batches of whole episodes, if the summary is to count them."""
+    budget: Callable[[Shape, Settings], Mapping[str, Figure]] | None = None
+    symbols: Mapping[str, str] = field(default_factory=dict)
+    """What the symbols in its claims mean."""
+    symbol_values: Callable[[Shape, Settings], Mapping[str, str]] = lambda shape, settings: {}
+    transcript: Callable[..., Listener] | None = None
+    """From the file, the task, the settings and the assumptions' statuses to a listener that writes it."""
+
+    @classmethod
+    def of(cls, function: _Function, **fields: Any) -> Algorithm:
+        """Describe `function`, with the functions under contract that its code names."""
+        try:
+            inspect.signature(function).bind("run", "F", "epsilon", "delta")
+            entry = function if "contract" in vars(function) else contract()(function)
+        except (TypeError, ValueError):
+            raise UsageError("an algorithm must be a plain function of (run, F, epsilon, delta)") from None
+        functions = {f.__name__: f for f in reversed(list(_reachable(entry, set()))) if "contract" in vars(f)}
+        ordered = dict(reversed(functions.items()))
+        return cls(**{"name": entry.__name__, "entry": entry.__name__, "functions": ordered, **fields})
+
+    @property
+    def conclusions(self) -> list[str]:
+        """The ids of what a whole run ensures, which is what it promises with probability 1 − δ."""
+        claims = *contract_of(self.functions[self.entry]).ensures, *self.whole_run
+        return [
+            claim.id for claim in claims if claim.kind is Kind.CONCLUSION and claim.predicate is not _allotted
+        ]
+
+    def assumptions(self, settings: Settings) -> list[Claim]:
+        required = (c for f in self.functions.values() for c in contract_of(f).requires if c.of_model)
+        claims = claim_of(bounded), *map(claim_of, self.assumes(settings)), *required
+        return list({claim.id: claim for claim in claims}.values())
+
+    def claims(self, settings: Settings) -> Sequence[Claim]:
+        """List what a run checks, as far as that is known before it. A claim may come more than once."""
+        own = (c for f in self.functions.values() for c in contract_of(f).claims if c.id not in self.left_out)
+        return [*self.assumptions(settings), *DRAW_CLAIMS, *own, *self.whole_run]
+
+
+def _reachable(function: _Function, seen: set[object]) -> Iterator[_Function]:
+    """Follow the names in a function's code, through functions under contract and helpers in its own file."""
+    body = inspect.unwrap(function)
+    if not inspect.isfunction(body) or body in seen:
+        return
+    seen.add(body)
+    yield function
+    names = list(_names(body.__code__))
+    found = [body.__globals__.get(name) for name in names] + [
+        *inspect.getclosurevars(body).nonlocals.values()
+    ]
+    found += [vars(module).get(name) for module in found if isinstance(module, ModuleType) for name in names]
+    for other in filter(inspect.isfunction, found):
+        if "contract" in vars(other) or other.__module__ == body.__module__:
+            yield from _reachable(other, seen)
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _names(inner)

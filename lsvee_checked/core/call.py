@@ -1,0 +1,295 @@
+"""What a claim sees of one call: its arguments, samples and result, and the truth about them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from contextvars import ContextVar
+from copy import deepcopy
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from lsvee_checked.core.events import Round, Sample, Trace
+from lsvee_checked.errors import UsageError
+from lsvee_contracts.claims.registry import Check, Unknown
+from lsvee_contracts.classes.survivors import as_survivors, is_subset
+from lsvee_contracts.exact import Q, rational
+from lsvee_contracts.protocol import Path, Stopped
+
+if TYPE_CHECKING:
+    from lsvee_checked.core.monitor import Monitor
+    from lsvee_checked.truth.context import Context
+    from lsvee_checked.truth.path_truth import PathTruth
+    from lsvee_checked.truth.sets import Members
+    from lsvee_checked.truth.values import Values
+
+ACTIVE: ContextVar[Monitor | None] = ContextVar("monitor", default=None)
+"""The monitor of the run under way. There is none while a claim is being evaluated."""
+
+MOST_REMEMBERED = 100_000
+"""Of a run's finished calls, for the claims that read `earlier` or `calls`."""
+
+_T = TypeVar("_T")
+
+
+def copied(value: _T, what: str) -> _T:
+    """Copy a value, so that a learner and a claim never hold the same mutable object."""
+    try:
+        return deepcopy(value)
+    except TypeError as error:
+        raise UsageError(f"claims read a copy of {what}, and there is none: {error}") from None
+
+
+class Call:
+    """The monitor makes one for each call under contract, tells it what happens, and evaluates claims on it.
+
+    This class serves any function. A subclass may work out more for its own claims: it takes the arguments in
+    `accept` and the result in `returned`, and says when it has `reached` a moment that the contract names.
+    Reading what the run lacks raises `Unknown`.
+    """
+
+    shows: ClassVar[Sequence[str]] = ()
+    """The attributes of a subclass that claims written with `@claim` or `@conjecture` may read."""
+    path: Path | None = None
+    place: PathTruth | None = None
+    """The truth at `path`, if the run has one."""
+    given: Members
+    kept: Members
+    """The regressors that it was given, and those left once it has returned."""
+    result: Any = None
+    regressor: int | None = None
+    finished = sound = cut_short = violated = False
+    """Whether it returned; with a well-formed result; whether a loop's cap ended it; or it broke a claim."""
+    failed: tuple[str, ...] = ()
+    epsilon: Q
+    delta: Q
+    """The call's own, where it was given them, and otherwise the run's."""
+    _ends: tuple[int, int, int] | None = None
+
+    def __init__(
+        self,
+        name: str,
+        arguments: dict[str, Any],
+        context: Context,
+        parent: Call | None,
+        number: int,
+        judge: Callable[[Call, str, Hashable], None],
+    ) -> None:
+        self.name, self.arguments, self.context, self.number = name, arguments, context, number
+        self.parent, self.caller, self._judge = parent, parent.number if parent else None, judge
+        self.samples: list[Sample] = []
+        self._starts = context.episodes, context.iterations, len(context.history)
+
+    # What the monitor tells it
+
+    def accept(self, *unused: Any, **arguments: Any) -> None:
+        context = self.context
+        self.arguments = arguments = copied(arguments, f"the arguments of {self.name}")
+        self.given = self.kept = self._members(arguments.get("F")) or context.members(context.everyone)
+        self.epsilon, self.delta = context.settings.epsilon, context.settings.delta
+        with suppress(KeyError, TypeError, UsageError):
+            path = tuple(arguments["path"])
+            self.place, self.path = context.find(path), path
+
+    def returned(self, result: Any) -> None:
+        self.result = result = copied(result, f"the result of {self.name}")
+        self.kept = self._members(getattr(result, "survivors", None)) or self.given
+        chosen = getattr(result, "regressor", result if self.alone else None)
+        self.regressor = int(chosen) if isinstance(chosen, Integral) else None
+
+    def _members(self, F: Any) -> Members | None:
+        with suppress(TypeError):
+            if is_subset(survivors := as_survivors(F, self.context.everyone)):
+                return self.context.members(survivors)
+        return None
+
+    def well_formed(self) -> Check | None:
+        """A result that fails this is judged no further."""
+        return None
+
+    def finishing(self) -> None:
+        """The result is well formed, or a cap ended the call. Its conclusions come next."""
+
+    def stopped(self, stop: Stopped) -> None:
+        self.cut_short, self.kept = True, self.context.members(stop.survivors)
+        self.regressor = stop.survivors[0]
+
+    def calling(self, child: Call) -> None:
+        """It is making another call."""
+
+    def called(self, child: Call) -> None:
+        """That other call has returned."""
+
+    def drew(self, sample: Sample) -> None:
+        self.samples.append(sample)
+
+    def at_cap(self) -> bool:
+        """Whether it has run as long as its proof allows, by the monitor's own count."""
+        return False
+
+    def on_entry(self) -> Hashable:
+        """All that the contract's preconditions can read, if that is cheap to compare; else None."""
+        return None
+
+    def on_exit(self) -> Hashable:
+        """The same for its conclusions. A call that repeats another in this gets the other's verdicts."""
+        return None
+
+    def reached(self, moment: str, key: Hashable = None) -> None:
+        """Have the claims of that moment evaluated. `key` is as for `on_exit`."""
+        self._judge(self, moment, key)
+
+    def remember(self) -> None:
+        """Add the finished call to the run's history, without what a subclass has worked out."""
+        if len(history := self.context.history) < MOST_REMEMBERED:
+            light = Call(self.name, self.arguments, self.context, None, self.number, self._judge)
+            light._ends = self.context.episodes, self.context.iterations, len(history)
+            for name in "caller samples result regressor finished path place given kept _starts".split():  # noqa: SIM905
+                setattr(light, name, getattr(self, name))
+            history.append(light)
+
+    # What claims read
+
+    @property
+    def alone(self) -> bool:
+        """Whether the user made the call, and not a subroutine."""
+        return self.caller is None
+
+    H = property(lambda self: self.context.shape.H)
+    K = property(lambda self: self.context.shape.K)
+    M = property(lambda self: self.context.shape.M)
+    N = property(lambda self: self.context.shape.N)
+
+    @property
+    def call_delta(self) -> Q:
+        """The δ of which its good events have their shares."""
+        if "delta" not in self.arguments:
+            return getattr(self, "delta", self.context.settings.delta)
+        try:
+            return rational(self.arguments["delta"])
+        except (TypeError, ValueError):
+            raise UsageError(f"the argument delta of {self.name} must be a rational number") from None
+
+    @property
+    def episodes(self) -> int:
+        return (self._ends[0] if self._ends else self.context.episodes) - self._starts[0]
+
+    @property
+    def iterations(self) -> int:
+        return (self._ends[1] if self._ends else self.context.iterations) - self._starts[1]
+
+    def history(self, stop: int | None = None) -> Sequence[Call]:
+        """Return the run's first finished calls, in the order in which they ended."""
+        history = self.context.history
+        if (len(history) if stop is None else stop) >= MOST_REMEMBERED:
+            raise Unknown(f"it reads other calls, and a run keeps only its first {MOST_REMEMBERED:,}")
+        return history
+
+    @property
+    def earlier(self) -> range:
+        """The places in the history of the calls that had finished before it began."""
+        self.history(self._starts[2])
+        return range(self._starts[2])
+
+    @property
+    def calls(self) -> list[int]:
+        """The places in the history of the calls that it made."""
+        history = self.history(self._ends and self._ends[2])
+        since = range(self._starts[2], self._ends[2] if self._ends else len(history))
+        return [i for i in since if history[i].caller == self.number]
+
+    @property
+    def knows_truth(self) -> bool:
+        return self.context.truth is not None
+
+    @property
+    def here(self) -> PathTruth:
+        """The truth at the call's path, or at the start if it has none."""
+        if (place := self.place or self.context.find(self.path or ())) is None:
+            raise Unknown(Unknown.NO_MODEL)
+        return place
+
+    @property
+    def f_star(self) -> int | None:
+        """A regressor that equals Q*: one that the call kept, or else was given, if there is such a copy."""
+        truth = self.context.known
+        for members in (getattr(self, "kept", self.given), self.given):
+            if (f := truth.f_star_in(members.F)) is not None:
+                return f
+        return truth.f_star
+
+    @property
+    def v_star(self) -> Q:
+        return self.here.v_star
+
+    @property
+    def values(self) -> Values:
+        """V^f at the path, for each survivor."""
+        return self.context.values(self.here, self.kept)
+
+    @property
+    def risks(self) -> Values:
+        return self.context.risks(self.here, self.kept)
+
+    @property
+    def bellman_errors(self) -> Values:
+        return self.context.bellman_errors(self.here, self.kept)
+
+    @property
+    def policy_value(self) -> Q:
+        """Of the policy returned."""
+        assert self.regressor is not None
+        return self.context.model.policy_value(self.regressor)
+
+    def named(self, check: Check) -> Check:
+        return check._replace(regressors=(self.regressor,))
+
+    # What listeners read
+
+    def trace(self) -> Trace:
+        """Describe the call, which has ended. A result with a `certificate` gives a round."""
+        survivors = None if getattr(self.result, "survivors", None) is None else self.kept.size
+        bounds = getattr(self.result, "certificate", None) if self.sound else None
+        return Trace(
+            self.number,
+            self.caller,
+            self.name,
+            self.path,
+            self.place.state if self.place else None,
+            self.episodes,
+            self.given.size,
+            survivors,
+            None,
+            self.failed,
+            f_star_went=survivors is not None and self.eliminated_f_star(),
+            round=bounds and Round(self.context.episodes, self.regressor, float(bounds[0]), float(bounds[1])),
+        )
+
+    def eliminated_f_star(self) -> bool:
+        if self.kept is self.given or not (truth := self.context.truth):
+            return False
+        return truth.f_star_in(self.given.F) is not None and truth.f_star_in(self.kept.F) is None
+
+    def factors_left(self) -> tuple[int, ...] | None:
+        """Count the factors of each level that some survivor has, if the class is a product."""
+        F = self.kept.F
+        return None if F.product is None else tuple(len(F.nodes(h)) for h in range(self.H))
+
+
+class Unwatched(Call):
+    """A call in a run whose contracts are off. It only carries its arguments and result to listeners."""
+
+    def accept(self, *unused: Any, **arguments: Any) -> None:
+        pass
+
+    def returned(self, result: Any) -> None:
+        self.result = result
+
+    def stopped(self, stop: Stopped) -> None:
+        pass
+
+    def drew(self, sample: Sample) -> None:
+        pass
+
+    def at_cap(self) -> bool:
+        return True

@@ -1,0 +1,176 @@
+"""Evaluates a contract's claims on a call, and decides when a run must stop."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+from lsvee_checked.core.call import Call
+from lsvee_checked.core.contract import Contract
+from lsvee_checked.core.events import Judged, Listener
+from lsvee_checked.core.scoreboard import Repeat, Scoreboard, Site, Tally, Verdict, with_inherited
+from lsvee_checked.errors import UsageError
+from lsvee_checked.guard import Breach
+from lsvee_contracts.claims.pseudocode import well_formed
+from lsvee_contracts.claims.registry import Check, Claim, Unknown, claim_of
+from lsvee_contracts.classes.product import TooManyToList
+from lsvee_contracts.exact import Undecided
+
+_REMEMBERED = 4096
+_GRACE = 2000
+"""How many more calls and draws a call with a violation may make, so that its theorems get judged too."""
+
+
+class Section:
+    """Claims that are evaluated together, and the verdicts that they gave on calls that may come again."""
+
+    def __init__(self, claims: Iterable[Claim]) -> None:
+        self.claims = tuple(claims)
+        self.repeats: dict[Hashable, Repeat] = {}
+
+
+class Sections(NamedTuple):
+    requires: Section
+    during: dict[str, Section]
+    ensures: Section
+    conjectures: Section
+
+
+class Judge:
+    """The `conjectures` join the contracts of their subroutines, and the claims `left_out` leave them.
+
+    `waived(claim, subroutine)` gives the reason for leaving a claim unchecked there, if there is one.
+    Under `strict`, an excused claim stops the run as a violated one does.
+    """
+
+    def __init__(
+        self,
+        board: Scoreboard,
+        conjectures: Sequence[Claim] = (),
+        left_out: frozenset[str] = frozenset(),
+        waived: Callable[[Claim, str], str | None] = lambda claim, subroutine: None,
+        strict: bool = False,
+    ) -> None:
+        self.board, self._conjectures, self._left_out = board, conjectures, left_out
+        self._waived, self._strict = waived, strict
+        self.listeners: list[Listener] = []
+        self.failing = False
+        self._lacking: set[str] = set()
+        self._grace = _GRACE
+
+    def sections(self, contract: Contract) -> Sections:
+        """Take on a contract, at its first call. What it assumes of the model was judged before the run."""
+
+        def section(claims: Iterable[Claim]) -> Section:
+            kept = [claim for claim in claims if claim.id not in self._left_out]
+            for claim in kept:
+                if claim.of_model and claim.id not in self.board.claims:
+                    raise UsageError(
+                        f"{contract.name} requires {claim.id}, so the algorithm must require it too"
+                    )
+                self.board.add(claim)
+            return Section(
+                with_inherited(claim, self.board.claims.values()) for claim in kept if not claim.of_model
+            )
+
+        listed = {claim.id for claim in contract.claims}
+        own = [c for c in self._conjectures if c.subroutine == contract.name and c.id not in listed]
+        during = {moment: section(claims) for moment, claims in contract.during.items()}
+        return Sections(section(contract.requires), during, section(contract.ensures), section(own))
+
+    def tallies(self, finished: bool) -> dict[str, Tally]:
+        """Once a run has `finished`, a conjecture that it never evaluated is unchecked."""
+        tallies = self.board.tallies()
+        for claim in self._conjectures if finished else ():
+            if claim.plain and tallies[claim.id] == Tally():
+                tallies[claim.id] = Tally(unchecked=1, reason=f"the run never called {claim.subroutine}")
+        return tallies
+
+    def only_waived(self, ids: Iterable[str]) -> tuple[str, ...]:
+        """Those of the `ids` that went unchecked for no other reason than a waiver."""
+        return tuple(id for id in ids if id not in self._lacking)
+
+    def begin(self) -> None:
+        """Before a call by the user."""
+        self.board.forget_luck()
+        self.failing, self._grace = False, _GRACE
+
+    def go_on(self) -> None:
+        """At each step after a violation."""
+        self._grace -= 1
+        if self._grace < 0:
+            raise Breach
+
+    def stop_if_failed(self, call: Call) -> None:
+        if call.violated:
+            self._grace = 0
+            raise Breach
+
+    def conclude(self, sections: Sections, call: Call) -> None:
+        """Judge a call that has returned. A result that is not well formed is judged no further."""
+        check = call.well_formed()
+        if check is not None and not check.holds:
+            self.record(claim_of(well_formed), check, call)
+            return
+        call.finishing()
+        self.evaluate(sections.ensures, call, call.on_exit())
+        if sections.conjectures.claims:
+            self.evaluate(sections.conjectures, call, None)
+        call.sound = True
+
+    def evaluate(self, section: Section, call: Call, key: Hashable) -> None:
+        """A `key` holds all that the claims can read, so an equal one has the same verdicts."""
+        if key is not None and (repeat := section.repeats.get(key)) and not self.listeners:
+            repeat.times += 1
+            return
+        verdicts = []
+        for claim in section.claims:
+            assert claim.on is not None
+            check, reason = None, self._waived(claim, call.name)
+            try:
+                if not reason and (check := claim.on(call)) is None:
+                    continue
+            except (Unknown, Undecided, TooManyToList) as error:
+                reason = str(error)
+                self._lacking.add(claim.id)
+            except Exception:  # whoever called may catch it and go on
+                self.skip(section.claims[section.claims.index(claim) :], call, f"{claim.id} raised an error")
+                raise
+            if claim.share is not None and check is not None:
+                more = self.board.allot(claim, claim.share * call.call_delta)
+                call.context.allotted += 0 if claim.subroutine else more
+            verdicts.append((claim.id, self.record(claim, check, call, reason)))
+        if key is not None and not any(verdict in ("violated", "excused") for _, verdict in verdicts):
+            if len(section.repeats) == _REMEMBERED:
+                section.repeats.clear()
+            section.repeats[key] = self.board.repeat(tuple(verdicts))
+
+    def skip(self, claims: Iterable[Claim], call: Call, reason: str) -> None:
+        for claim in claims:
+            self.record(claim, None, call, reason)
+
+    def record(
+        self, claim: Claim, check: Check | None, call: Call | None, reason: str | None = None
+    ) -> Verdict:
+        """Count a verdict. With no `check`, it is unchecked for the `reason`, or for want of a model."""
+        site = (
+            Site(call.number, call.name, call.path, call.parent.name if call.parent else None)
+            if call
+            else Site()
+        )
+        verdict = self.board.record(claim, check, site, reason or Unknown.NO_MODEL)
+        if verdict == "violated" or verdict == "excused":
+            stops = verdict == "violated" or self._strict
+            self.failing = self.failing or stops
+            if call:
+                call.violated = call.violated or stops
+                call.failed = tuple(dict.fromkeys((*call.failed, claim.id)))
+        for listener in self.listeners:
+            listener(Judged(call, claim, verdict, check))
+        return verdict
+
+    def record_now(self, claim: Claim, check: Check | None, call: Call | None) -> None:
+        """A claim about a draw. Nothing can be judged on a draw that breaks one."""
+        if self.record(claim, check, call) == "violated":
+            self._grace = 0
+            raise Breach

@@ -1,0 +1,71 @@
+"""`betting`, as the commands know it."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+from lsvee_checked.core.algorithm import Algorithm, Answer, Figure
+from lsvee_checked.core.events import Listener
+from lsvee_checked.learner.betting import betting, bound_optimum, bound_return, eliminate, settle, strategy
+from lsvee_checked.learner.betting.context import Bettor
+from lsvee_checked.settings import Settings
+from lsvee_contracts.assumptions import close, reactive, realizable
+from lsvee_contracts.exact import ZERO, ceil, log
+from lsvee_contracts.protocol import Shape
+from lsvee_contracts.schedules.betting import MAX_ROUND, Fallback
+
+_SHARES = {
+    # Each kind of bet has a third of what the checkers get, and the stages' own event has the rest.
+    **dict.fromkeys(("betting.wealth_event", "betting.upper_event", "betting.lower_event"), Fraction(19, 60)),
+    "betting.stage_event": Fraction(1, 20),
+}
+_SYMBOLS = {
+    "ζ": "How far from Q* the best regressor is declared to be. If ζ > 0, the claims call that one f*.",
+    "pair": "A regressor's predictions at one level and the next. Each pair has a wealth of its own.",
+    "wealth": "What the bets against a pair have multiplied a stake of 1 by.",
+    "D": "A pair's error on one step: min(1, r + max f(x′, ·)) − f(x, a), for the reward r and the next x′.",
+    "λ": "The size of a bet.",
+    "fee": "What each unit of a bet pays, to allow for ζ and for rounding.",
+    "gain": "A lower bound on ln(1 + y), which can be computed in integers.",
+    "x₁": "An episode's first observation.",
+    "stage": "Episodes with fixed bets, which the run falls back on if its strategy makes no progress.",
+}
+
+
+def _budget(shape: Shape, settings: Settings) -> dict[str, Figure]:
+    """To move either bound takes a wealth of 3/δ, and an episode adds less than 2 to its logarithm.
+
+    The most is for a table. A product has its pairs in place of N.
+    """
+    fallback = Fallback.of(shape.H, shape.N, settings.epsilon, settings.delta, ZERO)
+    return {
+        "least_episodes": Figure("episodes, at least", ceil(log(3 / settings.delta) / 2)),
+        "most_episodes": Figure("episodes, at most", 2 * fallback.episodes + MAX_ROUND),
+    }
+
+
+def _recorder(*arguments: Any) -> Listener:
+    from lsvee_checked.learner.transcripts.betting_recorder import BettingRecorder
+
+    return BettingRecorder(*arguments)
+
+
+BETTING = Algorithm(
+    name="betting",
+    entry="betting",
+    functions={f.__name__: f for f in (betting, strategy, settle, eliminate, bound_optimum, bound_return)},
+    run=Bettor,
+    answer=lambda last, call: Answer(last.regressor, last.F, (last.lower, last.upper), refuted=not last.F),
+    free=frozenset({"strategy"}),
+    takes=frozenset({"misspecification"}),
+    plays_episodes=True,
+    assumes=lambda settings: [close] if settings.misspecification else [reactive, realizable],
+    whole_run=(),
+    shares=lambda shape: _SHARES,
+    counts={},
+    iterations="rounds",
+    budget=_budget,
+    symbols=_SYMBOLS,
+    transcript=_recorder,
+)

@@ -1,0 +1,132 @@
+"""What the calls of all of LSVEE's subroutines have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from lsvee_checked.core.call import Call
+from lsvee_checked.core.events import Sample
+from lsvee_checked.errors import UsageError
+from lsvee_checked.learner.checks.rules import Rules
+from lsvee_checked.truth.context import Context
+from lsvee_checked.truth.sets import Members
+from lsvee_contracts.claims import pseudocode
+from lsvee_contracts.claims.registry import HELD, Check, Unknown
+from lsvee_contracts.classes.survivors import Listed
+from lsvee_contracts.exact import Q
+
+SHOWN = (
+    *("phi", "n", "tau1", "epsilon_test", "margin", "v_star_estimate", "children"),
+    *("sample", "sample_means", "agreed", "estimates", "upper", "lower", "child_values"),
+)
+
+
+class PolicyTest:
+    """A rollout of π_f, made while the survivors were `members`. `paths()` gives the first `keep`."""
+
+    passed = False
+
+    def __init__(self, context: Context, sample: Sample) -> None:
+        assert sample.regressor is not None
+        assert sample.total is not None
+        self.context, self.f, self.n, self.keep, self.paths = (
+            context,
+            sample.regressor,
+            sample.n,
+            sample.keep,
+            sample.paths,
+        )
+        self.estimate = sample.total / sample.n
+
+    @cached_property
+    def value(self) -> Q:
+        return self.context.model.policy_value(self.f)
+
+    def named(self, check: Check) -> Check:
+        return check._replace(regressors=(self.f,))
+
+
+class SubroutineCall(Call):
+    """Its arguments and result are of types that cannot be changed, so it copies neither."""
+
+    shows = SHOWN
+
+    def __init__(self, name: str, arguments: dict[str, Any], context: Context, *rest: Any) -> None:
+        if not isinstance(context.rules, Rules):
+            raise UsageError(
+                f"{name} needs one of LSVEE's schedules. Put your loop in with --replace lsvee=…"
+            )
+        super().__init__(name, arguments, context, *rest)
+        self.rules = context.rules
+
+    def returned(self, result: Any) -> None:
+        self.result, self.regressor = result, result.regressor
+        self.kept = self.context.members(result.survivors)
+
+    sqrt_k = property(lambda self: self.rules.sqrt_k)
+    sqrt_2k = property(lambda self: self.rules.sqrt_2k)
+
+    @property
+    def phi(self) -> Any:
+        return self.rules.phi(self.epsilon)
+
+    def counted(self, check: Check, complete: bool = True) -> Check:
+        """A bound on a count. A count that a cap cut short can break its bound, but not meet it."""
+        if check.holds and (self.cut_short or not complete):
+            raise Unknown(Unknown.CUT_SHORT)
+        return check
+
+    def covered(self) -> bool:
+        """Whether the result has the estimates or the choice that it owes."""
+        return self.regressor in self.kept
+
+    def well_formed(self) -> Check | None:
+        if self.cut_short:
+            return None
+        if self.kept.within(self.given):
+            return HELD if self.covered() else pseudocode.well_formed(self.given.F, self.given.F, False)
+        if isinstance(self.kept.F, Listed) and isinstance(self.given.F, Listed):
+            return pseudocode.well_formed(self.kept.F, self.given.F, True)
+        return Check(False, witness="it returned no regressor, or one that it was not given")
+
+
+class ListingCall(SubroutineCall):
+    """A call that only makes other calls, which are held to its pseudocode one by one as they start."""
+
+    _departure: tuple[str, object, object] | None = None
+
+    def expect(self, what: str, taken: object, expected: object, same: bool | None = None) -> bool:
+        """Note a departure unless the two are the `same`. Past one, the pseudocode cannot be followed."""
+        if self._departure is None and not (taken == expected if same is None else same):
+            self._departure = what, taken, expected
+            self.reached("step")
+        return self._departure is None
+
+    @property
+    def following(self) -> bool:
+        return self._departure is None
+
+    def expect_survivors(self, where: str, used: Members, current: Members) -> bool:
+        return used is current or self.expect(f"F at {where}", used, current, used.same(current))
+
+    def drew(self, sample: Sample) -> None:
+        super().drew(sample)
+        self.expect("next step", sample.kind, "a call")
+
+    def finishing(self) -> None:
+        if self.following and not self.cut_short:
+            self.expect_result()
+        if self.following:
+            self.reached("step", key="followed")
+
+    def expect_result(self) -> None:
+        raise NotImplementedError
+
+    def step_by(self, predicate: Callable[[object, object], Check]) -> Check:
+        if self._departure is None:
+            return HELD
+        what, taken, expected = self._departure
+        check = predicate(taken, expected)
+        return Check(False, check.measured, check.bound, (), "=", f"its {what} is not the pseudocode's")

@@ -1,0 +1,1 @@
+"""A run written down for `lsvee coq`: the files' formats, and the listeners that write them."""
