@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ def two_doors(two_doors_file):
 
 @pytest.fixture(scope="session")
 def needs_coq():
-    if not programs.installed() and not os.environ.get("CI"):
+    if not shutil.which("coqc") and not os.environ.get("CI"):
         pytest.skip(f"the Coq proofs and replays are not tested without Coq; {programs.INSTALL}")
 
 

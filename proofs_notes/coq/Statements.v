@@ -8,6 +8,7 @@
                           An outcome is [possible] if its weight is positive
    ret a, bind d k        surely a; draw a from d, and then draw from [k a]
    iid d n, uniform K     n independent draws; each of 0, ..., K - 1 with probability 1/K
+   adaptively             draws, each chosen from the earlier ones, that update a state. See Probability/Distribution.v
    E d u, whp d delta P   the mean of u; "P fails with probability at most delta"
    transition, path       a triple (x, a, r); a list of actions from the start
    survivors, estimates   a list of regressors, by number; a rational for each of them
@@ -283,7 +284,8 @@ Definition theorem6 : Prop := forall (told : setting) (hidden : world) (assumed 
 
    They hold for every learner, so they need wider notions of one than [program]. Each is a tree, which may branch on
    all that it has seen and on its own random draws, and stops when it likes. It need not be computable. A learner
-   that might never stop is such a tree once it is cut off past the bound, which changes none of these events. *)
+   that might sample for ever is such a tree once it is cut off past the bound, which changes none of these events.
+   Each of its own draws has finitely many outcomes, with any real weights. *)
 Module AppendixA.
 Definition coin {A} (p : R) (heads tails : A) : distribution A := [(p, heads); (1 - p, tails)].
 
@@ -363,7 +365,8 @@ Section LowerBounds.
 Import AppendixA.
 
 (* Every algorithm has a bandit on which, with probability at least 1/3, it names a wrong arm or makes more than
-   K/(72 eps^2) pulls. The bandit does not depend on the algorithm's draws: the erratum derandomise. *)
+   K/(72 eps^2) pulls. The bandit does not depend on the algorithm's draws: the erratum derandomise.
+   claims: thm2 *)
 Definition theorem2 : Prop := forall (arms : nat) eps (learner : bandit_algorithm),
   (2 <= arms)%nat -> 0 < eps <= sqrt (1 / 8) ->
   exists i, (i < arms)%nat /\ 1 / 3 <= error eps i learner (arms / (72 * eps ^ 2)).
@@ -379,8 +382,7 @@ Definition needle_family : Prop := forall (told : setting) gap p,
        reachable (S eta) s -> possible (emit s) x -> (a < K)%nat -> f x a = Qstar (S eta) s x a).
 
 (* Appendix A.1 at the constants of Theorem 2: every agent has a problem in which, with probability at least 1/3,
-   K^H/(72 eps^2) episodes do not give it a policy that is strictly within eps. It may return any deterministic policy.
-   claims: prop1.bandit *)
+   K^H/(72 eps^2) episodes do not give it a policy that is strictly within eps. It may return any deterministic policy. *)
 Definition needle_lower_bound : Prop := forall (told : setting) eps (learner : agent history_policy),
   (0 < H)%nat -> (2 <= K)%nat -> 0 < eps <= sqrt (1 / 8) ->
   exists p hidden, needle eps p hidden /\
@@ -502,11 +504,11 @@ Definition adaptive_checks_sound : Prop := forall (told : setting) (eps delta : 
    pairs of factors, an [upper] bound on V*, and a [lower] bound on the value of the [chosen] regressor's policy.
    A regressor has one factor a level, and [class i] is factor number i. [verdict_of eps] is [Refuted] if no pair is live
    or the bounds cross, and otherwise [Certified] if they are within eps. Log wealth is in units of 1/ONE^2.
-   These theorems say that a certificate is true. None says that one ever comes: the bound on episodes is not in Coq. *)
+   Algorithm/Stages.v has the [stages] of fixed bets that end a run, with their [accuracy], bet and share of delta. *)
 
-From Lsvee Require Algorithm.Betting.
+From Lsvee Require Algorithm.Stages.
 Module Stochastic.
-Import Algorithm.Betting.
+Import Algorithm.Betting Algorithm.Stages.
 Local Open Scope R_scope.
 
 (* The start is random, and a reward is drawn together with the next state. *)
@@ -545,14 +547,15 @@ Definition near (zeta : R) (f : nat -> nat) := 0 <= zeta /\ forall eta s sum x a
 Definition member (f : nat -> nat) (F : list (list (nat * nat))) :=
   length F = H /\ forall h, (h < H)%nat -> In (f h, f (S h)) (nth h F []).
 
-(* An episode of the policy of g, which [act] follows but for a detour. A round has one for each of its detours. *)
-Fixpoint walk g detour (eta : nat) (s : state) : distribution (list transition) :=
+(* An episode of the policy pi, which sees the level and the observation. *)
+Fixpoint walk (pi : nat -> observation -> action) (eta : nat) (s : state) : distribution (list transition) :=
   match eta with
   | O => ret []
-  | S eta => bind (emit s) (fun x => let a := act g detour (H - S eta) x in bind (respond s x a) (fun '(r, s') =>
-             bind (walk g detour eta s') (fun rest => ret ((x, a, r) :: rest))))
+  | S eta => bind (emit s) (fun x => let a := pi (H - S eta)%nat x in bind (respond s x a) (fun '(r, s') =>
+             bind (walk pi eta s') (fun rest => ret ((x, a, r) :: rest))))
   end.
-Definition episode g detour := bind start (walk g detour H).
+(* [act] follows the policy of g, but for a detour. A round has one episode for each of its detours. *)
+Definition episode g detour := bind start (walk (act g detour) H).
 Definition value g : R := E (episode g None) (fun e => payoff e).
 Fixpoint play g (detours : list (option (nat * nat))) :=
   match detours with
@@ -561,16 +564,10 @@ Fixpoint play g (detours : list (option (nat * nat))) :=
   end.
 
 (* A strategy is any random function of all earlier moves and episodes. Its bets are fixed before the
-   round is played. [rounds] lists the checker after each of n moves, so it covers any rule for stopping. *)
-Definition strategy := list (move * list (option (nat * nat) * list transition)) -> distribution move.
-Fixpoint rounds zeta T (choose : strategy) (n : nat) past (c : checker) : distribution (list checker) :=
-  match n with
-  | O => ret []
-  | S n => bind (choose past) (fun m =>
-      bind (match m with Round p => play (played p) (detours p) | Restart _ => ret [] end) (fun seen =>
-      let c := match m with Round p => check zeta T c p seen | Restart d => restart d c end in
-      bind (rounds zeta T choose n ((m, seen) :: past) c) (fun later => ret (c :: later))))
-  end.
+   round is played. [rounds] lists the checker after each move. *)
+Definition answer (m : move) := match m with Round p => play (played p) (detours p) | Restart _ => ret [] end.
+Definition update zeta T c (m : move) seen := match m with Round p => check zeta T c p seen | Restart d => restart d c end.
+Definition rounds zeta T := adaptively answer (update zeta T).
 
 (* The threshold for a level alpha is ln (1/alpha), in the checker's units, or more. *)
 Definition high_enough (T : Q -> Z) := forall alpha : Q, 0 < alpha -> IZR ONE ^ 2 * ln (/ alpha) <= IZR (T alpha).
@@ -579,11 +576,37 @@ Definition high_enough (T : Q -> Z) := forall alpha : Q, 0 < alpha -> IZR ONE ^ 
 Definition always zeta T (delta : Q) F (risk : R) (P : checker -> Prop) := forall choose n (d : Q) first,
   (forall past, proper (choose past)) -> 0 < d <= delta ->
   whp (rounds zeta T choose n [] (begin delta d F first)) risk (Forall P).
+
+(* The whole loop. The strategy plays until the gap is closed, it gives up, or its budget of episodes or its
+   n rounds are spent. Then the course [ending] is followed. An outcome is the last checker, and the episodes used. *)
+Fixpoint follow (rest : course) (used : nat) : distribution (checker * nat) :=
+  match rest with
+  | Finished c => ret (c, used)
+  | Play p go_on => bind (play (played p) (detours p)) (fun seen => follow (go_on seen) (used + length (detours p)))
+  end.
+Fixpoint loop zeta eps T (ending : checker -> course) choose (budget n : nat) past (c : checker) (used : nat) :=
+  match n with
+  | O => follow (ending c) used
+  | S n => if orb (closed eps c) (budget <=? used)%nat then follow (ending c) used else
+      bind (choose past) (fun planned => match planned with
+      | None => follow (ending c) used
+      | Some p => bind (play (played p) (detours p)) (fun seen =>
+          loop zeta eps T ending choose budget n ((p, seen) :: past) (check zeta T c p seen) (used + length (detours p)))
+      end)
+  end.
+(* P is the number of regressors of a table, or else the number of pairs. *)
+Definition counted F (P : nat) := (0 < P)%nat /\ (F = table H P \/ length F = H /\ P = length (concat F)).
+(* Half a stage has n episodes. With its bet lambda, n lambda^2 is at least each threshold of its checker, and
+   enough for Hoeffding's inequality. *)
+Definition stage_numbers zeta eps delta T (P : nat) (n : Z) :=
+  let d := stage_share delta P in let room := (n * stage_bet zeta eps ^ 2)%Z in
+  Forall (fun alpha => T alpha <= room)%Z [pair_share d; upper_share d; lower_share d 1] /\
+  ln ((P + 1) / d) <= 2 * IZR room / IZR ONE ^ 2.
 End Model.
 End Stochastic.
 
 Section Betting.
-Import Algorithm.Betting Stochastic.
+Import Algorithm.Betting Algorithm.Stages Stochastic.
 Local Open Scope R_scope.
 
 (* Whatever the strategy, if some regressor is within zeta of Q*: it is never eliminated, both bounds are
@@ -606,6 +629,34 @@ Definition betting_survival : Prop := forall (told : setting) (hidden : world) (
 Definition betting_lower_bound : Prop := forall (told : setting) (hidden : world) (zeta delta : Q) T F,
   bounded -> high_enough T -> always zeta T delta F (delta / 3) (fun c => lower c <= value (chosen c)).
 
+(* Whatever the strategy, a run ends within its budget, one more round, and P stages of 2n episodes. For any class
+   the gap is then at most the accuracy, or the class is refuted. If some regressor is within zeta of Q*, it is the
+   former, and the policy is that close to optimal. Python's budget is 2nP, and its rounds have at most 2^16 episodes.
+   claims: betting.episodes betting.stop *)
+Definition betting_ends : Prop :=
+  forall (told : setting) (hidden : world) (zeta eps delta : Q) T F P sizes choose (largest budget n : nat) first,
+  bounded -> high_enough T -> 0 <= zeta -> 0 < delta <= 1 -> counted F P ->
+  stage_numbers zeta eps delta T P (Z.of_nat (list_sum sizes)) ->
+  (forall past, proper (choose past) /\ forall p, possible (choose past) (Some p) -> (length (detours p) <= largest)%nat) ->
+  let A := accuracy zeta eps in
+  let runs := loop zeta eps T (stages zeta eps delta T P sizes P) choose budget n []
+                (begin ((19 # 20) * delta) ((9 # 10) * delta) F first) 0 in
+  (forall c used, possible runs (c, used) -> (used <= budget + largest + P * (2 * list_sum sizes))%nat) /\
+  whp runs (delta / 20) (fun '(c, _) => verdict_of A c <> Undecided) /\
+  forall f, member f F -> near zeta f ->
+    whp runs delta (fun '(c, _) => verdict_of A c = Certified /\ optimum - value (chosen c) <= A).
+
+(* Such thresholds and such an n exist at all sizes, so the stages take O(P H^2/A^2 log (PH/delta)) episodes.
+   At an accuracy of 1 no stage is played. *)
+Definition betting_rate : Prop := exists T, high_enough T /\ forall (told : setting) (zeta eps delta : Q) P,
+  let A := accuracy zeta eps in (0 < H /\ 0 < P)%nat -> 0 <= zeta -> 0 < delta <= 1 -> A < 1 ->
+  exists n : nat, stage_numbers zeta eps delta T P (Z.of_nat n) /\
+    n <= 2 * ((10 * H + 12) / A) ^ 2 * ln (20 * P * Rmax (6 * H) (P + 2) / delta).
+
+(* Numbers that pass the test of Algorithm/Stages.v are such. Python's are put to that test. *)
+Definition betting_stage_checks_sound : Prop := forall (told : setting) (zeta eps delta : Q) T P n,
+  unmet (stage_checks zeta eps delta T P n) = [] -> stage_numbers zeta eps delta T P n.
+
 (* Every row of a table, and every choice of one factor a level from a product, is a member. *)
 Definition betting_classes : Prop := forall told : setting,
   (forall n i, (i < n)%nat -> member (fun _ => i) (table H n)) /\
@@ -615,8 +666,9 @@ Definition betting_classes : Prop := forall told : setting,
 Definition betting_thresholds : Prop := forall claimed, high_enough (vetted claimed).
 
 (* The hypotheses hold in a world with two levels, a random start and random moves, for a product class and
-   zeta = 1/100. One of its policies is far from optimal. *)
+   zeta = 1/100. One of its policies is far from optimal, and the stages reach an accuracy of 1/4. *)
 Definition betting_hypotheses_can_be_met : Prop := exists (told : setting) (hidden : world) T f,
   H = 2%nat /\ bounded /\ high_enough T /\ member f (product [2; 2]%nat) /\ near (1 / 100) f /\
-  optimum = 3 / 4 /\ value [0; 0]%nat = 3 / 8.
+  optimum = 3 / 4 /\ value [0; 0]%nat = 3 / 8 /\ counted (product [2; 2]%nat) 6 /\
+  accuracy (1 # 100) (1 # 4) = (1 # 4)%Q /\ exists n, stage_numbers (1 # 100) (1 # 4) (1 # 10) T 6 (Z.of_nat n).
 End Betting.

@@ -1,7 +1,6 @@
 """The ledger's links to Coq. `make proofs` checks that each of these theorems is proved."""
 
 import json
-import re
 
 from lsvee_checked.verification.coq import sources
 from lsvee_checked.verification.ledger import evidence
@@ -27,7 +26,7 @@ def test_no_line_of_claims_is_missed():
 
 
 def test_a_result_of_the_paper_is_kernel_checked_only_if_each_conclusion_is():
-    assert {result.id for result in PAPER if not result.coq} == {"thm2", "prop1", "prop2"}
+    assert {result.id for result in PAPER if not result.coq} == set()
     conclusions = {c for result in PAPER if result.coq for c in result.claims if c.kind is Kind.CONCLUSION}
     assert [c.id for c in conclusions if not evidence.in_coq(c, "paper")] == ["delta.spent"]
 
@@ -40,22 +39,15 @@ def test_a_shared_claim_links_to_the_theorem_of_its_schedule():
     assert (linked("tight"), linked("adaptive")) == (["tight_is_pac"], ["adaptive_is_pac"])
 
 
-def test_the_trusted_base_lists_what_a_kernel_checked_result_leaves_out(root):
-    page = (root / "proofs_notes" / "trusted-base.md").read_text("utf-8")
-    section = page.split("## Claims that Coq does not state")[1].split("\n## ")[0]
-    listed = re.findall(r"`(\S+)`", "".join(re.findall(r"^\| `.*?\|", section, re.MULTILINE)))
-    left_out = {c.id for result in RESULTS.values() if result.coq for c in evidence.outside_coq(result)}
-    assert sorted(listed) == sorted(left_out)
-
-
 def test_explain_says_what_a_theorem_does_not_cover(cli):
     def said(id):
         return " ".join(cli("explain", id).out.split())
 
     assert "not stated in Coq delta.spent, tight.exploration, tight.calls" in said("tight")
     assert "not stated in Coq" not in said("thm3")
-    assert "no Coq theorem states this claim" in said("betting.episodes")
-    assert "kernel-checked no" in said("betting-episodes")
+    assert "no Coq theorem states this claim" in said("betting.stage_event")
+    assert "kernel-checked no" in said("model")
+    assert "not stated in Coq betting.stage_event not machine-checked" in said("betting-episodes")
     assert "theorem4 in proofs_notes/coq/Statements.v, for paper:" in said("thm4.sound")
     assert [t.name for t in evidence.in_coq(CLAIMS["thm4.sound"], "tight")] == ["consensus_safe"]
 
@@ -63,5 +55,5 @@ def test_explain_says_what_a_theorem_does_not_cover(cli):
 def test_explain_shows_them(cli):
     assert "theorem3 in proofs_notes/coq/Statements.v" in cli("explain", "thm3.bias").out
     (result,) = json.loads(cli("explain", "thm2", "--json").out)["results"]
-    assert result["coq"] == []
-    assert "by make proofs" not in cli("explain", "thm2").out
+    assert names(result) == ["theorem2"]
+    assert "betting_ends in proofs_notes/coq/Statements.v" in cli("explain", "betting.episodes").out

@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from graphlib import TopologicalSorter
 
 import pytest
@@ -36,7 +37,7 @@ def test_one_command_regenerates_it(root, tmp_path, ledger):
 
 
 def test_the_page_follows_the_code(monkeypatch, ledger):
-    monkeypatch.setattr(CLAIMS["lemma8"].predicate, "__doc__", "A new statement.")
+    monkeypatch.setitem(CLAIMS, "lemma8", replace(CLAIMS["lemma8"], statement="A new statement."))
     assert page.render() != ledger
 
 
@@ -44,7 +45,7 @@ def test_every_numbered_result_has_a_row(ledger):
     counts = {"Theorem": 6, "Lemma": 9, "Corollary": 1, "Proposition": 2}
     titles = {f"{kind} {i}" for kind, n in counts.items() for i in range(1, n + 1)}
     assert {result.title for result in PAPER} == titles | {"The δ bookkeeping"}
-    assert all(f"\n| [{result.title}](#" in ledger for result in RESULTS.values())
+    assert all(f"\n| [{result.title}](#" in ledger for result in RESULTS.values() if result.coq)
 
 
 def test_every_registered_claim_is_part_of_a_result():
@@ -57,6 +58,10 @@ def test_premises_and_evidence_name_real_claims():
     assert named | {id for found in evidence.everything() for id in found.claims} <= set(CLAIMS)
 
 
+def test_each_kind_of_evidence_is_explained(ledger):
+    assert all(f"\n| {layer.kind} | `lsvee {layer.command}` |" in ledger for layer in evidence.LAYERS)
+
+
 def test_no_result_uses_itself():
     order = TopologicalSorter({id: result.uses.split() for id, result in RESULTS.items()}).static_order()
     assert set(order) == set(RESULTS)
@@ -64,7 +69,8 @@ def test_no_result_uses_itself():
 
 def test_every_conclusion_has_evidence_for_its_truth_besides_runs():
     def supported(claim):
-        return {found.command for found in evidence.for_claim(claim)} - {"mutants", "errata"}
+        checks = {found.command for found in evidence.for_claim(claim)} - {"mutants", "errata"}
+        return checks or evidence.in_coq(claim)
 
     assert [c.id for c in CLAIMS.values() if c.kind is Kind.CONCLUSION and not supported(c)] == []
 
@@ -79,7 +85,7 @@ def test_the_delta_bookkeeping_is_checked_in_runs_and_by_the_solver():
 
 def test_evidence_for_our_schedules_does_not_count_for_the_papers_theorem():
     def ids(result):
-        return {found.id for found in evidence.for_result(RESULTS[result]) if "thm1.optimal" in found.claims}
+        return {found.id for found in evidence.for_claim(CLAIMS["thm1.optimal"], RESULTS[result].schedule)}
 
     assert ids("thm1") and ids("tight")
     assert not ids("thm1") & ids("tight")
@@ -94,7 +100,19 @@ def test_formulas_are_not_read_as_markup():
 
 
 @pytest.mark.parametrize(
-    "name", ["README", "ledger", "model", "paper", "lower-bounds", "trusted-base", "tight", "adaptive"]
+    "name",
+    [
+        "README",
+        "ledger",
+        "model",
+        "paper",
+        "lower-bounds",
+        "trusted-base",
+        "solver-steps",
+        "tight",
+        "adaptive",
+        "betting",
+    ],
 )
 def test_links_and_ids_in_the_notes_lead_somewhere(root, name):
     markdown = (root / "proofs_notes" / f"{name}.md").read_text(encoding="utf-8")

@@ -27,7 +27,7 @@ def test_the_catalogue_names_real_claims_and_what_it_trusts_is_written_down(root
     assert not {step.id for step in CATALOGUE} & CLAIMS.keys()
     assert all(step.statement in step.scope and set(step.claims) <= CLAIMS.keys() for step in CATALOGUE)
     assert {name for step in CATALOGUE for name in step.trusts} == TRUSTED.keys()
-    notes = (root / "proofs_notes" / "trusted-base.md").read_text(encoding="utf-8")
+    notes = (root / "proofs_notes" / "solver-steps.md").read_text(encoding="utf-8")
     assert [name for name in TRUSTED if f"| `{name}` |" not in notes] == []
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,7 +14,7 @@ import numpy as np
 from lsvee_checked.environments.catalogue import builtin
 from lsvee_checked.environments.rewards import bernoulli
 from lsvee_checked.learner.betting import strategy
-from lsvee_checked.learner.transcripts.betting import BettingTranscript
+from lsvee_checked.learner.transcripts.betting import BettingTranscript, Round
 from lsvee_checked.learner.transcripts.lsvee import load_transcript
 from lsvee_checked.runs.session import Session
 from lsvee_checked.verification.coq import betting, terms
@@ -53,6 +54,16 @@ WRONG_RULES = [
 ]
 """Bugs in the formulas themselves. Those of the catalogue are in the code that applies them."""
 
+WRONG_STAGES = [
+    Mutant(f"stages.{name}", bug, Edit("schedules.betting:Fallback.of", old, new), schedule="betting")
+    for name, bug, old, new in (
+        ("bold", "The fixed bet is too large", "10 * H + 12", "10 * H + 11"),
+        ("short", "A stage has too few episodes", "bet * bet", "2 * bet * bet"),
+        ("thrifty", "A stage has another share of δ", "20 * pairs", "21 * pairs"),
+    )
+]
+"""These leave the certificate true, so only the test of the stages can notice them."""
+
 
 @dataclass(frozen=True, eq=False)
 class Trial:
@@ -68,6 +79,7 @@ def check() -> Iterator[str]:
     with Coq() as coq:
         yield _check_thresholds(coq)
         yield from _check_runs(coq)
+        yield from _check_stages(coq)
 
 
 def _check_runs(coq: Coq) -> Iterator[str]:
@@ -84,8 +96,54 @@ def _check_runs(coq: Coq) -> Iterator[str]:
     yield f"betting: each of {len(mutants)} planted bugs breaks the tie"
 
 
+def _check_stages(coq: Coq) -> Iterator[str]:
+    """`betting_ends` is about Coq's own stages, so the run's must have the same plans and stops."""
+    staged = staged_trials()
+    honest = [record(trial) for trial in staged]
+    for trial, unmet in zip(staged, unmet_by_stages(coq, honest), strict=True):
+        if unmet:
+            raise Rejected(f"the stages of betting miss their theorem on {trial.name}: {'; '.join(unmet)}")
+    for mutant in WRONG_STAGES:
+        if unmet_by_stages(coq, [record(staged[0], mutant)]) == [[]]:
+            raise Rejected(f"the tie does not notice {mutant.id}")
+    starts = sum(len(transcript.moves) - len(transcript.rounds) - 1 for transcript in honest)
+    yield f"betting: {starts} stages of {len(honest)} runs are Coq's; {len(WRONG_STAGES)} wrong ones are not"
+
+
+def unmet_by_stages(coq: Coq, transcripts: list[BettingTranscript]) -> list[list[str]]:
+    """For each run, list how its stages fall outside `betting_ends`. Its first stage must get half way."""
+    lines = []
+    for i, transcript in enumerate(transcripts):
+        widths, sizes = transcript.widths, _first_half(transcript)
+        pairs = sum(m * n for m, n in pairwise([*widths, 1])) if transcript.product else widths[0]
+        zeta, *shares = map(
+            terms.rational, (transcript.misspecification, transcript.epsilon, transcript.delta)
+        )
+        given = f"told {zeta} {' '.join(shares)} T {terms.natural(pairs)}"
+        ending = f"(@stages {given} (naturals {terms.words(sizes)}) {terms.natural(pairs)})"
+        followed = f"@ends_by told {zeta} T value (features_of (@K told) rows) {ending} first record"
+        lines += [
+            f"Module Run{i}.",
+            *(line for line in betting.script(transcript) if not line.startswith("Compute")),
+            f'Compute unmet (("their rounds"%string, {followed}) :: @stage_checks {given} {sum(sizes)}%Z).',
+            f"End Run{i}.",
+        ]
+    return coq.compute(lines)
+
+
+def _first_half(transcript: BettingTranscript) -> list[int]:
+    """List the sizes of the first stage's rounds, up to its first bet on the return."""
+    start = next(i for i, move in enumerate(transcript.moves) if i and not isinstance(move, Round))
+    sizes = []
+    for move in transcript.moves[start + 1 :]:
+        if not isinstance(move, Round) or move.on_return[1]:
+            break
+        sizes.append(sum(n for _, n in move.planned))
+    return sizes
+
+
 def _check_thresholds(coq: Coq) -> str:
-    """They suffice, and with one unit less none of them does."""
+    """They suffice, and with one unit less none of them does. The stages are long enough for them."""
     cases, lines = list(tie.spread(tie.SIZES)), []
     for shape, epsilon, delta in cases:
         fallback = rules.Fallback.of(shape.H, shape.N, epsilon, delta, ZERO)
@@ -100,15 +158,17 @@ def _check_thresholds(coq: Coq) -> str:
         told = f"(Build_setting {terms.natural(shape.H)} O O O (fun _ _ _ => 0%Q))"
         checks = f"@BettingReplay.betting_checks {told} {terms.rational(delta)}"
         lines += [f"Compute unmet ({checks} {betting.stages(given)})." for given in (stages, lowered)]
-    values = coq.compute(lines)
-    for (shape, _, delta), unmet, lowered_unmet in zip(cases, values[::2], values[1::2], strict=True):
-        if unmet:
+        T = f"(Betting.vetted (flat_map (@BettingReplay.claims_of {told}) {betting.stages(stages)}))"
+        given = f"{told} 0%Q {terms.rational(epsilon)} {terms.rational(delta)} {T} {terms.natural(shape.N)}"
+        lines.append(f"Compute unmet (@Stages.stage_checks {given} {fallback.n}%Z).")
+    values = iter(coq.compute(lines))
+    for shape, _, delta in cases:
+        too_low, lowered_unmet, too_short = next(values), next(values), next(values)
+        if unmet := too_low + too_short:
             raise Rejected(f"betting misses its theorem at {shape}, δ={delta}: {'; '.join(unmet)}")
         if len(lowered_unmet) != 3:
             raise Rejected(f"a threshold of betting is higher than it must be at {shape}, δ={delta}")
-    return (
-        f"betting: thresholds meet the theorem's hypotheses in {len(cases)} seeded cases, and lower ones fail"
-    )
+    return f"betting: its numbers meet the theorems' hypotheses in {len(cases)} seeded cases; lower ones fail"
 
 
 def record(trial: Trial, mutant: Mutant | None = None) -> BettingTranscript:
@@ -148,6 +208,21 @@ def trials() -> list[Trial]:
             "a stochastic product, under reckless bets", slippery, {**wide, "replace": {"strategy": reckless}}
         ),
         Trial("a stochastic product", slippery, {"epsilon": Q(1, 4)}),
+    ]
+
+
+def staged_trials() -> list[Trial]:
+    """The strategy gives up. In each, the first stage eliminates a pair, and a later one closes the gap."""
+    options = {"epsilon": Q(1, 2), "replace": {"strategy": _gives_up}}
+    hopeful = chain("hopeful", [[ZERO, bernoulli(Q(2, 3))]], {"hopeful": {"x0": (ONE, ZERO)}})
+    return [
+        Trial("a table", hopeful, options),
+        Trial("a misspecified table", hopeful, {**options, "misspecification": Q(1, 10)}),
+        Trial(
+            "a stochastic product",
+            builtin("diabolical-lock", H=2, K=2, D=1, X=1),
+            {**options, "epsilon": Q(4, 5)},
+        ),
     ]
 
 

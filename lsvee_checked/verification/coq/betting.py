@@ -27,7 +27,7 @@ from lsvee_checked.verification.items import Item
 from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.betting import S
 
-PROGRAMS = ("Betting", "BettingReplay")
+PROGRAMS = ("Betting", "Stages", "BettingReplay")
 THEOREM = "betting_sound"
 _VERDICTS: tuple[Verdict, ...] = ("certified", "refuted", "undecided")
 _DISOBEYED = 3
@@ -52,16 +52,15 @@ def script(transcript: BettingTranscript) -> Iterator[str]:
             written = f"a_restart {rational(move.after.delta)}" if i else "the_start"
         yield f"Definition move{i} : written * list (list int) := ({written}, {_snapshot(move.after)})."
     starts = [(move.after.delta, move.thresholds) for move in moves if isinstance(move, Start)]
-    yield f"Definition stages := {stages(starts)}."
+    yield f"Definition starts := {stages(starts)}."
     F = f"product (naturals {words(widths)})" if transcript.product else f"table {H} {natural(widths[0])}"
     first, delta = moves[0].after, rational(transcript.delta)
-    yield (
-        f"Compute @follow told {rational(transcript.misspecification)} {rational(transcript.epsilon)} "
-        f"(vetted (flat_map (@claims_of told) stages)) value (features_of {K} rows) "
-        f"(begin {delta} {rational(first.delta)} ({F}) (naturals {words(first.chosen)})) "
-        f"{listed(f'move{i}' for i in range(len(moves)))} 0%Z."
-    )
-    yield f"Compute unmet (@betting_checks told {delta} stages)."
+    zeta, epsilon = rational(transcript.misspecification), rational(transcript.epsilon)
+    yield "Definition T := vetted (flat_map (@claims_of told) starts)."
+    yield f"Definition first := begin {delta} {rational(first.delta)} ({F}) (naturals {words(first.chosen)})."
+    yield f"Definition record := {listed(f'move{i}' for i in range(len(moves)))}."
+    yield f"Compute @follow told {zeta} {epsilon} T value (features_of {K} rows) first record 0%Z."
+    yield f"Compute unmet (@betting_checks told {delta} starts)."
 
 
 def stages(starts: Iterable[tuple[Q, Sequence[int]]]) -> str:

@@ -32,10 +32,6 @@ class TimeLimit:
         return max(0, self._end - time.monotonic())
 
 
-def installed() -> bool:
-    return shutil.which("coqc") is not None
-
-
 def call(program: str, *arguments: str | Path, folder: Path, limit: TimeLimit | None = None) -> str:
     """What the program printed, on either stream."""
     if shutil.which(program) is None:

@@ -53,7 +53,6 @@ def claim_entry(claim: Claim, schedule: str | None = None) -> Entry:
 
 
 def result_entry(result: Result) -> Entry:
-    commands = [found.command for found in evidence.for_result(result)]
     return {
         "id": result.id,
         "title": result.title,
@@ -66,7 +65,6 @@ def result_entry(result: Result) -> Entry:
         "trusted": result.trusted,
         "notes": f"proofs_notes/{result.notes}",
         "claims": [claim_entry(claim, result.schedule) for claim in result.claims],
-        "evidence": {layer.kind: commands.count(layer.command) for layer in evidence.LAYERS},
     }
 
 

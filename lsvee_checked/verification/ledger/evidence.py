@@ -19,60 +19,21 @@ from lsvee_contracts.claims.registry import Claim, Kind
 
 
 class Layer(NamedTuple):
-    """A `command`, the `kind` of evidence that it gives, and what a pass `shows` and `leaves` open."""
+    """A `command`, and the `kind` of evidence that it gives."""
 
     command: str
     kind: str
     catalogue: Sequence[Any]
-    shows: str
-    leaves: str
     describe: Callable[[Any], str] = attrgetter("scope")
 
 
 LAYERS = (
-    Layer(
-        "prove",
-        "steps proved at all sizes",
-        prove.CATALOGUE,
-        "One algebraic step follows from its hypotheses, for all values of its symbols.",
-        "The claim as a whole. The written proof supplies each step's hypotheses and joins the steps.",
-    ),
-    Layer(
-        "symbolic",
-        "steps proved at fixed sizes",
-        symbolic.CATALOGUE,
-        "A harness for a kernel or a step holds on every path through its code, at the sizes stated.",
-        "Other sizes, the harness's preconditions, and the code outside it.",
-    ),
-    Layer(
-        "lower-bound",
-        "computed at fixed sizes",
-        lower_bound.CATALOGUE,
-        "The claim is true by exact enumeration, at the sizes and values stated.",
-        "Other sizes and values.",
-    ),
-    Layer(
-        "falsify",
-        "searched",
-        falsify.CATALOGUE,
-        "No counterexample turned up among some small cases that met the premises.",
-        "Every case that was not drawn. It is no proof.",
-    ),
-    Layer(
-        "mutants",
-        "bugs caught",
-        mutants.CATALOGUE,
-        "The predicate can fail: it reports a planted bug as violated.",
-        "Whether the claim is true.",
-    ),
-    Layer(
-        "errata",
-        "errata",
-        errata.CATALOGUE,
-        "The printed text fails on small cases, and its repair holds on them.",
-        "That the repair holds in general, which is argued in the notes.",
-        lambda erratum: f"in {erratum.source}, {erratum.defect}. Repair: {erratum.repair}.",
-    ),
+    Layer("prove", "steps proved at all sizes", prove.CATALOGUE),
+    Layer("symbolic", "steps proved at fixed sizes", symbolic.CATALOGUE),
+    Layer("lower-bound", "computed at fixed sizes", lower_bound.CATALOGUE),
+    Layer("falsify", "searched", falsify.CATALOGUE),
+    Layer("mutants", "bugs caught", mutants.CATALOGUE),
+    Layer("errata", "errata", errata.CATALOGUE, lambda e: f"in {e.source}, {e.defect}. Repair: {e.repair}."),
 )
 
 
@@ -134,10 +95,6 @@ def outside_coq(result: Result) -> list[Claim]:
     """The conclusions and good events of a result that no theorem states."""
     asserted = (claim for claim in result.claims if claim.kind in (Kind.CONCLUSION, Kind.EVENT))
     return [claim for claim in asserted if not in_coq(claim, result.schedule)]
-
-
-def for_result(result: Result) -> list[Evidence]:
-    return list(dict.fromkeys(e for claim in result.claims for e in for_claim(claim, result.schedule)))
 
 
 def in_a_run(claim: Claim) -> str:

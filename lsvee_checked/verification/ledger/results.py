@@ -12,6 +12,8 @@ from lsvee_checked.verification.items import select
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Claim
 
+_STATED = "That the statement in Coq says this."
+
 
 @dataclass(frozen=True)
 class Result:
@@ -26,8 +28,8 @@ class Result:
     statement: str
     assumptions: str
     parts: str
-    trusted: str
     coq: str = ""
+    trusted: str = _STATED
     uses: str = ""
     notes: str = "paper.md"
     schedule: str | None = "paper"
@@ -42,11 +44,10 @@ _CALL = f"{_MODEL} f* is in F. Each child estimate is in [0, 1] and within φ of
 _BOTH = f"{_CALL} The survivors' values at each child differ by at most τ₁ (Condition 2)."
 _ENTRY = f"{_MODEL} |V̂* − V*| ≤ ε/8, f* is in F, and the root is in L."
 _TESTS = "|V̂* − V*| ≤ ε/8, and the policy's estimate is within ε/8 of V(π_f)."
-_FAMILY = "K ≥ 2 and 0 < ε ≤ √(1/8). The learner returns one policy of the class."
+_FAMILY = "K ≥ 2 and 0 < ε ≤ √(1/8). The learner returns a deterministic policy."
 _RECONSTRUCTED = "(Reconstructed: the appendix proves it without stating it.)"
 _BETTING = "The model is bounded, and some regressor f* is within ζ of Q*. Moves may be random."
 _STAGES = "betting.stage_event betting.progress betting.stop betting.episodes"
-_STATED = "That the statement in Coq says this."
 
 PAPER = (
     Result(
@@ -56,7 +57,6 @@ PAPER = (
         f"Õ(MH⁶K²ε⁻³·log(N/δ)·log(1/δ)) episodes. {_RECONSTRUCTED}",
         _MODEL,
         "thm1",
-        _STATED,
         coq="theorem1 theorem1_rate",
         uses="cor1 thm5 thm6 delta",
     ),
@@ -67,8 +67,7 @@ PAPER = (
         "than the rest, on which it names the wrong arm with probability at least 1/3.",
         "K ≥ 2 and 0 < ε ≤ √(1/8).",
         "thm2",
-        "The chain rule for KL, Pinsker's and Jensen's inequalities, the series of the logarithm, and "
-        "averaging over a randomised algorithm's seed.",
+        coq="theorem2",
         notes="lower-bounds.md",
     ),
     Result(
@@ -79,7 +78,6 @@ PAPER = (
         "within φ/√12.",
         f"{_BOTH} n_train ≥ 24 log(4N/δ)/φ².",
         "thm3",
-        _STATED,
         coq="theorem3",
         uses="lemma2 lemma3 lemma4 lemma5",
     ),
@@ -90,7 +88,6 @@ PAPER = (
         "if the values differ by at most ε_test − 2φ, and only if they differ by at most ε_test + 2φ.",
         "Regressors are in [0, 1], transitions are deterministic, and n_test ≥ 2 log(2N/δ)/φ².",
         "thm4",
-        _STATED,
         coq="theorem4",
     ),
     Result(
@@ -100,7 +97,6 @@ PAPER = (
         "τ₁ = 20(η − 1)√K·φ, and there are T ≤ MH such calls. They take O(TH⁴K²ε⁻²·log(NMKH/δ)) episodes.",
         f"{_MODEL} f* is in F.",
         "thm5",
-        _STATED,
         coq="theorem5 printed_per_call",
         uses="thm3 thm4 delta",
     ),
@@ -111,7 +107,7 @@ PAPER = (
         "Õ(MH⁶K²ε⁻³·log(N/δ)·log(1/δ)) episodes, with V* − V(π_f) ≤ ε.",
         f"{_ENTRY} The last two are missing from the printed statement.",
         "thm6 lemma6 thm1.episodes",
-        f"{_STATED} It gives the episodes as a sum, whose order is derived for the whole run of Theorem 1.",
+        trusted=f"{_STATED} It gives the episodes as a sum, whose order is derived only in Theorem 1.",
         coq="theorem6",
         uses="thm5 lemma6 lemma7 lemma8 lemma9 delta",
     ),
@@ -122,7 +118,6 @@ PAPER = (
         "O(MH⁵K²ε⁻²·log(NMKH/δ)) episodes.",
         f"{_MODEL} f* is in F.",
         "cor1 thm5.episodes",
-        _STATED,
         coq="corollary1 printed_per_call",
         uses="thm3 thm5",
     ),
@@ -133,7 +128,6 @@ PAPER = (
         "and Var Y ≤ 32 E[Y] + 64φ².",
         _CALL,
         "lemma1",
-        _STATED,
         coq="lemma1_mean lemma1_variance",
     ),
     Result(
@@ -143,7 +137,7 @@ PAPER = (
         "E[Y] ≤ 6φ² + 120 log(2N/δ)/n_train.",
         _CALL,
         "lemma2 thm3.survival",
-        f"{_STATED} Its lemma is for one regressor, and the union bound is in the proof of Theorem 3.",
+        trusted=f"{_STATED} Its lemma is for one regressor; the union bound is in the proof of Theorem 3.",
         coq="lemma2",
         uses="lemma1",
     ),
@@ -154,7 +148,7 @@ PAPER = (
         "√(2 log(2N/δ)/n_train). The predicate is the case that Theorem 3 uses, where this is at most φ/√12.",
         "Regressors are in [0, 1], and transitions are deterministic.",
         "thm3.estimation td_elim.estimates",
-        "The radius at other sample sizes. Coq states the case that Theorem 3 uses.",
+        trusted="The radius at other sample sizes. Coq states the case that Theorem 3 uses.",
         coq="theorem3_estimation",
     ),
     Result(
@@ -164,7 +158,6 @@ PAPER = (
         "2√K·√(7φ² + 120 log(2N/δ)/n_train) + 2φ + τ₁.",
         _BOTH,
         "lemma4",
-        _STATED,
         coq="lemma4",
         uses="lemma1 lemma2",
     ),
@@ -175,7 +168,6 @@ PAPER = (
         "√(2K)·√(7φ² + 120 log(2N/δ)/n_train) + 2(φ + τ₁).",
         _BOTH,
         "lemma5",
-        _STATED,
         coq="lemma5",
         uses="lemma1 lemma2",
     ),
@@ -185,7 +177,6 @@ PAPER = (
         "A policy that passes the test has V* − V(π_f) ≤ ε.",
         _TESTS,
         "lemma6",
-        _STATED,
         coq="lemma6",
     ),
     Result(
@@ -194,7 +185,6 @@ PAPER = (
         "A policy with V* − V(π_f) ≤ ε/4 passes the test.",
         _TESTS,
         "lemma7",
-        _STATED,
         coq="lemma7",
     ),
     Result(
@@ -203,7 +193,6 @@ PAPER = (
         "Every survivor has V* − V(π_f) ≤ q + 40√K·φH², where q is its chance of visiting a state outside L.",
         "Every episode's total reward is in [0, 1]. L is the set of equation 12.",
         "lemma8",
-        _STATED,
         coq="lemma8",
         uses="thm5",
     ),
@@ -214,7 +203,6 @@ PAPER = (
         "most exp(−εn₂/8).",
         f"{_TESTS} Every episode's total reward is in [0, 1].",
         "lemma9 thm6.progress",
-        _STATED,
         coq="lemma9 some_path_escapes",
         uses="lemma8",
     ),
@@ -225,7 +213,7 @@ PAPER = (
         f"than ε below the best takes Ω(K^H/ε²) episodes. {_RECONSTRUCTED}",
         _FAMILY,
         "prop1",
-        "The construction at every H and K, and the reduction to Theorem 2.",
+        coq="needle_lower_bound proposition1",
         uses="thm2",
         notes="lower-bounds.md",
     ),
@@ -236,7 +224,7 @@ PAPER = (
         f"than ε below the best takes Ω(K^H/ε²) episodes. {_RECONSTRUCTED}",
         _FAMILY,
         "prop2 prop1.bandit",
-        "The construction at every H and K, and the reduction to Theorem 2.",
+        coq="needle_lower_bound proposition2",
         uses="thm2",
         notes="lower-bounds.md",
     ),
@@ -246,7 +234,7 @@ PAPER = (
         "The failure probabilities that Appendices D, G and H.1 give to the good events sum to at most δ.",
         "Until a good event fails, the calls and iterations are no more than Theorems 5 and 6 count.",
         "delta",
-        "The sum is not stated alone: it is a part of the proof of Theorem 1.",
+        trusted="The sum is not stated alone: it is a part of the proof of Theorem 1.",
         coq="theorem1",
     ),
 )
@@ -259,7 +247,6 @@ OURS = (
         "returns a policy with V* − V(π) ≤ ε, after at most T(K + 1)n + (J + 1)n₁ episodes.",
         _MODEL,
         "tight thm1.optimal delta",
-        _STATED,
         coq="tight_is_pac",
         uses="thm4",
         notes="tight.md",
@@ -272,7 +259,6 @@ OURS = (
         "returns a policy with V* − V(π) ≤ ε, after at most twice the episode bound of `tight` at δ/2.",
         _MODEL,
         "adaptive thm1.optimal delta",
-        _STATED,
         coq="adaptive_is_pac",
         uses="tight",
         notes="adaptive.md",
@@ -285,7 +271,6 @@ OURS = (
         "and Lo ≤ V(π) for the policy that would be returned.",
         _BETTING,
         " ".join(id for id in CLAIMS if id.startswith("betting.") and id not in _STAGES.split()),
-        _STATED,
         coq="betting_sound betting_survival betting_lower_bound",
         notes="betting.md",
         schedule="betting",
@@ -297,7 +282,7 @@ OURS = (
         "at least 1 − δ ends with U − Lo ≤ A. The accuracy A is ε, or about (4H + 2)ζ if that is more.",
         _BETTING,
         _STAGES,
-        "The whole proof, which is on paper only.",
+        coq="betting_ends betting_rate",
         uses="betting",
         notes="betting.md",
         schedule="betting",
@@ -311,7 +296,7 @@ SETTING = (
         "What a problem, its environment and the sample sizes must satisfy. (Reconstructed.)",
         "None: these are the assumptions.",
         "assumption environment",
-        "That this is the model of the paper's main text, which was not at hand.",
+        trusted="That this is the model of the paper's main text, which was not at hand.",
         notes="model.md",
         schedule=None,
     ),
@@ -321,7 +306,7 @@ SETTING = (
         "Each call does with its sample what Algorithms 4 to 8 say.",
         "None.",
         "call rollout consensus td_elim dfs_learn explore_on_demand lsvee",
-        "That the predicates read the listings as their authors meant them.",
+        trusted="That the predicates read the listings as their authors meant them.",
         schedule=None,
     ),
 )

@@ -22,7 +22,7 @@ TRUSTED = {
     "induction": "the inductions",
     "counting": "the counting of calls",
 }
-"""What supplies a step's hypotheses or carries its conclusion on. See proofs_notes/trusted-base.md."""
+"""What supplies a step's hypotheses or carries its conclusion on. See proofs_notes/solver-steps.md."""
 
 
 class Argument(NamedTuple):

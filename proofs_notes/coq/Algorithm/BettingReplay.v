@@ -1,6 +1,6 @@
 (* Running the checker of `betting` on a recorded run, and comparing all its state after each move. Definitions only. *)
 From Coq Require Import String List FMapPositive.
-From Lsvee Require Export Algorithm.Replay Algorithm.Betting.
+From Lsvee Require Export Algorithm.Replay Algorithm.Stages.
 Local Open Scope Z_scope.
 
 (* Numbers with a sign are written 0, -1, 1, -2, ... as 0, 1, 2, 3, ... *)
@@ -74,15 +74,16 @@ Fixpoint obeys (g : list nat) (d : option (nat * nat)) (h : nat) (e : list trans
   match e with [] => Nat.eqb h H | (x, a, _) :: rest => Nat.eqb a (act g d h x) && obeys g d (S h) rest end.
 Definition same_detours (a b : list (option (nat * nat))) : {a = b} + {a <> b}.
 Proof. repeat decide equality. Defined.
+Definition episodes_of (p : plan) (r : round) :=
+  let seen := repeated (fun code rest => (detour_of code, steps_of rest)) (drawn r) in
+  if same_detours (map fst seen) (detours p) then
+    if forallb (fun '(d, e) => obeys (played p) d 0 e) seen then Some seen else None
+  else None.
 Definition after (c : checker) (m : written) : option checker :=
   match m with
   | the_start => Some c
   | a_restart d => Some (restart d c)
-  | a_round r =>
-      let p := plan_of c r in let seen := repeated (fun code rest => (detour_of code, steps_of rest)) (drawn r) in
-      if same_detours (map fst seen) (detours p) then
-        if forallb (fun '(d, e) => obeys (played p) d 0 e) seen then Some (check zeta T c p seen) else None
-      else None
+  | a_round r => let p := plan_of c r in option_map (check zeta T c p) (episodes_of p r)
   end.
 
 (* The share of delta, the bounds, the chosen factors, and then for each level i, j, wealth of each live pair. *)
@@ -104,6 +105,27 @@ Fixpoint follow (c : checker) (record : list (written * list (list int))) (agree
       | None => [[agreed; 3]]
       | Some c => if same_rows (snapshot c) (map signed recorded) then follow c rest (agreed + 1) else [agreed; 4] :: snapshot c
       end
+  end.
+
+(* Whether the recorded episodes, under the course's own plans, give the recorded states and stop where it does. *)
+Fixpoint keeps_to (planned : course) (c : checker) (record : list (written * list (list int))) : bool :=
+  match record, planned with
+  | [], Finished last => if same_rows (snapshot last) (snapshot c) then true else false
+  | (a_restart d, _) :: rest, Play _ _ => keeps_to planned (restart d c) rest
+  | (a_round r, recorded) :: rest, Play p go_on =>
+      match episodes_of p r with
+      | Some seen => let c := check zeta T c p seen in
+          if same_rows (snapshot c) (map signed recorded) then keeps_to (go_on seen) c rest else false
+      | None => false
+      end
+  | _, _ => false
+  end.
+(* A record restarts its checker, and from there on keeps to the course [ending]. *)
+Fixpoint ends_by (ending : checker -> course) (c : checker) (record : list (written * list (list int))) : bool :=
+  match record with
+  | [] => false
+  | (a_restart _, _) :: _ => keeps_to (ending c) c record
+  | (m, _) :: rest => match after c m with Some c => ends_by ending c rest | None => false end
   end.
 End Replay.
 

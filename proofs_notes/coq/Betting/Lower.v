@@ -1,5 +1,5 @@
 (* The lower bound. The k-th policy bet on has the share 1/(3k(k + 1)), and those after it have 1/(3(k + 1)) in all. *)
-From Lsvee Require Export Betting.Accounts.
+From Lsvee Require Export Betting.Capital.
 
 Lemma lower_share_real d k : let n := IZR (Zpos k) in
   1 <= n /\ Q2R (lower_share d k) = Q2R d / 3 * (/ n - / IZR (Zpos (k + 1))) /\ 0 < / IZR (Zpos (k + 1)) < / n.

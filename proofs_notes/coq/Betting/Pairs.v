@@ -1,5 +1,5 @@
 (* Elimination. A regressor within zeta of Q* has residuals whose mean the fee covers, so its pairs stay poor. *)
-From Lsvee Require Export Betting.Survivors Betting.Ville.
+From Lsvee Require Export Betting.Survivors Betting.Capital.
 Open Scope R_scope.
 
 (* One step of a pair: the bet as cut down cannot be ruined, and the winnings are at most a logarithm. *)
@@ -72,7 +72,7 @@ Qed.
 Theorem pair_fair g d h bet : (h < H)%nat ->
   E (episode g d) (fun e => exp (nats (winnings (fee zeta) bet (f h, f (S h)) (step_at h e)))) <= 1.
 Proof.
-  intros Level. apply (step_fair Bounded g d h (fun t => exp (nats (winnings _ _ _ t))) Level); intros eta s sum x a -> Reach Seen Valid.
+  intros Level. apply (step_fair (act g d) h (fun t => exp (nats (winnings _ _ _ t))) (act_valid Bounded g d) Level); intros eta s sum x a -> Reach Seen Valid.
   pose proof (fee_covers zeta) as Fee. destruct Near as [Sign _].
   destruct (winnings_sound (fee zeta) bet (f (H - S eta)%nat, f (S (H - S eta))) x a) as [b Bound].
   { apply le_IZR; unfold real in Fee; lra. }

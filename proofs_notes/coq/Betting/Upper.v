@@ -1,5 +1,5 @@
 (* The upper bound. Only the account of one first factor has to be right: that of the regressor near Q*. *)
-From Lsvee Require Export Betting.Accounts Betting.Pairs.
+From Lsvee Require Export Betting.Pairs.
 
 Section Upper.
 Context {told : setting} {hidden : world} (zeta : Q) (T : Q -> Z) (f : nat -> nat).
@@ -10,7 +10,7 @@ Lemma mean_shortfall g d : E (episode g d) (fun e => real (ONE - top (f O) (firs
 Proof.
   replace shortfall_bound with (1 + Q2R zeta + real 1 + -1 * optimum) by (unfold shortfall_bound; lra).
   unfold episode, optimum; rewrite E_bind, <- E_affine by auto. apply E_mono; auto; intros s Start%at_start.
-  rewrite (E_first_observation g d H s (fun x => real (ONE - top (f O) x))), <- E_prospect, <- E_affine by auto.
+  rewrite (E_first_observation (act g d) H s (fun x => real (ONE - top (f O) x))), <- E_prospect, <- E_affine by auto.
   apply E_mono; auto; intros x Seen. destruct (top_near zeta f Bounded Near _ _ _ _ Start Seen) as [_ Top].
   rewrite Nat.sub_diag in Top; autorewrite with units; lra.
 Qed.

@@ -1,6 +1,6 @@
 (* A slippery door. Play starts in state 0 or 1, and the action of that number leads, three times in four, to
    the prize in state 2. All else ends in state 3. Factor 0 predicts nothing, and factor 1 is 1/100 off Q*. *)
-From Lsvee Require Import Betting.Thresholds Betting.Survivors.
+From Lsvee Require Import Martingales.World Betting.Survivors Betting.StageNumbers.
 Open Scope R_scope.
 
 Definition coin {A} (p : R) (a b : A) : distribution A := [(p, a); (1 - p, b)].
@@ -46,8 +46,8 @@ Proof. destruct s as [|[|[|s]]]; evaluate. Qed.
 
 Theorem betting_hypotheses_can_be_met_proved : betting_hypotheses_can_be_met.
 Proof.
-  exists two_levels, slippery_door, (vetted []), (fun h => if (h <? 2)%nat then 1 else 0)%nat.
-  split; [easy|]. split; [|split; [apply betting_thresholds_proved|split; [|split; [|split]]]].
+  destruct betting_rate_proved as (T & High & Stages). exists two_levels, slippery_door, T, (fun h => if (h <? 2)%nat then 1 else 0)%nat.
+  split; [easy|]. split; [|split; [easy|split; [|split; [|split; [|split]]]]].
   - repeat split; [simpl; lia..|now intros s sum ?%where_play_is|]. intros eta s sum x a r s' _ _ _ [? _]%door_outcomes; lra.
   - apply betting_classes_proved; [easy|]. intros [|[|[|h]]]; simpl; lia.
   - split; [lra|]. intros eta s sum x a Place%where_play_is <-%possible_ret Valid. apply Rabs_between.
@@ -55,4 +55,6 @@ Proof.
   - unfold optimum; change H with 2%nat. change (Vstar 2) with (fun s => E (emit s) (fun x => best K (backup (Vstar 1) s x))).
     rewrite (FunctionalExtensionality.functional_extensionality _ _ last_level). evaluate.
   - evaluate.
+  - assert (Accuracy : accuracy (1 # 100) (1 # 4) = (1 # 4)%Q) by reflexivity. split; [split; [lia|now right]|split; [easy|]].
+    destruct (Stages two_levels (1 # 100)%Q (1 # 4)%Q (1 # 10)%Q 6%nat) as (n & ? & _); [simpl; lia|rewrite ?Accuracy, Q2R_fraction; lra..|now exists n].
 Qed.

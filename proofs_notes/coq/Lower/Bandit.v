@@ -50,7 +50,8 @@ Proof.
     f_equal; apply E_ext; intros; destruct (a =? i); field.
 Qed.
 
-(* The divergence of P_0 from P_i. By [change_of_law], [ratio] is the density of the one against the other. *)
+(* The divergence of P_0 from P_i. By [change_of_law], [ratio] is the density of the one against the other.
+   claims: thm2.kl *)
 Lemma divergence i learner : 2 * E (fair learner) (fun o => - ln (ratio i (snd o))) = pulls_of i learner * log_gap eps.
 Proof.
   unfold pulls_of, fair; induction learner as [a|d ? go_on IH|a go_on IH].
@@ -70,7 +71,8 @@ Qed.
 Lemma log_gap_pos : 0 <= log_gap eps.
 Proof. rewrite <- ln_1; apply ln_mono; [lra|]. rewrite <- Rinv_1 at 1; apply Rinv_le_contravar; nra. Qed.
 
-(* No event is much likelier under P_i than under P_0, unless arm i is pulled often. *)
+(* No event is much likelier under P_i than under P_0, unless arm i is pulled often.
+   claims: thm2.advantage *)
 Lemma advantage i learner P :
   Pr (play (bandit eps i) learner) P - Pr (fair learner) P <= sqrt (pulls_of i learner * log_gap eps) / 2.
 Proof.
@@ -83,7 +85,8 @@ Proof.
     rewrite change_of_law; apply E_ext; intros; ring.
 Qed.
 
-(* The mean over i of the probability of naming i under P_i, for an algorithm with at most T pulls on average under P_0. *)
+(* The mean over i of the probability of naming i under P_i, for an algorithm with at most T pulls on average under P_0.
+   claims: thm2.success *)
 Lemma mean_success arms learner T : (0 < arms)%nat -> E (fair learner) (fun o => INR (length (snd o))) <= T ->
   E (uniform arms) (fun i => Pr (play (bandit eps i) learner) (fun o => fst o = i)) <=
   / INR arms + sqrt (T * log_gap eps / INR arms) / 2.
@@ -107,7 +110,8 @@ End Gap.
 Lemma under_root eps c : 0 <= c -> 0 < eps <= sqrt c -> eps ^ 2 <= c.
 Proof. intros Pos%sqrt_sqrt ?; nra. Qed.
 
-(* For a small gap, log (1/(1 - 4 eps^2)) is at most 8 eps^2. *)
+(* For a small gap, log (1/(1 - 4 eps^2)) is at most 8 eps^2.
+   claims: thm2.log_gap *)
 Lemma log_gap_bound eps : eps ^ 2 <= 1 / 8 -> log_gap eps <= 8 * eps ^ 2.
 Proof.
   intros Small; pose proof (pow2_ge_0 eps). rewrite <- (ln_exp (8 * _)). apply ln_mono; [apply Rinv_0_lt_compat; lra|].
@@ -161,21 +165,28 @@ Proof.
       pose proof (Late true); pose proof (Late false); rewrite success_name; indicators; nra.
 Qed.
 
-Lemma hard_bandit arms eps learner : (2 <= arms)%nat -> 0 < eps -> eps ^ 2 <= 1 / 8 ->
-  exists i, (i < arms)%nat /\ success (bandit eps i) i learner (INR arms / (72 * eps ^ 2)) <= 2 / 3.
+(* Theorem 2 on average over which arm is best.
+   claims: thm2 *)
+Lemma hard_on_average arms eps learner : (2 <= arms)%nat -> 0 < eps -> eps ^ 2 <= 1 / 8 ->
+  E (uniform arms) (fun i => success (bandit eps i) i learner (INR arms / (72 * eps ^ 2))) <= 2 / 3.
 Proof.
   intros Two Pos Small. assert (Half : 0 < eps < 1 / 2) by nra. pose proof (le_INR _ _ Two) as Arms; simpl in Arms.
   assert (Range : forall i a, 0 <= bandit eps i a <= 1) by (intros; apply bandit_range; lra).
   set (T := INR arms / _). assert (Budget : 0 <= T) by (left; apply Rdiv_lt_0_compat; nra).
-  destruct (some_at_most_mean arms (fun i => Pr (play (bandit eps i) (cut_off learner T)) (fun o => fst o = i)))
-    as (i & Arm & Worst); [lia|]. exists i; split; [easy|].
-  eapply Rle_trans; [apply cut_off_success, Range|].
-  eapply Rle_trans; [apply Pr_mono with (Q := fun o => fst o = i); [auto using play_proper|tauto]|].
-  eapply Rle_trans; [exact Worst|]. eapply Rle_trans; [apply mean_success, cut_off_pulls; auto; lia|].
+  apply Rle_trans with (E (uniform arms) (fun i => Pr (play (bandit eps i) (cut_off learner T)) (fun o => fst o = i))).
+  { apply E_mono; [apply proper_uniform; lia|]; intros i _. eapply Rle_trans; [apply cut_off_success, Range|].
+    apply Pr_mono; [auto using play_proper|tauto]. }
+  eapply Rle_trans; [apply mean_success, cut_off_pulls; auto; lia|].
   assert (/ INR arms <= / 2) by (apply Rinv_le_contravar; lra).
   enough (sqrt (T * log_gap eps / INR arms) <= 1 / 3) by lra.
   rewrite <- (sqrt_square (1 / 3)) by lra; apply sqrt_le_1_alt. apply Rmult_le_reg_l with (72 * eps ^ 2); [nra|].
   replace (_ * (T * _ / _)) with (log_gap eps) by (unfold T; field; lra). pose proof (log_gap_bound eps Small); lra.
+Qed.
+Lemma hard_bandit arms eps learner : (2 <= arms)%nat -> 0 < eps -> eps ^ 2 <= 1 / 8 ->
+  exists i, (i < arms)%nat /\ success (bandit eps i) i learner (INR arms / (72 * eps ^ 2)) <= 2 / 3.
+Proof.
+  intros Two Pos Small. destruct (some_at_most_mean arms (fun i => success (bandit eps i) i learner (INR arms / (72 * eps ^ 2))))
+    as (i & Arm & Worst); [lia|]. exists i; split; [easy|]. eapply Rle_trans; [exact Worst|now apply hard_on_average].
 Qed.
 
 Theorem theorem2_proved : theorem2.

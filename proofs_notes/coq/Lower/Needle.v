@@ -71,6 +71,8 @@ Let Length : length p = H := proj1 (proj1 Needle).
 
 Lemma state_after q a : next (state_at q) a = state_at (q ++ [a]).
 Proof. unfold state_at; now rewrite fold_left_app. Qed.
+(* Whatever the actions, an episode shows only its levels, and pays only at its end: Ber(1/2 + gap) after p, else Ber(1/2).
+   claims: prop1.bandit *)
 Lemma needle_at q : emit (state_at q) = ret (N.of_nat (length q)) /\ forall x a,
   reward (state_at q) x a = if S (length q) =? H then coin (history_regressor gap p (q ++ [a])) 1%Q 0%Q else ret 0%Q.
 Proof.

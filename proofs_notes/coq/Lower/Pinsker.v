@@ -5,7 +5,8 @@ Section OneLaw.
 Context {X : Type} (d : distribution X) (Proper : proper d).
 
 (* A second law has the density L against d. Then the mean of - ln L is the divergence of d from it.
-   The proof bounds ln y by y - 1 at y = L exp (t 1[P] - s), and ends with Hoeffding's lemma for a coin. *)
+   The proof bounds ln y by y - 1 at y = L exp (t 1[P] - s), and ends with Hoeffding's lemma for a coin.
+   claims: thm2.pinsker *)
 Lemma pinsker L (P : X -> Prop) : (forall x, 0 < L x) -> E d L = 1 ->
   2 * (E d (fun x => L x * indicator (P x)) - Pr d P) ^ 2 <= E d (fun x => - ln (L x)).
 Proof.

@@ -27,3 +27,13 @@ Fixpoint iid {X} (d : distribution X) (n : nat) : distribution (list X) :=
   match n with O => ret [] | S n => bind d (fun x => bind (iid d n) (fun l => ret (x :: l))) end.
 (* Each of 0, ..., n - 1 with probability 1/n. *)
 Definition uniform (n : nat) : distribution nat := map (fun a => (/ INR n, a)) (seq 0 n).
+
+(* Adaptive sampling. A move is chosen, at random, from all earlier moves and outcomes. Its outcome is drawn from
+   [answer], and updates the state c. The result lists the state after each of n moves, so it covers any rule for stopping. *)
+Fixpoint adaptively {C Move Outcome} (answer : Move -> distribution Outcome) (update : C -> Move -> Outcome -> C)
+    (choose : list (Move * Outcome) -> distribution Move) (n : nat) past (c : C) : distribution (list C) :=
+  match n with
+  | O => ret []
+  | S n => bind (choose past) (fun m => bind (answer m) (fun seen => let c := update c m seen in
+           bind (adaptively answer update choose n ((m, seen) :: past) c) (fun later => ret (c :: later))))
+  end.

@@ -43,20 +43,6 @@ Proof. intros [?| ->]; [left; now apply exp_increasing|lra]. Qed.
 Lemma exp_inv x : exp x * exp (- x) = 1.
 Proof. rewrite <- exp_plus, Rplus_opp_r; apply exp_0. Qed.
 
-Theorem exp_bet y : -1/2 <= y -> exp (y - y * y) <= 1 + y.
-Proof.
-  intros H.
-  destruct (mean_value_from_0 (fun y => (1 + y) * exp (y * y - y)) (fun y => y * (2 * y + 1) * exp (y * y - y)) y)
-    as (c & A & B); [derive; ring|].
-  replace (0 * 0 - 0) with 0 in A by ring; rewrite exp_0 in A.
-  pose proof (exp_pos (c * c - c)); pose proof (exp_pos (y - y * y)); pose proof (exp_inv (y - y * y)) as I.
-  replace (- (y - y * y)) with (y * y - y) in I by ring.
-  assert (0 <= c * y * (2 * c + 1)) by (apply Rmult_le_pos; destruct B; nra).
-  assert (1 <= (1 + y) * exp (y * y - y)) by nra.
-  replace (1 + y) with ((1 + y) * exp (y * y - y) * exp (y - y * y)); [nra|].
-  rewrite Rmult_assoc, (Rmult_comm (exp _)), I; ring.
-Qed.
-
 Lemma exp_chord t x : 0 <= x <= 1 -> exp (t * x) <= 1 + (exp t - 1) * x.
 Proof.
   intros H. assert (T : forall u, exp (t * x) * (1 + (u - t * x)) <= exp u).

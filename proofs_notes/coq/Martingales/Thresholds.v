@@ -1,6 +1,6 @@
 (* Vetted thresholds meet the hypothesis of the theorems. *)
 From Coq Require Import Qround.
-From Lsvee Require Export Tie.Logarithm Betting.World.
+From Lsvee Require Export Tie.Logarithm Martingales.World.
 
 Theorem betting_thresholds_proved : betting_thresholds.
 Proof.

@@ -1,5 +1,5 @@
 (* An account bounds a mean from below: against any mu above the mean, its wealth is a supermartingale. *)
-From Lsvee Require Export Betting.Ville.
+From Lsvee Require Export Martingales.World.
 
 Definition worth (mu : R) (a : account) := exp (nats (evidence a) - mu * real (stake a)).
 Definition growth (mu : R) (w : wager) (X : Z) :=
@@ -36,6 +36,13 @@ Proof.
     eapply Rle_trans; [|apply exp_ineq1_le]; nra.
 Qed.
 
+(* A wealth that has not paid off its share is below the threshold. *)
+Lemma below_threshold T alpha w : high_enough T -> 0 < Q2R alpha -> Q2R alpha * exp w < 1 -> w < nats (T alpha).
+Proof.
+  intros High Pos Small. specialize (High alpha Pos). rewrite ln_Rinv in High by easy.
+  assert (ln (Q2R alpha) + w < 0) by (apply exp_lt_inv; now rewrite exp_plus, exp_ln, exp_0).
+  unfold nats, ONE in *; lra.
+Qed.
 Theorem account_bound T alpha mu a : high_enough T -> 0 < Q2R alpha -> 0 <= mu -> Q2R alpha * worth mu a < 1 ->
   Q2R (mean_at_least a (T alpha)) <= mu.
 Proof.

@@ -1,5 +1,5 @@
-(* Episodes in a stochastic world: the range of V*, and the law of one step and of a round. *)
-From Lsvee Require Export Betting.Gain.
+(* Episodes in a stochastic world: the range of V*, and which bets on a step or on a round are fair. *)
+From Lsvee Require Export Martingales.Gain Martingales.Ville.
 Export Stochastic.
 Open Scope R_scope.
 Global Hint Resolve start_proper emit_proper respond_proper : core.
@@ -16,7 +16,7 @@ Proof. intros Proper Range; split; [apply E_ge|apply E_le]; auto; apply Range. Q
 Section World.
 Context {told : setting} {hidden : world}.
 
-Lemma proper_walk g d eta : forall s, proper (walk g d eta s).
+Lemma proper_walk pi eta : forall s, proper (walk pi eta s).
 Proof. induction eta; intros s; cbn [walk]; auto. apply proper_bind; auto; intros x. apply proper_bind; auto; intros [r s']; auto. Qed.
 Lemma proper_episode g d : proper (episode g d).
 Proof. apply proper_bind; auto using proper_walk. Qed.
@@ -24,8 +24,8 @@ Lemma proper_play g ds : proper (play g ds).
 Proof. induction ds; cbn [play]; auto using proper_episode. Qed.
 Hint Resolve proper_walk proper_episode proper_play : core.
 
-Lemma E_walk g d eta s u : E (walk g d (S eta) s) u = E (emit s) (fun x => let a := act g d (H - S eta) x in
-  E (respond s x a) (fun '(r, s') => E (walk g d eta s') (fun rest => u ((x, a, r) :: rest)))).
+Lemma E_walk pi eta s u : E (walk pi (S eta) s) u = E (emit s) (fun x => let a := pi (H - S eta)%nat x in
+  E (respond s x a) (fun '(r, s') => E (walk pi eta s') (fun rest => u ((x, a, r) :: rest)))).
 Proof.
   cbn [walk]; rewrite E_bind; apply E_ext; intros x; rewrite E_bind; apply E_ext; intros [r s'].
   rewrite E_bind; apply E_ext; intros; now rewrite E_ret.
@@ -50,7 +50,7 @@ Lemma proper_sight eta s : proper (sight eta s).
 Proof. destruct eta; cbn [sight]; auto. Qed.
 Lemma E_prospect eta s : E (sight eta s) (prospect eta s) = Vstar eta s.
 Proof. destruct eta; cbn [sight Vstar]; [now rewrite E_ret|]. rewrite E_bind; apply E_ext; intros; now rewrite E_ret. Qed.
-Lemma E_first_observation g d eta s u : E (walk g d eta s) (fun e => u (first_observation e)) = E (sight eta s) u.
+Lemma E_first_observation pi eta s u : E (walk pi eta s) (fun e => u (first_observation e)) = E (sight eta s) u.
 Proof.
   destruct eta; [reflexivity|]. cbn [sight]; rewrite E_walk, E_bind; apply E_ext; intros x; cbv zeta.
   rewrite E_ret, (E_ext _ _ (fun _ => u (Some x))); [now apply E_const|]. intros [r s']; cbn [first_observation]; now apply E_const.
@@ -89,7 +89,7 @@ Proof. apply backup_within, Vstar_range. Qed.
 Lemma optimum_at_most_1 : optimum <= 1.
 Proof. apply E_le; auto; intros s Start%at_start%Vstar_range; lra. Qed.
 
-Lemma walk_nonnegative g eta : forall s sum e, reachable eta s sum -> possible (walk g None eta s) e -> 0 <= Q2R (payoff e).
+Lemma walk_nonnegative g eta : forall s sum e, reachable eta s sum -> possible (walk (act g None) eta s) e -> 0 <= Q2R (payoff e).
 Proof.
   induction eta as [|eta IH]; intros s sum e Reach; cbn [walk]; [intros <-%possible_ret; simpl; rewrite Q2R_0; lra|].
   intros (x & Seen & ([r s'] & Move & (rest & Rest & <-%possible_ret)%possible_bind)%possible_bind)%possible_bind; auto.
@@ -102,17 +102,17 @@ Lemma value_nonnegative g : 0 <= value g.
 Proof. apply E_ge; eauto using payoff_nonnegative. Qed.
 
 (* A bet on the step of level h that is fair at each (s, x, a) is fair, whatever led there. *)
-Lemma step_fair g d h u : (h < H)%nat ->
+Lemma step_fair pi h u : (forall h x, pi h x < K)%nat -> (h < H)%nat ->
   (forall eta s sum x a, h = (H - S eta)%nat -> reachable (S eta) s sum -> possible (emit s) x -> (a < K)%nat ->
      E (respond s x a) (fun '(r, s') => E (sight eta s') (fun x' => u (x, a, grid r, x'))) <= 1) ->
-  E (episode g d) (fun e => u (step_at h e)) <= 1.
+  E (bind start (walk pi H)) (fun e => u (step_at h e)) <= 1.
 Proof.
-  intros Level Fair. enough (From : forall k eta s sum, reachable eta s sum -> (h = H - eta + k)%nat ->
-    E (walk g d eta s) (fun e => u (step_at k e)) <= 1).
-  { unfold episode; rewrite E_bind; apply E_le; auto; intros s Start%at_start. eapply From; [eassumption|lia]. }
+  intros Valid Level Fair. enough (From : forall k eta s sum, reachable eta s sum -> (h = H - eta + k)%nat ->
+    E (walk pi eta s) (fun e => u (step_at k e)) <= 1).
+  { rewrite E_bind; apply E_le; auto; intros s Start%at_start. eapply From; [eassumption|lia]. }
   induction k as [|k IH]; intros [|eta] s sum Reach Depth; try lia; rewrite E_walk; apply E_le; auto; intros x Seen; cbv zeta.
   - eapply Rle_trans; [|eapply (Fair eta); [lia|eauto..]]. apply Req_le, E_ext; intros [r s']; cbn [step_at].
-    apply (E_first_observation g d eta s' (fun x' => u (x, _, grid r, x'))).
+    apply (E_first_observation pi eta s' (fun x' => u (x, _, grid r, x'))).
   - apply E_le; auto; intros [r s'] Move; cbn [step_at]. pose proof (reachable_level _ _ _ Reach).
     eapply IH; [eapply at_next; eauto|lia].
 Qed.
