@@ -2,6 +2,7 @@
 
 import copy
 import math
+import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -169,6 +170,17 @@ def test_fixed_bets_finish_what_a_strategy_does_not(useless):
     result = lsvee.run(arms, schedule="betting", epsilon="9/10", replace={"strategy": useless})
     assert (result.outcome, result.survivors, result.policy_value) == ("held", ("true",), 1)
     assert result.claims["betting.progress"].held == 2
+
+
+def test_fixed_bets_that_cannot_fit_spend_nothing_and_name_a_limit_that_is_enough():
+    arms = bandit([0, 1], swapped=[1, 0], true=[0, 1])
+    options = {"schedule": "betting", "epsilon": "9/10", "replace": {"strategy": lambda position: None}}
+    session = lsvee.Session(arms, max_episodes=1000, **options)
+    with pytest.raises(lsvee.BudgetError, match="half a stage") as refusal:
+        session.lsvee()
+    assert session.result().episodes == 0
+    enough = int(re.search(r"--max-episodes (\d+)", str(refusal.value))[1])
+    assert lsvee.run(arms, max_episodes=enough, **options).outcome == "held"
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from lsvee_checked.core.contract import contract
+from lsvee_checked.errors import BudgetError
 from lsvee_checked.learner.betting.checker import opening
 from lsvee_checked.learner.betting.checks.rounds import BettingCall
 from lsvee_checked.learner.betting.context import Bettor
@@ -48,6 +49,12 @@ def betting(run: Bettor, F: Survivors, epsilon: Q, delta: Q) -> Standing:
     for _ in range(fallback.stages):
         if standing.closed(fallback.accuracy):
             break
+        if run.episodes + fallback.n > run.max_episodes:  # Lo cannot rise before the second half
+            raise BudgetError(
+                f"the strategy left the gap open, and half a stage of fixed bets takes {fallback.n:,} "
+                f"episodes, of which the limit leaves {run.max_episodes - run.episodes:,}. "
+                f"With --max-episodes {budget + MAX_ROUND + fallback.episodes} they always finish"
+            )
         standing = _stage(run, standing, fallback)
     return standing
 
