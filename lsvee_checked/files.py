@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import stat
 import tempfile
@@ -17,6 +18,18 @@ from lsvee_checked.errors import UsageError
 
 Name: TypeAlias = str | os.PathLike[str]
 MAX_FILE_BYTES = 64 * 2**20
+
+_KINDS = {
+    "results": rb'{"format": \d+, "arguments": "',
+    "a transcript": rb'{"format":\d+,"kind":"transcript"',
+    "a counterexample": rb'{\s*"format": \d+,\s*"claim":',
+    "a trace": rb'{"format": \d+, [^\n]*"subroutine":',
+    "a problem": rb'{.*"(actions|levels|regressors|factors)"\s*:\s*[\[{]',
+    "a table": rb"format,run,",
+    "a page": rb"(?i:<!DOCTYPE html)",
+    "a picture": rb"\x89PNG|%PDF|<\?xml.*<svg",
+}
+"""How each kind of file opens. The first that fits counts."""
 
 
 def read_bytes(path: str | os.PathLike[str], most: int) -> bytes:
@@ -52,7 +65,7 @@ def read_json(path: str | os.PathLike[str], **hooks: Any) -> Any:
 def replacing(path: Name) -> Iterator[Path]:
     """A scratch file that becomes `path` if the block ends well. A bad `path` is refused on entry.
 
-    A file that is replaced keeps its permissions.
+    A file that is replaced keeps its permissions. One of another kind is not replaced.
     """
     check_outputs(path)
     target = Path(os.path.realpath(path))
@@ -63,6 +76,8 @@ def replacing(path: Name) -> Iterator[Path]:
             if target.exists():
                 shutil.copymode(target, scratch)
             yield scratch
+            if kind := _kind_of(scratch):
+                check_kind(path, kind)
             scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
@@ -77,14 +92,12 @@ def check_outputs(*outputs: Name | None, inputs: Iterable[Name | None] = ()) -> 
     taken = set(map(_identity, filter(None, inputs)))
     for path in (path for path in outputs if path is not None):
         target = Path(os.path.realpath(path))
+        if {target.suffix.lower(), Path(path).suffix.lower()} & {".py", ".pomdp", ".mdp"}:
+            raise _cannot_write(path, "that names Python code or a POMDP, which an output never is")
         try:
             with suppress(FileNotFoundError):
                 if not stat.S_ISREG(Path(path).stat().st_mode):
                     raise _cannot_write(path, "it is not a regular file")
-                if target.suffix == ".py":  # a user's function may import any such file once it runs
-                    raise _cannot_write(path, "it is Python code, which an output never overwrites")
-                if target.suffix.lower() == ".pomdp":  # its name may have come with a horizon after it
-                    raise _cannot_write(path, "it is a POMDP, which an output never overwrites")
                 if not os.access(target, os.W_OK):
                     raise _cannot_write(path, "it is read-only")
             tempfile.TemporaryFile(dir=target.parent).close()
@@ -93,6 +106,22 @@ def check_outputs(*outputs: Name | None, inputs: Iterable[Name | None] = ()) -> 
         if _identity(path) in taken:
             raise UsageError(f"{os.fspath(path)!r} is named twice, and one use would overwrite the other")
         taken.add(_identity(path))
+
+
+def check_kind(path: Name | None, kind: str) -> None:
+    """Refuse to put one `kind` of file in the place of another."""
+    if path is not None and (found := _kind_of(path)) not in (None, kind):
+        raise _cannot_write(path, f"it holds {found}, not {kind}; name another file, or delete it")
+
+
+def _kind_of(path: Name) -> str | None:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(2**16)
+    except OSError:
+        return None
+    opening = data.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")  # the ASCII in any UTF
+    return next((kind for kind, sign in _KINDS.items() if re.match(sign, opening, re.DOTALL)), None)
 
 
 def _identity(path: Name) -> object:

@@ -52,6 +52,7 @@ class Task:
     scripted: bool = False
     env: Env | Callable[[], Env] | None = None
     rests_on_model: bool = False
+    follows_seeds: bool = True
     units: Units = UNCHANGED
     decoders: Callable[[], Decoders | None] = no_decoders
 

@@ -13,7 +13,8 @@ from lsvee_checked.environments.catalogue import defaults, find_task, join_name,
 from lsvee_checked.environments.pomdp.loading import split_pomdp
 from lsvee_checked.environments.stepped import stepped
 from lsvee_checked.environments.task import Task, counted
-from lsvee_checked.errors import LsveeError, UsageError
+from lsvee_checked.errors import UsageError
+from lsvee_checked.guard import UserCodeError, guarding
 from lsvee_checked.numerals import read_number
 from lsvee_checked.runs.user_code import load_function, reference_to
 from lsvee_contracts.model import Problem
@@ -60,13 +61,12 @@ class Member:
         sizes = ", ".join(f"{name}={value}" for name, value in self.values.items())
         call = f"{self.family or getattr(self.function, '__name__', 'your function')}({sizes})"
         try:
-            built = self.function(**self.values)
+            with guarding(call):
+                built = self.function(**self.values)
+        except UserCodeError:
+            raise
         except UsageError as error:
             raise UsageError(f"{call}: {error}") from error
-        except LsveeError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise UsageError(f"{call} raised {type(error).__name__}: {error}") from error
         if isinstance(built, Problem):
             built = stepped(built) if self.stepped else counted(built)
         elif not isinstance(built, Task):

@@ -1,134 +1,132 @@
-"""A digest of a problem and of the user's code, which is the same in every process.
+"""A digest of a problem and of a user's code, which is the same in every process.
 
-A pickle would not do: its bytes depend on object identities and hash seeds, and it holds an
-importable function by name alone. Here the user's functions count by their code and by every value
-that they can reach, so an edit elsewhere in their file changes nothing. Libraries count by name.
+Code counts by its source: the file that defines it, and every module of the user's that this imports,
+directly or not. Installed libraries count by name. What source cannot show, such as a table that was
+loaded from disk or code from a notebook, counts by its pickle. That is taken one object at a time,
+because the bytes of a whole pickle depend on object identities and hash seeds.
 """
 
 from __future__ import annotations
 
-import copyreg
-import dis
+import ast
 import hashlib
 import importlib.util
+import io
 import json
+import pickle
+import re
 import sys
-import sysconfig
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from types import CellType, CodeType, FunctionType, ModuleType
+from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any
 
+from lsvee_checked.environments.stepped.copying import Packer
 from lsvee_checked.environments.writer import problem_to_dict
+from lsvee_checked.guard import is_users
+from lsvee_contracts.exact import Real
 from lsvee_contracts.model import Problem
 
-_LIBRARY_FOLDERS = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
-_OURS = ("lsvee_checked", "lsvee_contracts")
-
-
-def _in_library(module: str) -> bool:
-    file = getattr(sys.modules.get(module), "__file__", None) or ""
-    top = module.partition(".")[0]
-    return top in _OURS or top in sys.stdlib_module_names or file.startswith(_LIBRARY_FOLDERS)
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)
-
-
-def _names(code: CodeType) -> set[str]:
-    """Of the globals and attributes that `code` mentions."""
-    return {name for part in _nested(code) for name in part.co_names}
-
-
-def _imports(code: CodeType) -> Iterator[tuple[str, Any, int]]:
-    """The name, `fromlist` and level of each import that `code` makes as it runs."""
-    for part in _nested(code):
-        steps = [step for step in dis.get_instructions(part) if step.opname != "EXTENDED_ARG"]
-        for level, fromlist, step in zip(steps, steps[1:], steps[2:], strict=False):
-            if step.opname == "IMPORT_NAME":
-                yield step.argval, fromlist.argval, level.argval
-        if {"import_module", "__import__"} & set(part.co_names):
-            yield from ((name, ["*"], 0) for name in part.co_consts if isinstance(name, str))
-
-
-def _is_users(top: str) -> bool:
-    """Whether the top-level module of this name is the user's own. It is not imported to find out."""
-    spec = None if top in sys.modules else importlib.util.find_spec(top)
-    places = spec and (spec.submodule_search_locations or [spec.origin or ""])
-    return not _in_library(top) and not any(place.startswith(_LIBRARY_FOLDERS) for place in places or ())
-
-
-def _imported(function: FunctionType) -> Iterator[dict[str, Any]]:
-    """What `function` reaches in the user's modules that it imports in its body."""
-    for name, fromlist, level in _imports(function.__code__):
-        with suppress(Exception, SystemExit):  # the run will meet the same error, if it comes to that line
-            if level or _is_users(name.partition(".")[0]):
-                module = __import__(name, function.__globals__, None, fromlist, level)
-                yield _reached(vars(module), _names(function.__code__))
-
-
-def _reached(scope: Mapping[str, Any], names: set[str], depth: int = 3) -> dict[str, Any]:
-    """The values of `names` in `scope`, and in the user's modules that it holds."""
-    return {
-        name: _reached(vars(value), names, depth - 1)
-        if isinstance(value, ModuleType) and depth and not _in_library(value.__name__)
-        else value
-        for name in sorted(names & scope.keys())
-        for value in [scope[name]]
-    }
-
-
-def _parts(value: Any) -> list[Any]:
-    """What `value` is made of."""
-    match value:
-        case Problem():
-            return [json.dumps(problem_to_dict(value))]
-        case list() | tuple() | set() | frozenset() | Iterator() if type(value).__module__ == "builtins":
-            return list(value)
-        case dict():
-            return list(value.items())
-        case ModuleType():
-            return [value.__name__]
-        case CodeType():
-            return [value.co_code, value.co_consts, value.co_names]
-        case FunctionType():
-            bound = [value.__closure__, value.__defaults__, value.__kwdefaults__]
-            if _in_library(value.__module__ or ""):
-                return [value.__module__, value.__qualname__, *bound]
-            reached = _reached(value.__globals__, _names(value.__code__))
-            return [value.__code__, reached, *bound, *_imported(value)]
-        case CellType():
-            return [value.cell_contents]
-        case type() if _in_library(value.__module__):
-            return [value.__module__, value.__qualname__]
-        case type():
-            own = {k: v for k, v in vars(value).items() if callable(v) or not k.startswith("__")}
-            return [value.__qualname__, value.__bases__, own]
-    if reduce := copyreg.dispatch_table.get(type(value)):  # exact numbers and patterns, among others
-        return [reduce(value)]
-    try:
-        return [getattr(value, "__wrapped__", None) or getattr(value, "fget", None) or value.__reduce_ex__(4)]
-    except TypeError:  # a lock or an open file, say: it counts by its type
-        return []
+_CLASS_TAG = re.compile(r"[0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}")
+"""The random UUID that cloudpickle gives each class."""
 
 
 def fingerprint(root: object) -> str:
-    known: dict[int, tuple[object, str]] = {}
+    digester = _Digester()
+    values = digester.digest([root])
+    sources = sorted(_hash(file.read_bytes()) for file in digester.files)
+    return _hash(" ".join([values, *sources]).encode()) if sources else values
 
-    def digest(value: object) -> str:
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+class _Digester:
+    """Digests values, and gathers the user's source `files` behind them."""
+
+    def __init__(self) -> None:
+        self.files: set[Path] = set()
+        self._names: set[str] = set()
+        self._known: dict[int, tuple[object, str]] = {}
+
+    def digest(self, value: object) -> str:
         if value is None or isinstance(value, str | bytes | int | float):
-            return repr(value)
-        if id(value) not in known:
-            known[id(value)] = value, "itself"
-            parts = list(map(digest, _parts(value)))
-            text = ascii(
-                (type(value).__name__, sorted(parts) if isinstance(value, set | frozenset) else parts)
-            )
-            known[id(value)] = value, hashlib.sha256(text.encode()).hexdigest()[:16]
-        return known[id(value)][1]
+            return "tag" if isinstance(value, str) and _CLASS_TAG.fullmatch(value) else repr(value)
+        if id(value) not in self._known:
+            self._known[id(value)] = value, "itself"
+            parts = list(map(self.digest, self._parts(value)))
+            self._known[id(value)] = value, _hash(ascii((type(value).__name__, parts)).encode())
+        return self._known[id(value)][1]
 
-    return digest([root])
+    def _parts(self, value: Any) -> list[Any]:
+        match value:
+            case Problem():
+                return [json.dumps(problem_to_dict(value))]
+            case Real():  # without what it has cached
+                return [value.low, value.high]
+            case list() | tuple() if type(value) in (list, tuple):
+                return list(value)
+            case dict() if type(value) is dict:
+                return [item for item in value.items() if item[0] != "__file__"]
+            case set() | frozenset():
+                return sorted(map(self.digest, value))
+            case CodeType():
+                self._add_file(Path(value.co_filename))
+                if not Path(value.co_filename).is_file():  # from a notebook: any name may be a module's
+                    for name in value.co_names + (
+                        value.co_consts if "import_module" in value.co_names else ()
+                    ):
+                        self._add_package(name)
+                return [value.co_code, value.co_consts, value.co_names]
+            case ModuleType() if value.__name__ != "__main__" and is_users(vars(value).get("__file__") or ""):
+                self._add_package(value.__name__)
+                return [item for item in vars(value).items() if not item[0].startswith("__")]
+        home = sys.modules.get(getattr(value, "__module__", "")) if callable(value) else None
+        return [_Shallow(value, self.digest).pickled(), home]
+
+    def _add_file(self, file: Path) -> None:
+        if file not in self.files and is_users(str(file)):
+            self.files.add(file)
+            with suppress(SyntaxError, ValueError):  # such a file imports nothing
+                for name in _imported(ast.parse(file.read_bytes())):
+                    self._add_package(name)
+
+    def _add_package(self, name: object) -> None:
+        """Add all of the user's package or module that `name` starts with, if any, and import nothing."""
+        top = name.partition(".")[0] if isinstance(name, str) else ""
+        if not top.isidentifier() or top in self._names or top == "__main__":
+            return
+        self._names.add(top)
+        with suppress(ValueError):  # a module with no file
+            if (spec := importlib.util.find_spec(top)) and (not spec.origin or is_users(spec.origin)):
+                inside = (Path(folder).rglob("*.py") for folder in spec.submodule_search_locations or ())
+                for file in (Path(spec.origin or ""), *(file for files in inside for file in files)):
+                    self._add_file(file)
+
+
+def _imported(tree: ast.AST) -> Iterator[object]:
+    """Yield what a file may import, at any depth: also the names that it passes to `import_module`."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.alias(name=name) | ast.ImportFrom(module=str(name)):
+                yield name
+            case ast.Call(args=[ast.Constant(value=constant), *_]) if "import" in ast.unparse(node.func):
+                yield constant
+
+
+class _Shallow(Packer):
+    """Pickles one `value`, with a digest in the place of each of its parts."""
+
+    def __init__(self, value: object, digest: Callable[[object], str]) -> None:
+        self._file, self._value, self._digest = io.BytesIO(), value, digest
+        super().__init__(self._file)
+
+    def persistent_id(self, part: object) -> str | None:
+        return None if part is self._value else f"<{self._digest(part)}>"
+
+    def pickled(self) -> bytes:
+        with suppress(TypeError, pickle.PicklingError):  # a module's lock or open file holds no setting
+            self.dump(self._value)
+        return self._file.getvalue()

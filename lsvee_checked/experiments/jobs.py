@@ -11,9 +11,11 @@ import pickle
 import threading
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from lsvee_checked.environments.stepped.copying import dumps
+from lsvee_checked.environments.stepped.source import check_independent
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.experiments.families import Member, task_named
@@ -85,6 +87,8 @@ def jobs_of(settings: Sequence[Setting], runs: int, done: Container[int]) -> Ite
             continue
         task, options = setting.task(), setting.options
         packed, packed_options = b"" if setting.redrawn else _packed(task), _packed(options)
+        if runs > 1 and not task.follows_seeds:
+            check_independent(partial(_unpacked, _packed(task)))
         for j in due:
             seed = options.seed + j
             if setting.member and setting.redrawn:

@@ -34,14 +34,14 @@ def _arguments(settings: Sequence[Setting], runs: int) -> str:
     return fingerprint((runs, each))
 
 
-def _contents(settings: Sequence[Setting]) -> str:
-    def of(setting: Setting) -> tuple[object, ...]:
-        task, function = setting.task(), setting.member and setting.member.function
-        # A named task counts by its model alone, so that the digest does not move with our private code.
-        problem = task.model if task.arguments else task
-        return (problem, setting.options.replace, *filter(None, [function, setting.options.own_claims()]))
-
-    return fingerprint([of(setting) for setting in settings])
+def _own_code(setting: Setting) -> list[str]:
+    """Digest the user's code and what it holds, if there is any. All the settings share it."""
+    task, options = setting.task(), setting.options
+    # A built-in or a file counts by its model alone, so that the digest does not move with our code.
+    named = task.arguments and ".py:" not in task.arguments[0]
+    family = setting.member and setting.member.function
+    own = [None if named else task, family, options.replace, options.conjectures, options.own_algorithm]
+    return [fingerprint(own)] if any(own) else []
 
 
 def _refusal(path: Path, reason: str) -> UsageError:
@@ -101,7 +101,13 @@ class Journal:
     def __init__(self, path: Path, file: BinaryIO, settings: Sequence[Setting], runs: int) -> None:
         self._path, self._file, self._runs, self._total = path, file, runs, len(settings) * runs
         self._arguments = _arguments(settings, runs)
-        self._contents = cache(lambda i: _contents(settings if i is None else [settings[i]]))
+        code = _own_code(settings[0])  # now, before a run or an edit can change it
+
+        @cache
+        def contents(*which: int) -> str:
+            return fingerprint([(settings[i].task().model, {}, *code) for i in which])
+
+        self._contents, self._every = contents, range(len(settings))
         self._release = importlib.metadata.version("lsvee-checked")
         self.records: dict[int, Record] = {}
         file.seek(0)
@@ -113,12 +119,10 @@ class Journal:
                 self.records[record.run], release = record, str(stamp["release"])
                 formats.add(stamp["format"])
             whole, ended = whole + len(line), line.endswith(b"\n")
-        finished = len(self.records) == self._total
-        if (
-            release != self._release or formats - {FORMAT}
-        ) and not finished:  # its draws may differ from ours
+        self._ours = formats <= {FORMAT}
+        if len(self.records) < self._total and (release != self._release or not self._ours):  # other draws
             raise self._refusal(f"was begun by release {release!r} of lsvee-checked, and only that can go on")
-        self._release, self._ours = release, not formats - {FORMAT}
+        self._release = release
         file.truncate(whole)
         file.write(b"" if ended else b"\n")
 
@@ -133,8 +137,10 @@ class Journal:
         if stamp["arguments"] != self._arguments or record.run not in range(self._total):
             example = f"line {number} is `{record.replay}`"
             raise self._refusal(f"holds runs from other arguments or another number of runs ({example})")
-        if stamp["contents"] != self._contents(None if stamp["format"] == 1 else record.run // self._runs):
-            raise self._refusal("was written before the problem or your own code changed")
+        which = self._every if stamp["format"] == 1 else [record.run // self._runs]
+        if stamp["contents"] != self._contents(*which):
+            also = "" if stamp["format"] == FORMAT else ", or by a release that compared code in another way"
+            raise self._refusal(f"was written before the problem or your own code changed{also}")
 
     def append(self, record: Record) -> None:
         with _writing(self._path):

@@ -214,7 +214,16 @@ def test_the_commands(cli, tiger, tmp_path, two_doors_file):
         (("run", "none.pomdp", "-H", 2), "cannot read"),
         (("run", two_doors_file, "-H", 2), "--horizon goes with"),
         (("sweep", "t.pomdp:H=1", "-K", "2,3"), "only its horizon"),
-        (("problems", "t.pomdp:H=2", "-o", "t.pomdp"), "never overwrites"),
+        (("problems", "t.pomdp:H=2", "-o", "t.pomdp"), "an output never is"),
+        (("problems", "lock", "-o", "new.pomdp"), "an output never is"),
     ):
         finished = cli(*arguments)
         assert (finished.code, message in " ".join(finished.err.split())) == (2, True), finished.err
+
+
+def test_a_run_takes_a_discount(cli, tiger, tmp_path):
+    (tmp_path / "t.pomdp").write_text(tiger)
+    done = cli(
+        "run", "t.pomdp", "-H", 4, "--discount", 1, "--schedule", "betting", "--epsilon", 0.5, "--json"
+    )
+    assert json.loads(done.out)["optimal_return"] == "1937/800"

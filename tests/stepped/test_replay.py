@@ -2,6 +2,7 @@
 
 import sys
 import tracemalloc
+from contextlib import nullcontext
 from fractions import Fraction
 
 import gymnasium
@@ -10,6 +11,8 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked.environments.stepped import predicted
+from lsvee_checked.environments.stepped.interface import frozen
+from lsvee_checked.experiments import sweep
 
 SIZES = {"horizon": 3, "width": 2}
 
@@ -217,3 +220,42 @@ def test_a_bad_regressor_is_named(corridor, regressor, message):
 def test_bad_arguments(corridor, guesses, change, message):
     with pytest.raises(lsvee.UsageError, match=message):
         lsvee.stepped(**{"env": corridor, "regressors": guesses} | SIZES | change)
+
+
+class Arm(gymnasium.Env):
+    """Its noise comes from a generator of its own."""
+
+    action_space, observation_space = gymnasium.spaces.Discrete(1), gymnasium.spaces.Discrete(1)
+
+    def __init__(self, seed):
+        self.rng = np.random.default_rng(seed)
+
+    def reset(self, *, seed=None, options=None):
+        return 0, {}
+
+    def step(self, action):
+        return 0, float(self.rng.random() < 0.5), True, False, {}
+
+
+@pytest.mark.parametrize(
+    ("env", "shared"), [(Arm(None), True), (lambda: Arm(0), True), (lambda: Arm(None), False)]
+)
+def test_runs_that_would_share_their_noise_are_refused(env, shared):
+    with pytest.warns(lsvee.Notice, match="does not govern"):
+        task = lsvee.stepped(env, {"true": lambda h, x: np.full((len(x), 1), 0.5)}, horizon=1)
+    with pytest.raises(lsvee.UsageError, match="not be independent") if shared else nullcontext():
+        assert len(sweep(task, {"epsilon": [0.9]}, 2, schedule="betting").records) == 2
+
+
+def test_tensors_that_print_alike_are_told_apart():
+    class Opaque:
+        def __init__(self, value):
+            self.value = value
+
+        def __array__(self, dtype=None, copy=None):
+            return np.array([self.value])
+
+        def __repr__(self):
+            return "tensor([…])"
+
+    assert frozen(Opaque(1)) == frozen(Opaque(1)) != frozen(Opaque(2))

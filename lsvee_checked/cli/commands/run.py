@@ -15,7 +15,7 @@ from lsvee_checked.core.events import Trace
 from lsvee_checked.environments.catalogue import with_horizon
 from lsvee_checked.errors import BudgetError
 from lsvee_checked.experiments.families import task_named
-from lsvee_checked.files import check_outputs, replacing
+from lsvee_checked.files import check_kind, check_outputs, replacing
 from lsvee_checked.reports import text
 from lsvee_checked.reports.html import run_to_html
 from lsvee_checked.reports.run import say_result
@@ -42,6 +42,7 @@ def command(
     problem: options.ProblemName,
     flags: RunFlags,
     horizon: options.Horizon = None,
+    discount: options.Discount = None,
     stepped: options.Stepped = False,
     as_json: options.Json = False,
     claims: Annotated[
@@ -59,12 +60,14 @@ def command(
 ) -> None:
     """Run an algorithm on a problem, and check every claim against the truth."""
     check_outputs(trace, html, transcript, inputs=[problem])
+    for path, kind in ((trace, "a trace"), (html, "a page"), (transcript, "a transcript")):
+        check_kind(path, kind)
     keywords = flags.keywords()
     start = partial(run_to_html, file=html) if html else run
     violation = None
     with ExitStack() as stack:
         listeners = [_counter(stack.enter_context(progress()))]
-        task = task_named(with_horizon(problem, horizon), stepped)
+        task = task_named(with_horizon(problem, horizon, discount), stepped)
         if trace:
             file = stack.enter_context(stack.enter_context(replacing(trace)).open("w", encoding="utf-8"))
             listeners.append(trace_to(file, task))

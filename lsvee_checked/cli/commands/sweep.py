@@ -13,7 +13,7 @@ from lsvee_checked.environments.catalogue import with_horizon
 from lsvee_checked.errors import AssumptionError, BudgetError
 from lsvee_checked.experiments.grid import PARAMETERS
 from lsvee_checked.experiments.sweeping import DEFAULT_RUNS, sweep
-from lsvee_checked.files import check_outputs
+from lsvee_checked.files import check_kind, check_outputs
 from lsvee_checked.reports.experiments import say_sweep, say_unfinished, say_void
 
 Values = list[str] | None
@@ -67,10 +67,12 @@ def command(
     check_outputs(csv)
     results = results or (csv and csv.with_suffix(".jsonl"))
     check_outputs(csv, results, *(plot or ()), inputs=[problem])
+    check_kind(csv, "a table")
     for path in plot or ():
         from lsvee_checked.reports import plots
 
         plots.format_of(path)
+        check_kind(path, "a picture")
         plots.require_an_axis(any(len(values) > 1 for name, values in over.items() if name != "schedule"))
     how = {"stepped": stepped, "jobs": jobs, "dask": dask, "results": results, **flags.keywords(*PARAMETERS)}
     problem = with_horizon(problem, None, discount)

@@ -2,49 +2,52 @@
 
 from __future__ import annotations
 
+import functools
 import io
 import marshal
-import pickle
 import sys
-import warnings
+from collections.abc import Callable
 from types import CodeType
 from typing import Any
 
 import cloudpickle
 
-from lsvee_checked.errors import Notice
+_LRU_CACHE: Any = type(functools.cache(len))
 
 
 def _restore(env: object, attributes: dict[str, Any]) -> None:
     vars(env).update(attributes)
 
 
-class _ByAttributes(cloudpickle.Pickler):  # type: ignore[misc]
-    """`EzPickle` keeps only a constructor's arguments, so it may unpickle as another environment."""
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> object:
+    return functools.lru_cache(**parameters)(function)
 
-    def reducer_override(self, value: object) -> Any:
+
+class Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    """cloudpickle, for what it would refuse or would give back changed."""
+
+    def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):  # cloudpickle drops its file's name, which errors and solvers need
             return marshal.loads, (marshal.dumps(value),)
+        if isinstance(value, _LRU_CACHE) and not _importable(value):
+            return _cached, (value.__wrapped__, value.cache_parameters()), _own_attributes(value)
+        if isinstance(value, functools.cached_property):  # it holds a lock before Python 3.12
+            return type(value), (value.func,), {"attrname": value.attrname}
         module = sys.modules.get("gymnasium.utils.ezpickle")
-        if module and isinstance(value, module.EzPickle):
+        if module and isinstance(value, module.EzPickle):  # it would keep only its constructor's arguments
             return object.__new__, (type(value),), vars(value), None, None, _restore
         return super().reducer_override(value)
 
 
+def _importable(function: Any) -> bool:
+    module = function.__module__
+    return module != "__main__" and module in sys.modules and "<locals>" not in function.__qualname__
+
+
+def _own_attributes(function: object) -> dict[str, Any]:
+    return {name: value for name, value in vars(function).items() if name != "cache_parameters"}
+
+
 def dumps(value: object) -> bytes:
-    """As `cloudpickle.dumps`."""
-    try:
-        _ByAttributes(file := io.BytesIO()).dump(value)
-    except (
-        TypeError,
-        pickle.PicklingError,
-    ):  # a handle to a physics engine, say
-        data = bytes(cloudpickle.dumps(value))
-        warnings.warn(
-            "each run rebuilds this EzPickle environment from its constructor's arguments, so changes made "
-            "to it since are lost; pass a function that makes it",
-            Notice,
-            stacklevel=2,
-        )
-        return data
+    Packer(file := io.BytesIO()).dump(value)
     return file.getvalue()

@@ -110,8 +110,9 @@ def check_names(functions: object, what: str = "regressors") -> None:
 
 def frozen(observation: Any) -> Hashable:
     """Copy an observation into numbers, text and tuples. A dict becomes pairs, and an array is flattened."""
-    if isinstance(observation, np.ndarray | np.generic):
-        return tuple(observation.ravel().tolist()) if observation.ndim else observation.item()
+    if hasattr(observation, "__array__"):  # a tensor too, whose `repr` leaves out digits and entries
+        array = np.asarray(observation)
+        return tuple(array.ravel().tolist()) if array.ndim else array.item()
     if isinstance(observation, Mapping):
         return tuple([(name, frozen(observation[name])) for name in sorted(observation, key=str)])
     if isinstance(observation, tuple | list):

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from lsvee_checked.environments.stepped.interface import actions_of, as_float, begin, frozen, name_of, step
-from lsvee_checked.environments.task import Env
-from lsvee_checked.errors import Notice
+from lsvee_checked.environments.task import Env, Task
+from lsvee_checked.errors import Notice, UsageError
 from lsvee_checked.guard import guarding
 
 REPEATED_STEPS = 64
@@ -38,14 +38,25 @@ def seed_generator(env: Env, seed: int) -> None:
     env.unwrapped.np_random = np.random.default_rng(seed)
 
 
-def notice_if_unseeded(env: Env, H: int) -> None:
+def follows_seeds(env: Env, H: int) -> bool:
     """Play the same few steps twice, and give a notice if the same seeds do not repeat them."""
-    if _course(env, H) != _course(env, H):
+    if not (repeated := _course(env, H) == _course(env, H)):
         warnings.warn(
             f"{name_of(env)} draws numbers that `reset(seed=…)` does not govern, so a run's seed does not "
             "fix its episodes. Draw from `self.np_random` instead",
             Notice,
             stacklevel=3,
+        )
+    return repeated
+
+
+def check_independent(copy: Callable[[], Task]) -> None:
+    """Refuse a task that does not follow its seeds, if each `copy` of it draws the same numbers."""
+    first, second = (_course(Source(task.env).env, task.shape.H) for task in (copy(), copy()) if task.env)
+    if first == second:
+        raise UsageError(
+            "every copy of the environment draws the same numbers, whatever its seed, so the runs would not "
+            "be independent. Draw from `self.np_random` instead"
         )
 
 

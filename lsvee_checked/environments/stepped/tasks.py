@@ -32,7 +32,7 @@ from lsvee_checked.environments.stepped.latent import (
 from lsvee_checked.environments.stepped.modelled import ModelledView
 from lsvee_checked.environments.stepped.predicted import Functions, PredictedView, names_of, regressor_class
 from lsvee_checked.environments.stepped.replay import SteppedEnvironment, View
-from lsvee_checked.environments.stepped.source import Source, notice_if_unseeded
+from lsvee_checked.environments.stepped.source import Source, follows_seeds
 from lsvee_checked.environments.task import Env, Task, no_decoders
 from lsvee_checked.errors import UsageError
 from lsvee_checked.extras import needing
@@ -139,8 +139,7 @@ def stepped(
     check_time_limit(source.env, task.shape.H)
     if model is not None:
         check_agreement(source.env, model, ModelledView(model, label, units))
-    notice_if_unseeded(source.env, task.shape.H)
-    return task
+    return replace(task, follows_seeds=follows_seeds(source.env, task.shape.H))
 
 
 def original(make: Callable[[], Env], model: Problem, label: Label = default_label) -> Task:
