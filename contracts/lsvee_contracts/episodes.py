@@ -45,6 +45,20 @@ class Decoders(NamedTuple):
     decode: Callable[[Any], Sequence[Hashable] | None]
 
 
+class TablePolicy(NamedTuple):
+    """An `Actor` that can be saved. `levels[h]` has a decoder's index, and the action at each of its states.
+
+    It takes action 0 at a state that the table lacks, and once the episode has ended.
+    """
+
+    decoders: Decoders
+    levels: Sequence[tuple[int, Mapping[Hashable, int]]]
+
+    def __call__(self, h: int, x: Any) -> int:
+        (d, table), states = self.levels[h], self.decoders.decode(x)
+        return 0 if states is None else table.get(states[d], 0)
+
+
 class Detour(NamedTuple):
     """Take `action` at `level`, from 0, whatever is seen there. Follow the policy before and after."""
 
