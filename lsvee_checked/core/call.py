@@ -99,7 +99,7 @@ class Call:
 
     def _members(self, F: Any) -> Members | None:
         with suppress(TypeError):
-            if is_subset(survivors := as_survivors(F, self.context.everyone)):
+            if not (survivors := as_survivors(F, self.context.everyone)) or is_subset(survivors):
                 return self.context.members(survivors)
         return None
 

@@ -13,6 +13,7 @@ _HOMES = {
     "tight": "schedules:TIGHT",
     "adaptive": "schedules:ADAPTIVE",
     "betting": "betting.algorithm:BETTING",
+    "olive": "olive:OLIVE",
 }
 
 

@@ -62,7 +62,7 @@ def test_a_false_conjecture_exits_1_and_one_that_crashes_2(many, cli, command):
     assert (done.code, "conjecture.false violated" in done.out) == (1, True)
     assert cli(*shlex.split(done.out.rpartition("Replay: lsvee")[2])).code == 1
     crashed = many(command, "--conjecture", "mine.py:crashes")
-    assert (crashed.code, "in crashes: ZeroDivisionError" in crashed.err) == (2, True)
+    assert (crashed.code, "conjecture.crashes raised ZeroDivisionError" in crashed.err) == (2, True)
 
 
 @both

@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 from lsvee_checked.runs.algorithms import ALGORITHMS
+from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.mutants import check_mutant
 from lsvee_checked.verification.mutants.catalogue import CATALOGUE
 from lsvee_contracts.catalogue import CLAIMS
@@ -33,7 +34,8 @@ def test_it_is_violated_by_the_claims_that_the_ledger_names(mutant):
     item = check_mutant(mutant)
     assert item.ok, item.detail
     assert item.data["caught"]["claim"] == mutant.contract
-    assert CLAIMS[mutant.contract].kind not in (Kind.EVENT, Kind.ASSUMPTION)
+    claims = Options(schedule=mutant.schedule).claims()
+    assert claims[mutant.contract].kind not in (Kind.EVENT, Kind.ASSUMPTION)
     if mutant.theorem:
         assert [mutant.theorem, *mutant.costs] == item.data["theorems_only"]["violated"]
-        assert CLAIMS[mutant.theorem].kind is not Kind.PSEUDOCODE
+        assert claims[mutant.theorem].kind is not Kind.PSEUDOCODE

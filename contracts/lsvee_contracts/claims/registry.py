@@ -284,7 +284,8 @@ def claim(
 ) -> Callable[[Predicate], Predicate]:
     """Register a predicate. Its docstring's first paragraph is the statement.
 
-    `on(check, call)` applies the predicate, `check`, to what it reads of a call, or of the run if it is `of_model`.
+    `on(check, call)` applies the predicate, `check`, to what it reads of a call. An assumption
+    `of_model` reads the run.
     """
 
     def register(predicate: Predicate) -> Predicate:

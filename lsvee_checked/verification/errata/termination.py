@@ -23,7 +23,7 @@ _HALF = Q(1, 2)
 _FOLLOWED = 1000
 """How many levels of an endless recursion are computed."""
 
-_UNCAPPED = Edit("learner.algorithms:dfs_learn", "run.dfs_learn(", "dfs_learn(run, ")
+_UNCAPPED = Edit("learner.algorithms:dfs_learn", "run.dfs_learn(", "dfs_learn.__wrapped__(run, ")
 _FROM_THE_ROOT = Edit(
     "learner.algorithms:explore_on_demand", "range(1, run.shape.H)", "range(run.shape.H - 1)"
 )

@@ -81,19 +81,20 @@ def _fallback(epsilon: Q) -> Setup:
     return Setup(problem.name, counted(problem, script), epsilon)
 
 
-def _for_betting() -> tuple[Setup, ...]:
+def _with_random_moves() -> tuple[Setup, ...]:
     problems = [
         builtin("random", H=2, K=2, N=10),
         builtin("lock", H=2, K=2, N=4, prize=_HALF),
         builtin("diabolical-lock", H=2, K=2, D=2, X=1),
+        _gap(Q(1, 10), Q(9, 8)),
     ]
     return tuple(Setup(problem.source or problem.name, counted(problem), Q(1, 10)) for problem in problems)
 
 
 @cache
 def setups(schedule: str) -> tuple[Setup, ...]:
-    if schedule == "betting":
-        return _for_betting()
+    if schedule not in SCHEDULES:
+        return _with_random_moves()
     epsilon = Q(1, 10) if schedule == "adaptive" else _HALF
     problems = [
         _hopeless(),

@@ -1,19 +1,7 @@
 """The planted bugs, one file for each subroutine or schedule."""
 
-from lsvee_checked.verification.mutants.catalogue import (
-    adaptive,
-    betting,
-    consensus,
-    dfs_learn,
-    explore_on_demand,
-    lsvee,
-    shared,
-    td_elim,
-    tight,
-)
+from importlib import import_module
 
-CATALOGUE = tuple(
-    mutant
-    for group in (lsvee, dfs_learn, consensus, td_elim, explore_on_demand, shared, tight, adaptive, betting)
-    for mutant in group.mutant.mutants
-)
+_FILES = "lsvee dfs_learn consensus td_elim explore_on_demand shared tight adaptive betting olive"
+
+CATALOGUE = tuple(m for name in _FILES.split() for m in import_module(f"{__name__}.{name}").mutant.mutants)
