@@ -31,6 +31,9 @@ from lsvee_contracts.model import Problem
 _CLASS_TAG = re.compile(r"[0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}")
 """The random UUID that cloudpickle gives each class."""
 
+_INCIDENTAL = frozenset({"__file__", "_np_random", "episode_start_time", "time_queue"})
+"""Attributes that change no run: a folder, and Gymnasium's generators and clocks."""
+
 
 def fingerprint(root: object) -> str:
     digester = _Digester()
@@ -69,7 +72,7 @@ class _Digester:
             case list() | tuple() if type(value) in (list, tuple):
                 return list(value)
             case dict() if type(value) is dict:
-                return [item for item in value.items() if item[0] != "__file__"]
+                return [item for item in value.items() if item[0] not in _INCIDENTAL]
             case set() | frozenset():
                 return sorted(map(self.digest, value))
             case CodeType():

@@ -17,7 +17,7 @@ from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.experiments.fingerprint import fingerprint
@@ -54,10 +54,11 @@ def _lines(file: BinaryIO, arguments: str = "") -> Iterator[tuple[int, bytes, by
     A half-written last line is left out: it starts as a line with these `arguments` does, and has no end.
     """
     openings = [f'{{"format": {version}, "arguments": "{arguments}'.encode() for version in FORMATS]
-    for number, line in enumerate(iter(lambda: file.readline(MAX_FILE_BYTES), b""), 1):
+    chunks = iter(lambda: file.readline(MAX_FILE_BYTES), b"")
+    for number, line in enumerate((line for chunk in chunks for line in chunk.splitlines(True)), 1):
         text = line.removeprefix(codecs.BOM_UTF8).strip(b" \r\n\0")
         ours = any(opening.startswith(text[: len(opening)]) for opening in openings)
-        if line.endswith(b"\n") or not ours or _is_json(text):
+        if line.endswith((b"\n", b"\r")) or not ours or _is_json(text):
             yield number, line, text
 
 
@@ -71,16 +72,19 @@ def _is_json(text: bytes) -> bool:
 
 def _parse(path: Path, number: int, text: bytes) -> tuple[dict[str, object], Record]:
     """A line's stamp and its run."""
+    why = ""
     try:
         row = json.loads(text)
         if (version := row["format"]) in FORMATS:
             return {key: row[key] for key in _STAMP}, _RECORD.validate_python(row)
         newer = version > FORMAT
+    except ValidationError as error:
+        newer, why = False, " ({loc[0]}: {msg})".format_map(error.errors()[0])
     except (ValueError, KeyError, TypeError, RecursionError):
         newer = False
     if newer:
         raise _refusal(path, f"has format {version}, which is newer than this release's {FORMAT}")
-    raise _refusal(path, f"is damaged or is not a results file: line {number} is not a run")
+    raise _refusal(path, f"is damaged or is not a results file: line {number} is not a run{why}")
 
 
 def load_results(name: str | os.PathLike[str]) -> tuple[Record, ...]:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import gymnasium
 import pytest
 
 import lsvee_checked as lsvee
@@ -48,6 +49,7 @@ DAMAGE = {
         lambda lines: codecs.BOM_UTF8 + b"".join(lines[:3]).replace(b"\n", b"\r\n\r\n"),
         3,
     ),
+    "with carriage returns alone": (lambda lines: b"".join(lines[:3]).replace(b"\n", b"\r"), 3),
     "whole": (b"".join, 4),
 }
 
@@ -242,6 +244,18 @@ def test_an_edited_algorithm_is_refused(cli):
     assert "your own code changed" in refused(cli, *command)
 
 
+def test_an_environment_resumes_whatever_its_clocks_and_spare_generators_hold(tmp_path):
+    def run_with(**lake):
+        env = gymnasium.wrappers.RecordEpisodeStatistics(gymnasium.make("FrozenLake-v1", desc=["SG"], **lake))
+        env.action_space.sample()
+        task = lsvee.stepped(env, model=lsvee.from_gymnasium(env, horizon=1))
+        return audit(task, 1, schedule="betting", epsilon=0.9, results=tmp_path / RESULTS).records
+
+    assert run_with() == run_with()
+    with pytest.raises(lsvee.UsageError, match="problem or your own code"):
+        run_with(is_slippery=False)
+
+
 def test_a_notebook_resumes_though_its_class_has_been_copied(two_doors, tmp_path):
     scope = {"__name__": "notebook"}
     knob = "SLACK = [1]\nclass Knob:\n    def turn(self): return SLACK"
@@ -316,7 +330,7 @@ FOREIGN = {
     "binary": (lambda data: b"\x89PNG\xff\n", "line 1 is not a run"),
     "a note at the end": (lambda data: data + b"my notes", "line 5 is not a run"),
     "torn in the middle": (lambda data: data[:200] + b"\n" + data, "line 1 is not a run"),
-    "a wrong type": (lambda data: data.replace(b'"seed": 2', b'"seed": []'), "line 3 is not a run"),
+    "a wrong type": (lambda data: data.replace(b'"seed": 2', b'"seed": []'), "line 3 is not a run (seed: "),
     "newer": (lambda data: data.replace(b'"format": 3', b'"format": 99'), "format 99, which is newer"),
 }
 
