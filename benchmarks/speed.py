@@ -1,26 +1,32 @@
-"""The time of a run against plain NumPy; how it grows; and memory.
+"""The time of a run against plain NumPy's loop; of the command against a bare process; and memory.
 
     python benchmarks/speed.py
 
-Both sides start from the same problem, already built, and are charged for all that follows. Times are the
-least CPU time of three turns. Exits 1 if a target is missed.
+The yardstick's arrays are built before its clock starts. Ours are built with the problem, and a run is
+charged for all that follows. Times are the least CPU time of three turns. Exits 1 if a target is missed.
 """
 
 import multiprocessing
+import os
 import resource
+import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
+import numpy as np
 from plain import Plain
 
 import lsvee_checked as lsvee
 
 SIZES = {"H": 10, "K": 4, "N": 256}
+TEN_CALLS = {"N": 4096, "seed": 4}
 TURNS = 3
 
 
-def plain(problem):
-    learner = Plain(problem)
+def loop(learner):
+    learner.calls, learner.rng = 0, np.random.default_rng(0)
     learner.lsvee()
     return learner.calls
 
@@ -56,24 +62,40 @@ def peak(epsilon):
 
 
 def report(what, figure, most=None):
-    print(f"{what:<72}{figure:>8.2f}" + (f"  (at most {most})" if most else ""), flush=True)
+    print(f"{what:<80}{figure:>8.2f}" + (f"  (at most {most})" if most else ""), flush=True)
     return most is None or figure <= most
 
 
-def against_numpy(name, N, most=None):
-    problem = lsvee.builtin(name, **SIZES | {"N": N})
-    calls = plain(problem)
-    numpy, set_up, ours, bare = per_call(
-        lambda: plain(problem),
-        lambda: Plain(problem) and calls,
-        lambda: checked(problem),
-        lambda: checked(problem, contracts=False),
+def against_numpy(name, most, **sizes):
+    problem = lsvee.builtin(name, **SIZES | sizes)
+    learner = Plain(problem)
+    numpy, ours = per_call(lambda: loop(learner), lambda: checked(problem))
+    return report(
+        f"{name}, N = {problem.shape.N:,}, {learner.calls:,} calls / plain NumPy's loop", ours / numpy, most
     )
-    met = report(f"{name}, N = {N:,}, {calls:,} calls: contracts on / plain NumPy", ours / numpy, most)
-    report("  contracts off / plain NumPy", bare / numpy)
-    report("  the share of plain NumPy's time that is set-up", set_up / numpy)
-    report("  contracts on, with set-up / plain NumPy, without", ours / (numpy - set_up))
-    return met
+
+
+def process(folder, *arguments):
+    """The CPU time of a Python process that finds its modules compiled, as they are once installed."""
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
+    times = []
+    for _ in range(1 + TURNS):
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        subprocess.run([sys.executable, *arguments], env=environment, check=True, capture_output=True)
+        times.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+    return min(times)
+
+
+def commands():
+    with tempfile.TemporaryDirectory() as folder:
+        file = str(Path(folder, "problem.json"))
+        lsvee.save_problem(lsvee.builtin("random", **SIZES | TEN_CALLS), file)
+        read = process(folder, "-c", f"import json, numpy; json.load(open({file!r}))")
+        run, usage = (process(folder, "-m", "lsvee_checked", *words) for words in (["run", file], ["--help"]))
+        yield report(
+            "from that file of N = 4,096 to its verdict / import NumPy and read the JSON", run / read, 5
+        )
+        yield report("lsvee --help / import numpy", usage / process(folder, "-c", "import numpy"), 2)
 
 
 def denominators(count):
@@ -93,10 +115,11 @@ def main():
     met = [
         report(f"peak MB, {few:,} calls", small, 300),
         report(f"peak memory at {many:,} calls / at {few:,}", large / small, 1.1),
-        against_numpy("lock", 256, 3),
-        against_numpy("random", 256, 5),
-        against_numpy("random", 4096),
-        against_numpy("random", 16384, 5),
+        against_numpy("lock", 3),
+        against_numpy("random", 25),
+        against_numpy("random", 15, **TEN_CALLS),
+        against_numpy("random", 5, N=16384),
+        *commands(),
     ]
     lock, wide, rich = (lsvee.builtin("lock", **SIZES | more) for more in ({}, {"N": 2560}, {"X": 20}))
     ours, with_n, with_x = per_call(lambda: checked(lock), lambda: checked(wide), lambda: checked(rich))

@@ -22,9 +22,11 @@ _NUMERAL = re.compile(r"([+-]?)(?:(\d+) ?/ ?(\d+)|(?=\.?\d)(\d*)(?:\.(\d*))?(?:[
 def read_number(value: object, what: str = "") -> Q:
     """A rational from a number or from text such as "1/3", "0.25" or "1e-3". The float 0.1 is 1/10."""
     try:
-        if isinstance(value, bool) or not isinstance(value, str | Number):
+        if isinstance(value, str):
+            return _parse(value.strip())
+        if isinstance(value, bool) or not isinstance(value, Number):
             raise UsageError(f"expected a number, not {reprlib.repr(value)}")
-        return rational(value) if isinstance(value, Rational) else _parse(str(value).strip())
+        return rational(value) if isinstance(value, Rational) else _parse(str(value))
     except UsageError as error:
         raise UsageError(f"{what}: {error}" if what else str(error)) from None
 
@@ -38,9 +40,9 @@ def _parse(text: str) -> Q:
         raise UsageError(f'{reprlib.repr(text)} is not a finite number; write it like 0.25, 1e-3 or "1/3"')
     sign, numerator, denominator, whole, decimals, exponent = match.groups("")
     if denominator:
-        if not Q(denominator):
+        if not denominator.strip("0"):
             raise UsageError(f"{reprlib.repr(text)} divides by zero")
-        size = Q(numerator) / Q(denominator)
+        size = Q(f"{numerator}/{denominator}")
     else:
         power = Q(exponent.lstrip("+") or 0)
         if abs(power) > MAX_EXPONENT:

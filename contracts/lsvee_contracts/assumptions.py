@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import chain
 
 from lsvee_contracts.claims.registry import BETTING, EVERY, Check, Kind, Predicate, at_most, claim
 from lsvee_contracts.classes.product import Product
@@ -77,8 +76,8 @@ def bounded(truth: Truth) -> Check:
         actions = ", ".join(repr(problem.actions[a]) for a in path)
         return Check(False, total, 1, witness=f"the actions {actions} can earn {total} in one episode")
     for x in truth.q_star_rows:
-        values = list(chain.from_iterable(problem.table[x]))
-        if values and (min(values) < ZERO or max(values) > ONE):
+        values = problem.column(x).values
+        if values and (values[0] < ZERO or values[-1] > ONE):
             i, row = next((i, r) for i, r in enumerate(problem.table[x]) if min(r) < 0 or max(r) > 1)
             where = f"at observation {problem.observations[x]!r}"
             return Check(False, witness=f"{_named(problem, x, i)} predicts {_show(row)} {where}")

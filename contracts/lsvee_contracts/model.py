@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from lsvee_contracts.classes.product import Product
+from lsvee_contracts.classes.table import Column
 from lsvee_contracts.exact import ONE, Q
 from lsvee_contracts.problem_text import problem_lines
 from lsvee_contracts.protocol import Path, Row, Shape
@@ -76,6 +77,15 @@ class Problem:
     source: str | None = field(default=None, compare=False)
     start: Move = ((0, ONE),)
     units: Units = field(default=UNCHANGED, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(
+            self, "table", tuple(rows if type(rows) is Column else Column(rows) for rows in self.table)
+        )
+
+    def column(self, x: int) -> Column:
+        """Return `table[x]`, with its arrays."""
+        return cast(Column, self.table[x])
 
     def __repr__(self) -> str:
         return f"<Problem {self.name!r}: {self.shape}>"

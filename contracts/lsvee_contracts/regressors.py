@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Self
 
 from lsvee_contracts.classes.product import Product
-from lsvee_contracts.classes.survivors import Listed, Trellis
+from lsvee_contracts.classes.survivors import Indices, Listed, Trellis, sealed
+from lsvee_contracts.classes.table import Block, Column
 from lsvee_contracts.protocol import Observation, Policy, Row
 
 
@@ -59,6 +60,14 @@ class Regressors:
         if self.product is not None:
             return Trellis.whole(self.product)
         return Listed(range(len(self.names)), len(self.names))
+
+    def block(self, observations: Sequence[Observation], nodes: Indices) -> Block:
+        """Gather the rows of these factors. Where no table holds them, only these are evaluated."""
+        found = [self.rows(x) for x in observations]
+        if stored := tuple([rows for rows in found if type(rows) is Column]):
+            return Block(stored, nodes)
+        chosen = nodes.tolist()
+        return Block(tuple([Column([rows[i] for i in chosen]) for rows in found]), sealed(range(len(chosen))))
 
     def predict(self, x: Observation) -> Sequence[Row] | _ByRegressor:
         """`predict(x)[f][a]` is f(x, a)."""

@@ -73,13 +73,12 @@ class Truth:
         """By level, the factors that equal Q*_s at every state that can occur. A table has one list."""
         problem, product = self.problem, self.regressors.product
         widths = (len(problem.regressors),) if product is None else product.widths
-        candidates = [list(range(width)) for width in widths]
-        for s in problem.reachable:
+        candidates = [np.ones(width, dtype=bool) for width in widths]
+        for s in problem.reachable if problem.shape.N else ():
             h = 0 if product is None else problem.states[s].level
             for x, row in zip(self.support[s], self.q_star[s], strict=True):
-                rows = problem.table[x]
-                candidates[h] = [i for i in candidates[h] if rows[i] == row]
-        return candidates
+                candidates[h] &= problem.column(x).near(row, ZERO)
+        return [np.flatnonzero(level).tolist() for level in candidates]
 
     @cached_property
     def f_star(self) -> int | None:

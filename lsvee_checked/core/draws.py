@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import filterfalse
 from types import MappingProxyType
-from typing import Any, TypeAlias
+from typing import Any, Final, TypeAlias
 
 from lsvee_checked.core.events import Sample
 from lsvee_checked.core.monitor import Monitor
@@ -24,6 +24,7 @@ from lsvee_contracts.sums import total
 Played: TypeAlias = Mapping[Detour | None, EpisodeCounts]
 States: TypeAlias = frozenset[int | None]
 CLAIMS = POSSIBLE, GREEDY = claim_of(possible_sample), claim_of(greedy_actions)
+_HELD: Final = ((POSSIBLE.id, "held"),)
 
 
 class Draws:
@@ -104,7 +105,10 @@ class Draws:
         """Check a sample of single outcomes. `possible` is None without a model."""
         counts = sample.counts
         self._context.episodes += sample.n
-        if judge := self._judge:
+        plainly = possible and sum(counts.values()) == sample.n and possible.issuperset(counts)
+        if (judge := self._judge) and plainly and min(counts.values()) > 0 and not judge.listeners:
+            judge.board.repeat(_HELD).times += 1
+        elif judge:
             negative = [outcome for outcome, count in counts.items() if count < 0]
             impossible = filterfalse(possible.__contains__, counts) if possible else ()
             check = possible_sample(sum(counts.values()), sample.n, [*negative, *impossible])

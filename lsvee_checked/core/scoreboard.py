@@ -101,7 +101,7 @@ class Scoreboard:
 
     def repeat(self, verdicts: tuple[tuple[str, Verdict], ...]) -> Repeat:
         """The counter of calls that repeat these `verdicts`."""
-        return self._repeats.setdefault(verdicts, Repeat(verdicts))
+        return self._repeats.get(verdicts) or self._repeats.setdefault(verdicts, Repeat(verdicts))
 
     def allot(self, claim: Claim, delta: Q) -> Q:
         """Give a good event its share for one call, and return how much that adds to what it had."""

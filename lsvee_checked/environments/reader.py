@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,12 +21,14 @@ from lsvee_checked.environments.schema import (
     EmissionDocument,
     StateDocument,
     place,
+    prediction_reader,
     validate,
 )
 from lsvee_checked.errors import UsageError
 from lsvee_checked.files import read_json
 from lsvee_checked.numerals import show
 from lsvee_contracts.classes.product import Product
+from lsvee_contracts.classes.table import Column
 from lsvee_contracts.exact import ONE, Q
 from lsvee_contracts.model import Emission, Move, Problem, Reward, State
 from lsvee_contracts.protocol import Row
@@ -104,6 +107,7 @@ class _Reader:
         self.emitted: dict[str, int] = {}
         """The position of each observation that has a positive probability."""
         self.rescaled: list[str] = []
+        self._prediction = prediction_reader(rounding)
 
     def problem(self) -> Problem:
         document = self.document
@@ -207,12 +211,10 @@ class _Reader:
     def _table(self) -> tuple[tuple[str, ...], _Table]:
         regressors = self.document.regressors or {}
         check_size(len(self.document.levels), len(self.levels), len(self.actions), len(regressors))
-        for name, rows in regressors.items():
-            self._check_rows(rows, self.levels, "regressors", name)
-        table = tuple(tuple(tuple(rows[x]) for rows in regressors.values()) for x in self.emitted)
-        return tuple(regressors), table
+        columns = self._columns(regressors, self.levels, "regressors")
+        return tuple(regressors), tuple(columns[x] for x in self.emitted)
 
-    def _product(self, factors: list[dict[str, dict[str, list[Q]]]]) -> tuple[Product, _Table]:
+    def _product(self, factors: list[dict[str, dict[str, list[Any]]]]) -> tuple[Product, _Table]:
         H = len(self.document.levels)
         if self.document.regressors is not None:
             raise UsageError("give the class as `regressors` or as `factors`, not both")
@@ -222,19 +224,45 @@ class _Reader:
         for x, h in self.levels.items():
             observations[h][x] = None
         check_product(list(map(len, factors)), list(map(len, observations)), len(self.actions))
-        for h, level in enumerate(factors):
-            for name, rows in level.items():
-                self._check_rows(rows, observations[h], "factors", h, name)
-        table = tuple(tuple(tuple(f[x]) for f in factors[self.levels[x]].values()) for x in self.emitted)
-        return Product(tuple(map(tuple, factors))), table
+        columns = [self._columns(level, observations[h], "factors", h) for h, level in enumerate(factors)]
+        return Product(tuple(map(tuple, factors))), tuple(columns[self.levels[x]][x] for x in self.emitted)
 
-    def _check_rows(self, rows: dict[str, list[Q]], observations: Collection[str], *where: object) -> None:
-        K = len(self.actions)
-        _same_names(rows, observations, "observation", *where)
-        for x, row in rows.items():
-            if len(row) != K:
-                raise UsageError(f"{place(*where, x)}: expected {K} values, one an action, not {len(row)}")
-        check_denominators([(v for row in rows.values() for v in row)], f"the values of {place(*where)}")
+    def _columns(
+        self, functions: dict[str, dict[str, list[Any]]], observations: Mapping[str, object], *where: object
+    ) -> dict[str, Column]:
+        """Read some regressors or factors, an observation at a time."""
+        K, columns = len(self.actions), {}
+        for name, rows in functions.items():
+            if rows.keys() != observations.keys():
+                _same_names(rows, observations, "observation", *where, name)
+        for x in observations:
+            written = [rows[x] for rows in functions.values()]
+            try:
+                if set(map(len, written)) - {K}:
+                    raise ValueError
+                columns[x] = Column(
+                    zip(*[map(self._prediction, chain.from_iterable(written))] * K, strict=True)
+                )
+            except (TypeError, ValueError):
+                for name, row in zip(functions, written, strict=True):
+                    self._check_row(row, *where, name, x)
+                raise
+        try:
+            check_denominators([set().union(*(column.values for column in columns.values()))], "")
+        except UsageError:  # the limit is on each one's own values
+            for i, name in enumerate(functions):
+                values = (value for column in columns.values() for value in column[i])
+                check_denominators([values], f"the values of {place(*where, name)}")
+        return columns
+
+    def _check_row(self, row: list[Any], *where: object) -> None:
+        for a, value in enumerate(row):
+            try:
+                self._prediction.__wrapped__(value)
+            except UsageError as error:
+                raise UsageError(f"{place(*where, a)}: {error}") from None
+        if len(row) != (K := len(self.actions)):
+            raise UsageError(f"{place(*where)}: expected {K} values, one an action, not {len(row)}")
 
 
 def _emission(x: int, chance: Q, moves: tuple[Move, ...], rewards: list[Any]) -> Emission:

@@ -107,7 +107,7 @@ def _bound_rewards(problem: Problem, size: Q) -> Problem:
 
 
 def _bound_predictions(problem: Problem, size: Q) -> Problem:
-    strays = {v for rows in problem.table for row in rows for v in row if not ZERO <= v <= ONE}
+    strays = {v for x in range(len(problem.table)) for v in problem.column(x).values if not ZERO <= v <= ONE}
     if not strays or min(strays) < -size or max(strays) > 1 + size:
         return problem
     notify("a prediction within {} outside [0, 1] is taken as 0 or 1", size, [])
@@ -121,11 +121,8 @@ def _snap(problem: Problem, size: Q) -> Problem:
     for names, observations in problem.parts:
         seen = [x for x in observations if x in best]
         for limit in sorted({DUST, size}):
-            near = [
-                i
-                for i in range(len(names))
-                if all(abs(a - b) <= limit for x in seen for a, b in zip(table[x][i], best[x], strict=True))
-            ]
+            marks = [problem.column(x).near(best[x], limit) for x in seen]
+            near = np.flatnonzero(np.all(marks, axis=0)).tolist()
             if near:
                 break
         if moved := {i for i in near if any(table[x][i] != best[x] for x in seen)}:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import (
@@ -28,9 +29,11 @@ from lsvee_contracts.exact import Q
 
 FORMATS = (1, 2)
 _REPEATED = object()
+_SHARED = 2**16
+"""How many distinct numbers are each read once, however often they are written."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, slots=True)
 class _Literal:
     """A JSON number, still as it was written."""
 
@@ -50,8 +53,8 @@ def _mark_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 
 JSON_HOOKS = {
-    "parse_int": lambda text: _Literal(text, int),
-    "parse_float": _Literal,
+    "parse_int": lru_cache(_SHARED)(lambda text: _Literal(text, int)),
+    "parse_float": lru_cache(_SHARED)(_Literal),
     "parse_constant": _Literal,
     "object_pairs_hook": _mark_repeats,
 }
@@ -72,10 +75,14 @@ def _earned(value: object, info: ValidationInfo) -> Q:
     return read_number(value)
 
 
-def _predicted(value: object, info: ValidationInfo) -> Q:
-    value, kind = _written(value)
-    _rounding(info).predictions.add(kind)
-    return read_number(value)
+def prediction_reader(rounding: Rounding) -> Any:
+    @lru_cache(_SHARED, typed=True)
+    def read(value: object) -> Q:
+        value, kind = _written(value)
+        rounding.predictions.add(kind)
+        return read_number(value)
+
+    return read
 
 
 def _probability(value: object, info: ValidationInfo) -> Q:
@@ -107,8 +114,8 @@ _Probability = Annotated[Q, PlainValidator(_probability)]
 _Name = Annotated[StrictStr, Field(min_length=0)]  # any constraint makes pydantic refuse lone surrogates
 _Reward = Annotated[list[tuple[_Earned, _Probability]], BeforeValidator(_sure_reward)]
 _Move = Annotated[list[tuple[_Name, _Probability]], BeforeValidator(_sure_move)]
-_Row = Annotated[list[Annotated[Q, PlainValidator(_predicted)]], Field(fail_fast=True)]
-_Rows = dict[_Name, dict[_Name, _Row]]
+_Rows = dict[_Name, dict[_Name, list[Any]]]
+"""A class may hold millions of numbers, so `prediction_reader` reads them."""
 
 # pydantic puts these among the steps to an error's place.
 _ALIKE, _BY_TARGET = "\0", "\0\0"

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from lsvee_checked.learner.context import Learner
 from lsvee_checked.learner.kernels import survive, total_risk, total_value
+from lsvee_checked.learner.tables import grouped
 from lsvee_contracts.classes.estimates import Estimates, Groups, SampleMeans
 from lsvee_contracts.classes.survivors import Layer, Survivors
 from lsvee_contracts.exact import Num, Q, Real
@@ -38,25 +39,25 @@ def estimate_values(run: Learner, path: Path, F: Survivors, sample: ObservationC
     F, h, counts = run.subset(F), len(path), tuple(sample.values())
     table, live, groups = run.tables.at(observations := tuple(sample), F.layer(h))
     if len(live) > FEW:
-        return Estimates(F, h, table.groups, SampleMeans(observations, counts, table.values))
+        return Estimates(F, h, table.groups, SampleMeans(observations, counts, table.rows))
     n = sum(counts)
     return Estimates(F, h, groups, tuple([total_value(counts, table.values[g]) / n for g in live]))
 
 
-def _rounded(run: Learner, estimates: Estimates) -> tuple[NDArray[np.float64], float, int]:
+def _rounded(estimates: Estimates) -> tuple[NDArray[np.float64], float, int]:
     """The estimates by group; a bound on the terms of each; and how many roundings each went through."""
     means = estimates.means
     if isinstance(means, tuple):
         floats = np.array(means, dtype=float)
         return floats, float(abs(floats).max()), 1
-    values, n = run.tables.rounded(means.values), sum(means.counts)
+    values, n = means.rows.floats().max(axis=2), sum(means.counts)
     return values @ [count / n for count in means.counts], float(abs(values).max()), len(means.counts) + 2
 
 
-def _leaders(run: Learner, F: Survivors, estimates: Estimates, signs: tuple[int, ...]) -> list[int]:
+def _leaders(F: Survivors, estimates: Estimates, signs: tuple[int, ...]) -> list[int]:
     """Groups among which are all with the largest estimate, and with the sign −1 all with the least."""
     live = np.flatnonzero(np.bincount(estimates.groups.of[F.nodes(estimates.level)]))
-    floats, size, roundings = _rounded(run, estimates)
+    floats, size, roundings = _rounded(estimates)
     floats, doubt = floats[live], 4 * (roundings + 1) * ROUNDING * max(1.0, size)
     return [g for sign in signs for g in live[sign * floats >= (sign * floats).max() - doubt].tolist()]
 
@@ -65,8 +66,9 @@ def extremes(run: Learner, estimates: Estimates) -> Sequence[Q]:
     """Some of the estimates, with the largest and the least among them."""
     if isinstance(means := estimates.means, tuple):
         return means
-    n, distinct = sum(means.counts), {means.values[g] for g in _leaders(run, estimates.F, estimates, (1, -1))}
-    return [total_value(means.counts, values) / n for values in distinct]
+    leaders = means.rows.part(np.array(_leaders(estimates.F, estimates, (1, -1))))
+    distinct = {tuple(maxima): g for g, maxima in enumerate(leaders.ranks().max(axis=2).tolist())}
+    return [total_value(means.counts, map(max, leaders[g])) / sum(means.counts) for g in distinct.values()]
 
 
 def most_optimistic(run: Learner, F: Survivors, estimates: Estimates) -> int:
@@ -74,7 +76,7 @@ def most_optimistic(run: Learner, F: Survivors, estimates: Estimates) -> int:
     if isinstance(F, tuple) and len(F) <= FEW:
         return max(F, key=estimates.__getitem__)
     F = run.subset(F)
-    means = {g: estimates.means[g] for g in _leaders(run, F, estimates, (1,))}
+    means = {g: estimates.means[g] for g in _leaders(F, estimates, (1,))}
     best, nodes = max(means.values()), F.nodes(0)
     leading = np.isin(estimates.groups.of[nodes], [g for g, mean in means.items() if mean == best])
     return F.through(0, int(nodes[leading.argmax()]))
@@ -92,12 +94,8 @@ class _Pairs(NamedTuple):
 
 def _group_pairs(layer: Layer, here: Groups, *children: Groups) -> _Pairs:
     labels = [here.of[layer.here], *(child.of[layer.ahead] for child in children)]
-    code, codes = np.zeros(len(layer.here), dtype=np.int64), 1
-    for groups, label in dict(zip((here, *children), labels, strict=True)).items():
-        if codes * groups.count >= 2**62:
-            code, codes = np.unique(code, return_inverse=True)[1], len(code)
-        code, codes = code * groups.count + label, codes * groups.count
-    _, first, of = np.unique(code, return_index=True, return_inverse=True)
+    distinct = dict(zip((here, *children), labels, strict=True))
+    first, of = grouped([(label, groups.count) for groups, label in distinct.items()], len(layer.here))
     parts = np.stack([label[first] for label in labels], axis=1)
     return _Pairs(of, parts, parts.tolist() if len(parts) <= FEW else None)
 
@@ -113,7 +111,7 @@ class Risks:
     ) -> None:
         position: dict[Observation, int] = {}
         self._cells = [(position.setdefault(x, len(position)), a, r, c) for (x, a, r), c in sample.items()]
-        self._run, self._h, self._F, self._children, self._n = run, h, F, children, sum(sample.values())
+        self._h, self._F, self._children, self._n = h, F, children, sum(sample.values())
         layer = F.layer(h)
         self._table, self._live, here = run.tables.at(tuple(position), layer)
         group = _group_few_pairs if len(layer.here) <= 4096 else _group_pairs
@@ -145,13 +143,13 @@ class Risks:
         If no number passes B ≥ 1 in size, the terms' sizes sum to at most 8B². Each term goes through
         fewer than `roundings` conversions and operations, so the sum is off by under 9B²·roundings·2⁻⁵².
         """
-        f, parts = self._table.floats[self._live], self._pairs.parts
+        f, parts = self._table.rows.part(np.array(self._live)).floats(), self._pairs.parts
         x, a, rewards, counts = zip(*self._cells, strict=True)
         shares, r = np.array([count / self._n for count in counts]), np.array(rewards, dtype=float)
         weight, earned = np.zeros(f.shape[1:]), np.zeros(f.shape[1:])
         np.add.at(weight, (x, a), shares)
         np.add.at(earned, (x, a), shares * r)
-        rounded = [_rounded(self._run, child) for child in self._children]
+        rounded = [_rounded(child) for child in self._children]
         v = np.stack([floats[parts[:, 1 + a]] for a, (floats, _, _) in enumerate(rounded)], axis=1)
         own, cross = ((weight * f - 2 * earned) * f).sum(axis=(1, 2)), (earned - weight * f).sum(axis=1)
         risks = own[parts[:, 0]] + ((2 * cross[parts[:, 0]] + weight.sum(axis=0) * v) * v).sum(axis=1)

@@ -2,39 +2,52 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lsvee_contracts.classes.estimates import Groups
-from lsvee_contracts.classes.survivors import Layer, sealed
+from lsvee_contracts.classes.survivors import Indices, Layer, sealed
+from lsvee_contracts.classes.table import Block
 from lsvee_contracts.exact import Q
-from lsvee_contracts.protocol import Observation, Row
+from lsvee_contracts.protocol import Observation
 from lsvee_contracts.regressors import Regressors
+
+
+def grouped(
+    labelings: Iterable[tuple[Indices, int]], length: int
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Group the positions that agree in every labeling. Return each group's first, and each one's group."""
+    code, codes = np.zeros(length, dtype=np.int64), 1
+    for labels, count in labelings:
+        if codes * count >= 2**62:
+            code, codes = np.unique(code, return_inverse=True)[1], length
+        code, codes = code * count + labels, codes * count
+    _, first, of = np.unique(code, return_index=True, return_inverse=True)
+    return first, of
+
+
+class _Maxima(dict[int, tuple[Q, ...]]):
+    """f(x, π_f(x)) by group and observation, worked out for the few groups that are asked for."""
+
+    def __init__(self, rows: Block) -> None:
+        self._rows = rows
+
+    def __missing__(self, g: int) -> tuple[Q, ...]:
+        return self.setdefault(g, tuple(map(max, self._rows[g])))
 
 
 class Table:
     """`rows[g][i]` is group g's row at the i-th observation."""
 
     def __init__(self, regressors: Regressors, observations: tuple[Observation, ...], layer: Layer) -> None:
-        nodes = layer.nodes.tolist()
-        columns = [map(regressors.rows(x).__getitem__, nodes) for x in observations]
-        group_of: dict[tuple[Row, ...], int] = {}
-        of = np.full(layer.width, -1)
-        of[layer.nodes] = [group_of.setdefault(rows, len(group_of)) for rows in zip(*columns, strict=True)]
-        self.rows, self.groups = list(group_of), Groups(sealed(of), len(group_of))
-
-    @cached_property
-    def values(self) -> tuple[tuple[Q, ...], ...]:
-        """f(x, π_f(x)), by group and observation."""
-        return tuple([tuple(map(max, rows)) for rows in self.rows])
-
-    @cached_property
-    def floats(self) -> NDArray[np.float64]:
-        """`rows`, rounded."""
-        return np.array(self.rows, dtype=float)
+        block, of = regressors.block(observations, layer.nodes), np.full(layer.width, -1)
+        labelings = zip(block.labels(), map(len, block.columns), strict=True)
+        first, of[layer.nodes] = grouped(labelings, len(layer.nodes))
+        self.rows, self.groups = block.part(first), Groups(sealed(of), len(first))
+        self.values = _Maxima(self.rows)
 
 
 class Alive(NamedTuple):
@@ -51,15 +64,6 @@ class Tables:
     def __init__(self, regressors: Regressors) -> None:
         self._regressors = regressors
         self._kept: dict[tuple[Observation, ...], tuple[Layer, Alive]] = {}
-        self._rounded: dict[int, tuple[object, NDArray[np.float64]]] = {}
-
-    def rounded(self, values: tuple[tuple[Q, ...], ...]) -> NDArray[np.float64]:
-        """A table's `values` as floats."""
-        if id(values) not in self._rounded:
-            if len(self._rounded) >= self._regressors.remember:
-                self._rounded.clear()
-            self._rounded[id(values)] = values, np.array(values, dtype=float)
-        return self._rounded[id(values)][1]
 
     def at(self, observations: tuple[Observation, ...], layer: Layer) -> Alive:
         kept = self._kept.get(observations)

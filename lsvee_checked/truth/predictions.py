@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
-from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lsvee_checked.truth.floats import Floats
 from lsvee_checked.truth.sets import Members
-from lsvee_checked.truth.values import FEW, Grouping, Values
+from lsvee_checked.truth.values import FEW, Grouping, Labels, Values, combine
 from lsvee_contracts.classes.estimates import Estimates, Groups, SampleMeans
 from lsvee_contracts.estimators import weighted_sum
 from lsvee_contracts.exact import Q
 from lsvee_contracts.protocol import Observation, Row
-from lsvee_contracts.regressors import Regressors, greedy
+from lsvee_contracts.regressors import Regressors
 
 
 class Rows:
@@ -26,25 +25,19 @@ class Rows:
         self, regressors: Regressors, observations: tuple[Observation, ...], members: Members, level: int
     ) -> None:
         layer = members.F.layer(level)
-        pick = itemgetter(*layer.nodes.tolist(), int(layer.nodes[0]))  # one more, so that it gives a tuple
-        labels: dict[tuple[Row, ...], int] = {}
-        by_node = zip(*[pick(regressors.rows(x)) for x in observations], strict=True)
-        self.label = np.full(layer.width, -1)
-        self.label[layer.nodes] = [labels.setdefault(rows, len(labels)) for rows in by_node][:-1]
-        self.exact, self.observations = list(labels), observations
-        self._compared: tuple[object, object, NDArray[np.bool_]] | None = None
+        block, self.label = regressors.block(observations, layer.nodes), np.full(layer.width, -1)
+        labelings = zip(block.labels(), map(len, block.columns), strict=True)
+        first, self.label[layer.nodes] = combine(labelings, len(layer.nodes))
+        self.exact, self.observations = block.part(first), observations
 
     @cached_property
     def floats(self) -> Floats:
-        return Floats.of(self.exact)
+        return Floats.of(self.exact.floats())
 
     @cached_property
     def actions(self) -> NDArray[np.intp]:
-        """π_f(x), by label and observation. Rounding keeps order, so only a tie in floats needs rationals."""
-        array = self.floats.array
-        actions: NDArray[np.intp] = array.argmax(axis=2)
-        tied = (array == array.max(axis=2, keepdims=True)).sum(axis=2) > 1
-        actions[tied] = [greedy(self.exact[label][x]) for label, x in np.argwhere(tied).tolist()]
+        """π_f(x), by label and observation."""
+        actions: NDArray[np.intp] = self.exact.ranks().argmax(axis=2)
         return actions
 
     @cached_property
@@ -52,22 +45,14 @@ class Rows:
         """f(x, π_f(x)), by label and observation."""
         return Floats(self.floats.array.max(axis=2), self.floats.size, self.floats.error)
 
-    def matches(self, groups: Groups, means: SampleMeans) -> NDArray[np.bool_]:
-        """By factor, whether the values that `means` averages are its f(x, π_f(x))."""
-        if not (self._compared and self._compared[0] is groups and self._compared[1] is means.values):
-            position = {x: i for i, x in enumerate(self.observations)}
-            order = [position[x] for x in means.observations]
-            both = np.flatnonzero((self.label >= 0) & (groups.of >= 0))
-            codes, inverse = np.unique(self.label[both] * groups.count + groups.of[both], return_inverse=True)
-            columns = [[max(rows[i]) for rows in self.exact] for i in order]
-            own = list(zip(*columns, strict=True))
-            alike = [
-                own[code // groups.count] == means.values[code % groups.count] for code in codes.tolist()
-            ]
-            matches = np.zeros(len(self.label), dtype=bool)
-            matches[both] = np.array(alike)[inverse]
-            self._compared = groups, means.values, matches
-        return self._compared[2]
+    def are_averaged(self, nodes: Labels, groups: Groups, means: SampleMeans) -> bool:
+        """Tell whether the rows that `means` averages for these factors are their own, in the same table."""
+        own = dict(zip(self.observations, self.exact.columns, strict=True))
+        mine, theirs = self.exact.places[self.label[nodes]], means.rows.places[groups.of[nodes]]
+        return all(
+            column is own[x] and np.array_equal(column.label[mine], column.label[theirs])
+            for x, column in zip(means.observations, means.rows.columns, strict=True)
+        )
 
 
 class Predictions:
@@ -100,9 +85,9 @@ class Predictions:
         means, grouping = estimates.means, self.grouping
         if isinstance(means, tuple) or len(means.observations) != len(counts):
             return False
-        return dict(zip(means.observations, means.counts, strict=True)) == counts and bool(
-            self.rows.matches(estimates.groups, means)[grouping.F.nodes(grouping.level)].all()
-        )
+        if dict(zip(means.observations, means.counts, strict=True)) != counts:
+            return False
+        return self.rows.are_averaged(grouping.F.nodes(grouping.level), estimates.groups, means)
 
 
 def by_estimate(estimates: Estimates, members: Members, level: int) -> Grouping | None:
@@ -126,7 +111,7 @@ def read_estimates(estimates: Estimates, members: Members, level: int) -> Values
     def rounded() -> Floats:
         if isinstance(means, tuple) or grouping.count <= FEW:
             return Floats.of([means[label] for label in labels.tolist()])
-        n, values = sum(means.counts), Floats.of([means.values[label] for label in labels.tolist()])
+        n, values = sum(means.counts), Floats.of(means.rows.part(labels).floats().max(axis=2))
         return values.mean([count / n for count in means.counts])
 
     return Values(grouping, lambda g: means[labels[g]], rounded)

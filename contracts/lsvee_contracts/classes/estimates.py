@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from lsvee_contracts.classes.survivors import Indices, Survivors, sealed
+from lsvee_contracts.classes.table import Block
 from lsvee_contracts.errors import UsageError
 from lsvee_contracts.exact import ZERO, Q, rational
 
@@ -25,17 +26,17 @@ class Groups:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class SampleMeans:
-    """For each group g, the mean of `values[g]` over a sample of `observations` with these `counts`.
+    """For each group g, the mean of the maxima of `rows[g]` over a sample of `observations` with `counts`.
 
     A mean is worked out when it is asked for: most never are.
     """
 
     observations: tuple[Hashable, ...]
     counts: tuple[int, ...]
-    values: tuple[tuple[Q, ...], ...]
+    rows: Block
 
     def __getitem__(self, g: int) -> Q:
-        return sum(map(mul, self.counts, self.values[g]), ZERO) / sum(self.counts)
+        return sum(map(mul, self.counts, map(max, self.rows[g])), ZERO) / sum(self.counts)
 
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)

@@ -14,7 +14,7 @@ mutant = Group("shared")
 mutant.edit(
     "first-action-value",
     "V^f takes the first action's value, not the best",
-    Edit("learner.tables:Table.values", "map(max, rows)", "row[0] for row in rows"),
+    Edit("learner.tables:_Maxima.__missing__", "map(max, self._rows[g])", "row[0] for row in self._rows[g]"),
     "td_elim.estimates",
     "thm3.estimation",
 )
@@ -23,8 +23,8 @@ mutant.edit(
     "regressors that agree at one observation are taken for equal",
     Edit(
         "learner.tables:Table.__init__",
-        "(rows, len(group_of))",
-        "(next((known for known in group_of if known[0] == rows[0]), rows), len(group_of))",
+        "grouped(labelings,",
+        "grouped(list(labelings)[:1],",
     ),
     "td_elim.survivors",
     "lemma2.excess lemma5 thm3.risk",
