@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, Literal, overload
@@ -18,7 +19,7 @@ from lsvee_checked.environments.builtin.needle import needle
 from lsvee_checked.environments.builtin.product_lock import product_lock
 from lsvee_checked.environments.builtin.random import random, shared
 from lsvee_checked.environments.builtin.taxi import step_taxi, taxi
-from lsvee_checked.environments.pomdp.loading import load_pomdp, split_pomdp
+from lsvee_checked.environments.pomdp.loading import load_pomdp
 from lsvee_checked.environments.reader import load_problem
 from lsvee_checked.environments.stepped import stepped
 from lsvee_checked.environments.task import Task, counted
@@ -46,6 +47,8 @@ _ORIGINALS: dict[str, Callable[..., Task]] = {
     "deep-sea": step_deep_sea,
 }
 """These model another library's environment. A stepped run steps that, and not the model."""
+
+_POMDP = re.compile(r"(?P<path>.*\.(?:po)?mdp)(?::(?P<options>\w+=[^:]*))?", re.IGNORECASE | re.DOTALL)
 
 
 def defaults(name: str) -> dict[str, Any]:
@@ -91,17 +94,14 @@ def _option(name: str, option: str, value: object) -> object:
     if known[option] == "all" == value:
         return value
     number = read_number(value, option)
-    if known[option] == "all":
-        if number.denominator != 1 or number < 1:
-            raise UsageError(f"{option} must be a whole number, 1 or more, or all; not {value}")
-        return int(number)
-    if not isinstance(known[option], int):
+    if not isinstance(known[option], int | str):
         if not 0 <= number <= 1:
             raise UsageError(f"{option} must be between 0 and 1, not {value}")
         return number
-    least = 0 if option == "seed" else 1
-    if number.denominator != 1 or not least <= number < 2**64:
-        raise UsageError(f"{option} must be a whole number from {least} to 2^64 − 1, not {value}")
+    least, unbounded = 0 if option == "seed" else 1, known[option] == "all"
+    if number.denominator != 1 or number < least or (number >= 2**64 and not unbounded):
+        span = ", 1 or more, or all;" if unbounded else f" from {least} to 2^64 − 1,"
+        raise UsageError(f"{option} must be a whole number{span} not {value}")
     return int(number)
 
 
@@ -112,15 +112,28 @@ def join_name(name: str, options: Mapping[str, object]) -> str:
 def split_name(text: str) -> tuple[str, dict[str, str]] | None:
     """The built-in and options that `text` names, or None if it names a file."""
     name, _, rest = text.partition(":")
-    if name not in BUILTINS:
-        return None
+    return (name, split_options(rest, text)) if name in BUILTINS else None
+
+
+def split_options(rest: str, text: str) -> dict[str, str]:
+    """Read the options at the end of `text`, which are its `rest`."""
     options: dict[str, str] = {}
     for item in filter(None, rest.split(",")):
         key, equals, value = (part.strip() for part in item.partition("="))
         if not equals or key in options:
-            raise UsageError(f"{item!r} in {text!r}: give each option once, as in {name}:H=3,K=2")
+            raise UsageError(f"{item!r} in {text!r}: give each option once, as in H=3,K=2")
         options[key] = value
-    return name, options
+    return options
+
+
+def split_pomdp(text: str) -> tuple[str, dict[str, str]] | None:
+    """Split FILE.pomdp or FILE.pomdp:H=4,discount=1 into its path and options. Other text gives None."""
+    if not (named := _POMDP.fullmatch(text)):
+        return None
+    if (options := split_options(named["options"] or "", text)).keys() - {"H", "discount"}:
+        example = f"{named['path']}:H=4,discount=1"
+        raise UsageError(f"{text!r}: a .pomdp file takes only its horizon and discount, as in {example}")
+    return named["path"], options
 
 
 def with_horizon(text: str, horizon: int | None, discount: str | None = None) -> str:
@@ -143,10 +156,11 @@ def _find(text: str, really: bool) -> Problem | Task:
         return _build(*named, really)
     if file := split_pomdp(text):
         problem = load_pomdp(file[0], file[1].get("H"), file[1].get("discount"))
-        return stepped(problem) if really else problem
-    if not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+    elif os.path.exists(text):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+        problem = load_problem(text)
+    else:
         raise UsageError(f"{text!r} is neither a file nor a built-in problem ({', '.join(BUILTINS)})")
-    return stepped(load_problem(text)) if really else load_problem(text)
+    return stepped(problem) if really else problem
 
 
 def find_problem(text: str) -> Problem:

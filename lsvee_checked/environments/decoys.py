@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from lsvee_checked.environments.limits import check_product, check_size, digits
-from lsvee_checked.environments.rounding import clipped, shortened
+from lsvee_checked.environments.rounding import clipped, shortened, substituted
 from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import read_whole
 from lsvee_contracts.classes.product import Product
@@ -17,7 +17,7 @@ from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Row
 from lsvee_contracts.truth import Truth
 
-LONG = 1_000
+MAX_EXACT_DIGITS = 1_000
 """Past this many digits in a value of Q*, decoys are made from its first 30 decimals."""
 
 
@@ -41,8 +41,8 @@ def with_decoys(problem: Problem, count: int, seed: int = 0, *, product: bool = 
         raise UsageError(f"seed must be a whole number, 0 or more, not {seed!r:.80}") from None
     best = Truth(problem).q_star_rows
     true = star = [best.get(x, (ZERO,) * K) for x in range(len(problem.observations))]
-    if any(digits(value) > LONG for row in true for value in row):
-        star = [tuple(map(shortened, row)) for row in true]
+    if any(digits(value) > MAX_EXACT_DIGITS for row in true for value in row):
+        star = list(map(shortened, true))
 
     def shifted(row: Row, shifts: list[Q]) -> Row:
         return tuple(clipped(value + shift) for value, shift in zip(row, shifts, strict=True))
@@ -64,11 +64,6 @@ def with_decoys(problem: Problem, count: int, seed: int = 0, *, product: bool = 
 
     names = (*(f"decoy-{i + 1}" for i in range(count)), "true")
     columns = [*(decoy(i % 3) for i in range(count)), star]
-    table = list(zip(*columns, strict=True))
-    made = replace(problem, regressors=Product((names,) * H) if product else names, source=None)
-    if star is not true:  # what came out as the shortened Q* is Q*
-        for _, seen in made.parts:
-            equal = [all(column[x] == star[x] for x in seen) for column in columns]
-            for x in seen:
-                table[x] = tuple(true[x] if same else row for same, row in zip(equal, table[x], strict=True))
-    return replace(made, table=tuple(table))
+    regressors, table = Product((names,) * H) if product else names, tuple(zip(*columns, strict=True))
+    made = replace(problem, regressors=regressors, table=table, source=None)
+    return made if star is true else substituted(made, dict(enumerate(star)), dict(enumerate(true)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -15,9 +15,10 @@ from lsvee_contracts.assumptions import best_episode
 from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Problem
+from lsvee_contracts.protocol import Row
 from lsvee_contracts.truth import Truth
 
-DUST = Q(1, 10**12)
+FLOAT64_ALLOWANCE = Q(1, 10**12)
 """The allowance of float64, and of numbers whose type is not known."""
 
 _NARROW: dict[type, Q] = {np.float32: Q(1, 10**6), np.float16: Q(1, 125)}
@@ -29,16 +30,27 @@ _MOST = Q(1, 100)
 def allowance(types: Iterable[type], steps: int = 1) -> Q:
     """For a number of about 1 that was worked out in these types. Errors add up over many `steps`."""
     narrow = max((_NARROW.get(kind, ZERO) for kind in types), default=ZERO)
-    return max(DUST, min(_MOST, narrow * max(ONE, Q(steps, 8))))
+    return max(FLOAT64_ALLOWANCE, min(_MOST, narrow * max(ONE, Q(steps, 8))))
 
 
 def clipped(value: Q) -> Q:
     return ZERO if value < ZERO else ONE if value > ONE else value
 
 
-def shortened(value: Q) -> Q:
+def shortened(row: Row) -> Row:
     """To 30 decimals, which is far within the allowance."""
-    return Q(value.numerator * 10**30 // value.denominator, 10**30)
+    return tuple(Q(value.numerator * 10**30 // value.denominator, 10**30) for value in row)
+
+
+def substituted(problem: Problem, old: Mapping[int, Row], new: Mapping[int, Row]) -> Problem:
+    """`problem`, in which each regressor or factor that has the `old` rows gets the `new` ones."""
+    table = list(problem.table)
+    for names, observations in problem.parts:
+        seen = [x for x in observations if x in old]
+        equal = {i for i in range(len(names)) if all(table[x][i] == old[x] for x in seen)}
+        for x in seen:
+            table[x] = tuple(new[x] if i in equal else row for i, row in enumerate(table[x]))
+    return replace(problem, table=tuple(table))
 
 
 def notify(what: str, size: Q, places: list[str]) -> None:
@@ -116,11 +128,11 @@ def _bound_predictions(problem: Problem, size: Q) -> Problem:
 
 
 def _snap(problem: Problem, size: Q) -> Problem:
-    """Take as Q* whatever is within `DUST` of it; or, if nothing is, whatever is within `size`."""
-    best, table, taken, used = Truth(problem).q_star_rows, list(problem.table), list[str](), DUST
+    """Take as Q* whatever is within float64's allowance of it; or, if nothing is, within `size`."""
+    best, table, taken, used = Truth(problem).q_star_rows, list(problem.table), list[str](), FLOAT64_ALLOWANCE
     for names, observations in problem.parts:
         seen = [x for x in observations if x in best]
-        for limit in sorted({DUST, size}):
+        for limit in sorted({FLOAT64_ALLOWANCE, size}):
             marks = [problem.column(x).near(best[x], limit) for x in seen]
             near = np.flatnonzero(np.all(marks, axis=0)).tolist()
             if near:

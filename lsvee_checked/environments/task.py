@@ -67,16 +67,13 @@ class Task:
 def counted(problem: Problem, script: Callable[[Draw, Any], Any] | None = None) -> Task:
     """`problem`, sampled by counts. `script(draw, fair)` may replace any sample, or return None."""
 
-    def scripted(rng: np.random.Generator) -> Environment:
-        assert script is not None
-        return ScriptedEnvironment(CountedEnvironment(problem, rng), script)
-
+    fair = partial(CountedEnvironment, problem)
     return Task(
         problem.name,
         problem.shape,
         problem.actions,
         problem.regressor_class,
-        scripted if script else partial(CountedEnvironment, problem),
+        (lambda rng: ScriptedEnvironment(fair(rng), script)) if script else fair,
         problem,
         arguments=(problem.source,) if problem.source and not script else (),
         scripted=script is not None,

@@ -5,13 +5,12 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from lsvee_checked import files
 from lsvee_checked.environments.limits import check_denominators, digits
 from lsvee_checked.environments.rewards import by_target
-from lsvee_checked.environments.rounding import shortened
+from lsvee_checked.environments.rounding import shortened, substituted
 from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import MAX_DIGITS
 from lsvee_contracts.classes.product import Product
@@ -74,7 +73,9 @@ def save_problem(problem: Problem, path: str | os.PathLike[str]) -> None:
     if not isinstance(problem, Problem):
         raise UsageError(f"only a finite problem can be saved, not {problem!r:.80}")
     if not _fits(problem, files.MAX_FILE_BYTES // 4):
-        problem = _with_q_star_shortened(problem)
+        # Q* gains digits with every level. The reader works it out again from a regressor that is near it.
+        best = Truth(problem).q_star_rows
+        problem = substituted(problem, best, {x: shortened(row) for x, row in best.items()})
     too_large = UsageError(
         f"cannot write {os.fspath(path)!r}: it could not be read again, for a file holds at most "
         f"{files.MAX_FILE_BYTES >> 20} MiB and a number {MAX_DIGITS:,} digits"
@@ -115,15 +116,3 @@ def _lengths(problem: Problem) -> Iterator[int]:
 def _fits(problem: Problem, room: int) -> bool:
     lengths = list(_lengths(problem))
     return sum(lengths) <= room and max(lengths) <= MAX_DIGITS
-
-
-def _with_q_star_shortened(problem: Problem) -> Problem:
-    """Q* gains digits with every level. The reader works it out again from a regressor that is near it."""
-    best, table = Truth(problem).q_star_rows, list(problem.table)
-    for names, observations in problem.parts:
-        seen = [x for x in observations if x in best]
-        equal = {i for i in range(len(names)) if all(table[x][i] == best[x] for x in seen)}
-        for x in seen:
-            short = tuple(map(shortened, best[x]))
-            table[x] = tuple(short if i in equal else row for i, row in enumerate(table[x]))
-    return replace(problem, table=tuple(table))

@@ -11,9 +11,9 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, Unpack
 
 from lsvee_checked.errors import BudgetError, UsageError
-from lsvee_checked.experiments.batch import Execution, read_runs, run_all
+from lsvee_checked.experiments.batch import read_runs, run_all
 from lsvee_checked.experiments.binomial import ALPHA, lower_bound, runs_needed, upper_bound
-from lsvee_checked.experiments.jobs import Setting, Source, checked_task
+from lsvee_checked.experiments.jobs import ProblemSource, Setting, checked_task
 from lsvee_checked.experiments.records import Record
 from lsvee_checked.numerals import as_fraction
 from lsvee_checked.runs.options import OptionArguments, Options
@@ -88,7 +88,7 @@ class Audit:
         delta = as_fraction(self.options.delta)
         own = self._own_events()
         apart = {claim.id for claim in self.options.own_claims()}  # conjectures are outside the union bound
-        fell = {
+        failed = {
             record.seed: ids
             for record in self.records
             if (ids := [id for id in record.failed_events.split() if id not in apart])
@@ -98,44 +98,36 @@ class Audit:
         if self.violations:  # a violation ends its run, and the events that were still to come go unseen
             unchecked = {*events, *own}
 
-        def rate(allotted: Fraction, seeds: list[int], ever: int, seen: bool, blind: bool) -> Rate:
+        def rate(allotted: Fraction, seeds: list[int], ever: int, seen: bool, missed: bool) -> Rate:
             upper = upper_bound(len(seeds), self.runs)
             known = Rate(allotted, tuple(seeds), ever, upper, "within")
             # The rates share one chance of a false alarm.
             if lower_bound(len(seeds), self.runs, ALPHA / (len(events) + len(own) + 2)) > allotted:
                 return known._replace(verdict="exceeded")
-            if blind or not seen:
-                return known._replace(upper_bound=None, verdict="unchecked" if blind else "never arose")
+            if missed or not seen:
+                return known._replace(upper_bound=None, verdict="unchecked" if missed else "never arose")
             return known if upper <= allotted else known._replace(verdict="too few runs")
 
         if algorithm.shares:
             bad = [r.seed for r in self.records if not _kept_its_promise(r)]
-            promise = {GUARANTEE: rate(delta, bad, len(bad), True, False)}
+            rates = {GUARANTEE: rate(delta, bad, len(bad), True, False)}
         else:
             bad = [
                 r.seed for r in self.records if r.false_conclusions or r.refuted or r.outcome == "violated"
             ]
-            blind = any(r.unchecked_conclusions for r in self.records)
-            promise = {CONCLUSIONS: rate(delta, bad, len(bad), True, blind)}
-        return {
-            **promise,
-            ANY_EVENT: rate(delta, list(fell), len(fell), bool(checked - apart), bool(unchecked - apart)),
-            **{
-                id: rate(
-                    share * delta,
-                    [seed for seed, ids in fell.items() if ids[0] == id],
-                    sum(id in ids for ids in fell.values()),
-                    id in checked,
-                    id in unchecked,
-                )
-                for id, share in events.items()
-            },
-            **{
-                id: rate(allotted, seeds, len(seeds), id in checked, id in unchecked)
-                for id, allotted in own.items()
-                for seeds in [[record.seed for record in self.records if id in record.failed_events.split()]]
-            },
-        }
+            missed = any(r.unchecked_conclusions for r in self.records)
+            rates = {CONCLUSIONS: rate(delta, bad, len(bad), True, missed)}
+        rates[ANY_EVENT] = rate(
+            delta, list(failed), len(failed), bool(checked - apart), bool(unchecked - apart)
+        )
+        for id, share in events.items():
+            first = [seed for seed, ids in failed.items() if ids[0] == id]
+            ever = sum(id in ids for ids in failed.values())
+            rates[id] = rate(share * delta, first, ever, id in checked, id in unchecked)
+        for id, allotted in own.items():
+            seeds = [record.seed for record in self.records if id in record.failed_events.split()]
+            rates[id] = rate(allotted, seeds, len(seeds), id in checked, id in unchecked)
+        return rates
 
     def _own_events(self) -> dict[str, Fraction]:
         """The plain good events, each with the most of δ that a run allotted it.
@@ -218,7 +210,7 @@ def _require_an_end(record: Record) -> None:
 
 
 def audit(
-    problem: Source,
+    problem: ProblemSource,
     runs: int = DEFAULT_RUNS,
     *,
     stepped: bool = False,
@@ -239,6 +231,6 @@ def audit(
     if task.model is None or not chosen.contracts:
         lack = "the contracts are off" if task.model else f"{task.name!r} has no model"
         raise UsageError(f"an audit compares each run with the truth, and {lack}")
-    execution = Execution(jobs, dask, results, on_progress)
-    records = run_all([Setting(lambda: task, task.arguments, chosen)], runs, execution, _require_an_end)
+    setting = Setting(lambda: task, task.arguments, chosen)
+    records = run_all([setting], runs, jobs, dask, results, on_progress, _require_an_end)
     return Audit(task.name, task.shape, chosen, records)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from typing import NamedTuple
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.experiments.jobs import Setting, jobs_of
@@ -14,15 +13,6 @@ from lsvee_checked.experiments.records import Record
 from lsvee_checked.numerals import read_whole
 
 MAX_RUNS = 10**6
-
-
-class Execution(NamedTuple):
-    """Where runs are performed and noted. None of it changes a result."""
-
-    jobs: int
-    dask: str | None
-    results: str | os.PathLike[str] | None
-    on_progress: Callable[[int, int], None] | None
 
 
 def read_runs(runs: int, settings: int = 1) -> int:
@@ -35,18 +25,19 @@ def read_runs(runs: int, settings: int = 1) -> int:
 def run_all(
     settings: Sequence[Setting],
     runs: int,
-    execution: Execution,
+    jobs: int,
+    dask: str | None,
+    results: str | os.PathLike[str] | None,
+    on_progress: Callable[[int, int], None] | None,
     inspect: Callable[[Record], None] = lambda record: None,
 ) -> tuple[Record, ...]:
     """`runs` records for each setting. `inspect` sees each new one first, and may raise to stop."""
-    workers = -1 if execution.jobs == -1 else read_whole(execution.jobs, "jobs, unless -1,", 1)
-    total, on_progress = len(settings) * runs, execution.on_progress or (lambda done, total: None)
+    workers = -1 if jobs == -1 else read_whole(jobs, "jobs, unless -1,", 1)
+    total, on_progress = len(settings) * runs, on_progress or (lambda done, total: None)
     with ExitStack() as stack:
-        journal = None
-        if execution.results is not None:
-            journal = stack.enter_context(open_journal(execution.results, settings, runs))
+        journal = None if results is None else stack.enter_context(open_journal(results, settings, runs))
         done = dict(journal.records) if journal else {}
-        jobs = jobs_of(settings, runs, done)
+        due = jobs_of(settings, runs, done)
 
         def keep(record: Record) -> None:
             inspect(record)
@@ -56,14 +47,14 @@ def run_all(
             on_progress(len(done), total)
 
         on_progress(len(done), total)
-        if len(done) < total and execution.dask is not None:
+        if len(done) < total and dask is not None:
             from lsvee_checked.experiments.cluster import perform_on_cluster
 
-            perform_on_cluster(jobs, execution.dask, keep)
+            perform_on_cluster(due, dask, keep)
         elif len(done) < total:
             from lsvee_checked.experiments.workers import perform_here
 
-            perform_here(jobs, workers, keep)
+            perform_here(due, workers, keep)
         records = tuple(done[run] for run in range(total))
         if journal:
             journal.finish(records)

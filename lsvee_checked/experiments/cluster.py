@@ -12,7 +12,7 @@ from itertools import islice
 from typing import Any
 
 from lsvee_checked.errors import BudgetError, UsageError
-from lsvee_checked.experiments.jobs import Job, perform
+from lsvee_checked.experiments.jobs import PackedRun, perform
 from lsvee_checked.experiments.records import Record
 from lsvee_checked.extras import needing
 
@@ -46,7 +46,7 @@ def _check_workers(client: Any) -> None:
             )
 
 
-def perform_on_cluster(jobs: Iterable[Job], address: str, keep: Callable[[Record], None]) -> None:
+def perform_on_cluster(jobs: Iterable[PackedRun], address: str, keep: Callable[[Record], None]) -> None:
     """Hand `keep` each record as its run ends."""
     with _connect(address) as client:
         futures = (client.submit(perform, job, pure=False) for job in jobs)

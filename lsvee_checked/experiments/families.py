@@ -9,8 +9,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
-from lsvee_checked.environments.catalogue import defaults, find_task, join_name, split_name
-from lsvee_checked.environments.pomdp.loading import split_pomdp
+from lsvee_checked.environments.catalogue import (
+    defaults,
+    find_task,
+    join_name,
+    split_name,
+    split_options,
+    split_pomdp,
+)
 from lsvee_checked.environments.stepped import stepped
 from lsvee_checked.environments.task import Task, counted
 from lsvee_checked.errors import UsageError
@@ -89,10 +95,9 @@ def member_of(source: object, stepped: bool) -> Member | None:
     if os.path.exists(source) or not (call := _CALL.fullmatch(source)):  # noqa: PTH110 (a long name)
         return None
     values: dict[str, int] = {}
-    for item in filter(None, (call["values"] or "").split(",")):
-        name, _, value = (part.strip() for part in item.partition("="))
-        if name in values or (number := read_number(value, name)).denominator != 1:
-            raise UsageError(f"{item!r} in {source!r}: give each name once, with a whole number")
+    for name, value in split_options(call["values"] or "", source).items():
+        if (number := read_number(value, name)).denominator != 1:
+            raise UsageError(f"{name} in {source!r} must be a whole number, not {value}")
         values[name] = int(number)
     return Member(call["function"], load_function(call["function"]), values, stepped)
 

@@ -13,7 +13,7 @@ from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import UsageError
 from lsvee_checked.experiments.curves import Values
 from lsvee_checked.experiments.families import Family, member_of
-from lsvee_checked.experiments.jobs import Setting, Source, checked_task
+from lsvee_checked.experiments.jobs import ProblemSource, Setting, checked_task
 from lsvee_checked.numerals import read_number
 from lsvee_checked.runs.options import Options
 from lsvee_checked.settings import SMALLEST
@@ -70,7 +70,10 @@ def swept_values(axes: Mapping[str, list[Any]], combination: Mapping[str, Any]) 
 
 
 def settings_at(
-    combinations: list[dict[str, Any]], problem: Source | Family, stepped: bool, options: Mapping[str, Any]
+    combinations: list[dict[str, Any]],
+    problem: ProblemSource | Family,
+    stepped: bool,
+    options: Mapping[str, Any],
 ) -> list[Setting]:
     """Only the first point and those with the largest sizes are built now, to refuse a mistake early."""
     family = member_of(problem, stepped)

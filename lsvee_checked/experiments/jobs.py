@@ -26,7 +26,7 @@ from lsvee_checked.runs.result import Violation
 from lsvee_checked.runs.session import Session
 from lsvee_contracts.model import Problem
 
-Source: TypeAlias = str | os.PathLike[str] | Problem | Task
+ProblemSource: TypeAlias = str | os.PathLike[str] | Problem | Task
 """A problem, or what `lsvee run` would take as its name."""
 
 _ONE_RUN = threading.Lock()
@@ -50,7 +50,7 @@ class Setting(NamedTuple):
         return self.member is not None and self.member.takes_seed
 
 
-class Job(NamedTuple):
+class PackedRun(NamedTuple):
     """One run. `task` is the pickle of a task, or of a `Member` to build."""
 
     run: int
@@ -64,7 +64,7 @@ def _lenient(options: Options) -> dict[str, Any]:
     return {**vars(options), "strict": False}
 
 
-def checked_task(source: Source, stepped: bool, options: Options) -> Task:
+def checked_task(source: ProblemSource, stepped: bool, options: Options) -> Task:
     """The task of `source`, refused here if every run would refuse it."""
     if isinstance(source, str | os.PathLike):
         source = task_named(os.fspath(source), stepped)
@@ -80,7 +80,7 @@ def _packed(value: object) -> bytes:
         raise UsageError(f"each run needs its own copy of your task and functions, but: {error}") from None
 
 
-def jobs_of(settings: Sequence[Setting], runs: int, done: Container[int]) -> Iterator[Job]:
+def jobs_of(settings: Sequence[Setting], runs: int, done: Container[int]) -> Iterator[PackedRun]:
     """Those that are not `done`. A setting's task is built when its turn comes."""
     for i, setting in enumerate(settings):
         if not (due := [j for j in range(runs) if i * runs + j not in done]):
@@ -95,7 +95,7 @@ def jobs_of(settings: Sequence[Setting], runs: int, done: Container[int]) -> Ite
                 member = setting.member.at(seed=seed)
                 packed = _packed(member)
                 task = replace(task, arguments=(member.name, *task.arguments[1:]) if member.family else ())
-            yield Job(
+            yield PackedRun(
                 i * runs + j, seed, packed, packed_options, replay_command(task, replace(options, seed=seed))
             )
 
@@ -107,7 +107,7 @@ def _unpacked(data: bytes) -> Any:
         raise UsageError(f"a worker cannot import your code: {error}") from None
 
 
-def perform(job: Job) -> Record:
+def perform(job: PackedRun) -> Record:
     """Under `strict` too the run goes on to its end, since one that is cut short would bias every rate."""
     options = replace(_unpacked(job.options), seed=job.seed)
     out_of_budget = None

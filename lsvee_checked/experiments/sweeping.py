@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
-from lsvee_checked.experiments.batch import Execution, read_runs, run_all
+from lsvee_checked.experiments.batch import read_runs, run_all
 from lsvee_checked.experiments.curves import Curve, Point, curves_through
 from lsvee_checked.experiments.families import Family
 from lsvee_checked.experiments.grid import combinations, read_axes, settings_at, swept_values
-from lsvee_checked.experiments.jobs import Source
+from lsvee_checked.experiments.jobs import ProblemSource
 from lsvee_checked.experiments.records import Record, write_csv
 from lsvee_checked.runs.options import OptionArguments
 
@@ -70,7 +70,7 @@ class Sweep:
 
 
 def sweep(
-    problem: Source | Family,
+    problem: ProblemSource | Family,
     over: Mapping[str, Any],
     runs: int = DEFAULT_RUNS,
     *,
@@ -94,7 +94,7 @@ def sweep(
     grid = combinations(axes, one_at_a_time)
     runs = read_runs(runs, len(grid))
     settings = settings_at(grid, problem, stepped, options)
-    records = run_all(settings, runs, Execution(jobs, dask, results, on_progress))
+    records = run_all(settings, runs, jobs, dask, results, on_progress)
     return Sweep(
         tuple(Point(swept_values(axes, at), records[i * runs : (i + 1) * runs]) for i, at in enumerate(grid))
     )

@@ -14,7 +14,7 @@ from contextlib import ExitStack, closing, contextmanager
 import joblib
 
 from lsvee_checked.errors import BudgetError
-from lsvee_checked.experiments.jobs import Job, perform
+from lsvee_checked.experiments.jobs import PackedRun, perform
 from lsvee_checked.experiments.records import Record
 
 
@@ -56,7 +56,7 @@ def _cancelling_quietly() -> Iterator[None]:
         threading.excepthook = report
 
 
-def perform_here(jobs: Iterable[Job], workers: int, keep: Callable[[Record], None]) -> None:
+def perform_here(jobs: Iterable[PackedRun], workers: int, keep: Callable[[Record], None]) -> None:
     """Hand `keep` each record as its run ends. -1 `workers` is one for each core."""
     parallel = joblib.Parallel(
         min(workers, 2 * joblib.cpu_count()),

@@ -9,7 +9,7 @@ from gymnasium.wrappers import TransformReward
 
 import lsvee_checked as lsvee
 from lsvee_checked.environments.stepped import agreement, frequencies
-from lsvee_checked.environments.stepped.frequencies import Departure, Draw, Frequencies, Law
+from lsvee_checked.environments.stepped.frequencies import Frequencies, Law, ModelMismatch, Trial
 from lsvee_checked.reports import text
 from lsvee_contracts.exact import Q
 
@@ -110,9 +110,9 @@ def test_true_laws_are_refused_no_more_often_than_the_level(monkeypatch):
         test = Frequencies()
         try:
             for _ in range(60):
-                test.episode(Draw(h % 2, "it gave", h, law, int(rng.random() < chance)) for h in range(3))
+                test.episode(Trial(h % 2, "it gave", h, law, int(rng.random() < chance)) for h in range(3))
             test.finish()
-        except Departure:
+        except ModelMismatch:
             return True
         return False
 

@@ -185,15 +185,15 @@ def test_a_run_that_is_too_long_is_refused_before_its_first_episode(corridor, gu
     ("regressor", "message"),
     [
         (lambda h, seen: [0, 1], r"shape \(32, 2\) for this batch, not \(2,\)"),
-        (lambda h, seen: "text", "must return an array of numbers"),
-        (lambda h, seen: np.full((len(seen), 2), np.nan), "returned nan"),
+        (lambda h, seen: "text", "must be an array of numbers"),
+        (lambda h, seen: np.full((len(seen), 2), np.nan), "must be finite, not nan"),
         (3, "must be a function"),
         (lambda h, seen: seen[:, 5], "raised IndexError"),
         (lambda h, seen: sys.exit(0), "raised SystemExit"),
     ],
 )
 def test_a_bad_regressor_is_named(corridor, regressor, message):
-    with pytest.raises(lsvee.UsageError, match=f"regressor 'mine'.*{message}"):
+    with pytest.raises(lsvee.UsageError, match=f"regressor.*'mine'.*{message}"):
         solve(corridor(), {"mine": regressor})
 
 
@@ -204,8 +204,8 @@ def test_a_bad_regressor_is_named(corridor, regressor, message):
         ({"env": lambda: gymnasium.make("Pendulum-v1")}, "must be Discrete"),
         ({"env": lambda: sys.exit(0)}, "makes the environment raised SystemExit"),
         ({"env": lsvee.builtin("lock")}, "has its own sizes"),
-        ({"regressors": {}}, "dict of one or more"),
-        ({"regressors": [len]}, "dict of one or more"),
+        ({"regressors": {}}, "one or more"),
+        ({"regressors": len}, "one or more"),
         ({"horizon": None}, "give `horizon`"),
         ({"decoders": {"d": len}}, "`regressors` or `decoders`, not both"),
         ({"latent": 2}, "go together"),

@@ -34,7 +34,7 @@ def bit_lock(H: int = 4, K: int = 3, N: int = 16, d: int = 100, prize: Q = Q(9, 
     if d > MAX_BITS:
         raise UsageError(f"{d:,} bits are past the limit of {MAX_BITS:,}")
     with needing("gymnasium"):
-        from lsvee_checked.environments.builtin.bit_lock_env import BitLockEnv
+        from lsvee_checked.environments.builtin.lock_envs import BitLockEnv
 
     *decoys, true = combinations(H, K, N, seed)
     bits = (2 * H + np.random.default_rng(seed).integers(d, size=(N, H))).tolist()

@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsvee_checked.environments.builtin.bit_lock import MAX_BITS
-from lsvee_checked.environments.builtin.lock import hopes, lock
+from lsvee_checked.environments.builtin.lock import lock, open_rows
 from lsvee_checked.environments.factors import decoded
 from lsvee_checked.environments.limits import MAX_TABLE, check_product, check_size
 from lsvee_checked.environments.stepped.tasks import stepped
@@ -63,7 +63,7 @@ def decoder_lock(
         return _listed(lock(H, K, 1, 1, prize, seed), d, masks, secrets, prize)
 
     with needing("gymnasium"):
-        from lsvee_checked.environments.builtin.decoder_lock_env import DecoderLockEnv
+        from lsvee_checked.environments.builtin.lock_envs import DecoderLockEnv
     code = np.random.default_rng(seed).integers(K, size=H).tolist()  # as `lock` draws it for N = 1
     tables = [[float(prize) * row, 0 * row] for row in np.eye(K)]
     factors = [
@@ -85,7 +85,7 @@ def _parity(bits: NDArray[np.bool_], seen: NDArray[Any]) -> Any:
 def _listed(plain: Problem, d: int, masks: list[list[int]], secrets: list[int], prize: Q) -> Problem:
     """`plain`, a lock, with each state showing the bits of its parity."""
     K, states, observations = len(plain.actions), [], list[str]()
-    latent = [(hopes(K, prize)(guess), (ZERO,) * K) for guess in range(K)]
+    latent = [(open_rows(K, prize)(guess), (ZERO,) * K) for guess in range(K)]
     table: list[tuple[Row, ...]] = []
     for state in plain.states:
         h, rewards = state.level, state.emissions[0].rewards

@@ -31,8 +31,8 @@ def diabolical_lock(H: int = 10, K: int = 3, D: int = 4, X: int = 4, seed: int =
     check_size(H, 3 * H * X, K, 1)
     check_product([D * K * K] * H, [3 * X] * H, K)
     rng = np.random.default_rng(seed)
-    hopes = [tuple(ONE if a == right else CONSOLATION / 2 for a in range(K)) for right in range(K)]
-    latent = {f"{a},{b}": (hopes[a], hopes[b], (ZERO,) * K) for a, b in product(range(K), repeat=2)}
+    open_rows = [tuple(ONE if a == right else CONSOLATION / 2 for a in range(K)) for right in range(K)]
+    latent = {f"{a},{b}": (open_rows[a], open_rows[b], (ZERO,) * K) for a, b in product(range(K), repeat=2)}
     states: list[State] = []
     observations: list[str] = []
     table: list[tuple[Row, ...]] = []

@@ -32,7 +32,7 @@ def combinations(H: int, K: int, N: int, seed: int) -> list[Path]:
     return [*(others[i % len(others)] if others else true for i in range(N - 1)), true]
 
 
-def hopes(K: int, prize: Q) -> Callable[[int], Row]:
+def open_rows(K: int, prize: Q) -> Callable[[int], Row]:
     """From a level's right action to Q* at its open state."""
     return cache(lambda right: tuple(prize if a == right else ZERO for a in range(K)))
 
@@ -41,7 +41,7 @@ def lock(H: int = 4, K: int = 3, N: int = 32, X: int = 2, prize: Q = Q(9, 10), s
     """A combination lock whose decoys are all as optimistic as the truth."""
     check_size(H, (2 * H - 1) * X, K, N)
     codes = combinations(H, K, N, seed)
-    rows = hopes(K, prize)
+    rows = open_rows(K, prize)
     states: list[State] = []
     observations: list[str] = []
     table: list[tuple[Row, ...]] = []

@@ -66,9 +66,5 @@ def _generate(name: str, H: int, K: int, M: int, N: int, X: int, seed: int) -> P
         ahead = values
     states = tuple(state for level in levels for state in level)
     problem = Problem(name, tuple(map(str, range(K))), states, tuple(observations), (), ())
-    return with_decoys(_normalised(problem), N - 1, int(rng.integers(2**63)))
-
-
-def _normalised(problem: Problem) -> Problem:
     most = best_episode(problem)[0] or ONE
-    return with_rewards(problem, lambda reward: reward / most)
+    return with_decoys(with_rewards(problem, lambda reward: reward / most), N - 1, int(rng.integers(2**63)))

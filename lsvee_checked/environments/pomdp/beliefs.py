@@ -110,11 +110,11 @@ class _Filter:
     def _joint_law(self, a: int, s: int) -> list[tuple[int, int, Q, Q]]:
         """Each (next state, observation, reward), with its probability."""
         pomdp, moves = self._pomdp, self._pomdp.moves[a, s]
-        self._spend(4 * sum(len(pomdp.sights[a, t]) for t in moves))
+        self._spend(4 * sum(len(pomdp.emissions[a, t]) for t in moves))
         return [
             (t, o, pomdp.reward(a, s, t, o), p * q)
             for t, p in moves.items()
-            for o, q in pomdp.sights[a, t].items()
+            for o, q in pomdp.emissions[a, t].items()
         ]
 
     def _reward_law(self, a: int, s: int) -> Reward:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -20,20 +19,6 @@ from lsvee_contracts.model import Problem
 
 MAX_FILE_BYTES = 8 * 2**20
 DECOYS = 15
-
-_NAME = re.compile(r"(?P<path>.*\.(?:po)?mdp)(?::(?P<options>\w+=[^:]*))?", re.IGNORECASE | re.DOTALL)
-
-
-def split_pomdp(text: str) -> tuple[str, dict[str, str]] | None:
-    """Split FILE.pomdp or FILE.pomdp:H=4,discount=1 into its path and options. Other text gives None."""
-    if not (named := _NAME.fullmatch(text)):
-        return None
-    items = [item.partition("=") for item in (named["options"] or "").split(",") if item]
-    options = {key.strip(): value for key, _, value in items}
-    if len(options) < len(items) or options.keys() - {"H", "discount"}:
-        example = f"{named['path']}:H=4,discount=1"
-        raise UsageError(f"{text!r}: a .pomdp file takes only its horizon and discount, as in {example}")
-    return named["path"], options
 
 
 def load_pomdp(path: str | os.PathLike[str], horizon: object, discount: object = None) -> Problem:

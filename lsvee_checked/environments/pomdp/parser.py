@@ -37,7 +37,7 @@ _NEAR, _FAR = Q(1, 1000), Q(1, 20)
 
 @dataclass(frozen=True)
 class Pomdp:
-    """`moves[a, s]` is the law of the next state t, and `sights[a, t]` that of the observation.
+    """`moves[a, s]` is the law of the next state t, and `emissions[a, t]` that of the observation.
 
     A file with no observations is an MDP, whose state is `observed`.
     """
@@ -46,7 +46,7 @@ class Pomdp:
     actions: Sequence[str]
     start: Law
     moves: dict[tuple[int, int], Law]
-    sights: dict[tuple[int, int], Law]
+    emissions: dict[tuple[int, int], Law]
     rules: dict[_Key, tuple[int, Q]]
     """Each value of R, with its place in the file: the last one that applies counts."""
     discount: Q
@@ -308,10 +308,12 @@ def parse(text: str) -> Pomdp:
     for head, body in sorted(statements, key=lambda s: (s[0].text in _AXES, s[0].text.startswith("start"))):
         parser.read(head, body)
     moves, observed = parser.checked("T"), "observations" not in parser.names
-    sights = {row: {row[1]: ONE} for row in moves} if observed else parser.checked("O")
+    emissions = {row: {row[1]: ONE} for row in moves} if observed else parser.checked("O")
     if parser.rescaled:
         gaps, lines = zip(*parser.rescaled, strict=True)
         notify("rows within {} of summing to 1 were rescaled", max(gaps), list(dict.fromkeys(lines)))
     states, actions = list(parser.names["states"]), list(parser.names["actions"])
     start = parser.start or _uniform(range(len(states)))
-    return Pomdp(states, actions, start, moves, sights, parser.rules, parser.discount, parser.costs, observed)
+    return Pomdp(
+        states, actions, start, moves, emissions, parser.rules, parser.discount, parser.costs, observed
+    )

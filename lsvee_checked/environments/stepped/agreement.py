@@ -14,7 +14,7 @@ import numpy as np
 
 from lsvee_checked.environments.rounding import Rounding
 from lsvee_checked.environments.stepped.expected import CLOSE, Belief
-from lsvee_checked.environments.stepped.frequencies import Departure, Law
+from lsvee_checked.environments.stepped.frequencies import Law, ModelMismatch
 from lsvee_checked.environments.stepped.modelled import ModelledView
 from lsvee_checked.environments.stepped.replay import SteppedEnvironment
 from lsvee_checked.environments.stepped.transitions import Place, outcomes_of, starts_of, table_of
@@ -90,7 +90,7 @@ def _compare_tables(env: Env, model: Problem, view: ModelledView) -> bool:
                     earning = f", when it earns {show(r)}," * (len(targets) > 1)
                     arrivals.setdefault((onward[r], tuple(ahead.items())), f"{where}{earning} leads to")
     if differences:
-        raise Departure(differences[0])
+        raise ModelMismatch(differences[0])
     return True
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import TypeAlias
 
-from lsvee_checked.environments.stepped.frequencies import Departure, Draw, Law
+from lsvee_checked.environments.stepped.frequencies import Law, ModelMismatch, Trial
 from lsvee_checked.environments.stepped.replay import Steps
 from lsvee_checked.numerals import show
 from lsvee_contracts.exact import ONE, ZERO, Q
@@ -32,7 +32,7 @@ class Expected:
     def where(self, x: int, a: int) -> str:
         return f"action {self._model.actions[a]!r} at observation {self._model.observations[x]!r}"
 
-    def draws(self, steps: Steps) -> Iterator[Draw]:
+    def draws(self, steps: Steps) -> Iterator[Trial]:
         """Each observation and each reward that was left to chance, with its law."""
         belief, cause = self._model.start, None
         for h, (x, a, reward) in enumerate(steps):
@@ -42,19 +42,19 @@ class Expected:
 
     def _draws_of_step(
         self, h: int, belief: Belief, cause: tuple[int, int] | None, x: int, a: int, reward: Q
-    ) -> tuple[list[Draw], Belief]:
+    ) -> tuple[list[Trial], Belief]:
         law, came = (
             self.observations(belief),
             f"{self.where(*cause)} led to" if cause else "episodes began at",
         )
         if x not in law.places:
-            raise Departure(f"{came} {law.name(x)}, which the episode so far rules out")
+            raise ModelMismatch(f"{came} {law.name(x)}, which the episode so far rules out")
         rewards, same, onward = self.rewards(belief, x, a)
         if reward not in same:
-            raise Departure(f"{self.where(x, a)} earned {reward}, which the episode so far rules out")
+            raise ModelMismatch(f"{self.where(x, a)} earned {reward}, which the episode so far rules out")
         draws = [
-            Draw((belief, cause), came, h, law, x),
-            Draw((belief, x, a), f"{self.where(x, a)} earned", h, rewards, same[reward]),
+            Trial((belief, cause), came, h, law, x),
+            Trial((belief, x, a), f"{self.where(x, a)} earned", h, rewards, same[reward]),
         ]
         return [draw for draw in draws if len(draw.law.places) > 1], onward[same[reward]]
 

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from lsvee_checked.environments.factors import numbers
 from lsvee_checked.environments.task import Env
 from lsvee_checked.errors import AssumptionError, UsageError
 from lsvee_checked.extras import needing
@@ -103,11 +104,6 @@ def as_float(reward: Any) -> float | np.floating[Any]:
         raise UsageError(f"the environment's reward must be one number, not {reward!r:.80}") from None
 
 
-def check_names(functions: object, what: str = "regressors") -> None:
-    if not (isinstance(functions, Mapping) and functions and all(isinstance(k, str) for k in functions)):
-        raise UsageError(f"{what} must be a dict of one or more, by name, not {functions!r:.80}")
-
-
 def frozen(observation: Any) -> Hashable:
     """Copy an observation into numbers, text and tuples. A dict becomes pairs, and an array is flattened."""
     if hasattr(observation, "__array__"):  # a tensor too, whose `repr` leaves out digits and entries
@@ -149,16 +145,11 @@ def stack(batches: list[NDArray[Any]]) -> NDArray[Any]:
 
 def evaluate(who: str, returned: object, h: int, B: int, K: int) -> NDArray[np.floating[Any]]:
     """What a regressor or a factor `returned` for B observations, as B × K finite floats of any dtype."""
-    try:
-        values = np.asarray(returned)
-        values = values if values.dtype in (np.float32, np.float16) else values.astype(float, copy=False)
-    except (TypeError, ValueError):
-        raise UsageError(f"{who} must return an array of numbers, not {returned!r:.80}") from None
+    values = numbers(returned, f"what {who} returned after {h} steps")
+    values = values if values.dtype in (np.float32, np.float16) else values.astype(float, copy=False)
     if values.shape != (B, K):
         raise UsageError(
             f"{who} must return a row of {K} values for each observation: "
             f"shape {(B, K)} for this batch, not {values.shape}"
         )
-    if not np.isfinite(values).all():
-        raise UsageError(f"{who} returned {values[~np.isfinite(values)][0]} after {h} steps")
     return values

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lsvee_checked.environments.factors import latent_states
 from lsvee_checked.environments.stepped.interface import Decoder, frozen
-from lsvee_checked.environments.stepped.readings import Reading, ReadingView
+from lsvee_checked.environments.stepped.lazy import LazyObservation, LazyView
 from lsvee_checked.environments.stepped.unmodelled import UnmodelledView
 from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.guard import guarding
@@ -71,14 +71,8 @@ class DiscreteView(UnmodelledView):
             )
         return x
 
-    def identify(self, h: int, seen: list[Observation]) -> list[Observation]:
-        return seen
 
-    def admit(self, observations: int, outcomes: int) -> None:
-        """Admit any sample: `see` bounds the observations."""
-
-
-class DecodedView(ReadingView):
+class DecodedView(LazyView):
     """An observation is a tuple with each decoder's state, which is below M."""
 
     def __init__(self, decoders: Mapping[str, Decoder], M: int, H: int, units: Units) -> None:
@@ -97,9 +91,9 @@ class DecodedView(ReadingView):
     def item(self, h: int, i: int, value: Any) -> int:
         return int(value)
 
-    def wholes(self, h: int, readings: list[Reading]) -> list[Observation]:
-        states = np.zeros((len(readings), len(self._decoders)), np.intp)
-        self.fill(states, h, readings)
+    def wholes(self, h: int, waiting: list[LazyObservation]) -> list[Observation]:
+        states = np.zeros((len(waiting), len(self._decoders)), np.intp)
+        self.fill(states, h, waiting)
         return list(map(tuple, states.tolist()))
 
     def over(self, h: int) -> Observation:

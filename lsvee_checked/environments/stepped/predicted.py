@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from lsvee_checked.environments.factors import Decoded, Factor
 from lsvee_checked.environments.rounding import allowance, clipped
 from lsvee_checked.environments.stepped.interface import Regressor, evaluate, stack
-from lsvee_checked.environments.stepped.readings import Reading, ReadingView
+from lsvee_checked.environments.stepped.lazy import LazyObservation, LazyView
 from lsvee_checked.errors import BudgetError
 from lsvee_checked.guard import guarding
 from lsvee_contracts.classes.product import Product
@@ -72,7 +72,7 @@ def regressor_class(names: Sequence[str]) -> Regressors:
     return Regressors(names, lambda x: cast(Sequence[Row], x), remember=0, level=attrgetter("h"))
 
 
-class PredictedView(ReadingView):
+class PredictedView(LazyView):
     """Every value is 0, in the environment's units, once the episode is over."""
 
     def __init__(self, functions: Functions, H: int, K: int, units: Units) -> None:
@@ -99,16 +99,16 @@ class PredictedView(ReadingView):
     def item(self, h: int, i: int, value: NDArray[Any]) -> Row:
         return self._row(h, i, value.astype(float).tobytes())
 
-    def wholes(self, h: int, readings: list[Reading]) -> list[_Predictions]:
-        values = np.zeros((len(readings), self.count(h), self._K))
+    def wholes(self, h: int, waiting: list[LazyObservation]) -> list[_Predictions]:
+        values = np.zeros((len(waiting), self.count(h), self._K))
         if isinstance(self._functions, list) and isinstance(level := self._functions[h], Decoded):
             with guarding(f"a decoder of factors[{h}]"):
-                values[:] = level.at(stack([x.batch for x in readings]))
-            for j, reading in enumerate(readings):
-                for i, row in reading.found.items():
+                values[:] = level.at(stack([x.batch for x in waiting]))
+            for j, x in enumerate(waiting):
+                for i, row in x.found.items():
                     values[j, i] = row
         else:
-            self.fill(values, h, readings)
+            self.fill(values, h, waiting)
         for extreme in (values.argmin(), values.argmax()):  # making these exact checks the range of all
             at, of, _ = np.unravel_index(extreme, values.shape)
             self.item(h, int(of), values[at, of])

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import random
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, repeat
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -22,32 +23,37 @@ Steps: TypeAlias = list[tuple[Any, int, Q]]
 """One episode as it was played: what the view kept of each observation, the action and the reward."""
 
 
-class View(Protocol):
+class View(ABC):
     """How raw observations and rewards become the learner's. `h` is the number of steps taken."""
 
+    @abstractmethod
     def see(self, h: int, observation: Any) -> Any:
         """Keep what a policy acts on. `observation` is None once the episode is over."""
 
-    def identify(self, h: int, seen: list[Any]) -> Sequence[Observation]:
-        """Turn a batch of what was kept into the learner's observations."""
-
-    def actor(self, policy: Policy) -> Actor:
-        """Return π_f as a function of the level and what was kept."""
-
+    @abstractmethod
     def reward(self, seen: Any, action: int, reward: Any) -> Q:
         """Convert a reward to the paper's units."""
 
+    @abstractmethod
     def finish(self, steps: Steps) -> Steps:
         """Refuse a whole episode that should not be possible."""
 
-    def admit(self, observations: int, outcomes: int) -> None:
+    def identify(self, h: int, seen: list[Any]) -> Sequence[Observation]:
+        """Turn a batch of what was kept into the learner's observations."""
+        return seen
+
+    def actor(self, policy: Policy) -> Actor:
+        """Return π_f as a function of the level and what was kept."""
+        return lambda h, x: policy.act(x)
+
+    def admit(self, observations: int, outcomes: int) -> None:  # noqa: B027
         """Refuse a sample with too many distinct contents."""
 
-    def admit_path(self, path: Path, lengths: set[int]) -> None:
+    def admit_path(self, path: Path, lengths: set[int]) -> None:  # noqa: B027
         """Refuse a path that names no state, by how many of its steps the episodes survived."""
 
 
-class Played(NamedTuple):
+class Prefix(NamedTuple):
     """Some first `steps` of an episode, what was seen `after` them, and how many of them it `survived`."""
 
     steps: Steps
@@ -147,7 +153,7 @@ class SteppedEnvironment:
             for steps, observations in zip(episodes, zip(*levels, strict=True), strict=True):
                 yield tuple([(x, a, r) for x, (_, a, r) in zip(observations, steps, strict=True)])
 
-    def _replays(self, path: Path, act: Actor, length: int, n: int) -> Iterator[list[Played]]:
+    def _replays(self, path: Path, act: Actor, length: int, n: int) -> Iterator[list[Prefix]]:
         """Yield batches of episodes that begin with `path`, which must end all of them or none."""
         lengths: set[int] = set()
         for batch in self._batches(repeat(act, n), length):
@@ -155,11 +161,11 @@ class SteppedEnvironment:
             self._view.admit_path(path, lengths)
             yield batch
 
-    def _batches(self, actors: Iterator[Actor], length: int) -> Iterator[list[Played]]:
+    def _batches(self, actors: Iterator[Actor], length: int) -> Iterator[list[Prefix]]:
         while batch := [self._play(act, length) for act in islice(actors, self._batch)]:
             yield batch
 
-    def _play(self, act: Actor, length: int) -> Played:
+    def _play(self, act: Actor, length: int) -> Prefix:
         """Take the first `length` steps of a new episode."""
         env, actions, see, reward, H = self._env, self._actions, self._view.see, self._view.reward, self._H
         if not self._begun:
@@ -177,4 +183,4 @@ class SteppedEnvironment:
                     raise cut_short(h + 1, H)
             steps.append((seen, a, reward(seen, a, earned)))
             seen = see(h + 1, observation) if h + 1 < H else None
-        return Played(steps, seen, survived)
+        return Prefix(steps, seen, survived)

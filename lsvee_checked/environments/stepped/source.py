@@ -18,14 +18,14 @@ from lsvee_checked.guard import guarding
 REPEATED_STEPS = 64
 
 
-class Source:
+class EnvSource:
     """An environment, or a function that is called once to make one. Another process calls it again."""
 
     def __init__(self, given: Env | Callable[[], Env]) -> None:
         self.given = given
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Source, (self.given,)
+        return EnvSource, (self.given,)
 
     @cached_property
     def env(self) -> Env:
@@ -40,7 +40,7 @@ def seed_generator(env: Env, seed: int) -> None:
 
 def follows_seeds(env: Env, H: int) -> bool:
     """Play the same few steps twice, and give a notice if the same seeds do not repeat them."""
-    if not (repeated := _course(env, H) == _course(env, H)):
+    if not (repeated := _trajectory(env, H) == _trajectory(env, H)):
         warnings.warn(
             f"{name_of(env)} draws numbers that `reset(seed=…)` does not govern, so a run's seed does not "
             "fix its episodes. Draw from `self.np_random` instead",
@@ -52,7 +52,9 @@ def follows_seeds(env: Env, H: int) -> bool:
 
 def check_independent(copy: Callable[[], Task]) -> None:
     """Refuse a task that does not follow its seeds, if each `copy` of it draws the same numbers."""
-    first, second = (_course(Source(task.env).env, task.shape.H) for task in (copy(), copy()) if task.env)
+    first, second = (
+        _trajectory(EnvSource(task.env).env, task.shape.H) for task in (copy(), copy()) if task.env
+    )
     if first == second:
         raise UsageError(
             "every copy of the environment draws the same numbers, whatever its seed, so the runs would not "
@@ -60,7 +62,7 @@ def check_independent(copy: Callable[[], Task]) -> None:
         )
 
 
-def _course(env: Env, H: int) -> list[object]:
+def _trajectory(env: Env, H: int) -> list[object]:
     actions, rng, seen = actions_of(env), random.Random(0), list[object]()
     seed_generator(env, 0)
     while len(seen) < REPEATED_STEPS:

@@ -11,17 +11,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from lsvee_checked.environments.factors import Level, by_level
+from lsvee_checked.environments.factors import Level, by_level, named
 from lsvee_checked.environments.limits import check_product, check_size
 from lsvee_checked.environments.reader import read_document
 from lsvee_checked.environments.rewards import merged
 from lsvee_checked.environments.rounding import Rounding
 from lsvee_checked.environments.stepped.agreement import check_agreement
-from lsvee_checked.environments.stepped.frequencies import Departure
+from lsvee_checked.environments.stepped.frequencies import ModelMismatch
 from lsvee_checked.environments.stepped.interface import (
     Regressor,
     actions_of,
-    check_names,
     default_label,
     evaluate,
     name_of,
@@ -96,7 +95,7 @@ def from_gymnasium(
     if regressors is not None and factors is not None:
         raise UsageError("give the class as `regressors` or as `factors`, not both")
     if regressors is not None:
-        check_names(regressors)
+        regressors = named(regressors, "regressors")
         predictors = {name: predictor("regressor", name, given) for name, given in regressors.items()}
     elif factors is not None:
         levels = by_level(factors, H)
@@ -119,9 +118,9 @@ def _check(env: Env, starts: Mapping[int, Q], H: int, what: str) -> None:
     try:
         with wrappers.showing_states(env) as shown:
             check_agreement(shown, model, ModelledView(model, default_label, UNCHANGED))
-    except Departure as departure:
+    except ModelMismatch as mismatch:
         raise UsageError(
-            f"{what} does not follow its table `unwrapped.P`: {departure.args[0]}. Step it without a model, "
+            f"{what} does not follow its table `unwrapped.P`: {mismatch.args[0]}. Step it without a model, "
             "with stepped(env, horizon=…). To rescale rewards, use shift and scale"
         ) from None
     message = f"{what} runs code that the table does not show ({', '.join(unknown)}). It followed the table "

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from lsvee_checked.environments.decoders import OWN, own_states
-from lsvee_checked.environments.factors import Decoded, Factor, Level, by_level
+from lsvee_checked.environments.decoders import OWN
+from lsvee_checked.environments.factors import Decoded, Factor, Level, by_level, named
 from lsvee_checked.environments.limits import check_product, check_size
 from lsvee_checked.environments.stepped.agreement import check_agreement
 from lsvee_checked.environments.stepped.interface import (
@@ -17,7 +18,6 @@ from lsvee_checked.environments.stepped.interface import (
     Label,
     Regressor,
     actions_of,
-    check_names,
     default_label,
     name_of,
     read_units,
@@ -32,8 +32,8 @@ from lsvee_checked.environments.stepped.latent import (
 from lsvee_checked.environments.stepped.modelled import ModelledView
 from lsvee_checked.environments.stepped.predicted import Functions, PredictedView, names_of, regressor_class
 from lsvee_checked.environments.stepped.replay import SteppedEnvironment, View
-from lsvee_checked.environments.stepped.source import Source, follows_seeds
-from lsvee_checked.environments.task import Env, Task, no_decoders
+from lsvee_checked.environments.stepped.source import EnvSource, follows_seeds
+from lsvee_checked.environments.task import Env, Task, counted, no_decoders
 from lsvee_checked.errors import UsageError
 from lsvee_checked.extras import needing
 from lsvee_checked.numerals import read_whole
@@ -104,7 +104,7 @@ def stepped(
             raise UsageError("a problem has its own sizes, regressors and rewards; give only batch with it")
         as_gymnasium(env)  # without Gymnasium, say so now
         view = partial(ModelledView, env, partial(_named, env), units, made_from=True)
-        task = _modelled(Source(partial(as_gymnasium, env)), env, view, batch)
+        task = _modelled(EnvSource(partial(as_gymnasium, env)), env, view, batch)
         return replace(task, arguments=(env.source, "--stepped") if env.source else (), rests_on_model=False)
     if model is not None and (len(given) > 1 or sized):
         raise UsageError("a model has its own regressors, horizon and width; give either it or them")
@@ -113,10 +113,13 @@ def stepped(
     if (decoders is None) != (latent is None):
         raise UsageError("`decoders` and `latent`, the number of their states, go together")
 
-    source = Source(env)
+    source = EnvSource(env)
     K = len(actions_of(source.env))
     if model is not None:
-        _check_model(model, K)
+        if not isinstance(model, Problem):
+            raise UsageError(f"model must be a problem, as from_gymnasium gives, not {model!r:.80}")
+        if model.shape.K != K:
+            raise UsageError(f"the model has {model.shape.K} actions and the environment {K}")
         task = _modelled(source, model, partial(ModelledView, model, label, units), batch)
     else:
         H = None if horizon is None else read_whole(horizon, "horizon", 1)
@@ -127,7 +130,7 @@ def stepped(
         elif H is None:
             raise UsageError("without a model, give `horizon`: the number of steps of an episode")
         elif regressors is not None:
-            functions = _functions(regressors, "regressor")
+            functions = _functions(regressors, "regressors")
         names = names_of(functions)
         N = names.size if isinstance(names, Product) else len(names)
         shape = Shape(H, K, 0 if width is None else read_whole(width, "width", 1), N)
@@ -144,27 +147,23 @@ def stepped(
 
 def original(make: Callable[[], Env], model: Problem, label: Label = default_label) -> Task:
     """Step the environment that a built-in's model was written from. Only its runs hold it to the model."""
-    return _modelled(Source(make), model, partial(ModelledView, model, label, model.units), BATCH)
+    return _modelled(EnvSource(make), model, partial(ModelledView, model, label, model.units), BATCH)
 
 
-def _modelled(source: Source, model: Problem, view: Callable[[], View], batch: int) -> Task:
-    return Task(
-        model.name,
-        model.shape,
-        model.actions,
-        model.regressor_class,
-        partial(_environment, source, view, model.shape.H, batch),
-        model,
+def _modelled(source: EnvSource, model: Problem, view: Callable[[], View], batch: int) -> Task:
+    environment = partial(_environment, source, view, model.shape.H, batch)
+    return replace(
+        counted(model),
+        environment=environment,
         stepped=True,
+        arguments=(),
         env=source.given,
         rests_on_model=True,
-        units=model.units,
-        decoders=partial(own_states, model),
     )
 
 
 def _unmodelled(
-    source: Source,
+    source: EnvSource,
     functions: Functions,
     decoders: Mapping[str, Decoder] | None,
     latent: int | None,
@@ -178,7 +177,7 @@ def _unmodelled(
     if functions:
         view = partial(PredictedView, functions, H, K, units)
     elif decoders is not None:
-        decoders, M = _functions(decoders, "decoder"), read_whole(latent, "latent", 1)
+        decoders, M = _functions(decoders, "decoders"), read_whole(latent, "latent", 1)
         view = partial(DecodedView, decoders, M, H, units)
         states = partial(Decoders, tuple(decoders), M, as_decoded)
     else:
@@ -199,20 +198,13 @@ def _unmodelled(
 
 
 def _environment(
-    source: Source, view: Callable[[], View], H: int, batch: int, rng: np.random.Generator
+    source: EnvSource, view: Callable[[], View], H: int, batch: int, rng: np.random.Generator
 ) -> SteppedEnvironment:
     return SteppedEnvironment(source.env, view(), H, batch, rng)
 
 
 def _named(problem: Problem, h: int, position: int) -> str:
     return problem.observations[position]
-
-
-def _check_model(model: object, K: int) -> None:
-    if not isinstance(model, Problem):
-        raise UsageError(f"model must be a problem, as from_gymnasium gives, not {model!r:.80}")
-    if model.shape.K != K:
-        raise UsageError(f"the model has {model.shape.K} actions and the environment {K}")
 
 
 def _factors(factors: object, H: int | None, K: int) -> list[Mapping[str, Factor]]:
@@ -222,17 +214,16 @@ def _factors(factors: object, H: int | None, K: int) -> list[Mapping[str, Factor
     for h, level in enumerate(levels):
         if isinstance(level, Decoded) and level.actions != K:
             raise UsageError(f"the tables of factors[{h}] have {level.actions} values a row, for {K} actions")
-        for name, factor in level.items():
-            if not callable(factor):
-                raise UsageError(
-                    f"factors[{h}][{name!r}] must be a function of observations, not {factor!r:.80}"
-                )
+        _check_callable(level, f"factors[{h}]", "observations")
     return [level if isinstance(level, Decoded) else dict(level) for level in levels]
 
 
-def _functions(functions: Mapping[str, Regressor], kind: str) -> dict[str, Regressor]:
-    check_names(functions, f"{kind}s")
+def _functions(functions: object, what: str) -> dict[str, Regressor]:
+    _check_callable(functions := named(functions, what), what, "(h, observations)")
+    return dict(functions)
+
+
+def _check_callable(functions: Mapping[str, Any], what: str, of: str) -> None:
     for name, function in functions.items():
         if not callable(function):
-            raise UsageError(f"{kind} {name!r} must be a function of (h, observations), not {function!r:.80}")
-    return dict(functions)
+            raise UsageError(f"{what}[{name!r}] must be a function of {of}, not {function!r:.80}")

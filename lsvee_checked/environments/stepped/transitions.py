@@ -59,7 +59,7 @@ def outcomes_of(table: Table, rounding: Rounding) -> Outcomes:
                 f"state {s}"
             )
         rounding.rewards.update(type(r) for _, _, r in listed)
-        return [Outcome(q, t, meant(r)) for p, t, r in listed if (q := _chance(p, rounding))]
+        return [Outcome(q, t, intended(r)) for p, t, r in listed if (q := _chance(p, rounding))]
 
     return outcomes
 
@@ -70,7 +70,7 @@ def reachable(outcomes: Outcomes, places: Iterable[Place], K: int) -> list[Place
 
 
 @lru_cache(1024, typed=True)
-def meant(number: float) -> Q:
+def intended(number: float) -> Q:
     """The number that a table means: 0.33333333333333337 is 1/3."""
     written = read_number(number, "the transition table")
     simple = rational(Fraction(str(written)).limit_denominator(10_000))
@@ -78,7 +78,7 @@ def meant(number: float) -> Q:
 
 
 def _chance(p: Any, rounding: Rounding) -> Q:
-    return rounding.probability(meant(p), type(p)) if p else ZERO
+    return rounding.probability(intended(p), type(p)) if p else ZERO
 
 
 def _listed(env: Env, attribute: str) -> Any:

@@ -9,24 +9,20 @@ import numpy as np
 
 from lsvee_checked.environments.rounding import allowance, clipped, notify
 from lsvee_checked.environments.stepped.interface import as_float, outside_the_model
-from lsvee_checked.environments.stepped.replay import Steps
+from lsvee_checked.environments.stepped.replay import Steps, View
 from lsvee_checked.numerals import read_number
-from lsvee_contracts.episodes import Actor
 from lsvee_contracts.exact import ONE, ZERO, Q
-from lsvee_contracts.protocol import Path, Policy
+from lsvee_contracts.protocol import Path
 from lsvee_contracts.units import UNCHANGED, Units
 
 
-class UnmodelledView:
+class UnmodelledView(View):
     def __init__(self, H: int, units: Units) -> None:
         self._H, self._units = H, units
         self._reward = lru_cache(4096, typed=True)(self._exact_reward)
         self._reward_types: set[type] = {np.float32}
         """A Python float may have been a float32 once."""
         self._noticed = False
-
-    def actor(self, policy: Policy) -> Actor:
-        return lambda h, x: policy.act(x)
 
     def reward(self, seen: object, action: int, reward: Any) -> Q:
         return self._reward(as_float(reward))

@@ -12,7 +12,7 @@ from gymnasium import wrappers
 from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from lsvee_checked.environments.rounding import allowance
-from lsvee_checked.environments.stepped.frequencies import Departure
+from lsvee_checked.environments.stepped.frequencies import ModelMismatch
 from lsvee_checked.environments.stepped.interface import actions_of, as_float, begin, cut_short, frozen, step
 from lsvee_checked.environments.task import Env
 
@@ -65,9 +65,9 @@ def showing_states(env: Env) -> Iterator[_States]:
     """Show the table's states in place of the observations that the wrappers make of them."""
     *outer, base = _layers(env)
     if actions_of(env) != actions_of(base):
-        raise Departure(f"its actions are {env.action_space}, and the table's {base.action_space}")
+        raise ModelMismatch(f"its actions are {env.action_space}, and the table's {base.action_space}")
     if _fickle(base):
-        raise Departure("a fickle passenger changes destination, which the table leaves out")
+        raise ModelMismatch("a fickle passenger changes destination, which the table leaves out")
     inner = _Recorded(base)
     holder: Any = outer[-1] if outer else gymnasium.Wrapper(base)
     holder.env = inner
@@ -109,7 +109,7 @@ class _States(gymnasium.Wrapper[Any, Any, Any, Any]):
         observation, reward, terminated, truncated, info = step(self.env, action)
         own, size = self._inner.reward, float(allowance([type(reward)]))
         if not math.isclose(as_float(reward), as_float(own), rel_tol=size, abs_tol=1e-12):
-            raise Departure(f"action {action} earned {own}, and a wrapper made that {reward}")
+            raise ModelMismatch(f"action {action} earned {own}, and a wrapper made that {reward}")
         self._level += 1
         return (
             None if terminated or truncated else self._state(observation),
@@ -123,7 +123,7 @@ class _States(gymnasium.Wrapper[Any, Any, Any, Any]):
         level, s, name = self._level, frozen(self._inner.state), frozen(observation)
         self.renamed |= name != s
         if (other := self._states.setdefault((level, name), s)) != s:
-            raise Departure(f"a wrapper shows states {other} and {s} of level {level} alike")
+            raise ModelMismatch(f"a wrapper shows states {other} and {s} of level {level} alike")
         if self._names.setdefault((level, s), name) != name:
-            raise Departure(f"a wrapper shows state {s} of level {level} in more than one way")
+            raise ModelMismatch(f"a wrapper shows state {s} of level {level} in more than one way")
         return s

@@ -1,13 +1,13 @@
 """Observations that the learner knows only through a user's functions: regressors, factors or decoders.
 
-A policy must act before the next step, so it gets a `Reading`, which evaluates only the functions that
-it looks at. The others are evaluated later, in batches. What a policy acted on is never worked out again,
-since a function's rounding may depend on the size of its batch.
+A policy must act before the next step, so it gets a `LazyObservation`, which evaluates only the functions
+that it looks at. The others are evaluated later, in batches. What a policy acted on is never worked out
+again, since a function's rounding may depend on the size of its batch.
 """
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
@@ -21,12 +21,12 @@ from lsvee_contracts.protocol import Observation
 from lsvee_contracts.units import Units
 
 
-class Reading:
+class LazyObservation:
     """An observation in an episode under way. It reads, compares and hashes as its `whole` will."""
 
     __slots__ = ("_items", "_view", "batch", "found", "h", "whole")
 
-    def __init__(self, view: ReadingView, h: int, observation: Any) -> None:
+    def __init__(self, view: LazyView, h: int, observation: Any) -> None:
         self._view, self.h, self.batch = view, h, batch_of_one(observation)
         self.found: dict[int, Any] = {}
         """What each function returned, if it has been called."""
@@ -59,12 +59,12 @@ class Reading:
         return self._view.identify(self.h, [self])[0]
 
 
-class ReadingView(UnmodelledView, ABC):
-    """Keeps the readings of up to `remember` observations that are whole numbers, since those recur."""
+class LazyView(UnmodelledView):
+    """Keeps up to `remember` observations that are whole numbers, since those recur."""
 
     def __init__(self, H: int, units: Units, remember: int) -> None:
         super().__init__(H, units)
-        self._recurring = lru_cache(remember)(lambda h, observation: Reading(self, h, observation))
+        self._recurring = lru_cache(remember)(lambda h, observation: LazyObservation(self, h, observation))
 
     @abstractmethod
     def count(self, h: int) -> int:
@@ -79,8 +79,8 @@ class ReadingView(UnmodelledView, ABC):
         """Turn what function i returned for one observation into what the learner reads."""
 
     @abstractmethod
-    def wholes(self, h: int, readings: list[Reading]) -> Sequence[Observation]:
-        """Return the learner's observation for each reading."""
+    def wholes(self, h: int, waiting: list[LazyObservation]) -> Sequence[Observation]:
+        """Return the learner's observation for each that is `waiting`."""
 
     @abstractmethod
     def over(self, h: int) -> Observation:
@@ -90,21 +90,23 @@ class ReadingView(UnmodelledView, ABC):
         if observation is None:
             return self.over(h)
         if isinstance(observation, int | np.integer):
-            reading = self._recurring(h, observation)
-            return reading if reading.whole is None else reading.whole
-        return Reading(self, h, observation)
+            x = self._recurring(h, observation)
+            return x if x.whole is None else x.whole
+        return LazyObservation(self, h, observation)
 
     def identify(self, h: int, seen: list[Any]) -> list[Observation]:
-        if waiting := list({id(x): x for x in seen if type(x) is Reading and x.whole is None}.values()):
-            for reading, whole in zip(waiting, self.wholes(h, waiting), strict=True):
-                reading.whole = whole
-        return [x.whole if type(x) is Reading else x for x in seen]
+        if waiting := list(
+            {id(x): x for x in seen if type(x) is LazyObservation and x.whole is None}.values()
+        ):
+            for x, whole in zip(waiting, self.wholes(h, waiting), strict=True):
+                x.whole = whole
+        return [x.whole if type(x) is LazyObservation else x for x in seen]
 
-    def fill(self, values: NDArray[Any], h: int, readings: list[Reading]) -> None:
-        """Set `values[j, i]` to function i at reading j, and call it only where it has not been."""
-        batch, known = stack([x.batch for x in readings]), np.zeros(values.shape[:2], bool)
-        for j, reading in enumerate(readings):
-            for i, value in reading.found.items():
+    def fill(self, values: NDArray[Any], h: int, waiting: list[LazyObservation]) -> None:
+        """Set `values[j, i]` to function i at `waiting[j]`, and call it only where it has not been."""
+        batch, known = stack([x.batch for x in waiting]), np.zeros(values.shape[:2], bool)
+        for j, x in enumerate(waiting):
+            for i, value in x.found.items():
                 values[j, i], known[j, i] = value, True
         for i in range(values.shape[1]):
             if not known[:, i].any():
