@@ -24,7 +24,7 @@ def of_delta(totals):
     return {id: as_fraction(total / DELTA) for id, total in totals.items()}
 
 
-@pytest.mark.parametrize("schedule", ALGORITHMS)
+@pytest.mark.parametrize("schedule", [name for name, each in ALGORITHMS.items() if each.shares])
 def test_every_good_event_has_a_share(schedule):
     events = {id for id, c in CLAIMS.items() if c.kind is Kind.EVENT and schedule in c.schedules}
     assert shares(schedule, 3).keys() == events
