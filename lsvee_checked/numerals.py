@@ -80,3 +80,19 @@ def show(value: object, digits: int = 12) -> str:
     brief = reprlib.Repr()
     brief.maxother = brief.maxstring = 300
     return brief.repr(value)
+
+
+def sides(measured: object, bound: object) -> tuple[str, str]:
+    """Write two sides alike: as short fractions, or else as decimals with enough digits to differ."""
+    exact = show(measured), show(bound)
+    numbers = [side for side in (measured, bound) if isinstance(side, Q | Fraction | int | Real)]
+    if len(numbers) < 2 or max(map(len, exact)) <= 7 or "∞" in "".join(exact):
+        return exact
+    left, right = map(float, numbers)
+    digits = next((n for n in range(4, 17) if f"{left:.{n}g}" != f"{right:.{n}g}"), 12)
+    a, b = ((f"{float(side):.{digits}g}", side) for side in numbers)
+    return _marked(*a), _marked(*b)
+
+
+def _marked(decimal: str, value: object) -> str:
+    return decimal if not isinstance(value, Real) and _parse(decimal) == value else f"≈{decimal}"

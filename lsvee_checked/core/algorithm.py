@@ -19,7 +19,7 @@ from lsvee_checked.core.run import Run
 from lsvee_checked.errors import UsageError
 from lsvee_checked.settings import Settings
 from lsvee_contracts.assumptions import bounded
-from lsvee_contracts.claims.registry import Check, Claim, Kind, at_most, claim_of, worst
+from lsvee_contracts.claims.registry import Check, Claim, Kind, at_most, claim_of, statement_of, worst
 from lsvee_contracts.episodes import Actor
 from lsvee_contracts.exact import Num, Q, ceil, is_rounded, rational
 from lsvee_contracts.protocol import Shape
@@ -145,6 +145,8 @@ class Algorithm:
     """Of δ for each good event, over a whole run, where a proof that it is ε-optimal allots them."""
 
     # What it adds to the commands
+    about: str = ""
+    """A few sentences that introduce it in a report. `of` takes the first paragraph of the docstring."""
     alone: Mapping[str, _Function] = field(default_factory=dict)
     """Methods for a `Session`: functions of the run, which call a subroutine with default arguments."""
     counts: Mapping[str, str] | None = None
@@ -153,7 +155,7 @@ class Algorithm:
     """What it calls its batches of whole episodes, if the summary is to count them."""
     budget: Callable[[Shape, Settings], Mapping[str, Figure]] | None = None
     symbols: Mapping[str, str] = field(default_factory=dict)
-    """What the symbols in its claims mean."""
+    """What the symbols and terms in its claims and in `about` mean."""
     symbol_values: Callable[[Shape, Settings], Mapping[str, str]] = lambda shape, settings: {}
     transcript: Callable[..., Listener] | None = None
     """From the file, the task, the settings and the assumptions' statuses to a listener that writes it."""
@@ -168,7 +170,10 @@ class Algorithm:
             raise UsageError("an algorithm must be a plain function of (run, F, epsilon, delta)") from None
         functions = {f.__name__: f for f in reversed(list(_reachable(entry, set()))) if "contract" in vars(f)}
         ordered = dict(reversed(functions.items()))
-        return cls(**{"name": entry.__name__, "entry": entry.__name__, "functions": ordered, **fields})
+        name = entry.__name__
+        return cls(
+            **{"name": name, "entry": name, "functions": ordered, "about": statement_of(function), **fields}
+        )
 
     @property
     def conclusions(self) -> list[str]:

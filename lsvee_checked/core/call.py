@@ -9,7 +9,7 @@ from copy import deepcopy
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from lsvee_checked.core.events import Round, Sample, Trace
+from lsvee_checked.core.events import MOST_ELIMINATED, Round, Sample, Trace
 from lsvee_checked.errors import UsageError
 from lsvee_contracts.claims.registry import Check, Unknown
 from lsvee_contracts.classes.survivors import as_survivors, is_subset
@@ -249,7 +249,8 @@ class Call:
     def trace(self) -> Trace:
         """Describe the call, which has ended. A result with a `certificate` gives a round."""
         survivors = None if getattr(self.result, "survivors", None) is None else self.kept.size
-        bounds = getattr(self.result, "certificate", None) if self.sound else None
+        listed = type(self) is Call and survivors is not None and self.given.F.product is None
+        gone = sorted({*self.given.F} - {*self.kept.F})[:MOST_ELIMINATED] if listed else []
         return Trace(
             self.number,
             self.caller,
@@ -261,9 +262,18 @@ class Call:
             survivors,
             None,
             self.failed,
+            tuple((f, None) for f in gone),
             f_star_went=survivors is not None and self.eliminated_f_star(),
-            round=bounds and Round(self.context.episodes, self.regressor, float(bounds[0]), float(bounds[1])),
+            round=self.round() if self.sound else None,
         )
+
+    def round(self) -> Round | None:
+        if not (bounds := getattr(self.result, "certificate", None)):
+            return None
+        of_class = [getattr(self.result, name, None) for name in ("class_upper", "class_gap")]
+        best, gap = (None if bound is None else float(bound) for bound in of_class)
+        lower, upper = map(float, bounds)
+        return Round(self.context.episodes, self.regressor, lower, upper, class_upper=best, class_gap=gap)
 
     def eliminated_f_star(self) -> bool:
         if self.kept is self.given or not (truth := self.context.truth):

@@ -69,8 +69,8 @@ class Round(NamedTuple):
     """A certificate on its way: the run's `episodes` so far, the `regressor` played, and the two bounds.
 
     Where regressors are bet against, `wealth` has (regressor, level, log wealth) for the richest pair of
-    that regressor, if it was alive, and then of any survivor. A pair goes at `threshold`. `f_star_wealth` is
-    None without a model or f*.
+    that regressor, if it was alive, and then of any survivor. A pair goes at `threshold`. With a model,
+    `f_star_wealth` is that of `f_star`, the regressor nearest Q*. The last two fields are as in an `Answer`.
     """
 
     episodes: int
@@ -80,6 +80,9 @@ class Round(NamedTuple):
     threshold: float | None = None
     wealth: tuple[tuple[int, int, float], ...] = ()
     f_star_wealth: float | None = None
+    f_star: int | None = None
+    class_upper: float | None = None
+    class_gap: float | None = None
 
 
 class Trace(NamedTuple):
@@ -88,9 +91,9 @@ class Trace(NamedTuple):
     `state` is the hidden state's position in the model. `survivors` is None if the call returned none, and
     `failed` lists its false claims.
 
-    For a call that eliminated some, `eliminated` has the first 20 with the statistic that went past the
-    `margin`. On a product each stands for all that share its pair of factors, and `factors` says how many
-    factors of each level are left. `f_star_went` marks the call that eliminated f*.
+    For a call that eliminated some, `eliminated` has the first 20, with the statistic that went past the
+    `margin` if that is known. On a product each stands for all that share its pair of factors, and `factors`
+    says how many factors of each level are left. `f_star_went` marks the call that eliminated f*.
     """
 
     number: int
@@ -103,7 +106,7 @@ class Trace(NamedTuple):
     survivors: int | None
     agreed: bool | None
     failed: tuple[str, ...]
-    eliminated: tuple[tuple[int, float], ...] = ()
+    eliminated: tuple[tuple[int, float | None], ...] = ()
     margin: float | None = None
     factors: tuple[int, ...] | None = None
     f_star_went: bool = False

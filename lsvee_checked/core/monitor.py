@@ -19,6 +19,7 @@ from lsvee_checked.guard import Breach, guarding
 from lsvee_checked.numerals import show
 from lsvee_checked.truth.context import Context
 from lsvee_contracts.claims.registry import Unknown
+from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.protocol import Stopped
 
 _Function = Callable[..., Any]
@@ -57,6 +58,8 @@ class Monitor:
         """The call under way."""
         self.last: Call | None = None
         """The latest that the user made."""
+        self.kept: Survivors | None = None
+        """The latest survivors that a call returned, even one that broke a claim."""
         self._remembers = bool(judge and any(claim.plain for claim in judge.board.claims.values()))
         self._subroutines: dict[Contract, _Subroutine] = {}
         self._count = 0
@@ -158,6 +161,8 @@ class Monitor:
         call.returned(result)
         call.finished = True
         judge.conclude(sections, call)
+        if call.sound and call.kept is not call.given:
+            self.kept = call.kept.F
         judge.stop_if_failed(call)
         return result
 

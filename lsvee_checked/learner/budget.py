@@ -60,10 +60,15 @@ def symbol_values(name: str, shape: Shape, settings: Settings) -> dict[str, str]
 
 
 SYMBOLS = {
+    "TD-ELIM": "Trains at one path: it samples transitions there, and eliminates regressors.",
+    "CONSENSUS": "Estimates each survivor's V^f at a path, and answers whether they agree.",
+    "DFS-LEARN": "Goes down wherever CONSENSUS disagrees, and trains on its way back.",
+    "EXPLORE-ON-DEMAND": "Tests a survivor's policy, and trains along its paths if it fails.",
     "p": "A path: the actions taken from the start. p∘a is p and then the action a.",
     "r": "A reward.",
     "g": "A second regressor, to compare with f.",
     "V^f": "What f predicts that its own policy earns from a path on: the mean of f(x, π_f(x)) there.",
+    "V^{f*}(p, π_f)": "What is earned from p by taking π_f's action there, and acting optimally afterwards.",
     "V̂": "An estimate from a sample. V̂* is that of V*, and V̂(π_f) is the mean return of a policy's rollouts.",
     "η": "How many actions are left after a path.",
     "φ": "The accuracy to which values are estimated.",

@@ -183,4 +183,13 @@ def olive(run: Run, F: Any, epsilon: Q, delta: Q) -> Answer:
     return Answer(f, F)
 
 
-OLIVE = Algorithm.of(olive, needs_width=True)
+OLIVE = Algorithm.of(
+    olive,
+    needs_width=True,
+    about="OLIVE is from Jiang, Krishnamurthy, Agarwal, Langford and Schapire (2017). It tries the most "
+    "optimistic survivor, and eliminates those with a large Bellman error at the level where that one errs.",
+    symbols={
+        "E(g, π_f, h)": "g's Bellman error at level h, over the observations that π_f leads to.",
+        "φ": "The accuracy to which Bellman errors are estimated.",
+    },
+)

@@ -25,6 +25,15 @@ _ALONE: tuple[Callable[..., Any], ...] = (
     alone.td_elim,
     alone.explore_on_demand,
 )
+_TRAINS = "TD-ELIM eliminates the regressors whose risk R̃ is above the least by more than the margin."
+_SEARCHES = f"DFS-LEARN and EXPLORE-ON-DEMAND choose paths. At each, {_TRAINS}"
+_ABOUT = {
+    "paper": "LSVEE is from Krishnamurthy, Agarwal and Langford, PAC Reinforcement Learning with Rich "
+    f"Observations (2016, arXiv:1602.02722), whose numbers the claims keep. {_SEARCHES}",
+    "tight": f"This is our variant of LSVEE with smaller samples. {_SEARCHES}",
+    "adaptive": "This is our variant of LSVEE that stops on a certificate. It uses CONSENSUS only for its "
+    f"estimates. Along sampled paths, {_TRAINS}",
+}
 
 
 def _paper_shares(shape: Shape) -> dict[str, Fraction]:
@@ -102,6 +111,7 @@ def _schedule(
         left_out=frozenset(id for id, claim in CLAIMS.items() if run.name not in claim.schedules),
         rules=lambda shape, settings: rules(shape, settings.sample_scale, dict(settings.constants)),
         shares=shares,
+        about=_ABOUT[run.name],
         alone={function.__name__: function for function in _ALONE},
         counts={"td_elim": "TD-ELIM", "consensus": "CONSENSUS"},
         iterations="policy tests",

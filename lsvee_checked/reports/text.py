@@ -89,9 +89,7 @@ def headline(result: Result) -> str:
     """The outcome, in a sentence that claims no more than was checked."""
     unchecked = len(result.unchecked)
     sentence = {
-        "held": "every claim that could be checked was true"
-        if unchecked
-        else "every claim was true in this run",
+        "held": "every claim that was checked was true" if unchecked else "every claim was true in this run",
         "open": "no claim was false, but the run stopped with its bounds more than ε apart",
         "excused": "some claims were false, each after a premise or good event failed; none was violated",
         "violated": "a claim was false though its premises and good events held",
@@ -186,6 +184,8 @@ def _why_no_upper(result: Result) -> str:
 def caveats(result: Result) -> list[str]:
     """What the verdict does not cover, such as why Theorem 1 says nothing of this run."""
     options, lines = result.options, []
+    if stop := result.no_policy_because:
+        lines.append(f"{stop[0].upper()}{stop[1:]}.")
     if result.refuted:
         lines.append("The data refute the class, so the bound on V* is withdrawn.")
     elif result.certificate and not _has_upper(result):
@@ -215,4 +215,8 @@ def caveats(result: Result) -> list[str]:
     own = {id: tally for id, tally in result.claims.items() if result.claim(id).subroutine}
     if silent := [id for id, tally in own.items() if label(tally) == "vacuous"]:
         lines.append(f"{', '.join(silent)} claimed nothing of any call: it returned no check.")
+    for reason in dict.fromkeys(result.claims[id].reason for id in result.unchecked):
+        ids = [id for id in result.unchecked if result.claims[id].reason == reason]
+        named = ", ".join(ids) if len(ids) <= 3 else f"each of {len(ids)} claims"
+        lines.append(f"Unchecked ({named}): {reason}.")
     return lines

@@ -97,6 +97,7 @@ class Result:
     definitions: Mapping[str, Claim] = field(default_factory=dict, compare=False)
     claimed_nothing: bool = False
     """Whether the run ended with no claim of the algorithm's own having said anything."""
+    answered: bool = True
 
     def claim(self, id: str) -> Claim:
         """The definition of one of the `claims`, the paper's or the user's."""
@@ -147,6 +148,15 @@ class Result:
             if id not in self.waived
         )
         return next(iter(self.findings), None) or next(unchecked, None)
+
+    @property
+    def no_policy_because(self) -> str | None:
+        if self.answered or not (failure := self.failure):
+            return None
+        when = f" in call {failure.call:,}" if failure.call else "" if self.episodes else " at its start"
+        cause = f"{failure.claim} was {failure.verdict}"
+        strict = "" if failure.verdict == "violated" else ", which fails under --strict"
+        return f"the run stopped{when} without a policy, because {cause}{strict}"
 
     @property
     def guarantee_void(self) -> tuple[str, ...]:
@@ -215,6 +225,7 @@ class Result:
             "rests_on_model": self.rests_on_model,
             "refuted": self.refuted,
             "stopped": self.stopped,
+            "no_policy_because": self.no_policy_because,
             "guarantee_void": list(self.guarantee_void),
             "claims": {id: {v: getattr(tally, v) for v in VERDICTS} for id, tally in self.claims.items()},
             "unchecked_because": {id: self.claims[id].reason for id in self.unchecked},
@@ -278,4 +289,6 @@ class Refuted(AssumptionError):
         if "assumption.deterministic" in result.options.upper_needs:
             meant += ", or moves are random (which --schedule betting allows)"
         advice = "Widen the class. A larger --misspecification may hide this, and leave the bound false."
+        if result.assumptions.get(result.upper_rests_on or "") == "false":
+            return f"{what}\nThe model gives the cause: {result.upper_rests_on} is false.\n{advice}"
         return f"{what}\nEither {meant}, or {luck}.\n{advice}"

@@ -27,7 +27,7 @@ from lsvee_checked.environments.limits import check_magnitudes
 from lsvee_checked.environments.task import Task, counted
 from lsvee_checked.errors import Notice, UsageError
 from lsvee_checked.guard import Breach, guarding
-from lsvee_checked.numerals import as_fraction, show
+from lsvee_checked.numerals import as_fraction, sides
 from lsvee_checked.runs.certificates import Bounds, Review, lacking, review
 from lsvee_checked.runs.checking import assumptions_of, context_for, judge_for, require, statuses
 from lsvee_checked.runs.options import STEPPED_EPISODES, OptionArguments, Options
@@ -123,6 +123,10 @@ class Session:
                 on_call(call)
 
         return trace
+
+    @property
+    def episodes(self) -> int:
+        return self._monitor.context.episodes
 
     @property
     def call_under_way(self) -> Call | None:
@@ -248,6 +252,7 @@ class Session:
             waived=judge.only_waived(self.options.waive) if judge else (),
             findings=tuple(map(self._finding, judge.board.failures.values())) if judge else (),
             stopped=self._stopped,
+            answered=self._answer is not None,
             certificate=self._review.certificate,
             refuted=self._review.refuted,
             gap_open=self._review.gap_open,
@@ -269,6 +274,8 @@ class Session:
             with self._monitor.active(), guarding(f"the algorithm {own.name}") if own else nullcontext():
                 yield
         except Breach:
+            if whole_run and self._monitor.kept is not None:
+                self._learner.survivors = self._monitor.kept
             self._answer, self._review = None if whole_run else self._answer, Review()
             raise Violation(self._result(finished=False)) from None
         except Undecided as error:
@@ -285,8 +292,8 @@ class Session:
 
     def _finding(self, failure: Failure) -> Finding:
         site, check, names = failure.site, failure.check, self._learner.regressors.names
-        has_sides, witness = check.measured is not None, check.witness
-        measured, bound = (show(check.measured), show(check.bound)) if has_sides else (None, None)
+        witness = check.witness
+        measured, bound = (None, None) if check.measured is None else sides(check.measured, check.bound)
         if measured and measured == bound and measured.startswith("≈"):
             witness = witness or "the sides are rounded here, and were compared exactly"
         if failure.kind is Kind.PRECONDITION:

@@ -99,6 +99,7 @@ def survivors(kept: bool, on_a_path: bool) -> Check:
     "betting.wealth_event",
     "Ours: betting, Ville's inequality",
     Kind.EVENT,
+    premises=_MODEL,
     schedules=BETTING,
     on=lambda check, call: check(call.f_star_wealth, call.threshold) if call.f_star in call.given else None,
 )

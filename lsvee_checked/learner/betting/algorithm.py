@@ -24,6 +24,10 @@ _SYMBOLS = {
     "ζ": "How far from Q* the best regressor is declared to be. If ζ > 0, the claims call that one f*.",
     "pair": "A regressor's predictions at one level and the next. Each pair has a wealth of its own.",
     "wealth": "What the bets against a pair have multiplied a stake of 1 by.",
+    "checker": "The exact code that settles the bets and moves the bounds, whatever the strategy plans. The "
+    "first has 9/10 of δ, and each stage has a new one with a share of the rest.",
+    "threshold": "ln(3H/δ), for the checker's share of δ.",
+    "detour": "One action that an episode takes in place of its policy's, at a chosen level.",
     "D": "A pair's error on one step: min(1, r + max f(x′, ·)) − f(x, a), for the reward r and the next x′.",
     "λ": "The size of a bet.",
     "fee": "What each unit of a bet pays, to allow for ζ and for rounding.",
@@ -63,6 +67,8 @@ BETTING = Algorithm(
     assumes=lambda settings: [close] if settings.misspecification else [reactive, realizable],
     whole_run=(),
     shares=lambda shape: _SHARES,
+    about="Before each round, our betting algorithm bets that regressors' predictions are wrong. Against "
+    "f* no bet is better than fair, so a regressor is eliminated when its log wealth reaches the threshold.",
     counts={},
     iterations="rounds",
     budget=_budget,

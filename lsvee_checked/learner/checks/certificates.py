@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from lsvee_checked.core.call import Call
-from lsvee_checked.core.events import Sample
+from lsvee_checked.core.events import Round, Sample
 from lsvee_checked.learner.checks.consensus import ConsensusCall
 from lsvee_checked.learner.checks.guarantee import LsveeCall
 from lsvee_checked.learner.checks.rules import AdaptiveRules
@@ -61,6 +61,9 @@ class CertifyCall(_AdaptiveCall):
     def returned(self, result: Certificate) -> None:
         self.result = result
         self.regressor, self.upper, self.lower, _ = result
+
+    def round(self) -> Round:
+        return Round(self.context.episodes, self.regressor, float(self.lower), float(self.upper))
 
     def certified_by(self, predicate: Callable[..., Check]) -> Check:
         if self._probe is None or self.regressor not in self._returns:

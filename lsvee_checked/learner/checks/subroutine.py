@@ -75,7 +75,7 @@ class SubroutineCall(Call):
     def counted(self, check: Check, complete: bool = True) -> Check:
         """A bound on a count. A count that a cap cut short can break its bound, but not meet it."""
         if check.holds and (self.cut_short or not complete):
-            raise Unknown(Unknown.CUT_SHORT)
+            raise Unknown(Unknown.CUT_SHORT if self.cut_short else Unknown.NO_MODEL)
         return check
 
     def covered(self) -> bool:

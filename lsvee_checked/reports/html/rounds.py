@@ -28,7 +28,7 @@ class Rounds:
     def add(self, call: Trace) -> None:
         if call.round is None:
             return
-        richest = max((item[-1] for item in (*call.round.wealth, *call.eliminated)), default=0.0)
+        richest = max((item[-1] or 0 for item in (*call.round.wealth, *call.eliminated)), default=0.0)
         if self.count == MAX_ROUNDS * self.stride:
             pairs = zip(self.kept[::2], self.kept[1::2], strict=True)
             self.kept, self.stride = (

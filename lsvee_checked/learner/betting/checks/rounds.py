@@ -195,27 +195,18 @@ class SettleCall(StandingCall):
         bets: Any = next((child for child in self.rules if child.name == "eliminate"), None)
         if not (self.sound and bets):
             return super().trace()
-        known = self.knows_truth and self.f_star in bets.given
-        threshold, f_star_wealth = float(bets.threshold), float(bets.f_star_wealth) if known else None
-        bounds = float(self.lower), float(self.upper)
-        return (
-            super()
-            .trace()
-            ._replace(
-                survivors=self.kept.size,
-                f_star_went=self.eliminated_f_star(),
-                eliminated=bets.eliminated(MOST_ELIMINATED),
-                margin=threshold,
-                factors=self.factors_left(),
-                round=Round(
-                    self.context.episodes,
-                    self.plan.regressor,
-                    *bounds,
-                    threshold,
-                    bets.richest(),
-                    f_star_wealth,
-                ),
-            )
+        threshold = float(bets.threshold)
+        played = Round(self.context.episodes, self.plan.regressor, float(self.lower), float(self.upper))
+        if self.knows_truth and self.f_star in bets.given:
+            played = played._replace(f_star=self.f_star, f_star_wealth=float(bets.f_star_wealth))
+        trace = super().trace()
+        return trace._replace(
+            survivors=self.kept.size,
+            f_star_went=self.eliminated_f_star(),
+            eliminated=bets.eliminated(MOST_ELIMINATED),
+            margin=threshold,
+            factors=self.factors_left(),
+            round=played._replace(threshold=threshold, wealth=bets.richest()),
         )
 
     def calling(self, child: Call) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from lsvee_checked.verification.falsify.choices import Choices
 from lsvee_checked.verification.falsify.generate.dynamics import layout, start_of, with_rewards
-from lsvee_checked.verification.falsify.generate.rivals import FLAWS, Flaw, Painter, Rival, Thresholds
+from lsvee_checked.verification.falsify.generate.rivals import FLAWS, Flaw, Rival, RivalRows, Thresholds
 from lsvee_checked.verification.falsify.generate.sizes import Limits, Sizes, draw_sizes
 from lsvee_checked.verification.falsify.products import MOST_LISTED, as_product, one_for_each_pair
 from lsvee_contracts.exact import Q
@@ -118,7 +118,7 @@ class Generated:
         gaps = dict.fromkeys(range(H), gap / H) if everywhere else {self.level: gap}
         dynamics = with_rewards(choose, self.states, K, gaps)
         rng = choose.stream("errors")
-        painter = Painter(dynamics, thresholds, choose.pick("digits", 1, 2, 3, 6, 6, 6, 6, 12, 12), rng)
+        rivals = RivalRows(dynamics, thresholds, choose.pick("digits", 1, 2, 3, 6, 6, 6, 6, 12, 12), rng)
         columns, before = [], None
         for f, role in enumerate(self._columns):
             if role == STAR:
@@ -129,7 +129,7 @@ class Generated:
             else:
                 rival = before = self._rival(role, before)
             columns.append(
-                painter.rows(
+                rivals.rows(
                     rival._replace(misjudged={self.focus: () if self._product else misjudged.get(f, ())})
                 )
             )

@@ -78,7 +78,7 @@ def clipped(value: Q) -> Q:
     return ZERO if value < 0 else ONE if value > 1 else value
 
 
-class Painter:
+class RivalRows:
     """Works out the rows of rivals. Errors are rounded to `digits`."""
 
     def __init__(self, dynamics: Dynamics, thresholds: Thresholds, digits: int, rng: Random) -> None:
