@@ -7,11 +7,13 @@ from lsvee_checked.verification.symbolic import check
 HEADER = """
 import functools, operator, os
 from fractions import Fraction
+from typing import NamedTuple
 from lsvee_checked.verification.symbolic import Ratio
 from lsvee_contracts.claims.registry import VACUOUS, at_most
 from lsvee_contracts.exact import Q
 
 calls = []
+Two = tuple[int, int]
 
 def negated(function):
     return functools.wraps(function)(lambda a: -function(a))
@@ -66,6 +68,19 @@ def aliased(a: list[int], b: list[int]):
     a.append(1)
     return len(b) == before
 
+def updated(a: int, b: int, noise: int):
+    """post: _ == b"""
+    estimates = dict(enumerate((a, b)))
+    estimates[0] += noise
+    return next(iter(estimates.values()))
+
+class Pair(NamedTuple):
+    both: "Two"
+
+def postponed(pair: "Pair"):
+    """post: _ > 0"""
+    return sum(pair.both)
+
 class Holder:
     def method(self, a: int):
         """post: False"""
@@ -105,6 +120,8 @@ def test_no_function_with_a_postcondition_is_left_out(items):
     rest = {id.rstrip("0123456789"): item.status for id, item in items.items() if id not in FALSE}
     assert rest == {
         "decorated": "refuted",
+        "updated": "refuted",
+        "postponed": "refuted",
         "aliased": UNSURE,
         "method": "refused",
         "renamed.line": "refused",

@@ -52,7 +52,12 @@ class Obligation:
         self.step, self.changed, self.constants = step, changed, Constants(**changed)
         symbols = Variables(self.constants)
         self._theory, self._ranges = symbols.theory, symbols.ranges
-        paths = self._theory.explore(lambda: checked(step.argue(symbols)))
+
+        def path() -> Argument:
+            symbols.declared.clear()
+            return checked(step.argue(symbols))
+
+        paths = self._theory.explore(path)
         self.has_neighbour = any(argument.neighbour is not None for _, argument in paths)
 
         def across_paths(part: Callable[[Argument], Sequence[object]]) -> list[str]:

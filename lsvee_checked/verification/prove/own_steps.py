@@ -14,6 +14,7 @@ from lsvee_checked.runs.user_code import run_file
 from lsvee_checked.verification.prove.obligation import Obligation, checked
 from lsvee_checked.verification.prove.step import MADE, Argument, ProofStep
 from lsvee_checked.verification.prove.symbols import Symbols, Values
+from lsvee_contracts.claims.registry import never_read, unread_checks
 
 
 def _blame(file: Path, error: BaseException, name: str = "") -> UsageError:
@@ -29,8 +30,11 @@ def _blame(file: Path, error: BaseException, name: str = "") -> UsageError:
 def _guarded(own: ProofStep, file: Path) -> ProofStep:
     def argue(s: Symbols) -> Argument:
         try:
-            with redirect_stdout(sys.stderr):
-                return checked(own.argue(s))
+            with redirect_stdout(sys.stderr), unread_checks() as unread:
+                argument = checked(own.argue(s))
+            if not all(unread):
+                raise never_read("it")
+            return argument
         except (Exception, SystemExit) as error:
             if isinstance(s, Values) and isinstance(error, Obligation.UNDEFINED):
                 raise

@@ -29,6 +29,11 @@ _POSITIVE = Range("above 0", lambda x: [x > 0], (Q(1, 10), Q(1, 3), Q(1, 10**12)
 _NONNEGATIVE = Range("0 or more", lambda x: [x >= 0], (Q(0), Q(1, 10), Q(1)))
 
 
+def _whole(least: int) -> Range:
+    samples = Q(least), Q(4), Q(10**12)
+    return Range(f"a whole number, {least} or more", lambda x: [x >= least], samples, whole=True)
+
+
 def uncached(schedule: Any) -> Any:
     """A cache would hash its arguments, and symbols have no hash."""
     for name, member in vars(schedule).items():
@@ -41,6 +46,8 @@ class Symbols(ABC):
 
     def __init__(self, constants: Constants) -> None:
         self.constants = constants
+        self.declared: set[str] = set()
+        """On this run of the step."""
 
     @abstractmethod
     def variable(self, name: str, within: Range) -> Any: ...
@@ -69,13 +76,10 @@ class Symbols(ABC):
         return self._each(names, _NONNEGATIVE)
 
     def whole(self, names: str, least: int = 1) -> list[Any]:
-        samples = Q(least), Q(4), Q(10**12)
-        return self._each(
-            names, Range(f"a whole number, {least} or more", lambda x: [x >= least], samples, whole=True)
-        )
+        return self._each(names, _whole(least))
 
     def shape(self) -> Shape:
-        return Shape(*self.whole("H K M N"))
+        return Shape(*(self.variable(name, _whole(1)) for name in "HKMN"))
 
     def paper(self) -> Any:
         """The schedule that a run uses, at any sizes."""
@@ -85,6 +89,12 @@ class Symbols(ABC):
         return uncached(Tight(self.shape()))
 
     def _each(self, names: str, within: Range) -> list[Any]:
+        for name in names.split():
+            if name in self.declared:
+                raise ValueError(
+                    f"{name} is declared twice. Declare it once, or give the second another name"
+                )
+            self.declared.add(name)
         return [self.variable(name, within) for name in names.split()]
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
 from crosshair.condition_parser import ConditionExpr, Conditions, NoEnforce, default_counterexample
 from crosshair.core import ConditionCheckable, SyntaxErrorCheckable, deep_realize
@@ -202,12 +202,22 @@ def _explore(function: Function, job: ConditionCheckable) -> Verdict:
     return Verdict(Status.CRASHED, message.message, paths)
 
 
+def _resolve_named_tuples(owner: Any) -> None:
+    """CrossHair reads a named tuple's fields from `__new__`, where postponed annotations are unresolved."""
+    if hasattr(owner, "_fields"):
+        owner.__new__.__annotations__ = get_type_hints(owner)
+    annotated = hasattr(owner, "_fields") or inspect.isfunction(owner)
+    for part in get_type_hints(owner).values() if annotated else get_args(owner):
+        _resolve_named_tuples(part)
+
+
 def check_contract(function: Function, seconds: float) -> Verdict:
     """Confirmed if every postcondition is; otherwise a refutation if there is one, or the first trouble."""
     if inspect.isgeneratorfunction(function):
         return Verdict(Status.REFUSED, "it yields, so a call runs none of its code; return a list")
     try:
         refuse_unread_lines(function)
+        _resolve_named_tuples(inspect.unwrap(function))
         each = seconds / len(postconditions(function))
         verdicts = [_explore(function, job) for job in postconditions(function, each)]
     except UsageError as error:
