@@ -17,9 +17,9 @@ from typing import Any
 from unittest.mock import patch
 
 import crosshair
-from crosshair.core import ShortCircuitingContext, python_type
+from crosshair.core import ShortCircuitingContext, python_type  # type: ignore[attr-defined]
 from crosshair.libimpl import builtinslib
-from crosshair.tracers import PushedModule, TracingModule, frame_stack_read
+from crosshair.tracers import PushedModule, TracingModule, frame_stack_read  # type: ignore[attr-defined]
 from crosshair.util import CrossHairValue
 
 from lsvee_checked.verification.symbolic import ratio
