@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: run test lint ledger proofs
 
 run: .venv/installed
-	$(BIN)/lsvee run examples/two-doors.json
+	$(BIN)/lsvee run close-call
 	$(BIN)/lsvee run lock:H=10,K=4,N=256
 	$(BIN)/lsvee run product-lock:H=100,K=4 --schedule tight
 

@@ -151,6 +151,8 @@ class Algorithm:
     """Methods for a `Session`: functions of the run, which call a subroutine with default arguments."""
     counts: Mapping[str, str] | None = None
     """The functions whose calls the summary counts, with their titles. None is all but the entry."""
+    main_claims: Mapping[str, str] = field(default_factory=dict)
+    """Titles and ids of the claims for which the summary says how near they came to their bounds."""
     iterations: str | None = None
     """What it calls its batches of whole episodes, if the summary is to count them."""
     budget: Callable[[Shape, Settings], Mapping[str, Figure]] | None = None

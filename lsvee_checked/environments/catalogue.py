@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any, Literal, overload
 
 from lsvee_checked.environments.builtin.bit_lock import bit_lock
+from lsvee_checked.environments.builtin.close_call import close_call
 from lsvee_checked.environments.builtin.decoder_lock import decoder_lock
 from lsvee_checked.environments.builtin.deep_sea import deep_sea, step_deep_sea
 from lsvee_checked.environments.builtin.diabolical_lock import diabolical_lock
@@ -28,6 +29,7 @@ from lsvee_checked.numerals import read_number
 from lsvee_contracts.model import Problem
 
 BUILTINS: dict[str, Callable[..., Problem | Task]] = {
+    "close-call": close_call,
     "lock": lock,
     "product-lock": product_lock,
     "decoder-lock": decoder_lock,

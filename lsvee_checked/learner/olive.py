@@ -186,6 +186,11 @@ def olive(run: Run, F: Any, epsilon: Q, delta: Q) -> Answer:
 OLIVE = Algorithm.of(
     olive,
     needs_width=True,
+    main_claims={
+        "estimation": "olive.errors",
+        "Bellman error": "olive.small_errors",
+        "optimality": "olive.optimal",
+    },
     about="OLIVE is from Jiang, Krishnamurthy, Agarwal, Langford and Schapire (2017). It tries the most "
     "optimistic survivor, and eliminates those with a large Bellman error at the level where that one errs.",
     symbols={

@@ -35,6 +35,19 @@ _ABOUT = {
     f"estimates. Along sampled paths, {_TRAINS}",
 }
 
+_PAPER_MAIN = {
+    "estimation": "thm3.pre.estimation",
+    "bias": "thm3.bias",
+    "survival of f*": "thm3.survival",
+    "risk": "thm3.risk",
+}
+_TIGHT_MAIN = {
+    "estimation": "thm3.pre.estimation",
+    "bias": "tight.bias",
+    "survival of f*": "tight.survival",
+    "Bellman error": "tight.bellman",
+}
+
 
 def _paper_shares(shape: Shape) -> dict[str, Fraction]:
     """The proofs bound an event's failure given that none failed before it (the paper's equation 13).
@@ -88,6 +101,7 @@ def _schedule(
     rules: type[Rules],
     shares: Callable[[Shape], dict[str, Fraction]],
     *first: Callable[..., Any],
+    main: dict[str, str] = _TIGHT_MAIN,
     takes: tuple[str, ...] = (),
 ) -> Algorithm:
     functions: tuple[Callable[..., Any], ...] = (
@@ -114,6 +128,7 @@ def _schedule(
         about=_ABOUT[run.name],
         alone={function.__name__: function for function in _ALONE},
         counts={"td_elim": "TD-ELIM", "consensus": "CONSENSUS"},
+        main_claims=main,
         iterations="policy tests",
         budget=partial(budget, run.name),
         symbols=SYMBOLS,
@@ -122,7 +137,7 @@ def _schedule(
     )
 
 
-PAPER = _schedule(Learner, PaperRules, _paper_shares, takes=("constants",))
+PAPER = _schedule(Learner, PaperRules, _paper_shares, main=_PAPER_MAIN, takes=("constants",))
 TIGHT = _schedule(TightLearner, TightRules, _tight_shares)
 ADAPTIVE = _schedule(
     AdaptiveLearner, AdaptiveRules, _adaptive_shares, learner.certified_search, learner.certify

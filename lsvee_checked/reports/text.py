@@ -153,9 +153,17 @@ def facts(result: Result) -> list[tuple[str, str]]:
         lines.append(("calls", ", ".join([*calls, f"{batches} {result.iterations:,}"] if batches else calls)))
     elif batches:
         lines.append((batches, f"{result.iterations:,}"))
+    if near := [f"{title} {_nearness(result.claims[id])}" for title, id in result.main_claims.items()]:
+        lines.append(("bound used", ", ".join(near)))
     if result.stopped:
         lines.append(("stopped", f"{result.stopped}; the policy is the first survivor's"))
     return lines
+
+
+def _nearness(tally: Tally) -> str:
+    """A share alone means that the claim held at every call."""
+    word = label(tally)
+    return share(tally.share) if word == "held" and tally.share is not None else f"({word})"
 
 
 def _has_upper(result: Result) -> bool:

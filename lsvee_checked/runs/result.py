@@ -177,6 +177,12 @@ class Result:
         return tuple(name for name in self.options.assume if name in undecided)
 
     @property
+    def main_claims(self) -> dict[str, str]:
+        """Title → id, for those of the algorithm's main claims that the run reached."""
+        main = self.options.algorithm.main_claims
+        return {title: id for title, id in main.items() if self.claims.get(id, Tally()) != Tally()}
+
+    @property
     def epsilon_optimal(self) -> bool | None:
         if self.optimal_value is None or self.policy_value is None:
             return None
@@ -231,6 +237,10 @@ class Result:
             "unchecked_because": {id: self.claims[id].reason for id in self.unchecked},
             "vacuous": {id: tally.vacuous for id, tally in self.claims.items() if tally.vacuous},
             "bound_used": {id: tally.share for id, tally in self.claims.items() if tally.share is not None},
+            "main_claims": {
+                title: {"id": id, "bound_used": self.claims[id].share}
+                for title, id in self.main_claims.items()
+            },
             "findings": [finding._asdict() for finding in self.findings],
             "replay": self.replay if self.failure else None,
         }

@@ -193,7 +193,7 @@ def lemma5(
     "Theorem 3 (1), by Lemma 2",
     premises=_LEMMA2,
     schedules=PAPER,
-    on=lambda check, call: check(call.f_star, call.kept),
+    on=lambda check, call: call.against_margin(check(call.f_star, call.kept)),
 )
 def thm3_survival(f_star: int | None, survivors: Container[int]) -> Check:
     """TD-ELIM keeps f*."""

@@ -86,7 +86,7 @@ def estimation(estimates: Mapping[int, Num], values: Mapping[int, Num], phi: Num
     "Ours: tight, step 1",
     premises="thm3.pre.alive tight.survival_event",
     schedules=TIGHT,
-    on=lambda check, call: check(call.f_star, call.kept),
+    on=lambda check, call: call.against_margin(check(call.f_star, call.kept)),
 )
 def survival(f_star: int | None, survivors: Container[int]) -> Check:
     """TD-ELIM keeps f*."""

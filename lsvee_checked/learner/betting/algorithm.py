@@ -70,6 +70,7 @@ BETTING = Algorithm(
     about="Before each round, our betting algorithm bets that regressors' predictions are wrong. Against "
     "f* no bet is better than fair, so a regressor is eliminated when its log wealth reaches the threshold.",
     counts={},
+    main_claims={"wealth against f*": "betting.wealth_event", "optimality": "betting.optimal"},
     iterations="rounds",
     budget=_budget,
     symbols=_SYMBOLS,

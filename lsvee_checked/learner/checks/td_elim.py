@@ -15,7 +15,7 @@ from lsvee_checked.learner.checks.sampling import SamplingCall
 from lsvee_checked.truth.floats import Floats
 from lsvee_checked.truth.predictions import read_estimates
 from lsvee_checked.truth.values import FEW, KeptPairs, Values
-from lsvee_contracts.claims.registry import HELD, Check, Unknown
+from lsvee_contracts.claims.registry import HELD, Check, Unknown, at_most
 from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.exact import Num, Q
@@ -166,13 +166,23 @@ class TdElimCall(SamplingCall):
             dropped &= ~(limit <= above)
             if not kept.any() and not dropped.any():
                 return HELD
-        least = min(risks.extremes().values())
         for stays, groups in (True, kept), (False, dropped):
             for g in np.flatnonzero(groups).tolist():
-                if not (check := predicate(stays, risks.exact(g), least, margin)).holds:
+                if not (check := predicate(stays, risks.exact(g), self._least, margin)).holds:
                     pair = int(((pairs.of == g) & (self.stays == stays)).argmax())
                     return check._replace(regressors=(self._with_pair(pair),))
         return HELD
+
+    @cached_property
+    def _least(self) -> Q:
+        return min(self._excess.extremes().values())
+
+    def against_margin(self, survived: Check) -> Check:
+        """Give f*'s survival two sides, where they explain it: its risk above the least, and the margin."""
+        if not (survived.holds and self.sample and (f_star := self.f_star) is not None):
+            return survived
+        near = at_most(self._excess[f_star] - self._least, self.margin, (f_star,))
+        return near if near.holds else survived
 
     def paths_kept(self) -> tuple[object, object]:
         if self.kept is self.given:
@@ -191,8 +201,8 @@ class TdElimCall(SamplingCall):
         if self.kept is self.given or not self.sample:
             return ()
         risks, gone = self._excess, np.flatnonzero(~self.stays)[:most].tolist()
-        least = risks.exact(int(risks.floats.array.argmin()))
-        return tuple((self._with_pair(e), float(risks.exact(risks.grouping.of[e]) - least)) for e in gone)
+        groups = risks.grouping.of
+        return tuple((self._with_pair(e), float(risks.exact(groups[e]) - self._least)) for e in gone)
 
     def _with_pair(self, e: int) -> int:
         here, ahead = self.given.F.pairs(len(self.path))

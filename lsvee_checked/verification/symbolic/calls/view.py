@@ -111,6 +111,9 @@ class SymbolicView:
             f for f in self.F if all(rows[f] == rows[self._instance.sizes.star] for rows in self._table)
         )
 
+    def against_margin(self, survived: Check) -> Check:
+        return survived
+
     @cached_property
     def q_star(self) -> dict[int, Any]:
         return {x: self._table[x][self._instance.sizes.star] for x in self.law}
