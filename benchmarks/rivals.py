@@ -4,7 +4,6 @@ Each returns its episodes and a regressor whose policy is, with probability 1 �
 """
 
 import math
-from itertools import count
 
 import numpy as np
 from scipy.special import rel_entr
@@ -31,34 +30,34 @@ def monte_carlo(problem, seed, epsilon, delta):
     return n * len(policies), max(policies, key=lambda policy: roll_out(policy, n)).regressor
 
 
-def successive_elimination(problem, seed, epsilon, delta):
-    """Roll out the live policies equally often, and drop each that is surely below the leader.
+def lucb(problem, seed, epsilon, delta):
+    """KL-LUCB: play the best mean and the highest upper bound of the rest, until they are ε apart.
 
-    It stops once the leader is surely within ε of the others, or at Monte Carlo's n for δ/2. Only the best
-    policy's upper bound and the others' lower bounds must hold, so the k-th look gives each δ/(2N·k(k + 1)).
+    A bound after n episodes has n·KL = ln(N(1 + ln n)/δ). A proof needs more, so this favours LUCB.
     """
     policies, roll_out = arms(problem, seed)
-    N, live, totals, n, episodes = len(policies), np.arange(len(policies)), np.zeros(len(policies)), 0, 0
-    enough = math.ceil(math.log(2 * N / delta) / epsilon**2)
-    for k in count(1):
-        if len(live) == 1:
+    N = len(policies)
+    n, totals, lower, upper = np.zeros(N), np.zeros(N), np.zeros(N), np.ones(N)
+    leader, chosen = 0, range(N)
+    while N > 1:
+        for i in chosen:
+            n[i] += 1
+            totals[i] += float(roll_out(policies[i], 1))
+            divergence = math.log(N * (1 + math.log(n[i])) / delta) / n[i]
+            lower[i], upper[i] = (chernoff_bound(totals[i] / n[i], divergence, end) for end in (0, 1))
+        leader = (totals / n).argmax()
+        rival = np.where(np.arange(N) == leader, -1, upper).argmax()
+        if upper[rival] - lower[leader] <= epsilon:
             break
-        more = min(max(4, n // 3), enough - n)
-        totals[live] += [float(roll_out(policies[i], more)) for i in live]
-        n, episodes = n + more, episodes + more * len(live)
-        means, divergence = totals[live] / n, math.log(2 * N * k * (k + 1) / delta) / n
-        lower, upper = (chernoff_bound(means, divergence, end) for end in (0, 1))
-        leader = means.argmax()
-        done = n == enough or np.delete(upper, leader).max() - lower[leader] <= epsilon
-        live = live[[leader]] if done else live[upper >= lower[leader]]
-    return episodes, policies[live[0]].regressor
+        chosen = leader, rival
+    return int(n.sum()), policies[leader].regressor
 
 
-def chernoff_bound(means, divergence, end):
+def chernoff_bound(mean, divergence, end):
     """The furthest q toward `end` with KL(mean, q) ≤ `divergence`. It is tighter than Hoeffding's."""
-    inside, outside = means, np.full_like(means, end)
-    for _ in range(40):
+    inside, outside = float(mean), end
+    for _ in range(16):
         q = (inside + outside) / 2
-        near = rel_entr(means, q) + rel_entr(1 - means, 1 - q) <= divergence
-        inside, outside = np.where(near, q, inside), np.where(near, outside, q)
+        near = rel_entr(mean, q) + rel_entr(1 - mean, 1 - q) <= divergence
+        inside, outside = (q, outside) if near else (inside, q)
     return outside

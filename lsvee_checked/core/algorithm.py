@@ -21,7 +21,7 @@ from lsvee_checked.settings import Settings
 from lsvee_contracts.assumptions import bounded
 from lsvee_contracts.claims.registry import Check, Claim, Kind, at_most, claim_of, statement_of, worst
 from lsvee_contracts.episodes import Actor
-from lsvee_contracts.exact import Num, Q, ceil, is_rounded, rational
+from lsvee_contracts.exact import ONE, ZERO, Num, Q, ceil, is_rounded, rational
 from lsvee_contracts.protocol import Shape
 
 _Function = Callable[..., Any]
@@ -31,7 +31,8 @@ class Answer(NamedTuple):
     """What an algorithm may return in place of a bare regressor. It gives a `regressor` or a `policy`.
 
     `certificate` is (lower, upper), and says that lower ≤ V(π) and V* ≤ upper. `class_upper` bounds the value
-    of the class's best policy. `refuted` says that the episodes contradict the algorithm's assumptions.
+    of the class's best policy, and `class_gap` how far π is behind that, which is otherwise taken to be
+    `class_upper` − lower. `refuted` says that the episodes contradict the algorithm's assumptions.
     """
 
     regressor: int | None = None
@@ -40,6 +41,7 @@ class Answer(NamedTuple):
     policy: Actor | None = None
     class_upper: Any = None
     refuted: bool = False
+    class_gap: Any = None
 
 
 class Figure(NamedTuple):
@@ -60,15 +62,22 @@ def read_answer(returned: Any, call: Call | None = None) -> Answer:
         if answer.certificate is not None:
             lower, upper = answer.certificate
             answer = answer._replace(certificate=(-_rounded_up(-lower), _rounded_up(upper)))
-        return (
-            answer
-            if answer.class_upper is None
-            else answer._replace(class_upper=_rounded_up(answer.class_upper))
-        )
     except (TypeError, ValueError, OverflowError):
         raise UsageError(
             f"a certificate is two numbers, lower and upper, not {answer.certificate!r:.80}"
         ) from None
+    return answer if answer.class_upper is None and answer.class_gap is None else _of_the_class(answer)
+
+
+def _of_the_class(answer: Answer) -> Answer:
+    """Fill in what an answer about its class's best policy leaves out."""
+    lower, upper = answer.certificate or (ZERO, ONE)
+    try:
+        best = upper if answer.class_upper is None else _rounded_up(answer.class_upper)
+        gap = best - lower if answer.class_gap is None else _rounded_up(answer.class_gap)
+    except (TypeError, ValueError, OverflowError):
+        raise UsageError("class_upper and class_gap must be numbers") from None
+    return answer._replace(certificate=(lower, upper), class_upper=best, class_gap=gap)
 
 
 def _rounded_up(bound: Any) -> Q:
@@ -85,11 +94,14 @@ def _allotted(call: Call) -> Check | None:
 
 
 def _certified(call: Call) -> Check | None:
-    """The certificate is true: its lower bound is at most V(π), and V* is at most its upper bound."""
+    """The certificate is true: V(π), V* and the value of the class's best policy are within their bounds."""
     if not call.alone or not (answer := read_answer(call.result)).certificate:
         return None
     model, (lower, upper) = call.context.model, answer.certificate
-    checks = [at_most(lower, model.policy_value(answer.policy or answer.regressor or 0))]
+    checks = [at_most(lower, value := model.policy_value(answer.policy or answer.regressor or 0))]
+    if answer.class_upper is not None:
+        best = max(map(model.policy_value, call.given.F), default=ZERO)
+        checks += [at_most(best, answer.class_upper), at_most(best - value, answer.class_gap)]
     return worst(checks if answer.refuted else [*checks, at_most(model.optimal_value, upper)])
 
 

@@ -16,6 +16,7 @@ from lsvee_checked.environments.builtin.deep_sea import deep_sea, step_deep_sea
 from lsvee_checked.environments.builtin.diabolical_lock import diabolical_lock
 from lsvee_checked.environments.builtin.frozen_lake import frozen_lake, step_frozen_lake
 from lsvee_checked.environments.builtin.lock import lock
+from lsvee_checked.environments.builtin.near_miss import near_miss
 from lsvee_checked.environments.builtin.needle import needle
 from lsvee_checked.environments.builtin.product_lock import product_lock
 from lsvee_checked.environments.builtin.random import random, shared
@@ -36,6 +37,7 @@ BUILTINS: dict[str, Callable[..., Problem | Task]] = {
     "diabolical-lock": diabolical_lock,
     "random": random,
     "shared": shared,
+    "near-miss": near_miss,
     "needle": needle,
     "frozen-lake": frozen_lake,
     "taxi": taxi,

@@ -81,6 +81,8 @@ class Record:
     """The claims that a whole run ensures, and that were false, excused or not."""
     unchecked_conclusions: bool = False
     """Whether one of those went unchecked, or none said anything."""
+    class_upper: float | None = None
+    class_gap: float | None = None
 
     @property
     def complete(self) -> bool:
@@ -130,6 +132,8 @@ def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) 
         within_certificate=_within_certificate(result),
         lower=result.certificate and _rounded(result.certificate[0], towards=0),
         upper=result.certificate and _rounded(result.certificate[1], towards=1),
+        class_upper=None if result.class_upper is None else _rounded(result.class_upper, towards=1),
+        class_gap=None if result.class_gap is None else _rounded(result.class_gap, towards=1),
         assumed=" ".join(result.assumed),
         unchecked_assumptions=" ".join(id for id, s in result.assumptions.items() if s == "unchecked"),
         refuted=result.refuted,

@@ -10,7 +10,7 @@ from math import ceil, floor
 from lsvee_checked.core.scoreboard import Tally
 from lsvee_checked.numerals import show
 from lsvee_checked.runs.certificates import lacking
-from lsvee_checked.runs.result import Result
+from lsvee_checked.runs.result import RACE, Result
 from lsvee_contracts.attainable import CAVEATS
 from lsvee_contracts.protocol import Shape
 
@@ -137,13 +137,13 @@ def facts(result: Result) -> list[tuple[str, str]]:
     elif result.regressor is not None:
         lines.append(("value", "unknown without a model"))
     if result.certificate:
-        lower, upper = (
-            floor(result.certificate[0] * 10**4) / 10**4,
-            ceil(result.certificate[1] * 10**4) / 10**4,
-        )
+        lower, upper = result.certificate
         both = _has_upper(result)
-        bounds = f"V(π) ≥ {lower:.4f} and V* ≤ {upper:.4f}" if both else f"V(π) ≥ {lower:.4f}"
+        bounds = f"V(π) ≥ {_down(lower)}" + f" and V* ≤ {_up(upper)}" * both
         lines.append(("certificate", f"{bounds}, with probability 1 − δ{'' if both else '; no bound on V*'}"))
+    if result.class_upper is not None and result.class_gap is not None:
+        best = f"is worth at most {_up(result.class_upper)}, and at most V(π) + {_up(result.class_gap)}"
+        lines.append(("class", f"its best policy {best}"))
     if result.assumed:
         premises = (f"{name} ({_premise(name, result)})" for name in result.assumed)
         lines.append(("assumed", f"{', '.join(premises)}: your word, not checked"))
@@ -166,7 +166,17 @@ def _nearness(tally: Tally) -> str:
     return share(tally.share) if word == "held" and tally.share is not None else f"({word})"
 
 
+def _down(bound: Fraction) -> str:
+    return f"{floor(bound * 10**4) / 10**4:.4f}"
+
+
+def _up(bound: Fraction) -> str:
+    return f"{ceil(bound * 10**4) / 10**4:.4f}"
+
+
 def _has_upper(result: Result) -> bool:
+    if result.class_upper is not None and result.certificate and result.certificate[1] == 1:
+        return False
     return not result.refuted and not lacking(result.options.upper_needs, result.assumptions)
 
 
@@ -184,9 +194,11 @@ def _why_no_upper(result: Result) -> str:
     names = [result.options.upper_needs[id] for id in ids]
     needs = f"A bound on V* needs that {' and that '.join(_premise(name, result) for name in names)}"
     if any(result.assumptions[id] == "false" for id in ids):
-        return f"{needs}, which is false here."
+        return f"{needs}, which is false here. {RACE}"
     flags = " ".join(f"--assume {name}" for name in names)
-    return f"{needs}. Nothing checked that, so the policy may be poor. Only if you know it, give {flags}."
+    return (
+        f"{needs}. Nothing checked that, so the policy may be poor. Only if you know it, give {flags}. {RACE}"
+    )
 
 
 def caveats(result: Result) -> list[str]:
@@ -196,7 +208,7 @@ def caveats(result: Result) -> list[str]:
         lines.append(f"{stop[0].upper()}{stop[1:]}.")
     if result.refuted:
         lines.append("The data refute the class, so the bound on V* is withdrawn.")
-    elif result.certificate and not _has_upper(result):
+    elif result.certificate and lacking(options.upper_needs, result.assumptions):
         lines.append(_why_no_upper(result))
     if result.certificate and options.own_algorithm:
         lines.append("The certificate is your algorithm's own word. Nothing here proves its probability.")
@@ -210,11 +222,14 @@ def caveats(result: Result) -> list[str]:
     if result.optimal_value is not None and result.attainable in CAVEATS:
         lines.append(CAVEATS[result.attainable])
     if result.rests_on_model:
-        what = "The true values" + " and the bound on V*" * bool(result.certificate)
+        what = "The true values" + " and the bound on V*" * bool(result.certificate and _has_upper(result))
         lines.append(f"{what} rest on the environment following its model: tested, not proved.")
     if result.gap_open:
         zeta = " Its bounds may stay about (4H + 2)ζ apart." if options.misspecification else ""
-        lines.append(f"The certificate did not close to ε, so the policy may not be within ε of V*.{zeta}")
+        best = "V*" if result.class_upper is None else "the best of the class"
+        lines.append(
+            f"The certificate did not close to ε, so the policy may not be within ε of {best}.{zeta}"
+        )
     replaced = [name for name in options.replace if name not in options.algorithm.free]
     if changed := ", ".join([*replaced, *options.constants]):
         lines.append(f"This is a variant ({changed}). The guarantee is proved for the original only.")

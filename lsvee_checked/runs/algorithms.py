@@ -14,6 +14,7 @@ _HOMES = {
     "adaptive": "schedules:ADAPTIVE",
     "betting": "betting.algorithm:BETTING",
     "olive": "olive:OLIVE",
+    "race": "race.checker:RACE",
 }
 
 

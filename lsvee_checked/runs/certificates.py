@@ -6,12 +6,16 @@ An algorithm returns `Bounds`, and names what its upper bound needs. `review` de
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Container, Hashable, Iterable, Mapping
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
+from lsvee_checked.core.algorithm import Answer
 from lsvee_checked.numerals import as_fraction
+from lsvee_checked.settings import Settings
 from lsvee_contracts.exact import ONE, ZERO, Q, log
+
+Batch: TypeAlias = tuple[Hashable, int, Q]
 
 REFUTATION_SHARE = Q(1, 20)
 """Of δ. No algorithm's bounds use this part, so a right class is refuted with probability at most δ."""
@@ -31,6 +35,8 @@ class Review(NamedTuple):
     certificate: tuple[Fraction, Fraction] | None = None
     refuted: bool = False
     gap_open: bool = False
+    class_upper: Fraction | None = None
+    class_gap: Fraction | None = None
 
 
 def lacking(needs: Iterable[str], assumptions: Mapping[str, str]) -> tuple[str, ...]:
@@ -38,9 +44,7 @@ def lacking(needs: Iterable[str], assumptions: Mapping[str, str]) -> tuple[str, 
     return tuple(id for id in needs if assumptions[id] not in ("checked", "assumed"))
 
 
-def review(
-    bounds: Bounds, earned: Iterable[tuple[Hashable, int, Q]], supported: bool, epsilon: Q, delta: Q
-) -> Review:
+def review(bounds: Bounds, earned: Iterable[Batch], supported: bool, epsilon: Q, delta: Q) -> Review:
     """Keep the upper bound only if it is `supported` by its assumptions and no episode speaks against it."""
     lower, upper = max(ZERO, bounds.lower), min(ONE, bounds.upper)
     refuted = bounds.refuted or lower > upper or earned_more(earned, upper, REFUTATION_SHARE * delta)
@@ -48,7 +52,19 @@ def review(
     return Review((as_fraction(lower), as_fraction(shown)), refuted, not refuted and upper - lower > epsilon)
 
 
-def earned_more(earned: Iterable[tuple[Hashable, int, Q]], upper: Q, alpha: Q) -> bool:
+def review_class(
+    reviewed: Review, answer: Answer, earned: Iterable[Batch], F: Container[Hashable], settings: Settings
+) -> Review:
+    """Judge an answer by its gap to the best policy of F, unless a policy of F earned more than it allows."""
+    upper, gap = min(ONE, answer.class_upper), max(ZERO, answer.class_gap)
+    if earned_more((batch for batch in earned if batch[0] in F), upper, REFUTATION_SHARE * settings.delta):
+        upper = gap = ONE
+    return reviewed._replace(
+        gap_open=gap > settings.epsilon, class_upper=as_fraction(upper), class_gap=as_fraction(gap)
+    )
+
+
+def earned_more(earned: Iterable[Batch], upper: Q, alpha: Q) -> bool:
     """Test whether some policy is worth more than `upper`, with a false alarm of probability at most α.
 
     `earned` has a policy, a number of its episodes and their total return, for each batch. The likelihood

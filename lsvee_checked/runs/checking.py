@@ -10,6 +10,7 @@ from lsvee_checked.core.scoreboard import Scoreboard
 from lsvee_checked.environments.task import Task, counted
 from lsvee_checked.errors import AssumptionError
 from lsvee_checked.runs.options import Options
+from lsvee_checked.runs.result import RACE
 from lsvee_checked.settings import Status
 from lsvee_checked.truth.context import Context
 from lsvee_contracts.catalogue import CLAIMS
@@ -64,7 +65,7 @@ def _advice(broken: set[str]) -> list[str]:
     if "assumption.bounded" in broken:
         return []
     if broken & {"assumption.reactive", "assumption.realizable"}:
-        return ["--schedule betting --misspecification ZETA allows a class that is within ZETA of Q*."]
+        return ["--schedule betting --misspecification ZETA allows a class that is within ZETA of Q*.", RACE]
     return (
         ["--schedule betting allows random moves and starts."] if "assumption.deterministic" in broken else []
     )

@@ -20,6 +20,7 @@ from lsvee_contracts.protocol import Shape
 
 FORMAT = 1
 VERDICTS = ("held", "violated", "excused", "unchecked")
+RACE = "--algorithm race assumes nothing, and finds a policy within ε of the best of a listed class."
 
 
 class Finding(NamedTuple):
@@ -90,7 +91,10 @@ class Result:
     """Of a product, by level: the factors that some survivor has."""
     refuted: bool = False
     gap_open: bool = False
-    """Whether the algorithm stopped with its own two bounds more than ε apart."""
+    """Whether the algorithm stopped with its own two bounds more than ε apart, or its `class_gap` above ε."""
+    class_upper: Fraction | None = None
+    class_gap: Fraction | None = None
+    """From `race`: bounds on the value of the class's best policy, and on how far `policy` is behind that."""
     assumptions: Mapping[str, Status] = field(default_factory=dict)
     rests_on_model: bool = False
     """Whether the true values and U hold only if a real environment follows its model, as tested."""
@@ -224,6 +228,8 @@ class Result:
             "certificate": self.certificate
             and dict(zip(("lower", "upper"), map(exact, self.certificate), strict=True)),
             "misspecification": str(options.misspecification),
+            "class_upper": exact(self.class_upper),
+            "class_gap": exact(self.class_gap),
             "gap_open": self.gap_open,
             "assumed": list(self.assumed),
             "assumptions": dict(self.assumptions),
@@ -300,5 +306,5 @@ class Refuted(AssumptionError):
             meant += ", or moves are random (which --schedule betting allows)"
         advice = "Widen the class. A larger --misspecification may hide this, and leave the bound false."
         if result.assumptions.get(result.upper_rests_on or "") == "false":
-            return f"{what}\nThe model gives the cause: {result.upper_rests_on} is false.\n{advice}"
-        return f"{what}\nEither {meant}, or {luck}.\n{advice}"
+            return f"{what}\nThe model gives the cause: {result.upper_rests_on} is false.\n{advice}\n{RACE}"
+        return f"{what}\nEither {meant}, or {luck}.\n{advice}\n{RACE}"

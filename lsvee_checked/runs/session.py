@@ -28,7 +28,7 @@ from lsvee_checked.environments.task import Task, counted
 from lsvee_checked.errors import Notice, UsageError
 from lsvee_checked.guard import Breach, guarding
 from lsvee_checked.numerals import as_fraction, sides
-from lsvee_checked.runs.certificates import Bounds, Review, lacking, review
+from lsvee_checked.runs.certificates import Bounds, Review, lacking, review, review_class
 from lsvee_checked.runs.checking import assumptions_of, context_for, judge_for, require, statuses
 from lsvee_checked.runs.options import STEPPED_EPISODES, OptionArguments, Options
 from lsvee_checked.runs.replay import replay_command
@@ -145,7 +145,7 @@ class Session:
                 assert self._monitor.last is not None
                 self._answer = answer = self._well_formed(algorithm.answer(returned, self._monitor.last))
                 if answer.certificate:
-                    self._review = self._reviewed(Bounds(*answer.certificate, answer.refuted), given)
+                    self._review = self._reviewed(Bounds(*answer.certificate, answer.refuted), answer, given)
         return Learned(self._answer.regressor, self._answer.survivors)  # type: ignore[arg-type]
 
     def _well_formed(self, answer: Answer) -> Answer:
@@ -158,7 +158,7 @@ class Session:
             F = as_survivors(F, self._learner.everyone)
         return answer._replace(survivors=F and self._learner.subset(F))
 
-    def _reviewed(self, bounds: Bounds, F: Survivors) -> Review:
+    def _reviewed(self, bounds: Bounds, answer: Answer, F: Survivors) -> Review:
         """Even a lower bound needs full samples, returns in [0, 1], and a variant held to the pseudocode."""
         options = self.options
         variant = options.replace.keys() - options.algorithm.free
@@ -168,6 +168,8 @@ class Session:
             options.upper_needs, self.assumptions
         )
         reviewed = review(bounds, self._draws.earned, supported, options.epsilon, options.delta)
+        if answer.class_upper is not None:
+            reviewed = review_class(reviewed, answer, self._draws.earned, F, options)
         if options.sample_scale < 1 or self.assumptions["assumption.bounded"] == "false" or unchecked:
             return Review(None, bounds.refuted, reviewed.gap_open)
         return reviewed
@@ -253,9 +255,7 @@ class Session:
             findings=tuple(map(self._finding, judge.board.failures.values())) if judge else (),
             stopped=self._stopped,
             answered=self._answer is not None,
-            certificate=self._review.certificate,
-            refuted=self._review.refuted,
-            gap_open=self._review.gap_open,
+            **self._review._asdict(),
             assumptions=self.assumptions,
             uncalled=tuple(self._monitor.uncalled),
             replay=replay_command(task, self.options, self._history in ([], [True])),

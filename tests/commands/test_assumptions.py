@@ -155,8 +155,8 @@ def test_24_wins_in_71_contradict_a_bound_of_8_percent_and_8_wins_do_not():
     def shown(wins):
         return review(Bounds(Q(0), Q(76, 1000)), [(3, 40, Q(wins)), (3, 31, Q(0))], True, TENTH, TENTH)
 
-    assert shown(24) == ((0, 1), True, False)
-    assert shown(8) == ((0, Fraction(76, 1000)), False, False)
+    assert shown(24)[:3] == ((0, 1), True, False)
+    assert shown(8)[:3] == ((0, Fraction(76, 1000)), False, False)
 
 
 def test_a_true_bound_is_seldom_contradicted_wherever_the_run_stops():
