@@ -15,7 +15,7 @@ WIDTH = 1180
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     file = Path(folder, "report.html")
-    run_to_html(lsvee.builtin("lock", H=10, K=4, N=256), file)
+    run_to_html(lsvee.builtin("lock", H=4, K=3, N=32), file, schedule="adaptive")
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     page = browser.new_page(viewport={"width": WIDTH, "height": 1200})
     page.goto(file.as_uri())

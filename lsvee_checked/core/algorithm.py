@@ -184,10 +184,8 @@ class Algorithm:
             raise UsageError("an algorithm must be a plain function of (run, F, epsilon, delta)") from None
         functions = {f.__name__: f for f in reversed(list(_reachable(entry, set()))) if "contract" in vars(f)}
         ordered = dict(reversed(functions.items()))
-        name = entry.__name__
-        return cls(
-            **{"name": name, "entry": name, "functions": ordered, "about": statement_of(function), **fields}
-        )
+        name, about = entry.__name__, statement_of(inspect.unwrap(function))
+        return cls(**{"name": name, "entry": name, "functions": ordered, "about": about, **fields})
 
     @property
     def conclusions(self) -> list[str]:

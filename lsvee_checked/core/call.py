@@ -273,6 +273,8 @@ class Call:
         of_class = [getattr(self.result, name, None) for name in ("class_upper", "class_gap")]
         best, gap = (None if bound is None else float(bound) for bound in of_class)
         lower, upper = map(float, bounds)
+        if gap is None and best is not None:
+            gap = best - lower
         return Round(self.context.episodes, self.regressor, lower, upper, class_upper=best, class_gap=gap)
 
     def eliminated_f_star(self) -> bool:

@@ -67,7 +67,6 @@ SYMBOLS = {
     "p": "A path: the actions taken from the start. p∘a is p and then the action a.",
     "r": "A reward.",
     "g": "A second regressor, to compare with f.",
-    "V^f": "What f predicts that its own policy earns from a path on: the mean of f(x, π_f(x)) there.",
     "V^{f*}(p, π_f)": "What is earned from p by taking π_f's action there, and acting optimally afterwards.",
     "V̂": "An estimate from a sample. V̂* is that of V*, and V̂(π_f) is the mean return of a policy's rollouts.",
     "η": "How many actions are left after a path.",

@@ -28,10 +28,10 @@ _ALONE: tuple[Callable[..., Any], ...] = (
 _TRAINS = "TD-ELIM eliminates the regressors whose risk R̃ is above the least by more than the margin."
 _SEARCHES = f"DFS-LEARN and EXPLORE-ON-DEMAND choose paths. At each, {_TRAINS}"
 _ABOUT = {
-    "paper": "LSVEE is from Krishnamurthy, Agarwal and Langford, PAC Reinforcement Learning with Rich "
+    "paper": "It is LSVEE, from Krishnamurthy, Agarwal and Langford, PAC Reinforcement Learning with Rich "
     f"Observations (2016, arXiv:1602.02722), whose numbers the claims keep. {_SEARCHES}",
-    "tight": f"This is our variant of LSVEE with smaller samples. {_SEARCHES}",
-    "adaptive": "This is our variant of LSVEE that stops on a certificate. It uses CONSENSUS only for its "
+    "tight": f"It is our variant of LSVEE with smaller samples. {_SEARCHES}",
+    "adaptive": "It is our variant of LSVEE that stops on a certificate. It uses CONSENSUS only for its "
     f"estimates. Along sampled paths, {_TRAINS}",
 }
 

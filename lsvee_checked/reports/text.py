@@ -240,6 +240,6 @@ def caveats(result: Result) -> list[str]:
         lines.append(f"{', '.join(silent)} claimed nothing of any call: it returned no check.")
     for reason in dict.fromkeys(result.claims[id].reason for id in result.unchecked):
         ids = [id for id in result.unchecked if result.claims[id].reason == reason]
-        named = ", ".join(ids) if len(ids) <= 3 else f"each of {len(ids)} claims"
-        lines.append(f"Unchecked ({named}): {reason}.")
+        named = ", ".join(ids) if len(ids) <= 3 else f"{ids[0]}, {ids[1]} and {len(ids) - 2} more"
+        lines.append(f"{named} went unchecked, {'each ' if ids[1:] else ''}because {reason}.")
     return lines

@@ -11,10 +11,7 @@ import pytest
 import lsvee_checked as lsvee
 from lsvee_checked.core.events import Trace
 from lsvee_checked.reports.html.diagram import MAX_CARDS, MAX_LEVELS
-from lsvee_checked.reports.html.page import render_page
-from lsvee_checked.reports.html.paths import PathTree
-from lsvee_checked.reports.html.rounds import Rounds
-from lsvee_checked.reports.html.survivors import History
+from lsvee_checked.reports.html.page import Notes, render_page
 from lsvee_contracts.catalogue import CLAIMS
 
 MARKUP = [
@@ -79,8 +76,8 @@ def test_two_doors(report, two_doors):
     assert page.inner_text("main").startswith("Held")
     assert "17/20" in page.inner_text(".facts")
     assert texts(page, ".card") == [
-        "start → hall trained 1× right → cellar",
-        "left → vault disagreed 1× trained 1× removed 1",
+        "start → hall TD-ELIM 1× right → cellar",
+        "left → vault disagreed 1× TD-ELIM 1× removed 1",
     ]
     assert result.replay == page.inner_text("#replay pre")
     assert_tidy(page)
@@ -109,14 +106,13 @@ def test_the_tree_agrees_with_the_calls(report, schedule):
         return f"{path[-1] if path else 'start'} → {problem.states[problem.state_at(path)].name}"
 
     assert texts(page, ".card h3") == [label(path) for path in sorted(trained)]
-    assert texts(page, ".card p:has-text('trained')") == [f"trained {trained[p]:,}×" for p in sorted(trained)]
+    assert texts(page, ".card p:has-text('TD-ELIM')") == [f"TD-ELIM {trained[p]:,}×" for p in sorted(trained)]
     stops = sorted(tested - trained.keys(), key=lambda path: (path[:-1], path))
     assert texts(page, ".card .stop") == list(map(label, stops))
     assert total(page, "removed") == 12 - len(result.survivors)
-    assert ("the search stopped" in page.inner_text("#tree .legend")) == (schedule != "adaptive")
     assert ("certificate" in page.inner_text(".facts")) == (schedule == "adaptive")
     drops = sum(call.subroutine == "td_elim" and call.survivors < call.regressors for call in calls)
-    assert page.get_attribute("svg .steps", "d").count("V") == drops
+    assert page.get_attribute("#survivors svg .steps", "d").count("V") == drops
     assert_tidy(page)
 
 
@@ -189,15 +185,15 @@ def test_with_the_contracts_off_nothing_is_held(report, two_doors):
 
 def test_the_smallest_problem(report):
     _, page = report(lsvee.builtin("lock", H=1, K=1, N=1))
-    assert texts(page, ".card") == ["start → open trained 1×"]
-    assert "none was removed" in page.inner_text("#survivors")
+    assert texts(page, ".card") == ["start → open TD-ELIM 1×"]
+    assert "1 of 1 regressor left" in page.inner_text("#survivors")
 
 
 @pytest.mark.parametrize("markup", MARKUP)
 def test_markup_in_names_stays_text(report, view, tmp_path, markup):
     problem = renamed(lsvee.builtin("needle"), lambda i: f"{markup}{i}")
     result, page = report(dataclasses.replace(problem, source=markup), force=True, schedule="tight")
-    assert page.title() == f"LSVEE on {markup}0"
+    assert page.title() == f"{markup}0, run with tight"
     for part in (".facts", ".findings", ".tree", "#survivors", "#replay"):
         assert markup in page.inner_text(part)
     (tmp_path / "cell.html").write_text("<meta charset=utf-8>" + result._repr_html_(), encoding="utf-8")
@@ -234,7 +230,7 @@ def test_seventy_thousand_calls(report, tmp_path):
     result, page = report(lsvee.builtin("lock", H=10, K=4, N=256))
     assert sum(result.calls.values()) > 50_000
     assert (tmp_path / "report.html").stat().st_size < 2_000_000
-    assert (total(page, "trained"), total(page, "removed")) == (result.calls["td_elim"], 255)
+    assert (total(page, "TD-ELIM"), total(page, "removed")) == (result.calls["td_elim"], 255)
     assert page.locator("#tree .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
     assert page.locator("#claims").bounding_box()["y"] < 2_800
     assert_tidy(page)
@@ -243,7 +239,7 @@ def test_seventy_thousand_calls(report, tmp_path):
 def test_every_limit_at_once(view, tmp_path):
     """Made-up calls: H = 1000, more paths than are kept, every claim false, and names that escape badly."""
     problem = renamed(lsvee.builtin("lock", H=1000, K=8, N=1, X=1), lambda i: '"' * 300 + str(i))
-    task, tree, history = lsvee.counted(problem), PathTree(), History()
+    task, notes = lsvee.counted(problem), Notes()
     task = dataclasses.replace(task, shape=task.shape._replace(N=10**6))
     paths = [(a, b, *[0] * depth) for a in range(8) for b in range(8) for depth in (*range(20), 990)]
     for i, path in enumerate(paths * 4):
@@ -252,8 +248,7 @@ def test_every_limit_at_once(view, tmp_path):
             i, None, "td_elim", path, 0, 1, 10**6 - i, 10**6 - i - 1, None, (), ((0, 0.5),) * 20, 0.1
         )
         for call in [*calls, gone]:
-            tree.add(call)
-            history.add(call)
+            notes.add(call, i)
     result = lsvee.run(lsvee.builtin("random"), sample_scale="1e-12")
     name, late = problem.regressors[0], (problem.actions[7],) * 999
     excused = result.findings[0]._replace(path=late[:500], regressors=(name, name), witness=name * 100)
@@ -261,7 +256,7 @@ def test_every_limit_at_once(view, tmp_path):
     findings.append(excused._replace(verdict="violated", path=late))
     result = dataclasses.replace(result, findings=tuple(findings))
     file = tmp_path / "report.html"
-    file.write_text(render_page(result, task, tree, history, Rounds()), encoding="utf-8")
+    file.write_text(render_page(result, task, notes), encoding="utf-8")
     assert file.stat().st_size < 2_000_000
     page = view(file)
     assert MAX_CARDS - MAX_LEVELS < page.locator(".card").count() <= MAX_CARDS

@@ -100,8 +100,8 @@ def test_on_a_phone_and_by_keyboard(report):
         )
     scrolling = "[...document.querySelectorAll('main *')].filter(e => getComputedStyle(e).overflow == 'auto')"
     unreached = set(page.evaluate(f"{scrolling}.map(e => e.ariaLabel)"))
-    assert len(unreached) == 3 and None not in unreached
-    for _ in range(60):
+    assert len(unreached) == 1 and None not in unreached
+    for _ in range(90):
         page.keyboard.press("Tab")
         unreached.discard(page.evaluate("document.activeElement.ariaLabel"))
     assert not unreached
@@ -118,22 +118,6 @@ def test_the_replay_command_has_no_absolute_path(cli, tmp_path, two_doors_file):
         page = (tmp_path / "r.html").read_text("utf-8")
         assert str(tmp_path) not in page
         assert f"lsvee run {'./lock' if name == 'lock' else name} --seed 0" in page
-
-
-def test_betting_shows_wealth_crossing_its_threshold_and_the_certificate_closing(report):
-    result, page = report(lsvee.builtin("lock", H=2, K=2, N=4), schedule="betting")
-
-    def heights(chart, style):
-        """In the plot's own units, from its bottom."""
-        path = page.locator("#bets figure").nth(chart).locator(f"path.{style}").get_attribute("d")
-        return [1 - int(y) / 1000 for y in re.findall(r"[ V](-?\d+)", path)]
-
-    assert max(heights(0, "truth")) < min(heights(0, "limit")) <= max(heights(0, "steps"))
-    lower, upper = heights(1, "steps"), heights(1, "limit")
-    assert (lower[0], upper[0], sorted(lower), sorted(upper)[::-1]) == (0, 1, lower, upper)
-    assert (lower[-1], upper[-1]) == pytest.approx(tuple(map(float, result.certificate)), abs=1e-3)
-    assert f"After {result.iterations} rounds and {result.episodes:,} episodes" in words(page, "#bets")
-    assert "threshold" in words(page, ".eliminations") and not page.locator("#tree").count()
 
 
 def test_many_rounds_keep_the_last_one_and_every_peak():

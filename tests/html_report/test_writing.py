@@ -13,9 +13,10 @@ from lsvee_checked.core.events import Trace
 from lsvee_checked.core.scoreboard import Tally
 from lsvee_checked.numerals import show
 from lsvee_checked.reports.html import run_to_html
-from lsvee_checked.reports.html.claims import standing
-from lsvee_checked.reports.html.paths import PathTree
+from lsvee_checked.reports.html.chart import linear
+from lsvee_checked.reports.html.page import Notes
 from lsvee_checked.reports.html.survivors import MAX_STEPS, History, draw_chart
+from lsvee_checked.reports.text import label
 
 
 def training(path, before, after, number=1):
@@ -49,9 +50,10 @@ def test_python_raises_a_violation_after_writing(two_doors, tmp_path):
         (["lock", "--schedule", "adaptive", "--replace", "lsvee=lsvee_checked.learner:lsvee"], 2),
     ],
 )
-def test_a_run_with_no_result_leaves_the_old_page(cli, tmp_path, arguments, code):
+def test_a_run_with_no_result_leaves_the_old_page_and_says_so(cli, tmp_path, arguments, code):
     (tmp_path / "r.html").write_text("old")
-    assert cli("run", *arguments, "--html", "r.html").code == code
+    done = cli("run", *arguments, "--html", "r.html")
+    assert done.code == code and "No page was written, so r.html is from an earlier run" in done.err
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("r.html", "old")]
 
 
@@ -73,29 +75,28 @@ def test_the_page_replaces_no_other_file_of_the_command(cli, tmp_path, two_doors
 
 def test_memory_stops_growing():
     """Even if every call is at a new path and changes the survivors."""
-    tree, history, rng, used = PathTree(), History(), random.Random(0), []
+    notes, rng, used = Notes(), random.Random(0), []
     tracemalloc.start()
     for _ in range(2):
         for i in range(20_000):
-            call = training(tuple(rng.randbytes(6)), 9, 1 + i % 2, history.calls + 1)
-            tree.add(call)
-            history.add(call)
+            call = training(tuple(rng.randbytes(6)), 9, 1 + i % 2, notes.history.calls + 1)
+            notes.add(call, i)
         used.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert used[1] < 1.05 * used[0] < 10_000_000
-    assert sum(node.trained for node in tree.nodes) + tree.uncounted == history.trainings == 40_000
+    assert sum(node.calls.total() for node in notes.tree.nodes) + notes.tree.uncounted == 40_000
 
 
 def test_a_long_history_keeps_true_steps_and_the_largest_eliminations():
     history, left, truth = History(), 10**6, {}
     for number in range(1, 10_001):
         removed = 1000 if number % 1250 == 0 else 1
-        history.add(training((), left, left - removed, number))
+        history.add(training((), left, left - removed, number), number)
         truth[number] = left = left - removed
     assert MAX_STEPS / 4 < len(history.steps) <= MAX_STEPS
     assert history.steps == sorted(history.steps)
-    assert dict(history.steps).items() <= truth.items()
-    assert history.steps[-1] == (10_000, left)
+    assert {call: left for call, _, left in history.steps}.items() <= truth.items()
+    assert history.steps[-1] == (10_000, 10_000, left)
     assert {call.number for call in history.largest} > set(range(1250, 10_001, 1250))
 
 
@@ -107,8 +108,8 @@ def test_a_long_history_keeps_true_steps_and_the_largest_eliminations():
 def test_the_chart_puts_a_step_on_its_scale(N, left, y):
     history = History()
     for number, (before, after) in enumerate([(N, N), (N, left), (left, left), (left, left)], 1):
-        history.add(training((), before, after, number))
-    chart = draw_chart(history, N)
+        history.add(training((), before, after, number), 0)
+    chart = draw_chart(history, N, linear("call", 0, 4), by_episodes=False)
     assert chart.path(chart.lines[0]) == f"M0 0H500V{y}H1000"
     assert chart.x.ticks["2"] == 0.5
     assert chart.y.ticks[{0: "1", 10**100: "1e100"}.get(left, str(left))] == pytest.approx(1 - y / 1000)
@@ -122,11 +123,11 @@ def test_the_chart_puts_a_step_on_its_scale(N, left, y):
         ({"held": 9, "unchecked": 1}, "unchecked"),
         ({"held": 9, "unchecked": 1, "excused": 1}, "excused"),
         ({"held": 9, "excused": 1, "violated": 1}, "violated"),
-        ({}, "unreached"),
+        ({}, None),
     ],
 )
 def test_a_claim_is_labelled_by_its_worst_verdict(counts, word):
-    assert standing(Tally(**counts)) == word
+    assert label(Tally(**counts)) == word
 
 
 def test_the_plain_repr_is_short_and_owns_up(two_doors):

@@ -80,6 +80,10 @@ def command(
             result = start(task, on_call=on_call, transcript=transcript, **keywords)
         except (Violation, Refuted) as error:
             violation, result = error, error.result
+        except BaseException:
+            if html and html.is_file():
+                say(f"No page was written, so {html} is from an earlier run.", stderr=True)
+            raise
     if as_json:
         print_json(result.to_dict())
         for caveat in text.caveats(result):

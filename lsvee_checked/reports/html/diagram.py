@@ -1,6 +1,6 @@
 """Lays the search tree out on a grid: a column for each level, and a card for each path the search entered.
 
-A path where the search only called CONSENSUS is a line on its parent's card. When there is too much to
+A path where the search only tested for agreement is a line on its parent's card. When there is too much to
 draw, false claims come first, then eliminations, then whatever the run reached first.
 """
 
@@ -13,8 +13,9 @@ from typing import NamedTuple, TypeAlias
 from lsvee_checked.environments.task import Task
 from lsvee_checked.reports.html.paths import Node, PathTree
 from lsvee_checked.runs.result import Finding, Result
-from lsvee_contracts.model import Problem
+from lsvee_contracts.assumptions import deterministic
 from lsvee_contracts.protocol import Path
+from lsvee_contracts.truth import Truth
 
 MAX_LEVELS = 20
 FOLDED_LEVELS = 8
@@ -61,22 +62,21 @@ class Diagram(NamedTuple):
     uncounted: int
 
 
-def draw_tree(tree: PathTree, task: Task, result: Result) -> Diagram:
+def draw_tree(tree: PathTree, task: Task, result: Result, truth: Truth | None) -> Diagram:
     findings: dict[Node, dict[int, Finding]] = {}
     for number, finding in enumerate(result.findings, 1):
-        if finding.path is not None:
-            node = tree.reach(tuple(map(task.actions.index, finding.path)))
+        if finding.path is not None and (node := tree.reach(tuple(map(task.actions.index, finding.path)))):
             findings.setdefault(node, {})[number] = finding
-    decides = result.options.schedule != "adaptive"  # there, CONSENSUS's answer is not used
 
     def is_entered(node: Node) -> bool:
-        return bool(node.children or node.trained or (decides and node.disagreed) or node in findings)
+        return bool(node.children or node.worked or node in findings)
 
     def interest(node: Node) -> tuple[bool, bool, int]:
         here = findings.get(node, {}).values()
         return any(finding.verdict == "violated" for finding in here), bool(here), node.removed
 
-    root, model = tree.nodes[0], _path_model(task, result)
+    root = tree.nodes[0]
+    model = task.model if truth and deterministic(truth).holds else None
 
     def place(node: Node, path: Path) -> Place:
         state = model.states[model.state_at(path)].name if model else None
@@ -100,12 +100,6 @@ def draw_tree(tree: PathTree, task: Task, result: Result) -> Diagram:
         Level(depth, depth - before - 1) for before, depth in zip([-1, *columns], columns, strict=False)
     ]
     return Diagram(levels, cards, len(entered), tree.uncounted)
-
-
-def _path_model(task: Task, result: Result) -> Problem | None:
-    """The model, if a path names one of its states."""
-    deterministic = result.claims.get("assumption.deterministic")
-    return task.model if deterministic and deterministic.held else None
 
 
 def _choose_depths(entered: Sequence[Node], interest: Interest) -> list[int]:

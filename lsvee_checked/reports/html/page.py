@@ -1,4 +1,4 @@
-"""Runs LSVEE while taking notes, and writes the page."""
+"""Runs an algorithm while taking notes, and writes the page."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from collections.abc import Callable
 from typing import Unpack
 
 from lsvee_checked.core.events import MOST_ELIMINATED, Trace
-from lsvee_checked.environments.task import Task
+from lsvee_checked.environments.task import Task, counted
 from lsvee_checked.files import replacing
+from lsvee_checked.reports.html.chart import linear
 from lsvee_checked.reports.html.diagram import draw_tree
 from lsvee_checked.reports.html.paths import PathTree
 from lsvee_checked.reports.html.render import render
@@ -19,29 +20,38 @@ from lsvee_checked.runs.options import OptionArguments
 from lsvee_checked.runs.result import Refuted, Result, Violation
 from lsvee_checked.runs.session import Session, all_called
 from lsvee_contracts.model import Problem
+from lsvee_contracts.truth import Truth
 
 
-def render_page(
-    result: Result, task: Task, tree: PathTree, history: History, rounds: Rounds, f_star: int | None = None
-) -> str:
-    regressors = task.regressors()
+class Notes:
+    """What the page keeps of a run's calls. Its size does not grow with their number."""
+
+    def __init__(self) -> None:
+        self.tree, self.history, self.rounds = PathTree(), History(), Rounds()
+
+    def add(self, call: Trace, episodes: int) -> None:
+        self.tree.add(call, self.history.add(call, episodes))
+        self.rounds.add(call)
+
+
+def render_page(result: Result, task: Task, notes: Notes) -> str:
+    regressors, played = task.regressors(), notes.rounds.kept
+    truth = Truth(task.model) if task.model else None
+    x = linear("episodes", 0, result.episodes) if played else linear("call", 0, notes.history.calls)
     return render(
         "page.html",
         result,
         task=task,
         names=regressors.names,
         product=regressors.product,
-        truth_factors=None
-        if f_star is None or not regressors.product
-        else regressors.product.factor_names(f_star),
+        f_star=truth.f_star if truth and regressors.product else None,
         MOST_ELIMINATED=MOST_ELIMINATED,
-        diagram=draw_tree(tree, task, result),
-        history=history,
-        rounds=rounds,
-        bets=(draw_wealth(rounds), draw_certificate(rounds, result))
-        if rounds.kept and rounds.kept[0].round.threshold
-        else None,
-        chart=draw_chart(history, task.shape.N),
+        diagram=draw_tree(notes.tree, task, result, truth),
+        history=notes.history,
+        rounds=notes.rounds,
+        closing=played and draw_certificate(notes.rounds, result, x),
+        bets=played and played[0].round.threshold and draw_wealth(notes.rounds, x),
+        chart=draw_chart(notes.history, task.shape.N, x, by_episodes=bool(played)),
         symbols=symbols(result),
     )
 
@@ -58,24 +68,22 @@ def run_to_html(
 
     `Violation` and `Refuted` are raised after the page is written. Any other error leaves `file` as it was.
     """
-    tree, history, rounds, violation = PathTree(), History(), Rounds(), None
+    notes, violation = Notes(), None
 
     def note(call: Trace) -> None:
-        tree.add(call)
-        history.add(call)
-        rounds.add(call)
+        notes.add(call, session.episodes)
         if on_call:
             on_call(call)
 
     with replacing(file) as scratch:
-        session = Session(problem, on_call=note, transcript=transcript, **options)
         try:
+            session = Session(problem, on_call=note, transcript=transcript, **options)
             session.lsvee()
+            result = all_called(session.result())
         except Violation as error:
-            violation = error
-        result = session.result() if violation else all_called(session.result())
-        f_star = session.truth.f_star if session.truth else None
-        scratch.write_text(render_page(result, session.task, tree, history, rounds, f_star), encoding="utf-8")
+            violation, result = error, error.result
+        task = counted(problem) if isinstance(problem, Problem) else problem
+        scratch.write_text(render_page(result, task, notes), encoding="utf-8")
     if violation:
         raise violation
     if result.refuted:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from lsvee_checked.core.events import Trace
@@ -12,17 +13,20 @@ MAX_PATHS = 20_000
 
 @dataclass(slots=True, eq=False, repr=False)
 class Node:
-    """One path. `removed` counts regressors; the other figures count calls."""
+    """One path. `calls` go by subroutine, or by their answer if they tested for agreement."""
 
     parent: Node | None = None
     action: int = 0
     depth: int = 0
     children: dict[int, Node] = field(default_factory=dict)
-    trained: int = 0
+    calls: Counter[str | bool] = field(default_factory=Counter)
     removed: int = 0
-    agreed: int = 0
-    disagreed: int = 0
     failed: int = 0
+
+    @property
+    def worked(self) -> bool:
+        """Whether any call here was more than a test."""
+        return any(isinstance(kind, str) for kind in self.calls)
 
     @property
     def path(self) -> Path:
@@ -40,35 +44,24 @@ class PathTree:
         self.nodes = [Node()]
         self.uncounted = 0
 
-    def add(self, call: Trace) -> None:
-        if call.path is None or not (call.failed or call.subroutine in ("td_elim", "consensus")):
+    def add(self, call: Trace, removed: int) -> None:
+        if call.path is None:
             return
-        node = self.reach(call.path) if len(self.nodes) < MAX_PATHS else self._find(call.path)
-        if node is None:
+        if (node := self.reach(call.path, grow=len(self.nodes) < MAX_PATHS)) is None:
             self.uncounted += 1
             return
+        node.calls[call.subroutine if call.agreed is None else bool(call.agreed)] += 1
         node.failed += bool(call.failed)
-        node.agreed += call.agreed is True
-        node.disagreed += call.agreed is False
-        if call.subroutine == "td_elim":
-            node.trained += 1
-            if call.survivors is not None:
-                node.removed += max(0, call.regressors - call.survivors)
+        node.removed += removed
 
-    def reach(self, path: Path) -> Node:
-        """The node of `path`, made if it is new."""
+    def reach(self, path: Path, grow: bool = True) -> Node | None:
+        """Find the node of `path`. A new one is made only if the tree may `grow`."""
         node = self.nodes[0]
         for action in path:
             if action not in node.children:
+                if not grow:
+                    return None
                 node.children[action] = Node(node, action, node.depth + 1)
                 self.nodes.append(node.children[action])
-            node = node.children[action]
-        return node
-
-    def _find(self, path: Path) -> Node | None:
-        node = self.nodes[0]
-        for action in path:
-            if action not in node.children:
-                return None
             node = node.children[action]
         return node

@@ -30,13 +30,13 @@ def many(n: int) -> str:
 
 
 def typeset(statement: str) -> str:
-    """Raises and lowers the scripts of V^{f*} and π_f, in a claim's statement that is already escaped."""
+    """Raise and lower the scripts of single letters, as in V^{f*} and π_f, in escaped text."""
 
     def script(match: re.Match[str]) -> str:
         tag = "sup" if match[1] == "^" else "sub"
         return f"<{tag}>{match[2].strip('{}')}</{tag}>"
 
-    return re.sub(r"([_^])(\{[^{}]*\}|[A-Za-z0-9α-ω]+)", script, statement)
+    return re.sub(r"(?<![A-Za-z]{2})([_^])(\{[^{}]*\}|[A-Za-z0-9α-ω]+)", script, statement)
 
 
 def _finalize(value: object) -> object:

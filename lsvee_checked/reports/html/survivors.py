@@ -5,42 +5,44 @@ from __future__ import annotations
 import heapq
 
 from lsvee_checked.core.events import Trace
-from lsvee_checked.reports.html.chart import Chart, Line, linear, logarithmic
+from lsvee_checked.reports.html.chart import Axis, Chart, Line, linear, logarithmic
 
 MAX_STEPS = 2_000
 MAX_ELIMINATIONS = 40
-ELIMINATING = ("td_elim", "settle")
-"""A caller of these returns fewer regressors too, but removed none itself."""
 
 
 class History:
-    """`steps` are (call, survivors) at each change; past `MAX_STEPS` they are `thinned`."""
+    """`steps` are (call, episodes, survivors) at each change; past `MAX_STEPS` they are `thinned`."""
 
     def __init__(self) -> None:
-        self.calls = self.trainings = self.eliminations = 0
-        self.steps: list[tuple[int, int]] = []
+        self.calls = self.eliminations = 0
+        self.steps: list[tuple[int, int, int]] = []
         self.thinned = False
+        self.latest: Trace | None = None
+        """The last call that returned survivors."""
         self.f_star_went: Trace | None = None
         self._largest: list[tuple[bool, float, int, Trace]] = []
 
-    def add(self, call: Trace) -> None:
+    def add(self, call: Trace, episodes: int) -> int:
+        """Return how many regressors the call removed itself, and not through the calls that it made."""
         self.calls = max(self.calls, call.number)
-        if call.subroutine not in ELIMINATING:
-            return
-        self.trainings += 1
         if call.survivors is None:
-            return
-        if call.survivors != (self.steps[-1][1] if self.steps else call.regressors):
+            return 0
+        if self.latest and self.latest.number > call.number:  # that call was inside this one
+            call = call._replace(regressors=self.latest.survivors or 0)
+        left, self.latest = call.survivors or 0, call
+        if left != (self.steps[-1][-1] if self.steps else call.regressors):
             if len(self.steps) == MAX_STEPS:
                 self._thin()
-            self.steps.append((call.number, call.survivors))
-        if call.survivors < call.regressors:
+            # A caller may remove some after the calls that it made, which have higher numbers.
+            self.steps.append((max(call.number, self.steps[-1][0] if self.steps else 0), episodes, left))
+        if removed := max(0, call.regressors - left):
             self.eliminations += 1
             if call.f_star_went and not self.f_star_went:
                 self.f_star_went = call
-            share = (call.regressors - call.survivors) / call.regressors
             keep = heapq.heappush if len(self._largest) < MAX_ELIMINATIONS else heapq.heappushpop
-            keep(self._largest, (call is self.f_star_went, share, -self.trainings, call))
+            keep(self._largest, (call is self.f_star_went, removed / call.regressors, -call.number, call))
+        return removed
 
     @property
     def largest(self) -> list[Trace]:
@@ -49,12 +51,11 @@ class History:
 
     def _thin(self) -> None:
         """Keep the last step in each of equal spans of calls, each about a pixel wide."""
-        spans = {call * (MAX_STEPS // 2) // self.calls: (call, left) for call, left in self.steps}
+        spans = {step[0] * (MAX_STEPS // 2) // self.calls: step for step in self.steps}
         self.steps, self.thinned = list(spans.values()), True
 
 
-def draw_chart(history: History, N: int) -> Chart:
-    steps = [(0, N), *history.steps]
-    top = max(left for _, left in steps)
-    y = logarithmic("survivors", top) if top > 16 else linear("survivors", 0, top)
-    return Chart(linear("call", 0, max(1, history.calls)), y, [Line("", "steps", steps, steps=True)])
+def draw_chart(history: History, N: int, x: Axis, by_episodes: bool) -> Chart:
+    steps = [(0, N), *((episodes if by_episodes else call, left) for call, episodes, left in history.steps)]
+    y = logarithmic("survivors", N) if N > 16 else linear("survivors", 0, N)
+    return Chart(x, y, [Line("", "steps", steps, steps=True)])

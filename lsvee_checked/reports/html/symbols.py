@@ -14,19 +14,23 @@ _ALWAYS = {
     "H": "The horizon: how many actions an episode has, one at each level.",
     "K": "How many actions there are to choose from.",
     "M": "The most hidden states at one level. The learner sees only observations of them.",
-    "N": "How many regressors there are. Each, f, guesses the value f(x, a) of action a at observation x.",
     "ε": "How far below the best value the returned policy may be.",
     "δ": "The probability with which it may be further. In a claim about one call, that call's share of it.",
     "Q*": "The true value of each action when the best policy is followed afterwards.",
-    "f*": "The regressor that equals Q*.",
     "V*": "The value of the best policy. V*(p) is its value from the path p on.",
-    "π_f": "The policy that takes f's best action at each observation.",
     "V(π)": "The true value of a policy. π alone is the one that the run returned.",
+}
+_OF_A_CLASS = {
+    "N": "How many regressors there are. Each, f, guesses the value f(x, a) of action a at observation x.",
+    "f*": "The regressor that equals Q*.",
+    "π_f": "The policy that takes f's best action at each observation.",
     "F": "The survivors: the regressors that have not been eliminated.",
 }
 _WHERE_USED = {
     "U": "The certificate's upper bound on V*.",
     "Lo": "The certificate's lower bound on V(π).",
+    "V^f": "What f predicts that its own policy earns, at the start or a path: the mean of f(x, π_f(x)).",
+    "Bellman error": "The mean of f(x, a) − r − max f(x′, ·), for a = π_f(x), its reward r and the next x′.",
 }
 
 
@@ -37,25 +41,27 @@ class Symbol(NamedTuple):
 
 
 def symbols(result: Result) -> list[Symbol]:
-    """The problem's own, and those in the statement of a claim that the run reached."""
-    reached = " ".join(result.claim(id).statement for id, tally in result.claims.items() if text.label(tally))
-    used = meanings(reached, result.options.algorithm.symbols)
-    values = _values(result)
-    return [Symbol(name, values.get(name, ""), meaning) for name, meaning in (_ALWAYS | used).items()]
+    """The problem's own, and those in the algorithm's introduction or in a claim that the run reached."""
+    algorithm, values = result.options.algorithm, _values(result)
+    reached = [result.claim(id).statement for id, tally in result.claims.items() if text.label(tally)]
+    used = meanings(" ".join([algorithm.about, *reached]), algorithm.symbols)
+    known = _ALWAYS | (_OF_A_CLASS if algorithm.needs_class else {}) | used
+    return [Symbol(name, values.get(name, ""), meaning) for name, meaning in known.items()]
 
 
 def meanings(statements: str, symbols: Mapping[str, str]) -> dict[str, str]:
-    """Of the symbols in some `statements`, beyond the problem's own."""
+    """Of the symbols in some `statements` and in those meanings, beyond the problem's own."""
     known = {**symbols, **_WHERE_USED}
-    return {name: meaning for name, meaning in known.items() if _occurs(name, statements)}
+    used = {name: meaning for name, meaning in known.items() if _occurs(name, statements)}
+    more = " ".join(meaning for meaning in used.values() if meaning not in statements)
+    return meanings(f"{statements} {more}", symbols) if more else used
 
 
 def _occurs(symbol: str, statements: str) -> bool:
     statements = statements.replace("Ȳ", "Y")
     alone = rf"(?<![A-Za-z_-]){symbol}(?![A-Za-z_₁₂])|(?<=[\dH]){symbol}\b"
-    return (
-        bool(re.search(alone, statements)) if symbol.isascii() and symbol.isalpha() else symbol in statements
-    )
+    is_letter = len(symbol) <= 2 and symbol.isascii() and symbol.isalpha()
+    return bool(re.search(alone, statements)) if is_letter else symbol in statements
 
 
 def _values(result: Result) -> dict[str, str]:
