@@ -20,8 +20,9 @@ from lsvee_checked.errors import LsveeError, Notice
 COMMANDS = {
     "Run and inspect: what happens on this problem?": {
         "run": "Run an algorithm, and check every claim against the truth.",
+        "step": "Go through a run call by call.",
         "validate": "Check a problem against the assumptions of a schedule.",
-        "problems": "List the built-in problems, or export one.",
+        "problems": "List the built-in problems, or export or draw one.",
         "budget": "Print sample sizes and episode bounds, without running.",
         "explain": "Print a claim's statement, assumptions and evidence.",
     },

@@ -277,6 +277,10 @@ class Call:
             gap = best - lower
         return Round(self.context.episodes, self.regressor, lower, upper, class_upper=best, class_gap=gap)
 
+    def about(self, f: int) -> dict[str, Any]:
+        """Give figures of one of the regressors that it was given, for a step's table."""
+        return {}
+
     def eliminated_f_star(self) -> bool:
         if self.kept is self.given or not (truth := self.context.truth):
             return False

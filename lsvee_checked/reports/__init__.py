@@ -1,6 +1,7 @@
 """Results for people and for files: terminal, trace, HTML and plots."""
 
 from lsvee_checked.runs.result import Result
+from lsvee_contracts.model import Problem
 
 
 def _show_in_notebook(result: Result) -> str:
@@ -9,5 +10,12 @@ def _show_in_notebook(result: Result) -> str:
     return render("notebook.html", result)
 
 
-# Reports are built on results, so results cannot import them.
+def _draw_in_notebook(problem: Problem, **unused: object) -> dict[str, str]:
+    from lsvee_checked.reports.drawing import in_notebook
+
+    return in_notebook(problem)
+
+
+# Reports are built on results and problems, so those cannot import them.
+Problem._repr_mimebundle_ = _draw_in_notebook  # type: ignore[attr-defined]
 Result._repr_html_ = _show_in_notebook  # type: ignore[attr-defined]

@@ -64,6 +64,19 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]], left
     write("".join(f"{line.rstrip()}\n" for line in lines))
 
 
+_asking = threading.Event()
+
+
+def ask(prompt: str, at_end: str) -> str:
+    """Wait for a line, with no heartbeat meanwhile. `at_end` stands for the end of the input."""
+    _asking.set()
+    try:
+        write(prompt)
+        return (sys.stdin.readline() or at_end).strip().lower()
+    finally:
+        _asking.clear()
+
+
 class Meter:
     """How far some work has come."""
 
@@ -113,7 +126,7 @@ def heartbeat() -> Iterator[None]:
     def beat() -> None:
         while not over.wait(max(HEARTBEAT, min(60, (time.monotonic() - start) / 2))):
             meters = _meters[-1:]
-            if not any(meter.live for meter in meters):
+            if not _asking.is_set() and not any(meter.live for meter in meters):
                 parts = (f"working for {time.monotonic() - start:.0f} s", *map(str, meters))
                 sys.stderr.write(": ".join(filter(None, parts)) + "\n")
 

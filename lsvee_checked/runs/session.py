@@ -7,10 +7,10 @@ import math
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from functools import wraps
-from itertools import islice
+from functools import partial, wraps
+from itertools import chain, islice, repeat
 from typing import Any, Unpack
 
 import numpy as np
@@ -30,9 +30,13 @@ from lsvee_checked.guard import Breach, guarding
 from lsvee_checked.numerals import as_fraction, sides
 from lsvee_checked.runs.certificates import Bounds, Review, lacking, review, review_class
 from lsvee_checked.runs.checking import assumptions_of, context_for, judge_for, require, statuses
+from lsvee_checked.runs.naming import Names
 from lsvee_checked.runs.options import STEPPED_EPISODES, OptionArguments, Options
+from lsvee_checked.runs.readable import readable
 from lsvee_checked.runs.replay import replay_command
 from lsvee_checked.runs.result import Finding, Refuted, Result, Violation
+from lsvee_checked.runs.stepping import stepping
+from lsvee_checked.runs.steps import Step
 from lsvee_contracts.attainable import attainable
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
@@ -50,7 +54,7 @@ class Session:
     """One learner, environment and monitor. Takes the keywords of `run`.
 
     Each subroutine is a method, which calls it alone with its contracts on. Regressors and actions go by
-    their positions. A violation raises `Violation`, and a loop's cap raises `Stopped`.
+    name or position. A violation raises `Violation`, and a loop's cap raises `Stopped`.
     """
 
     def __init__(
@@ -95,8 +99,9 @@ class Session:
         self._learner = algorithm.run(
             task.shape, task.regressors(), task.decoders, chosen, self._draws, limit
         )
+        self._names = Names(task, self._learner.regressors.names)
         self._answer: Answer | None = None
-        self._review = Review()
+        self._review, self._busy = Review(), False
         self._stopped: str | None = None
         self._history: list[bool] = []
         """For each call by the user, whether it was a whole run."""
@@ -111,6 +116,13 @@ class Session:
         self._monitor.listeners.append(listener)
         if verdicts and self._monitor.judge:
             self._monitor.judge.listeners.append(listener)
+
+    def steps(self, name: str = "lsvee", /, *arguments: Any, **keywords: Any) -> Generator[Step, None, None]:
+        """Make a whole run, or call the subroutine `name`, and pause as each call ends."""
+        if not (judge := self._monitor.judge):
+            raise UsageError("steps show each call's claims, so they need the contracts on")
+        work = partial(getattr(self, name), *arguments, **keywords)
+        return stepping(work, [self._monitor.listeners, judge.listeners], self._names)
 
     def _tracer(self, on_call: Callable[[Trace], None]) -> Listener:
         supported = not lacking(self.options.upper_needs, self.assumptions)
@@ -132,11 +144,12 @@ class Session:
     def call_under_way(self) -> Call | None:
         return self._monitor.call
 
-    def lsvee(self, F: Iterable[int] | None = None) -> Learned:
+    def lsvee(self, F: Iterable[int | str] | None = None) -> Learned:
         """Make a whole run, of any algorithm. A capped loop ends with the first survivor."""
         algorithm, learner = self.options.algorithm, self._learner
         with self._checked(whole_run=F is None):
-            given, self._review = learner.everyone if F is None else learner.subset(F), Review()
+            given = learner.everyone if F is None else learner.subset(self._names.read("F", F))
+            self._review = Review()
             try:
                 returned = learner.start(algorithm.entry, given)
             except Stopped as stop:
@@ -146,7 +159,8 @@ class Session:
                 self._answer = answer = self._well_formed(algorithm.answer(returned, self._monitor.last))
                 if answer.certificate:
                     self._review = self._reviewed(Bounds(*answer.certificate, answer.refuted), answer, given)
-        return Learned(self._answer.regressor, self._answer.survivors)  # type: ignore[arg-type]
+        learned: Learned = readable(Learned._make(self._answer[:2]), self._names)
+        return learned
 
     def _well_formed(self, answer: Answer) -> Answer:
         N, F = self.task.shape.N, answer.survivors
@@ -184,15 +198,19 @@ class Session:
         algorithm = vars(self)["options"].algorithm if "options" in vars(self) else None
         if not algorithm or not (function := algorithm.alone.get(name) or algorithm.functions.get(name)):
             raise AttributeError(f"a session of this algorithm has no {name!r}")
-        first = [self._learner] if [*inspect.signature(function).parameters][:1] == ["run"] else []
+        labels = [*inspect.signature(function).parameters]
+        first, read = [self._learner] if labels[:1] == ["run"] else [], self._names.read
 
         @wraps(function)
         def alone(*arguments: Any, **keywords: Any) -> Any:
+            given = [*map(read, chain(labels[len(first) :], repeat("")), arguments)]
+            keywords = {label: read(label, value) for label, value in keywords.items()}
             with self._checked():
-                returned = function(*first, *arguments, **keywords)
+                returned = function(*first, *given, **keywords)
                 if isinstance(returned, Learned):
                     self._answer, self._review = Answer(*returned), Review()
-            return returned
+            call = self._monitor.last if self._monitor.judge and name not in algorithm.free else None
+            return readable(returned, self._names, Step(call, self._names, {}) if call else None)
 
         return alone
 
@@ -265,11 +283,14 @@ class Session:
 
     @contextmanager
     def _checked(self, whole_run: bool = False) -> Iterator[None]:
+        if self._busy:
+            raise UsageError("this session is in the middle of a run; finish its steps, or close() them")
         self._history.append(whole_run)
         judge, own = self._monitor.judge, self.options.own_algorithm
         known = len(judge.board.failures) if judge else 0
-        limit = sys.getrecursionlimit()
-        sys.setrecursionlimit(limit + 24 * self.task.shape.H)  # a search may go H deep, a few frames a level
+        frames = 24 * self.task.shape.H  # a search may go H deep, a few frames a level
+        sys.setrecursionlimit(sys.getrecursionlimit() + frames)
+        self._busy = True
         try:
             with self._monitor.active(), guarding(f"the algorithm {own.name}") if own else nullcontext():
                 yield
@@ -281,7 +302,8 @@ class Session:
         except Undecided as error:
             raise UsageError(f"the algorithm {UNDECIDED}") from error
         finally:
-            sys.setrecursionlimit(limit)
+            self._busy = False
+            sys.setrecursionlimit(sys.getrecursionlimit() - frames)  # paused runs end in any order
         if self.options.strict and (result := self._result(self._answer is not None)).failure:
             raise Violation(result)
         if judge and not whole_run:

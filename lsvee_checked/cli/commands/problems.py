@@ -18,8 +18,19 @@ from lsvee_checked.environments.catalogue import (
 )
 from lsvee_checked.environments.writer import problem_to_dict, save_problem
 from lsvee_checked.errors import UsageError
-from lsvee_checked.files import check_outputs
-from lsvee_checked.reports.terminal import say
+from lsvee_checked.files import check_kind, check_outputs, replacing
+from lsvee_checked.reports.drawing import as_svg, as_table
+from lsvee_checked.reports.terminal import say, say_table
+from lsvee_contracts.model import Problem
+
+
+def _draw(problem: Problem, output: Path | None) -> None:
+    if output is None:
+        say_table(*as_table(problem), left=4)
+        return
+    check_kind(output, "a picture")
+    with replacing(output) as scratch:
+        scratch.write_text(f'<?xml version="1.0" encoding="utf-8"?>{as_svg(problem)}', encoding="utf-8")
 
 
 def command(
@@ -33,10 +44,17 @@ def command(
     horizon: options.Horizon = None,
     discount: options.Discount = None,
     as_json: options.Json = False,
+    draw: Annotated[
+        bool, typer.Option("--draw", help="Show its states, moves and Q*. With --output, as an SVG picture.")
+    ] = False,
 ) -> None:
-    """List the built-in problems, or export one as a problem file."""
-    if problem and output:
-        check_outputs(output, inputs=[None if split_name(problem) else problem])
+    """List the built-in problems, export one as a problem file, or draw one."""
+    check_outputs(output, inputs=[None if not problem or split_name(problem) else problem])
+    if draw:
+        if not problem or as_json:
+            raise UsageError("--draw takes a problem and no --json, as in: lsvee problems lock --draw")
+        _draw(find_problem(with_horizon(problem, horizon, discount)), output)
+    elif problem and output:
         save_problem(find_problem(with_horizon(problem, horizon, discount)), output)
     elif problem:
         print_json(problem_to_dict(find_problem(with_horizon(problem, horizon, discount))))

@@ -115,6 +115,10 @@ class SamplingCall(SubroutineCall):
         f = self.kept.F.through(level, node)
         return {f: self.result.estimates.of_factor(node)}, {f: self.sample_means.of_factor(node)}
 
+    def about(self, f: int) -> dict[str, Any]:
+        true = {"true V^f": self.context.values(self.place, self.given)[f]} if self.place else {}
+        return {"estimate": self.result.estimates[f] if f in self.kept else "", **true}
+
     def summary(self) -> Hashable:
         """What claims can read of the sample's observations and of the estimates, if they are few."""
         returned = self.result.estimates

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from lsvee_checked.truth.values import FEW, KeptPairs, Values
 from lsvee_contracts.claims.registry import HELD, Check, Unknown, at_most
 from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.classes.survivors import Survivors
+from lsvee_contracts.estimators import total_loss
 from lsvee_contracts.exact import Num, Q
 from lsvee_contracts.protocol import Observation, Path, Trained
 from lsvee_contracts.schedules.base import Training
@@ -127,11 +129,15 @@ class TdElimCall(SamplingCall):
             known[self._inputs] = residuals
         return residuals
 
+    @property
+    def _cells(self) -> list[Any]:
+        position = {x: i for i, x in enumerate(self.predictions(self.given).rows.observations)}
+        return [(position[x], a, r, count) for (x, a, r), count in self.sample.items()]
+
     @cached_property
     def _excess(self) -> Values:
-        n, position = self.size, {x: i for i, x in enumerate(self.predictions(self.given).rows.observations)}
-        cells = [(position[x], a, r, count) for (x, a, r), count in self.sample.items()]
-        return self.residuals.sample_excess(cells, n)  # type: ignore[arg-type]
+        n = self.size
+        return self.residuals.sample_excess(self._cells, n)
 
     @property
     def sample_excess(self) -> Values:
@@ -188,6 +194,13 @@ class TdElimCall(SamplingCall):
         if self.kept is self.given:
             return self.kept, self.given
         return self.given.trimmed(self.kept, len(self.path))
+
+    def about(self, f: int) -> dict[str, Any]:
+        if not self.sample:
+            return super().about(f)
+        risk = total_loss(self.residuals.star, self._cells) / self.size + self._excess[f]
+        above = self._excess[f] - self._least
+        return {**super().about(f), "TD risk": risk, "above least": above, "margin": self.margin}
 
     def trace(self) -> Trace:
         if not (self.sound and (gone := self.eliminated(MOST_ELIMINATED))):
