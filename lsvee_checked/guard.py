@@ -50,8 +50,13 @@ class guarding:
         raise UserCodeError(" ".join(message.split())) from error
 
 
-def is_users(file: str) -> bool:
-    """Tell a user's own source file from ours, Python's and an installed library's."""
+def is_library(file: str) -> bool:
+    """Tell our source files, Python's and an installed library's from a user's files and notebook cells."""
     path = Path(file)
     installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return path.is_file() and not installed and not any(map(path.is_relative_to, _LIBRARIES))
+    return installed or file.startswith("<frozen") or any(map(path.is_relative_to, _LIBRARIES))
+
+
+def is_users(file: str) -> bool:
+    """Tell whether it is a source file of the user's own."""
+    return Path(file).is_file() and not is_library(file)

@@ -6,17 +6,20 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from numbers import Integral
-from types import CodeType, ModuleType
+from types import MethodType, ModuleType
 from typing import Any, NamedTuple
 
 from lsvee_checked.core.call import Call
 from lsvee_checked.core.claims import GIVEN
 from lsvee_checked.core.contract import contract, contract_of
+from lsvee_checked.core.copies import names_in
 from lsvee_checked.core.draws import CLAIMS as DRAW_CLAIMS
 from lsvee_checked.core.events import Listener
 from lsvee_checked.core.run import Run
 from lsvee_checked.errors import UsageError
+from lsvee_checked.guard import is_library
 from lsvee_checked.settings import Settings
 from lsvee_contracts.assumptions import bounded
 from lsvee_contracts.claims.registry import Check, Claim, Kind, at_most, claim_of, statement_of, worst
@@ -182,7 +185,7 @@ class Algorithm:
             entry = function if "contract" in vars(function) else contract()(function)
         except (TypeError, ValueError):
             raise UsageError("an algorithm must be a plain function of (run, F, epsilon, delta)") from None
-        functions = {f.__name__: f for f in reversed(list(_reachable(entry, set()))) if "contract" in vars(f)}
+        functions = {f.__name__: f for f in reversed(list(_reachable(entry, set())))}
         ordered = dict(reversed(functions.items()))
         name, about = entry.__name__, statement_of(inspect.unwrap(function))
         return cls(**{"name": name, "entry": name, "functions": ordered, "about": about, **fields})
@@ -206,25 +209,27 @@ class Algorithm:
         return [*self.assumptions(settings), *DRAW_CLAIMS, *own, *self.whole_run]
 
 
-def _reachable(function: _Function, seen: set[object]) -> Iterator[_Function]:
-    """Follow the names in a function's code, through functions under contract and helpers in its own file."""
-    body = inspect.unwrap(function)
-    if not inspect.isfunction(body) or body in seen:
+def _reachable(found: Any, seen: set[int]) -> Iterator[_Function]:
+    """Follow the names in a function's code, through functions under contract and the user's own code."""
+    if id(found) in seen:
         return
-    seen.add(body)
-    yield function
-    names = list(_names(body.__code__))
-    found = [body.__globals__.get(name) for name in names] + [
-        *inspect.getclosurevars(body).nonlocals.values()
-    ]
-    found += [vars(module).get(name) for module in found if isinstance(module, ModuleType) for name in names]
-    for other in filter(inspect.isfunction, found):
-        if "contract" in vars(other) or other.__module__ == body.__module__:
-            yield from _reachable(other, seen)
-
-
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _names(inner)
+    seen.add(id(found))
+    others: list[Any] = []
+    if isinstance(found, partial | MethodType | staticmethod | classmethod):
+        others = [found.func if isinstance(found, partial) else found.__func__]
+    elif isinstance(found, type):
+        others = [*vars(found).values(), *found.__bases__]
+    elif inspect.isfunction(found) and inspect.isfunction(body := inspect.unwrap(found)):
+        if "contract" in vars(found):
+            yield found
+        elif is_library(body.__code__.co_filename) and not body.__module__.startswith(
+            "lsvee_checked.learner"
+        ):
+            return
+        names = list(names_in(body.__code__))
+        others = [*map(body.__globals__.get, names), *inspect.getclosurevars(body).nonlocals.values()]
+        others += [
+            vars(other).get(name) for other in others if isinstance(other, ModuleType) for name in names
+        ]
+    for other in others:
+        yield from _reachable(other, seen)

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
-from copy import deepcopy
-from numbers import Integral
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from numbers import Integral, Rational
+from typing import TYPE_CHECKING, Any, ClassVar
 
+from lsvee_checked.core.copies import copied
 from lsvee_checked.core.events import MOST_ELIMINATED, Round, Sample, Trace
 from lsvee_checked.errors import UsageError
 from lsvee_contracts.claims.registry import Check, Unknown
 from lsvee_contracts.classes.survivors import as_survivors, is_subset
-from lsvee_contracts.exact import Q, rational
+from lsvee_contracts.exact import Q, is_rounded, rational
 from lsvee_contracts.protocol import Path, Stopped
 
 if TYPE_CHECKING:
@@ -28,16 +28,6 @@ ACTIVE: ContextVar[Monitor | None] = ContextVar("monitor", default=None)
 
 MOST_REMEMBERED = 100_000
 """Of a run's finished calls, for the claims that read `earlier` or `calls`."""
-
-_T = TypeVar("_T")
-
-
-def copied(value: _T, what: str) -> _T:
-    """Copy a value, so that a learner and a claim never hold the same mutable object."""
-    try:
-        return deepcopy(value)
-    except TypeError as error:
-        raise UsageError(f"claims read a copy of {what}, and there is none: {error}") from None
 
 
 class Call:
@@ -82,9 +72,13 @@ class Call:
 
     # What the monitor tells it
 
-    def accept(self, *unused: Any, **arguments: Any) -> None:
+    def begin(self) -> None:
+        """Take the `arguments`. A subclass gets them by name, in `accept`."""
+        if hasattr(self, "accept"):
+            self.accept(**self.arguments)
+            return
         context = self.context
-        self.arguments = arguments = copied(arguments, f"the arguments of {self.name}")
+        self.arguments = arguments = copied(self.arguments, f"the arguments of {self.name}")
         self.given = self.kept = self._members(arguments.get("F")) or context.members(context.everyone)
         self.epsilon, self.delta = context.settings.epsilon, context.settings.delta
         with suppress(KeyError, TypeError, UsageError):
@@ -165,10 +159,10 @@ class Call:
         """The δ of which its good events have their shares."""
         if "delta" not in self.arguments:
             return getattr(self, "delta", self.context.settings.delta)
-        try:
-            return rational(self.arguments["delta"])
-        except (TypeError, ValueError):
-            raise UsageError(f"the argument delta of {self.name} must be a rational number") from None
+        delta = self.arguments["delta"]
+        if not (isinstance(delta, Rational | Q) or (self.alone and is_rounded(delta))) or delta <= 0:
+            raise UsageError(f"the delta of {self.name} must be exact and above 0, not {delta!r:.80}")
+        return rational(delta)
 
     @property
     def episodes(self) -> int:
@@ -295,7 +289,7 @@ class Call:
 class Unwatched(Call):
     """A call in a run whose contracts are off. It only carries its arguments and result to listeners."""
 
-    def accept(self, *unused: Any, **arguments: Any) -> None:
+    def begin(self) -> None:
         pass
 
     def returned(self, result: Any) -> None:

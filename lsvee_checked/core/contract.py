@@ -101,7 +101,10 @@ def contract(
 
 
 def _listed(functions: _Claims, what: str) -> list[Claim]:
-    return list({claim.id: claim for claim in map(claim_of, several(functions, what))}.values())
+    claims = {claim.id: claim for claim in map(claim_of, several(functions, what))}
+    for claim in claims.values():
+        vars(claim.predicate)["in_a_contract"] = True
+    return list(claims.values())
 
 
 def _precondition(claim: Claim) -> Claim:

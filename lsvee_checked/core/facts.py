@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from lsvee_checked.core.call import ACTIVE, Call, copied
+from lsvee_checked.core.call import ACTIVE, Call
+from lsvee_checked.core.copies import copied
 from lsvee_checked.errors import UsageError
 from lsvee_checked.guard import guarding
 from lsvee_contracts.claims.registry import VACUOUS, Check, Unknown, never_read, unread_checks, worst
@@ -171,7 +172,7 @@ def answer_of(id: str, statement: Statement, subject: object) -> Check:
 
 UNDECIDED = (
     "compares two numbers that seem equal but are written differently, as log(4) and 2 * log(2) are. "
-    "No precision can settle that: write both sides alike"
+    "No precision can settle that: write both sides alike. For ⌈log₂ n⌉, take (n - 1).bit_length()"
 )
 
 

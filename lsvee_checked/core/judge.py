@@ -145,7 +145,7 @@ class Judge:
                 section.repeats.clear()
             section.repeats[key] = self.board.repeat(tuple(verdicts))
 
-    def skip(self, claims: Iterable[Claim], call: Call, reason: str) -> None:
+    def skip(self, claims: Iterable[Claim], call: Call | None, reason: str) -> None:
         for claim in claims:
             self.record(claim, None, call, reason)
 

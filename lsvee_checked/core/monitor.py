@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import reprlib
+import threading
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -12,7 +13,6 @@ from lsvee_checked.core.call import ACTIVE, Call, Unwatched
 from lsvee_checked.core.contract import Contract, contract_of
 from lsvee_checked.core.events import Drew, Entered, Event, Left, Listener, Sample
 from lsvee_checked.core.judge import Judge, Sections
-from lsvee_checked.core.run import Run
 from lsvee_checked.core.scoreboard import Scoreboard
 from lsvee_checked.errors import BudgetError, LsveeError, UsageError
 from lsvee_checked.guard import Breach, guarding
@@ -23,6 +23,8 @@ from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.protocol import Stopped
 
 _Function = Callable[..., Any]
+_RUNNING: dict[Monitor, int] = {}
+"""The monitors of the runs under way, each with its thread."""
 
 
 class _Subroutine(NamedTuple):
@@ -69,10 +71,11 @@ class Monitor:
     @contextmanager
     def active(self) -> Iterator[None]:
         """Send here the calls of functions under contract that the block makes."""
-        token = ACTIVE.set(self)
+        token, _RUNNING[self] = ACTIVE.set(self), threading.get_ident()
         try:
             yield
         finally:
+            _RUNNING.pop(self, None)
             ACTIVE.reset(token)
 
     def called_directly(self, terms: Contract, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
@@ -93,8 +96,7 @@ class Monitor:
             named, arguments, keywords = bound.arguments, bound.args, bound.kwargs
         else:
             named = dict(zip(parameters, arguments, strict=True))
-        if (first := next(iter(named), None)) and (first == "run" or isinstance(named[first], Run)):
-            del named[first]
+        named.pop("run", None)
 
         parent, judge = self.call, self.judge
         if judge and parent is None:
@@ -104,7 +106,7 @@ class Monitor:
         call = (terms.call if judge else Unwatched)(
             name, named, self.context, parent, self._count + 1, reached
         )
-        call.accept(**named)
+        call.begin()
         self.context.calls[name] += 1
         if parent is None:
             self.last = call
@@ -228,6 +230,12 @@ class Monitor:
 
 def outside_a_run(terms: Contract, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     """Enforce a contract where there is no problem and no result, so that any false claim raises."""
+    running = dict(_RUNNING)
+    for owner in running if threading.get_ident() not in running.values() else ():
+        if owner.judge and terms in owner.contracts.values():
+            why = f"{terms.name} was called from another thread, and a run checks only its own"
+            owner.judge.skip([c for c in terms.claims if not c.of_model], None, why)
+            raise UsageError(why)
     board = Scoreboard(terms.claims, blind=True)
     monitor = Monitor(Context.of_no_problem(), Judge(board, strict=True), {}, {})
     try:

@@ -76,7 +76,8 @@ def all_claims(listed: Sequence[Claim], own: Sequence[Claim]) -> dict[str, Claim
         claims.setdefault(claim.id, claim)
     for claim in claims.values():
         if claim.plain:
-            _check_premises(claim, CLAIMS | claims)
+            elsewhere = {c.id: c for c in claim.rests_on if "in_a_contract" in vars(c.predicate)}
+            _check_premises(claim, CLAIMS | elsewhere | claims)
     return {id: with_inherited(claim, claims.values()) for id, claim in claims.items()}
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from numbers import Integral
 from typing import TypeAlias
 
@@ -94,7 +94,7 @@ class ExactModel:
 
     def _actor(self, policy: AnyPolicy) -> Actor:
         if callable(policy):
-            return checked(policy, self.problem.shape.K)
+            return cache(partial(_steady, checked(policy, self.problem.shape.K)))
         f = self._regressor(policy)
         return lambda h, x: greedy(self._truth.row(f, x))
 
@@ -123,3 +123,11 @@ class ExactModel:
                 for a, p in [(actions(state.level, e.observation), ONE)] if callable(actions) else actions:
                     for r, target, q in state.outcomes(e, a):
                         yield e.observation, a, r, target, chance * e.probability * p * q
+
+
+def _steady(act: Actor, h: int, x: Observation) -> int:
+    """Ask a policy several times, since the value of a random one is not that of the actions it gave."""
+    first, *others = {act(h, x) for _ in range(8)}
+    if others:
+        raise UsageError(f"the exact model takes deterministic policies, and this one varies at level {h}")
+    return first

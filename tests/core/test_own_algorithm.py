@@ -1,8 +1,10 @@
 """A user's algorithm through the commands, and the mistakes that its file can hold."""
 
 import json
+import random
 import shlex
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -321,3 +323,79 @@ def test_the_stream_of_events():
     session.lsvee()
     kinds = [event.claim.id if isinstance(event, Judged) else type(event) for event in events]
     assert kinds == [Entered, "environment.sample", "rollout.policy", Drew, "claim.mine", Left]
+
+
+TABLE = [0]
+
+
+def reads_the_table(h, x):
+    return TABLE[0]
+
+
+@pytest.mark.parametrize("kind", ["closure", "global", "default", "method"])
+def test_a_policy_is_copied_with_the_data_that_it_reads(kind):
+    table = TABLE if kind == "global" else [0]
+
+    class Holder:
+        def __init__(self):
+            self.table = table
+
+        def act(self, h, x):
+            return self.table[0]
+
+    policies = {
+        "closure": lambda h, x: table[0],
+        "global": reads_the_table,
+        "default": lambda h, x, own=table: own[0],
+        "method": Holder().act,
+    }
+
+    @lsvee.contract(ensures=[claim(lambda call: (call.args.policy(0, 0), call.result(0, 0)) == (0, 1))])
+    def flip(policy):
+        table[0] = 1
+        return policy
+
+    assert lsvee.run(SMALL, algorithm=under(lambda run, F: flip(policies[kind]) and 0)).outcome == "held"
+
+
+def test_a_method_is_found_through_its_class_and_checked():
+    class Counter:
+        count = 0
+
+        @lsvee.contract(ensures=[claim(lambda call: call.result == call.args.self.count + 1)])
+        def advance(self, by):
+            self.count += by
+            return self.count
+
+    unused = under(lambda run, F: Counter and 0)
+    assert lsvee.run(SMALL, algorithm=unused).calls == {"advance": 0}
+    assert lsvee.run(SMALL, algorithm=under(lambda run, F: Counter().advance(1))).outcome == "held"
+    with pytest.raises(lsvee.Violation):
+        lsvee.run(SMALL, algorithm=under(lambda run, F: Counter().advance(2)))
+
+
+def test_a_call_from_another_thread_is_refused_and_unchecked():
+    @lsvee.contract(ensures=[claim(lambda call: call.truth.optimal_value < 0)])
+    def score():
+        return 0
+
+    def in_a_pool(run, F):
+        with ThreadPoolExecutor(1) as pool:
+            assert "another thread" in str(pool.submit(score).exception())
+        return 0
+
+    assert lsvee.run(SMALL, algorithm=under(in_a_pool)).unchecked == ("claim.mine",)
+
+
+@pytest.mark.parametrize("share", ["float(delta) / len(F)", "-delta"])
+def test_a_delta_is_exact_and_positive(cli, write, share):
+    write("delta / len(F)", share)
+    Path("mine.py").write_text(Path("mine.py").read_text("utf-8").replace("2 / delta", "60"), "utf-8")
+    done = cli("run", "random:N=3", *MINE)
+    assert (done.code, "the delta of evaluate must be exact and above 0" in done.err) == (2, True)
+
+
+def test_a_random_policy_gets_no_exact_value():
+    coin = random.Random(0)
+    with pytest.raises(lsvee.UsageError, match="deterministic policies"):
+        lsvee.run(SMALL, algorithm=under(lambda run, F: lsvee.Answer(policy=lambda h, x: coin.randrange(2))))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +15,7 @@ from lsvee_checked.environments.task import Env, Task
 from lsvee_checked.errors import Notice, UsageError
 from lsvee_checked.guard import guarding
 
-REPEATED_STEPS = 64
+REPEATED_STEPS = 32
 
 
 class EnvSource:
@@ -40,6 +40,11 @@ def seed_generator(env: Env, seed: int) -> None:
 
 def follows_seeds(env: Env, H: int) -> bool:
     """Play the same few steps twice, and give a notice if the same seeds do not repeat them."""
+    if _restarts_its_noise(env, H):
+        raise UsageError(
+            f"{name_of(env)} seeds itself alike at every reset, so its episodes would not be independent. "
+            "Pass the `seed` of `reset` on"
+        )
     if not (repeated := _trajectory(env, H) == _trajectory(env, H)):
         warnings.warn(
             f"{name_of(env)} draws numbers that `reset(seed=…)` does not govern, so a run's seed does not "
@@ -48,6 +53,21 @@ def follows_seeds(env: Env, H: int) -> bool:
             stacklevel=3,
         )
     return repeated
+
+
+def _restarts_its_noise(env: Env, H: int) -> bool:
+    """A constant seed may fix a layout, but not the numbers that steps draw."""
+    starts = []
+    for seed in 1, 2:
+        begin(env, seed)
+        starts.append((env.unwrapped.np_random, _generator_state(env)))
+    if starts[0][0] is starts[1][0] or starts[0][1] != starts[1][1]:
+        return False
+    return any(_generator_state(env) != starts[0][1] for _ in _steps(env, H))
+
+
+def _generator_state(env: Env) -> str:
+    return repr(getattr(getattr(env.unwrapped.np_random, "bit_generator", None), "state", None))
 
 
 def check_independent(copy: Callable[[], Task]) -> None:
@@ -63,14 +83,19 @@ def check_independent(copy: Callable[[], Task]) -> None:
 
 
 def _trajectory(env: Env, H: int) -> list[object]:
-    actions, rng, seen = actions_of(env), random.Random(0), list[object]()
     seed_generator(env, 0)
-    while len(seen) < REPEATED_STEPS:
-        seen.append(frozen(begin(env, rng.getrandbits(31))))
+    return list(_steps(env, H))
+
+
+def _steps(env: Env, H: int) -> Iterator[object]:
+    """Yield what a few episodes of the same random actions show, as it is seen."""
+    actions, rng, count = actions_of(env), random.Random(0), 0
+    while count < REPEATED_STEPS:
+        yield frozen(begin(env, rng.getrandbits(31)))
         for _ in range(min(H, REPEATED_STEPS)):
             observation, reward, terminated, truncated, _ = step(env, rng.choice(actions))
-            seen.append(repr(as_float(reward)))
+            count += 1
+            yield repr(as_float(reward))
             if terminated or truncated:
                 break
-            seen.append(frozen(observation))
-    return seen
+            yield frozen(observation)
