@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from lsvee_checked.experiments import Audit, Record, Sweep
+from lsvee_checked.experiments.auditing import CONCLUSIONS
 from lsvee_checked.experiments.binomial import upper_bound
 from lsvee_checked.experiments.curves import Point, describe
 from lsvee_checked.reports import text
@@ -36,6 +37,8 @@ def _headline(audit: Audit) -> str:
         return f"more failures than δ allows, for {having('exceeded')}"
     if strict := sum(bool(record.strict_failure) for record in audit.records):
         return f"under strict, a claim was excused or unchecked in {strict:,} of {audit.runs:,} runs"
+    if having("unchecked") == CONCLUSIONS:
+        return "the algorithm's own contract ensured nothing that every run could check"
     if having("unchecked"):
         return f"some run could not check {having('unchecked')}"
     if audit.runs < audit.runs_needed:

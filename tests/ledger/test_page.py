@@ -8,6 +8,8 @@ from graphlib import TopologicalSorter
 import pytest
 from markdown_it import MarkdownIt
 
+from lsvee_checked.runs.algorithms import ALGORITHMS
+from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.ledger import evidence
 from lsvee_checked.verification.ledger.results import PAPER, RESULTS
 from lsvee_contracts.catalogue import CLAIMS
@@ -54,8 +56,9 @@ def test_every_registered_claim_is_part_of_a_result():
 
 
 def test_premises_and_evidence_name_real_claims():
+    ours = {id for name in ALGORITHMS for id in Options(schedule=name).claims()}
     named = {id for claim in CLAIMS.values() for id in claim.premises + claim.earlier}
-    assert named | {id for found in evidence.everything() for id in found.claims} <= set(CLAIMS)
+    assert named | {id for found in evidence.everything() for id in found.claims} <= {*CLAIMS, *ours}
 
 
 def test_each_kind_of_evidence_is_explained(ledger):

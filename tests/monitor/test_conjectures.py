@@ -141,6 +141,7 @@ def test_every_claim_stands_in_a_contract_that_help_and_explain_show(cli):
         for algorithm in ALGORITHMS.values()
         for function in algorithm.functions.values()
         for claim in function.contract.claims
+        if not claim.plain and not claim.of_model
     }
     assert placed == {id for id, claim in CLAIMS.items() if claim.on and not claim.of_model}
     shown = cli("explain", "td_elim").out

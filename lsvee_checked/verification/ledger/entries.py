@@ -43,7 +43,7 @@ def claim_entry(claim: Claim, schedule: str | None = None) -> Entry:
         "source": claim.source,
         "kind": str(claim.kind),
         "statement": claim.statement,
-        "premises": [id for id in claim.premises + claim.earlier if id != claim.id],
+        "premises": [id for id in dict.fromkeys(claim.premises + claim.earlier) if id != claim.id],
         "part_of": [result.id for result in RESULTS.values() if claim in result.claims],
         "predicate": f"{claim.predicate.__module__}.{claim.predicate.__name__}",
         "in_a_run": evidence.in_a_run(claim),
@@ -109,22 +109,23 @@ def explain(name: str | None = None, algorithm: Algorithm | None = None) -> Entr
     for ours in ALGORITHMS.values():
         if subroutine := ours.functions.get(id.replace("-", "_")):
             return {"results": results, "claims": [], "items": [], "contract": _contract_entry(subroutine)}
+    claims = CLAIMS | {c.id: c for ours in ALGORITHMS.values() for c in ours.claims(Settings())}
     if results:
         return {"results": results, "claims": [], "items": []}
-    items = [] if id in CLAIMS else [found for found in evidence.everything() if _plain(found.id) == id]
-    if not items and id not in CLAIMS:
+    items = [] if id in claims else [found for found in evidence.everything() if _plain(found.id) == id]
+    if not items and id not in claims:
         known = {
             *(name for algorithm in ALGORITHMS.values() for name in algorithm.functions),
             *RESULTS,
-            *CLAIMS,
+            *claims,
             *(found.id for found in evidence.everything()),
         }
         near = difflib.get_close_matches(id[:100], known, n=5)
         hint = f"similar: {', '.join(near)}" if near else "`lsvee explain` lists the results"
         raise UsageError(f"the ledger has no entry {reprlib.repr(name)}; {hint}")
-    claims = dict.fromkeys(claim for found in items for claim in found.claims) if items else [id]
+    named = dict.fromkeys(claim for found in items for claim in found.claims) if items else [id]
     return {
         "results": [],
-        "claims": [claim_entry(CLAIMS[claim]) for claim in claims],
+        "claims": [claim_entry(claims[claim]) for claim in named],
         "items": [_evidence_entry(found) for found in items],
     }

@@ -99,9 +99,9 @@ def outside_coq(result: Result) -> list[Claim]:
 
 def in_a_run(claim: Claim) -> str:
     """What `lsvee run` does with the claim."""
-    if not claim.schedules:
+    if not claim.schedules and claim.id in CLAIMS:
         return "not checked"
-    where = f"under {', '.join(claim.schedules)}"
+    where = f"under {', '.join(claim.schedules) or 'its algorithm'}"
     if claim.kind is Kind.EVENT:
         return f"{where}: checked for whether it happened, not for its probability"
     return f"checked {where}"
