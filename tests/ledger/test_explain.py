@@ -68,3 +68,8 @@ def test_an_unknown_id(cli, name, hint):
     assert finished.code == 2
     assert hint in finished.err
     assert len(finished.err) < 200 and "\x1b" not in finished.err
+
+
+def test_a_claim_of_a_built_in_algorithm_or_of_a_users(cli):
+    assert "checked under its algorithm" in cli("explain", "olive.optimal").out
+    assert "E(g, π_f, h)" in cli("explain", "eliminate", "--algorithm", "olive").out

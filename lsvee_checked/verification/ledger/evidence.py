@@ -15,6 +15,7 @@ from lsvee_checked.verification.lower_bound import checks as lower_bound
 from lsvee_checked.verification.mutants import catalogue as mutants
 from lsvee_checked.verification.prove import steps as prove
 from lsvee_checked.verification.symbolic import catalogue as symbolic
+from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Claim, Kind
 
 
