@@ -42,6 +42,9 @@ def report_items(items: Iterable[Item], total: int, as_json: bool, footer: str =
         say_table(["id", "result", "detail"], rows, left=3)
         for item in wrong:
             say(f"\n{item.id}: {item.status}\n{item.detail}")
-        say(f"\n{len(done) - len(wrong)} of {len(done)} came out as they should. {footer}".rstrip())
+        if not wrong:
+            say(f"\nAll {len(done)} passed. {footer}".rstrip() if len(done) > 1 else f"\n{footer}".rstrip())
+        elif len(done) > 1:
+            say(f"\n{len(wrong)} of {len(done)} did not pass. {footer}".rstrip())
     if wrong:
         raise typer.Exit(BudgetError.exit_code if all(item.out_of_budget for item in wrong) else 1)

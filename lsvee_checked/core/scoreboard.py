@@ -78,7 +78,7 @@ class Scoreboard:
         """The first failure of each claim with each verdict, in the order of events."""
         self._tallies: dict[str, Tally] = {}
         self._repeats: dict[tuple[tuple[str, Verdict], ...], Repeat] = {}
-        self._blind, self._excusable = blind, excusable
+        self._blind, self.excusable = blind, excusable
         self._excused: dict[str, int] = {}
         """The latest call in which each claim was excused."""
         self._violated: dict[str, int] = {}
@@ -138,7 +138,7 @@ class Scoreboard:
         if claim.kind is Kind.EVENT:
             claim = replace(claim, premises=()) if check.owed else replace(claim, earlier=())
         given = claim.kind is Kind.ASSUMPTION or (claim.kind is Kind.EVENT and not check.owed)
-        given = given or claim.id in self._excusable or (claim.kind is Kind.PRECONDITION and not site.caller)
+        given = given or claim.id in self.excusable or (claim.kind is Kind.PRECONDITION and not site.caller)
         excuse = self._first_of(self._excused, claim, site) or (None if given else self._unseen(claim))
         because = excuse or self._first_of(self._violated, claim, site)
         return Failure(

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Item:
-    """One result. `ok` means that it came out as it should; `status` says in a few words how.
+    """One result. `ok` means that it passed; `status` says in a few words how.
 
     `claims` are the ids that it bears on, `detail` is for people, and `data` goes into the JSON.
     """

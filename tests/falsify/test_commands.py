@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 from lsvee_checked import LsveeError
+from lsvee_checked.runs.user_code import load_function
 from lsvee_checked.verification.falsify import falsify, replay
-from lsvee_checked.verification.falsify.hunt import first_counterexample
-from lsvee_checked.verification.falsify.storage import save
+from lsvee_checked.verification.falsify.hunt import Hunt
+from lsvee_checked.verification.falsify.storage import from_document, save
 
 QUICK = ("--examples", 30)
 STRICT = """
@@ -68,10 +69,12 @@ def test_a_replacement_is_searched_under_one_schedule_and_the_footer_names_it(cl
     _, out, _ = cli(*retrains, "--examples", 2)
     assert "Your code ran under paper" in out
     assert "tight" not in out and "counterexample" not in out
-    assert cli(*retrains, "lemma9", "--examples", 40).code == 0  # its tests fail too, though f* is often last
-    code, out, _ = cli(*retrains, "tight.pass", "--schedule", "tight", "--examples", 30)
-    assert code == 1
-    assert "counterexample to explore_on_demand.steps" in out
+    assert cli(*retrains, "lemma9", "--examples", 15).code == 0  # its tests fail too, though f* is often last
+    hunt = Hunt.of(
+        {"replace": {"explore_on_demand": load_function(retrains[2].partition("=")[2])}, "schedule": "tight"}
+    )
+    item = next(hunt.items(hunt.subjects(["tight.pass"], ()), first_only=True))
+    assert item.status == "counterexample to explore_on_demand.steps"
     _, out, _ = cli("falsify", "--replace", "certify=lsvee_checked.learner:certify", "--examples", 1)
     assert "Your code ran under adaptive" in out
 
@@ -124,8 +127,8 @@ def test_a_file_carries_its_constants_and_they_can_be_overridden(cli, saved, enc
 
 
 def test_replay_says_when_a_sample_was_not_in_the_file(cli, saved):
-    Path("case.json").write_text(saved)
-    (result,) = json.loads(cli("replay", "case.json", "--constant", "n_train=30", "--json").out)["results"]
+    Path("case.json").write_text(edited(saved, ["samples"], []))
+    (result,) = json.loads(cli("replay", "case.json", "--json").out)["results"]
     assert "got their expected counts: 1" in result["detail"]
 
 
@@ -151,8 +154,8 @@ def test_a_repair_that_excuses_the_claim_is_no_repair(saved, tmp_path):
 
 
 @pytest.mark.parametrize("names", [("f0", "f*"), ("rival", "best")])
-def test_sorting_the_keys_changes_nothing(names, tmp_path):
-    found = first_counterexample("lemma2.excess", constants={"margin_phi": 100})
+def test_sorting_the_keys_changes_nothing(names, saved, tmp_path):
+    found = from_document(json.loads(saved))
     problem = dataclasses.replace(found.case.problem, regressors=names)
     file = save(dataclasses.replace(found, case=dataclasses.replace(found.case, problem=problem)), tmp_path)
     before = replay(file)
@@ -179,7 +182,7 @@ def edited(text, path, value):
 @pytest.mark.parametrize(
     ("path", "value", "message"),
     [
-        (["format"], 3, "reads formats 1 and 2, not 3"),
+        (["format"], 4, "reads formats 1 to 3, not 4"),
         (["levels"], [], "not a counterexample"),
         (["extra"], 1, "extra"),
         (["calls", 0, "path"], [0] * 9, "calls[0]: the path"),

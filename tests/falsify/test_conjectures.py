@@ -77,7 +77,8 @@ def test_the_bernstein_lemma_stands_and_its_false_version_falls(root, unshrunk, 
     example = SimpleNamespace(**run_path(str(root / "examples" / "bernstein.py")))
     mine, lemmas = {"consensus": example.bernstein}, [example.lemma, example.false_lemma]
     waive = ["consensus.sample", "delta.earned"]
-    true, false = falsify(conjectures=lemmas, replace=mine, waive=waive, examples=20, save_to=tmp_path)
+    (true,) = falsify(conjectures=lemmas[:1], replace=mine, waive=waive, examples=20)
+    (false,) = falsify(conjectures=lemmas[1:], replace=mine, waive=waive, save_to=tmp_path)
     assert true.ok
     assert "though its premises held" in false.detail
     assert replay(false.data["file"], conjecture=example.false_lemma, replace=mine).status == "reproduced"
@@ -93,7 +94,7 @@ def test_samples_go_to_the_edge_of_a_users_own_event(radius, unshrunk):
     def near(call):
         return within(call, radius)
 
-    sharper = search(lambda call: within(call, radius * 99 / 100), "consensus", 12, premises=[near])
+    sharper = search(lambda call: within(call, radius * 99 / 100), "consensus", 100, premises=[near])
     assert sharper.status == "counterexample"
     assert search(lambda call: within(call, radius), "consensus", 12, premises=[near]).ok
 
@@ -114,15 +115,15 @@ calls = count()
 )
 def test_a_mistake_in_a_conjecture_is_named(function, message):
     with pytest.raises(UsageError, match=message):
-        search(function, "consensus")
+        search(function, "consensus", 20)
 
 
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: conjecture(bias), "is about one of"),
-        (lambda: conjecture("td_elim", schedule="loose"), "no schedule"),
-        (lambda: conjecture("td_elim", without=["thm3.bias"]), "is not a premise"),
+        (lambda: conjecture(bias), "names the subroutine"),
+        (lambda: search(lambda call: True, schedule="loose"), "no schedule"),
+        (lambda: search(lambda call: True, without=["thm3.bias"]), "is not a premise"),
         (lambda: falsify(conjectures=[bias]), "'bias' is not a conjecture"),
         (lambda: falsify(bias), "an id is text"),
     ],
@@ -143,7 +144,7 @@ def test_a_conjecture_about_a_replacement_with_state_is_searched_past_its_first_
         estimates = call.estimates.values()
         return at_most(max(estimates) - min(estimates), call.epsilon_test) if call.agreed else None
 
-    items = falsify(conjectures=[sound], replace={"consensus": agrees_from_the_second_call})
+    items = falsify(conjectures=[sound], replace={"consensus": agrees_from_the_second_call}, examples=60)
     assert {item.id: item.status for item in items}["conjecture.sound"] == "counterexample"
 
 

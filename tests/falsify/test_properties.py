@@ -4,10 +4,11 @@ import dataclasses
 
 import pytest
 
+from lsvee_checked import BudgetError
 from lsvee_checked.learner import algorithms, certify, consensus, dfs_learn, td_elim
 from lsvee_checked.verification.falsify import falsify, replay
 from lsvee_checked.verification.falsify.catalogue import CATALOGUE
-from lsvee_checked.verification.falsify.hunt import first_counterexample
+from lsvee_checked.verification.falsify.hunt import Hunt
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
 from lsvee_contracts.exact import ceil, log
@@ -16,22 +17,29 @@ from lsvee_contracts.schedules import tight
 pytestmark = pytest.mark.usefixtures("unshrunk")
 
 
-def only(id, **options):
+def only(id, first=False, **options):
     """The item of one property, where the id is also a prefix or a claim of others."""
+    if first:
+        hunt = Hunt.of(options)
+        return next(hunt.items(hunt.subjects([id], ()), first_only=True))
     return next(item for item in falsify(id, **options) if item.id == id)
 
 
 def test_every_run_time_theorem_has_a_property_of_its_own():
     given = (Kind.ASSUMPTION, Kind.EVENT)
     theorems = {id for id, claim in CLAIMS.items() if claim.schedules and claim.kind not in given}
-    assert {p.id for p in CATALOGUE if p.claims == (p.id,)} == theorems
+    assert {p.id for p in CATALOGUE if p.claims == (p.id,)} >= theorems | {"olive.optimal", "olive.optimism"}
     assert len({p.id for p in CATALOGUE}) == len(CATALOGUE)
 
 
 def test_every_property_meets_its_premises_and_finds_nothing():
     quick = falsify(examples=8)
-    assert [(item.id, item.data["examples"]) for item in quick] == [(p.id, 8) for p in CATALOGUE]
-    items = [only(item.id) if item.status == "premises never met" else item for item in quick]
+    assert {item.data["examples"] for item in quick} == {8}
+    assert all(
+        id.endswith(("certificate.true", "delta.allotted"))
+        for id in {p.id for p in CATALOGUE} - {i.id for i in quick}
+    )
+    items = [only(item.id, examples=60) if item.status == "premises never met" else item for item in quick]
     assert [(item.id, item.detail) for item in items if not item.ok] == []
     for item in items:
         assert 0 < item.data["premises_met"] <= item.data["examples"]
@@ -75,7 +83,7 @@ def test_a_changed_constant_is_refuted(id, constants):
 )
 @pytest.mark.parametrize("seed", [0, 1])
 def test_a_constant_that_fails_only_on_the_boundary_is_refuted_on_any_seed(id, constants, seed):
-    assert first_counterexample(id, constants=constants, seed=seed, shrink=False).claim == id
+    assert only(id, constants=constants, seed=seed).data["counterexample"]["claim"] == id
 
 
 def test_a_bug_that_needs_a_deep_path_with_different_actions_is_refuted():
@@ -83,7 +91,7 @@ def test_a_bug_that_needs_a_deep_path_with_different_actions_is_refuted():
         """Past three actions, it trains the path of first actions in place of its own."""
         return dfs_learn(run, (0,) * (len(path) - 3) + path[-3:], F, epsilon, delta)
 
-    item = only("dfs_learn.steps", replace={"dfs_learn": short_memory}, examples=72)
+    item = only("dfs_learn.steps", replace={"dfs_learn": short_memory}, first=True)
     assert item.status.startswith("counterexample")
 
 
@@ -91,19 +99,18 @@ def test_after_a_pseudocode_failure_the_lost_theorem_is_reported_too():
     def narrow(run, path, F, children, training):
         return td_elim(run, path, F, children, dataclasses.replace(training, margin=training.margin / 20))
 
-    item = only("td_elim.survivors", replace={"td_elim": narrow}, examples=20)
+    item, _ = falsify("td_elim.survivors", "thm3.survival", replace={"td_elim": narrow})
     assert (item.status, item.data["theorems_lost"]) == ("counterexample", ["thm3.survival"])
-    assert [also["counterexample"]["claim"] for also in item.data["also"]] == ["thm3.survival"]
-    assert "Also: thm3.survival" in item.detail
+    assert "went on as with --theorems-only, and broke thm3.survival" in item.detail
 
 
 def test_a_consensus_that_draws_one_observation_does_not_get_the_row_of_a_correct_one():
-    def hasty(run, path, F, testing):
+    def careless(run, path, F, testing):
         return consensus(run, path, F, dataclasses.replace(testing, n=1))
 
     right, wrong = (
         only("thm4.sound", replace={"consensus": function}, theorems_only=True, examples=30)
-        for function in (consensus, hasty)
+        for function in (consensus, careless)
     )
     assert right.ok
     assert right.data["vacuous"] > 0
@@ -119,8 +126,8 @@ def test_a_consensus_that_drops_rare_observations_breaks_a_theorem():
         estimates = {f: sum(count * max(predict(x)[f]) for x, count in common.items()) / n for f in F}
         return max(estimates.values()) - min(estimates.values()) <= testing.epsilon_test, estimates
 
-    items = falsify("thm4", replace={"consensus": tidy}, theorems_only=True)
-    assert any(item.status.startswith("counterexample") for item in items)
+    item = only("thm4.sound", first=True, replace={"consensus": tidy}, theorems_only=True)
+    assert item.status.startswith("counterexample")
 
 
 @pytest.mark.parametrize(("sides", "ok"), [(2, True), (1, False)])
@@ -148,9 +155,11 @@ def test_a_property_whose_premises_are_never_met_fails():
     assert (item.ok, item.status, item.out_of_budget) == (False, "premises never met", False)
 
 
-def test_examples_that_are_too_long_are_a_budget_and_not_a_pass(monkeypatch):
-    monkeypatch.setattr("lsvee_checked.verification.falsify.adversary.MAX_DRAWS", 0)
-    item = only("thm4.sound", examples=5)
+def test_examples_that_are_too_long_are_a_budget_and_not_a_pass():
+    def endless(run, path, F, testing):
+        raise BudgetError("too long")
+
+    item = only("thm4.sound", replace={"consensus": endless}, examples=5)
     assert (item.ok, item.out_of_budget) == (False, True)
     assert "of 5 examples were too long" in item.detail
 

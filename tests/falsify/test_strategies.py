@@ -1,5 +1,4 @@
 from collections import Counter
-from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -9,9 +8,7 @@ import lsvee_checked as lsvee
 from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.falsify import edges, run_case, strategies
 from lsvee_checked.verification.falsify.cases import Request, Tilt
-from lsvee_checked.verification.falsify.choices import Choices
 from lsvee_checked.verification.falsify.generate.common import Domain
-from lsvee_checked.verification.falsify.generate.single import td_elim_case
 from lsvee_checked.verification.falsify.samples import apportion, can_happen, chances_of
 from lsvee_contracts.assumptions import check_assumptions
 from lsvee_contracts.exact import Q
@@ -22,7 +19,7 @@ def examples_of(strategy, count):
     drawn = []
 
     @given(strategy)
-    @settings(max_examples=count)
+    @settings(max_examples=count, backend="lsvee")
     def collect(example):
         drawn.append(example)
 
@@ -75,8 +72,9 @@ def test_problems_have(feature, drawn):
 
 def test_cases_reach_the_edge_of_each_premise_and_step_past_it():
     premises, on_the_edge, past = {"thm3.pre.estimation", "thm3.pre.bias", "thm3.estimation"}, set(), set()
-    rng, domain = Random(0), Domain(Options(), overstepping=True)
-    for case in (td_elim_case(Choices(rng), domain) for _ in range(200)):
+    for case, _ in examples_of(
+        strategies.drawn("td_elim", Domain(Options(), false_premises=True), None, None), 150
+    ):
         for id, tally in run_case(case).claims.items():
             if tally.excused:
                 past.add(id)
@@ -85,24 +83,24 @@ def test_cases_reach_the_edge_of_each_premise_and_step_past_it():
     assert premises - on_the_edge == premises - past == set()
 
 
-@given(strategies.problems(), st.integers(1, 10**22))
+@given(strategies.problems(stochastic=True), st.integers(1, 10**22))
 @settings(max_examples=25)
 def test_expected_counts_sum_to_n_and_a_rollout_has_the_policys_value(problem, n):
-    chances = chances_of(problem, Request("rollout", n, regressor=0))
+    chances = chances_of(problem, request := Request("rollout", n, regressor=0))
     counts = apportion(chances, n)
     assert sum(counts.values()) == n
     assert all(abs(counts[outcome] - n * p) <= 1 for outcome, p in chances.items())
     assert sum(p * episode[-1] for episode, p in chances.items()) == Truth(problem).policy_value(0)
-    assert all(can_happen(problem, 0, episode) for episode in chances)
-    assert not any(can_happen(problem, 0, (*episode[:-1], Q(2))) for episode in chances)
+    assert all(can_happen(problem, request, episode) for episode in chances)
+    assert not any(can_happen(problem, request, (*episode[:-1], Q(2))) for episode in chances)
 
 
 def test_a_tilt_stops_at_the_last_good_sample():
     coin = {(0, Q(0)): Q(1, 2), (0, Q(1)): Q(1, 2)}
 
     def counts(n, reach):
-        request, statistics = Request("rollout", n, regressor=0), edges.of_rollout(coin, Q(1, 20))
-        return list(apportion(edges.tilted(coin, request, Tilt("return", Q(reach)), statistics), n).values())
+        statistics = edges.Statistics([edges.Statistic(edges.returns(coin), Q(1, 20))])
+        return list(apportion(edges.tilted(coin, n, Tilt(), Q(reach), statistics), n).values())
 
     assert counts(1000, 1) == [450, 550]
     assert counts(1001, -1) == [550, 451]

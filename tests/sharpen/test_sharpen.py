@@ -126,7 +126,17 @@ def test_the_numbers_of_the_proof_move_with_a_constant():
 )
 def test_a_number_in_a_conjecture(cli, tmp_path, name, value, least, most):
     (tmp_path / "mine.py").write_text(MINE.format(value=value))
-    found = json.loads(cli("sharpen", "C", "--conjecture", f"mine.py:{name}", "--examples", 40, "--json").out)
+    found = json.loads(
+        cli(
+            "sharpen",
+            "C",
+            "--conjecture",
+            f"mine.py:{name}",
+            "--examples",
+            150 if name == "close" else 20,
+            "--json",
+        ).out
+    )
     assert found["proved"] is None
     assert least < Fraction(found["broken"]) < most
     replayed = cli(*shlex.split(found["replay"])[1:])

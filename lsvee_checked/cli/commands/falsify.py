@@ -24,12 +24,13 @@ def command(
     schedule: Annotated[
         str | None, typer.Option(help="Search this schedule only. With --replace, the default is paper.")
     ] = None,
+    algorithm: options.AlgorithmName = None,
     problems: Annotated[
         str | None,
         typer.Option(metavar="FILE.py:NAME", help="A function that returns a Hypothesis strategy."),
     ] = None,
     examples: Annotated[
-        int | None, typer.Option(help="How many to try in each search. The default is 100 to 1,200.")
+        int | None, typer.Option(help="How many to try in each search. The default is 150 to 4,000.")
     ] = None,
     seed: options.Seed = 0,
     save_to: Annotated[Path, typer.Option(metavar="FOLDER", help="Where counterexamples go.")] = Path(
@@ -37,15 +38,16 @@ def command(
     ),
     as_json: options.Json = False,
 ) -> None:
-    """Search for counterexamples to the claims, to your variant, or to your conjecture."""
-    from lsvee_checked.verification.falsify.hunt import Hunt, read_options
+    """Search for counterexamples to the claims, or to your own conjecture, variant or algorithm."""
+    from lsvee_checked.verification.falsify.hunt import Hunt
 
-    named = [*options.assignments("--replace", replace).values(), *(conjecture or ())]
     chosen = {
         "replace": options.replacements(replace),
         "constants": options.assignments("--constant", constant),
         "theorems_only": theorems_only,
         "waive": waive,
+        "schedule": schedule,
+        "algorithm": algorithm,
         "seed": seed,
     }
     strategy = None
@@ -59,8 +61,7 @@ def command(
             ) from None
         if strategy is None:
             raise UsageError(f"{problems!r} must return a strategy, and returned nothing")
-    references = {load_function(name): name for name in named}
-    hunt = Hunt(read_options(chosen, schedule), examples, save_to, references, strategy, schedule)
+    hunt = Hunt.of(chosen, examples, save_to, strategy)
     subjects = hunt.subjects(ids or (), map(load_function, conjecture or ()))
     footer = "A search that finds nothing is not a proof."
     if not ids and not conjecture and hunt.default_schedule:

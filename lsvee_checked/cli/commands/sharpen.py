@@ -23,7 +23,7 @@ _MOVED = {
 def command(
     name: Annotated[
         str | None,
-        typer.Argument(metavar="CONSTANT", help="One of the paper's, or a number in the conjecture's file."),
+        typer.Argument(metavar="CONSTANT", help="One of the paper's, or a number in your file."),
     ] = None,
     together: Annotated[
         bool, typer.Option("--together", help="Lower all of the paper's constants, proved at once.")
@@ -33,6 +33,7 @@ def command(
     ] = None,
     replace: options.Replace = None,
     constant: options.Constant = None,
+    algorithm: options.AlgorithmName = None,
     examples: Annotated[int, typer.Option(help="How many to try at each value.")] = 300,
     seed: options.Seed = 0,
     save_to: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the counterexample goes.")] = Path(
@@ -44,7 +45,7 @@ def command(
     from lsvee_checked.verification.sharpen import sharpen, sharpen_together
     from lsvee_checked.verification.sharpen.bracket import FORMAT
 
-    if together == (name is not None) or (together and (conjecture or replace or constant)):
+    if together == (name is not None) or (together and (conjecture or replace or constant or algorithm)):
         raise UsageError("name one constant, such as margin_phi, or give --together alone")
     if name is None:
         values = {name: str(value) for name, value in sharpen_together().items()}
@@ -59,6 +60,7 @@ def command(
         conjecture=load_function(conjecture) if conjecture else None,
         replace=options.replacements(replace),
         constants=options.assignments("--constant", constant),
+        algorithm=algorithm,
         examples=examples,
         seed=seed,
         save_to=save_to,
@@ -87,4 +89,4 @@ def _lines(bracket: Bracket) -> list[str]:
     broken = f"broken:     {shown(bracket.broken)}, where {bracket.claim} fails"
     if bracket.proved is not None:
         broken += "\n            on this proof's good events; another proof may still give the theorem there"
-    return [*lines, broken, "", f"{bracket.detail}", f"Replay: {bracket.replay}"]
+    return [*lines, broken, "", f"{bracket.detail}", f"Found by: {bracket.tool}", f"Replay: {bracket.replay}"]

@@ -1,14 +1,10 @@
-"""The search for counterexamples. docs/falsify.md is its manual.
-
-The module `strategies` is public too. It is imported on request, because Hypothesis is slow to load.
-"""
+"""The search for counterexamples. docs/falsify.md is its manual."""
 
 from lsvee_checked.core.claims import conjecture
 from lsvee_checked.core.facts import Facts
 from lsvee_checked.verification.falsify.hunt import falsify
-from lsvee_checked.verification.falsify.rerun import replay
-from lsvee_checked.verification.falsify.running import run_case
+from lsvee_checked.verification.falsify.rerun import load_case, replay, run_case
 from lsvee_contracts.claims.registry import at_most
 from lsvee_contracts.exact import log, sqrt
 
-__all__ = ["Facts", "at_most", "conjecture", "falsify", "log", "replay", "run_case", "sqrt"]
+__all__ = ["Facts", "at_most", "conjecture", "falsify", "load_case", "log", "replay", "run_case", "sqrt"]

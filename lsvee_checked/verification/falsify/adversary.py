@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from itertools import count, islice
 from typing import Any, SupportsInt
 
+import numpy as np
+
 from lsvee_checked.core.call import Call
+from lsvee_checked.environments.acting import checked, with_detour
+from lsvee_checked.environments.counted import CountedEnvironment
 from lsvee_checked.errors import BudgetError
-from lsvee_checked.learner.checks.consensus import ConsensusCall
-from lsvee_checked.learner.checks.td_elim import TdElimCall
+from lsvee_checked.numerals import read_number
 from lsvee_checked.verification.falsify import edges
 from lsvee_checked.verification.falsify.cases import Case, Counts, Outcome, Request
-from lsvee_checked.verification.falsify.products import one_for_each_pair
 from lsvee_checked.verification.falsify.samples import Chances, apportion, chances_of
-from lsvee_contracts.exact import ZERO
-from lsvee_contracts.protocol import ObservationCounts, Path, Policy, Rollouts, TransitionCounts
+from lsvee_contracts.episodes import Actor, Detour
+from lsvee_contracts.exact import ZERO, Q
+from lsvee_contracts.protocol import ObservationCounts, Path, Policy, Rollouts
 from lsvee_contracts.truth import Truth
 
-MAX_DRAWS = 20_000
 _LONG = 1_000
 
 
@@ -32,27 +34,47 @@ class Adversary:
     """A case that is long and already `excused` is ended early: its loops may well run to their caps."""
 
     def __init__(self, case: Case, excused: Callable[[], bool]) -> None:
-        self._excused = excused
-        self.case, self._truth = case, Truth(case.problem)
+        self.case, self._truth, self._excused = case, Truth(case.problem), excused
         self.drawn: dict[Request, list[Counts]] = {}
         self.draws = 0
-        self._turns = count()
-        self._chances = cache(partial(chances_of, case.problem))
-        self._made: dict[Request, tuple[Chances, Counts]] = {}
+        self.latest: dict[tuple[Request, Q], int] = {}
+        """For each request and reach, how many draws had been made before its last."""
         self.running: Callable[[], Call | None] = lambda: None
         """Gives the call under way."""
-        self._call: ConsensusCall | TdElimCall | None = None
-        """The latest of these to draw: its arguments say where its good events end."""
-        self._batches: dict[Request, Counter[Outcome]] = {}
-        """What that call has drawn so far from each experiment."""
-        self._played: set[int] = set()
+        self.chances = cache(partial(chances_of, case.problem))
+        self._fair = cache(lambda: CountedEnvironment(case.problem, np.random.default_rng(0)))
+        self._turns, self._played = count(), set[int]()
+        self._made: dict[tuple[Request, Q], tuple[Chances, Counts]] = {}
+        self._call: Call | None = None
+        self._owed: dict[Request, dict[Outcome, Q]] = {}
 
     def observe(self, path: Path, n: int) -> ObservationCounts:
         return {x: times for (x,), times in self._draw(Request("observe", n, _ints(path))).items()}
 
-    def explore(self, path: Path, n: int, weights: Sequence[int]) -> TransitionCounts:
-        sample: Mapping[Any, int] = self._draw(Request("explore", n, _ints(path), _ints(weights)))
-        return dict(sample)
+    def explore(self, path: Path, n: int, weights: Sequence[int]) -> Any:
+        return dict(self._draw(Request("explore", n, _ints(path), _ints(weights))))
+
+    def transitions(self, policy: Policy, h: int, n: int, weights: Sequence[int | Q] | None = None) -> Any:
+        request = Request(
+            "transitions", n, (), tuple(map(read_number, weights or ())), policy.regressor, int(h)
+        )
+        return {(*outcome, None)[:4]: times for outcome, times in self._draw(request).items()}
+
+    def episodes(self, act: Actor, n: int) -> Any:
+        problem = self.case.problem
+        act, seen = checked(act, problem.shape.K), range(len(problem.observations))
+        tables = {
+            tuple(act(problem.levels[x], x) if x in problem.levels else 0 for x in seen) for _ in range(4)
+        }
+        if len(tables) > 1:  # a random policy has no law that we can read, so its episodes are really drawn
+            self.draws += 1
+            return self._fair().episodes(act, n)
+        counts = self._draw(Request("episodes", n, actions=tables.pop()))
+        return {tuple(zip(e[::3], e[1::3], e[2::3], strict=False)): times for e, times in counts.items()}
+
+    def play(self, policy: Policy, counts: Mapping[Detour | None, int]) -> Any:
+        act = cache(policy.act)
+        return {d: self.episodes(with_detour(lambda h, x: act(x), d), n) for d, n in counts.items() if n}
 
     def rollout(self, policy: Policy, n: int, keep: int) -> Rollouts:
         if policy.regressor not in self._played:  # the monitor checks that these are π_f's actions
@@ -71,53 +93,35 @@ class Adversary:
         return Rollouts(total, cache(lambda: list(islice(episodes, keep))))
 
     def _draw(self, request: Request, keep: int = 0) -> Counts:
-        if self.draws >= MAX_DRAWS or (self.draws % _LONG == _LONG - 1 and self._excused()):
-            raise BudgetError(f"the case needs more than the limit of {MAX_DRAWS:,} samples")
-        self.draws += 1
-        if (call := self.running()) is not self._call and isinstance(call, ConsensusCall | TdElimCall):
-            self._call, self._batches = call, {}
+        if self.draws >= self.case.max_draws or (self.draws % _LONG == _LONG - 1 and self._excused()):
+            raise BudgetError(f"the case needs more than the limit of {self.case.max_draws:,} samples")
+        reach = self.case.luck.of(request).reach(request, self.draws)
+        self.latest[request, reach], self.draws = self.draws, self.draws + 1
         earlier = self.drawn.setdefault(request, [])
         if saved := self.case.samples.get(request):
             counts = saved[min(len(earlier), len(saved) - 1)]
-        elif request.experiment == "rollout":
-            order = list(self._to_order(request)[1].items())
-            first = next(self._turns) % len(order) if keep < len(order) else 0  # every path gets its turn
-            counts = dict(order[first:] + order[:first])
         else:
-            counts = self._batch(request)
+            counts = self._batch(request, reach)
+            if 0 < keep < len(order := list(counts.items())):  # every path gets its turn
+                first = next(self._turns) % len(order)
+                counts = dict(order[first:] + order[:first])
         earlier.append({outcome: times for outcome, times in counts.items() if times})
         return earlier[-1]
 
-    def _batch(self, request: Request) -> Counts:
-        """A call may draw a little at a time. Each batch makes up for the rounding of those before."""
-        frequencies, counts = self._to_order(request)
-        if so_far := self._batches.setdefault(request._replace(n=0), Counter()):
-            total = so_far.total() + request.n
-            counts = apportion(
-                {o: max(ZERO, total * p - so_far[o]) for o, p in frequencies.items()}, request.n
+    def _batch(self, request: Request, reach: Q) -> Counts:
+        """Make a sample. It makes up for the rounding of earlier batches, under LSVEE of the same call."""
+        call, experiment = self.running(), request._replace(n=0)
+        if call is not self._call and self.case.of_lsvee:
+            self._call, self._owed = call, {}
+        if (request, reach) not in self._made:  # F only shrinks, so a sample that was good mostly stays so
+            chances = edges.frequencies(
+                self.case, self._truth, call, request, self.chances(experiment), reach
             )
-        so_far.update(counts)
+            self._made[request, reach] = chances, apportion(chances, request.n)
+        chances, counts = self._made[request, reach]
+        owed = self._owed.setdefault(experiment, defaultdict(Q))
+        if owed:
+            counts = apportion({o: max(ZERO, request.n * p + owed[o]) for o, p in chances.items()}, request.n)
+        for outcome, p in chances.items():
+            owed[outcome] += request.n * p - counts[outcome]
         return counts
-
-    def _to_order(self, request: Request) -> tuple[Chances, Counts]:
-        """Found once for each request. F only shrinks, so a sample that was good mostly stays so."""
-        if request not in self._made:
-            chances, tilt = self._chances(request._replace(n=0)), getattr(self.case.luck, request.experiment)
-            if tilt.reach and len(chances) > 1:
-                chances = edges.tilted(chances, request, tilt, self._statistics(request, chances))
-            self._made[request] = chances, apportion(chances, request.n)
-        return self._made[request]
-
-    def _statistics(self, request: Request, chances: Chances) -> edges.Statistics:
-        case, call = self.case, self._call
-        if request.experiment == "rollout":
-            if case.schedule == "adaptive" and isinstance(call, ConsensusCall):
-                return edges.of_rollout(chances, call.parameters.phi)
-            return edges.of_rollout(chances, case.epsilon / (8 if case.schedule == "paper" else 32))
-        if call is None:
-            return edges.Statistics()
-        F = one_for_each_pair(call.given.F, len(request.path), self._truth.f_star)
-        if request.experiment == "explore" and isinstance(call, TdElimCall) and call.path == request.path:
-            children, training = call.child_estimates, call.parameters
-            return edges.of_training(self._truth, case.schedule, request, chances, F, children, training)
-        return edges.estimates(case.problem, chances, F, call.parameters.phi)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from lsvee_checked.core.algorithm import Algorithm
 from lsvee_checked.learner.context import schedule_for
 from lsvee_checked.numerals import show
 from lsvee_checked.reports.text import sizes
@@ -19,34 +21,53 @@ from lsvee_contracts.schedules.adaptive import Adaptive
 from lsvee_contracts.schedules.base import Schedule, Testing, Training
 
 Outcome: TypeAlias = tuple[int | Q, ...]
-"""(x,) when observing, (x, a, r) when exploring, and the H actions and then the return in a rollout."""
+"""(x,) when observing, and (x, a, r) when exploring. A transition adds x′, except at the last level.
+
+A rollout has its H actions, and a whole episode its H steps (x, a, r). Both end with their return.
+"""
 
 Counts: TypeAlias = Mapping[Outcome, int]
 Survivors: TypeAlias = tuple[int, ...]
 Estimates: TypeAlias = Mapping[int, Q]
 Name: TypeAlias = Literal["consensus", "td_elim", "dfs_learn", "explore_on_demand", "lsvee"]
-_SYMBOLS = {"phi": "φ", "epsilon_test": "ε_test", "tau1": "τ₁", "v_star_estimate": "V̂*"}
+SYMBOLS = {"phi": "φ", "epsilon_test": "ε_test", "tau1": "τ₁", "v_star_estimate": "V̂*"}
+
+
+MAX_DRAWS = 20_000
+LSVEE = "paper", "tight", "adaptive"
+"""The schedules of LSVEE's subroutines. Any other algorithm is searched in whole runs."""
+STATEFUL = "stateful"
+OWN = "own"
+"""The schedule of a case of a user's algorithm."""
 
 
 class Request(NamedTuple):
-    """What a subroutine asks of the environment. A rollout names its `regressor`."""
+    """What a subroutine asks of the environment. Whole episodes have the `actions` for each observation."""
 
-    experiment: Literal["observe", "explore", "rollout"]
+    experiment: Literal["observe", "explore", "rollout", "transitions", "episodes"]
     n: int
     path: Path = ()
-    weights: tuple[int, ...] = ()
+    weights: tuple[int | Q, ...] = ()
     regressor: int | None = None
+    level: int = 0
+    actions: tuple[int, ...] = ()
 
 
 class Tilt(NamedTuple):
-    """Move a sample towards a `goal`, `reach` times as far as its good events allow; below 0, away from it.
+    """Move a sample so as to raise a `goal`, of the regressor at place `which` if the goal is a regressor's.
 
-    If it `alternates`, the direction turns round at each path that ends in an odd action.
+    It goes as far as its good events allow, times one of the `reaches`. Requests that differ in their last
+    action, policy or level get different ones, or if it goes `by_draw`, each draw gets the next.
     """
 
     goal: str = ""
-    reach: Q = ZERO
-    alternates: bool = False
+    reaches: tuple[Q, ...] = (ZERO,)
+    which: int = 0
+    by_draw: bool = False
+
+    def reach(self, request: Request, draw: int = 0) -> Q:
+        turn = sum(request.path[-1:]) + (request.regressor or 0) + request.level + sum(request.actions)
+        return self.reaches[(draw if self.by_draw else turn) % len(self.reaches)]
 
 
 class Luck(NamedTuple):
@@ -55,6 +76,10 @@ class Luck(NamedTuple):
     observe: Tilt = Tilt()
     explore: Tilt = Tilt()
     rollout: Tilt = Tilt()
+
+    def of(self, request: Request) -> Tilt:
+        like = {"transitions": "explore", "episodes": "rollout"}.get(request.experiment, request.experiment)
+        return self[self._fields.index(like)]
 
 
 @dataclass(frozen=True)
@@ -79,11 +104,26 @@ class PlannedCall:
     def __str__(self) -> str:
         given = {name: value for name, value in vars(self).items() if value is not None and value != ()}
         subroutine = given.pop("subroutine")
-        return f"{subroutine}({', '.join(f'{_SYMBOLS.get(k, k)} = {_shown(v)}' for k, v in given.items())})"
+        return f"{subroutine}({', '.join(f'{SYMBOLS.get(k, k)} = {_shown(v)}' for k, v in given.items())})"
 
 
 def _shown(value: object) -> str:
-    return row(map(_shown, value)) if isinstance(value, tuple) else show(value)
+    return row(map(_shown, value)) if isinstance(value, tuple) else decimal(value)
+
+
+def short(value: float | Q, digits: int = 3) -> Q:
+    """Round towards zero, so that a counterexample stays readable and on the inside of a threshold."""
+    if not value:
+        return ZERO
+    unit = Q(10) ** (math.floor(math.log10(abs(float(value)))) + 1 - digits)
+    return int(Q(value) / unit * (1 + Q(1, 10**14))) * unit
+
+
+def decimal(value: Any) -> str:
+    """Write a number as a decimal if that is exact, or else as a short fraction, or else rounded."""
+    if isinstance(value, Q) and 1 < value.denominator < 10**99 and Q(text := f"{float(value):.12g}") == value:
+        return text
+    return f"≈{float(value):.7g}" if isinstance(value, Q) and len(str(value)) > 7 else show(value, 7)
 
 
 _TYPICAL = Luck()
@@ -95,6 +135,7 @@ class Case:
 
     Any other gets a sample made to order, by `luck`. With a `seed`, the counted sampler draws everything
     instead. If the calls are `chained`, each gets the survivors and estimates that earlier ones returned.
+    `scales` stretch the tilt of each request to where the good events turned out to end.
     """
 
     problem: Problem
@@ -107,14 +148,23 @@ class Case:
     luck: Luck = _TYPICAL
     seed: int | None = None
     chained: bool = False
+    algorithm: Algorithm | None = None
+    scales: Mapping[Request, float] = field(default_factory=dict)
+    max_draws: int = MAX_DRAWS
+
+    @property
+    def of_lsvee(self) -> bool:
+        return self.schedule in LSVEE
 
     def plan(self) -> Schedule:
         return schedule_for(self.schedule, self.problem.shape, Settings(constants=self.constants))
 
     def lines(self) -> list[str]:
         options = "".join(f", {name} = {value}" for name, value in self.constants.items())
-        head = f"{sizes(self.problem.shape)}; {self.schedule} schedule, ε = {self.epsilon}, δ = {self.delta}"
-        return [head + options, *problem_lines(self.problem, show), *map(str, self.calls)]
+        name = self.algorithm.name if self.algorithm else self.schedule
+        head = f"{sizes(self.problem.shape)}; {name}, ε = {decimal(self.epsilon)}, δ = {decimal(self.delta)}"
+        calls = map(str, self.calls) if self.of_lsvee else [f"run on F = {c.F}" for c in self.calls if c.F]
+        return [head + options, *problem_lines(self.problem, decimal), *calls]
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         """How Hypothesis and IPython print it."""

@@ -5,95 +5,77 @@ Assumptions and good events have none. They are not theorems, so an example that
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from lsvee_checked.core.contract import contract_of
 from lsvee_checked.runs.algorithms import ALGORITHMS
-from lsvee_checked.verification.falsify.cases import Case
-from lsvee_checked.verification.falsify.choices import Choices, Hints
-from lsvee_checked.verification.falsify.generate import extremes, nested, single
+from lsvee_checked.runs.options import Options
+from lsvee_checked.verification.falsify.cases import LSVEE, OWN, STATEFUL, Case
+from lsvee_checked.verification.falsify.choices import Choices
+from lsvee_checked.verification.falsify.generate import nested, single, sizes
 from lsvee_checked.verification.falsify.generate.common import Domain
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
 
-STATEFUL = "stateful"
 _SEARCH = ("consensus", "td_elim", "dfs_learn")
-_LOOPS = ("dfs_learn", "explore_on_demand", "lsvee")
 _EXPLORE = (*_SEARCH, "explore_on_demand")
 
 
-class Scene(NamedTuple):
-    """A family of cases, and the default number of examples under `paper` and under another schedule."""
+class Family(NamedTuple):
+    """A family of cases, the subroutines of LSVEE that they reach, and the default number of examples."""
 
     about: str
     generate: Callable[[Choices, Domain], Case]
-    extremes: tuple[Hints, ...]
     reaches: tuple[str, ...]
-    examples: tuple[int, int]
+    limits: sizes.Limits
+    examples: int
 
 
-SCENES = {
-    "consensus": Scene(
-        "one CONSENSUS; φ, ε_test, n free",
-        single.consensus_case,
-        extremes.CONSENSUS,
-        ("consensus",),
-        (800, 800),
+FAMILIES = {
+    "consensus": Family(
+        "one CONSENSUS; φ, ε_test, n free", single.consensus_case, ("consensus",), sizes.SINGLE, 1000
     ),
-    "td_elim": Scene(
-        "one TD-ELIM; φ, τ₁, n free", single.td_elim_case, extremes.TD_ELIM, ("td_elim",), (1200, 400)
+    "td_elim": Family("one TD-ELIM; φ, τ₁, n free", single.td_elim_case, ("td_elim",), sizes.SINGLE, 1200),
+    "dfs_learn": Family("one DFS-LEARN", nested.dfs_learn_case, _SEARCH, sizes.SEARCH, 800),
+    "explore_on_demand": Family(
+        "one EXPLORE-ON-DEMAND", nested.explore_on_demand_case, _EXPLORE, sizes.LOOPS, 500
     ),
-    "dfs_learn": Scene("one DFS-LEARN", nested.dfs_learn_case, extremes.SEARCH, _SEARCH, (600, 300)),
-    "explore_on_demand": Scene(
-        "one EXPLORE-ON-DEMAND", nested.explore_on_demand_case, extremes.EXPLORATION, _EXPLORE, (200, 300)
-    ),
-    "lsvee": Scene(
-        "whole runs",
-        nested.lsvee_case,
-        extremes.EXPLORATION + extremes.SEARCH,
-        (*_EXPLORE, "lsvee"),
-        (300, 200),
-    ),
-    STATEFUL: Scene("interleaved calls in one session", nested.interleaved_case, (), _EXPLORE, (100, 150)),
+    "lsvee": Family("whole runs", nested.lsvee_case, (*_EXPLORE, "lsvee"), sizes.LOOPS, 500),
+    STATEFUL: Family("interleaved calls in one session", nested.interleaved_case, _EXPLORE, sizes.LOOPS, 150),
 }
-
-
-def default_examples(scene: str, schedule: str) -> int:
-    return 100 if ALGORITHMS[schedule].plays_episodes else SCENES[scene].examples[schedule != "paper"]
 
 
 @dataclass(frozen=True)
 class Property:
-    """No case of `scene` violates `claims`. The properties of a scene and schedule share one search."""
+    """No case of `family` violates `claims`. The properties of a family and schedule share one search."""
 
     id: str
     claims: tuple[str, ...]
-    scene: str
+    family: str
     schedule: str
 
     @property
     def subject(self) -> str:
         """What the search keeps count of for it."""
-        return STATEFUL if self.scene == STATEFUL else self.claims[0]
+        return STATEFUL if self.family == STATEFUL else self.claims[0]
 
     @property
     def scope(self) -> str:
-        if self.scene in ("consensus", "td_elim"):
-            sizes = single.LIMITS.largest
-        else:
-            limits = nested.limits_of(self.schedule, loops=self.scene != "dfs_learn")
-            sizes = limits.small if self.scene == STATEFUL else limits.largest
-        limit = ", ".join(f"{name} ≤ {getattr(sizes, name):,}" for name in "HKMN")
-        return f"{self.schedule}: {SCENES[self.scene].about}; {limit}"
+        family = FAMILIES[self.family]
+        most = family.limits.usual if self.family == STATEFUL else family.limits.most
+        limit = ", ".join(f"{name} ≤ {getattr(most, name):,}" for name in "HKMN")
+        return f"{self.schedule}: {family.about}; {limit}"
 
 
-def reached(scene: str, schedule: str) -> tuple[str, ...]:
-    """The subroutines that the cases of a scene call."""
-    algorithm = ALGORITHMS[schedule]
-    if scene == "lsvee" and algorithm.entry != "lsvee":  # it has a loop of its own
-        return tuple(name for name in algorithm.functions if name not in _LOOPS)
-    return SCENES[scene].reaches
+def reached(family: str, domain: Domain) -> tuple[str, ...]:
+    """List the subroutines that the cases of a family call."""
+    algorithm = domain.options.algorithm
+    if domain.schedule in LSVEE and (family != "lsvee" or algorithm.entry == "lsvee"):
+        return FAMILIES[family].reaches
+    unreached = ("dfs_learn", "explore_on_demand", "lsvee") if domain.schedule in LSVEE else ()
+    return tuple(name for name in algorithm.functions if name not in unreached)
 
 
 _HUNTED = {
@@ -118,30 +100,32 @@ _HUNTED = {
 }
 
 
-def _hunted() -> dict[tuple[str, str], list[str]]:
-    """A theorem that the table leaves out is hunted in whole runs."""
-    hunted = {key: claims.split() for key, claims in _HUNTED.items()}
-    for id, claim in CLAIMS.items():
-        if claim.schedules and claim.kind not in (Kind.ASSUMPTION, Kind.EVENT):
-            first = claim.schedules[0]
-            if not any(id in ids for (schedule, _), ids in hunted.items() if schedule == first):
-                hunted.setdefault((first, "lsvee"), []).append(id)
-    return hunted
+def properties(options: Options) -> Iterator[Property]:
+    """List an algorithm's. A claim that the table leaves out is hunted in whole runs.
 
-
-def _property(claim: str, scene: str, schedule: str) -> Property:
-    """Under a claim's second or third schedule, the id starts with the schedule's name."""
-    id = claim if schedule == CLAIMS[claim].schedules[0] else f"{schedule}.{claim}"
-    return Property(id, (claim,), scene, schedule)
+    Under one of ours, the id of a claim that is not its own starts with the algorithm's name.
+    """
+    name, algorithm = Domain(options).schedule, options.algorithm
+    hunted = {
+        id: family for (schedule, family), ids in _HUNTED.items() if schedule == name for id in ids.split()
+    }
+    given = {claim.id for claim in contract_of(algorithm.functions[algorithm.entry]).requires if claim.plain}
+    for id, claim in options.claims().items():
+        owed = claim.kind not in (Kind.ASSUMPTION, Kind.EVENT) and id not in given
+        if owed and claim.schedules[:1] in ((), (name,)):
+            hunted.setdefault(id, "lsvee")
+    for id, family in hunted.items():
+        home = CLAIMS[id].schedules[0] if id in CLAIMS and CLAIMS[id].schedules else id.partition(".")[0]
+        yield Property(id if name in (home, OWN) else f"{name}.{id}", (id,), family, name)
 
 
 def _stateful(id: str, schedule: str) -> Property:
-    claims = " ".join(_HUNTED.get((schedule, scene), "") for scene in _SEARCH)
+    claims = " ".join(_HUNTED.get((schedule, family), "") for family in _SEARCH)
     return Property(id, tuple(claims.replace("environment.sample", "").split()), STATEFUL, schedule)
 
 
 CATALOGUE = (
-    *(_property(claim, scene, schedule) for (schedule, scene), ids in _hunted().items() for claim in ids),
+    *(found for name in ALGORITHMS for found in properties(Options(schedule=name))),
     _stateful(STATEFUL, "paper"),
     _stateful(f"tight.{STATEFUL}", "tight"),
 )

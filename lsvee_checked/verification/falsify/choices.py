@@ -1,112 +1,98 @@
-"""The named choices from which a case is generated.
+"""The named choices from which a case is generated. Hypothesis makes each, and 0 is the simplest answer.
 
-A generator asks for each choice by name, and any answer makes a valid case. The search can therefore
-keep most of a case while it moves one number towards a bound, or makes one size smaller.
+Any answers make a valid case. Because a choice keeps its name when others come and go, the climb can move
+one number of a case and keep the rest.
 """
 
 from __future__ import annotations
 
-import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from random import Random
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, TypeVar
+from zlib import crc32
 
-from lsvee_contracts.exact import ZERO, Q
+from hypothesis.strategies import SearchStrategy
+
+from lsvee_checked.verification.falsify.cases import short
+from lsvee_contracts.exact import Q
 
 T = TypeVar("T")
-Answers: TypeAlias = Mapping[str, int | Q]
-Hints: TypeAlias = Mapping[str, object]
-"""The values to choose, where `Answers` has their positions among the options."""
-LARGEST = 10**9
-"""As the hint for a size, the most that it can be."""
-SIZES = {"H": "H", "K": "K", "M": "M", "N": "crowd", "X": "X"}
-"""For each size, the choice that sets it."""
+_STEPS = 10**6
 
 
-class Range(NamedTuple):
-    """Where a number lies. The `notable` values, simplest first, may be outside."""
+class Choice(SearchStrategy[int]):
+    """`st.integers` with weights, and with a label by which a backend tells it from the other choices."""
 
-    low: float
-    high: float
-    notable: tuple[Q, ...]
+    def __init__(self, name: str, least: int, most: int, weights: tuple[tuple[int, float], ...] = ()) -> None:
+        super().__init__()
+        self.name, self.least, self.most, self._weights = name, least, most, dict(weights) or None
 
-    def at(self, fraction: float) -> Q:
-        """On a logarithmic scale."""
-        return short(self.low * (self.high / self.low) ** fraction, 2)
+    def calc_label(self) -> int:
+        return crc32(self.name.encode())
+
+    def do_draw(self, data: Any) -> int:
+        return int(data.draw_integer(self.least, self.most, weights=self._weights))
 
 
-def short(value: float | Q, digits: int = 3) -> Q:
-    """Rounded towards zero, so that a counterexample stays readable and on the inside of a threshold."""
-    if not value:
-        return ZERO
-    unit = Q(10) ** (math.floor(math.log10(abs(float(value)))) + 1 - digits)
-    return int(Q(value) / unit * (1 + Q(1, 10**14))) * unit
+_choice = lru_cache(4096)(Choice)
 
 
 class Choices:
-    """Answers as `given`, or else as the `hints` say, or else at random, or with no `rng` most simply."""
+    """Asks `draw` for each choice once. Given a `layout`, it asks for those at once, and the rest are 0."""
 
-    def __init__(
-        self, rng: Random | None = None, given: Answers | None = None, hints: Hints | None = None
-    ) -> None:
-        self._rng, self._given, self._hints = rng, given or {}, hints or {}
-        self.answers: dict[str, int | Q] = {}
-        """What was asked, in order. Of two whole answers, the smaller is the simpler."""
-        self.ranges: dict[str, Range] = {}
-        """Of the answers that are rational numbers."""
+    def __init__(self, draw: Callable[[Choice], int], layout: Iterable[Choice] | None = None) -> None:
+        self._draw = draw if layout is None else lambda choice: 0
+        self._answers = {choice.name: draw(choice) for choice in layout or ()}
+        self.layout: list[Choice] = []
+        """The choices whose answers were not 0."""
+        self.digits = self.pick("digits", 1, 2, 3, 4, 6, 6, 6, 6, 6, 12)
+        """Generated numbers are rounded to so many."""
+
+    def _ask(self, name: str, least: int, most: int, weights: tuple[tuple[int, float], ...] = ()) -> int:
+        if least == most:
+            return least
+        if name not in self._answers:
+            self._answers[name] = self._draw(choice := _choice(name, least, most, weights))
+            if self._answers[name]:
+                self.layout.append(choice)
+        return max(least, min(most, self._answers[name]))
 
     def pick(self, name: str, *options: T) -> T:
-        """Repeats make an option likelier."""
-        if name not in self.answers:
-            if name in self._given:
-                option: Any = options[int(self._given[name]) % len(options)]
-            elif name in self._hints and self._hints[name] in options:
-                option = self._hints[name]
-            else:
-                option = options[self._uniform(len(options))]
-            self.answers[name] = options.index(option)
-        return options[int(self.answers[name])]
+        """Choose an option. The first is the simplest, and repeats make one likelier."""
+        return options[self._ask(name, 0, len(options) - 1)]
 
     def rarely(self, name: str, odds: int) -> bool:
-        """True one time in `odds`."""
-        return self.pick(name, *[False] * (odds - 1), True)
+        """Be true one time in `odds`."""
+        return bool(self._ask(name, 0, 1, ((0, 1 - 1 / odds),)))
 
-    def told(self, name: str) -> bool:
-        """False unless it is given or hinted."""
-        return bool(self.answers.setdefault(name, self._given.get(name, int(name in self._hints))))
+    def size(self, name: str, least: int, usual: int, most: int) -> int:
+        """Choose a size up to `usual` nine times in ten, and otherwise up to `most`."""
+        few = range(max(least, min(usual, most)) - least + 1)
+        more = {min(most, size) - least for size in (usual + 1, usual + 2, 2 * usual + 2)} - {*few}
+        weights = {
+            **dict.fromkeys(few, 0.9 / len(few)),
+            **dict.fromkeys(sorted(more), 0.093 / max(3, len(more))),
+        }
+        weights.setdefault(most - least, 0.005)
+        return least + self._ask(name, 0, max(0, most - least), tuple(weights.items())[:200])
 
-    def whole(self, name: str, least: int, most: int, usual: int = 0) -> int:
-        """At random it is at least `usual`, and each doubling is a little rarer than the last."""
-        if name not in self.answers:
-            if name in self._given:
-                value = least + int(self._given[name])
-            else:
-                value = (
-                    hint if isinstance(hint := self._hints.get(name), int) else self._size(least, most, usual)
-                )
-            self.answers[name] = max(0, min(value, most) - least)
-        return least + int(self.answers[name])
+    def offset(self, name: str) -> float:
+        """Choose a number from −1 to 1, which is mostly 0."""
+        return self._ask(f"{name} offset", -_STEPS, _STEPS, ((0, 0.8),)) / _STEPS
+
+    def around(self, name: str, low: int | Q, high: int | Q, *notable: int | Q) -> Q:
+        """Choose one of the `notable` values, or a number between it and `low` or `high`."""
+        start, offset = self.pick(name, *notable), self.offset(name)
+        end = high if offset > 0 else low
+        return short(float(start) + abs(offset) * float(end - start), self.digits) if offset else Q(start)
 
     def number(self, name: str, low: float, high: float, *notable: int | Q) -> Q:
-        if name not in self.answers:
-            within = self.ranges[name] = Range(low, high, tuple(map(Q, notable)))
-            value = self._given.get(name, self._hints.get(name))
-            self.answers[name] = value if isinstance(value, int | Q) else self._number(within)
-        return Q(self.answers[name])
+        """Do as `around` does, on a logarithmic scale."""
+        start, offset = self.pick(name, *notable), self.offset(name)
+        begin, end = float(start) or low, high if offset > 0 else low
+        return short(begin * (end / begin) ** abs(offset), self.digits) if offset else Q(start)
 
     def stream(self, name: str) -> Random:
-        """For the many entries of a large problem, which are not worth a choice each."""
-        return Random(self.whole(name, 0, 99))
-
-    def _uniform(self, count: int) -> int:
-        return self._rng.randrange(count) if self._rng else 0
-
-    def _size(self, least: int, most: int, usual: int) -> int:
-        if not self._rng or not least < usual < most:
-            return least + self._uniform(most - least + 1)
-        return round(usual * math.pow(most / usual, self._rng.random() ** 1.25))
-
-    def _number(self, within: Range) -> Q:
-        if self._rng and self._rng.random() < 0.3:
-            return within.at(self._rng.random())
-        return within.notable[self._uniform(len(within.notable))]
+        """Seed the many entries of a large problem, which are not worth a choice each."""
+        return Random(self._ask(name, 0, 99))

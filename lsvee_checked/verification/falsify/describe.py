@@ -1,12 +1,33 @@
-"""A counterexample in words, and the command that replays it."""
+"""Shows a counterexample as text, as a LaTeX table, or as a command or test that replays it."""
 
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
+from lsvee_checked.core.call import Call
+from lsvee_checked.core.events import Event, Judged
 from lsvee_checked.runs.replay import shell_command
-from lsvee_checked.verification.falsify.cases import Case
+from lsvee_checked.verification.falsify.cases import SYMBOLS, Case, Outcome, Request, decimal
+from lsvee_checked.verification.falsify.products import one_for_each_pair
+from lsvee_checked.verification.falsify.running import CaseRun
 from lsvee_checked.verification.falsify.storage import Counterexample
+from lsvee_contracts.exact import Q, Real
+
+_MOST = 12
+"""Of the rows of one table."""
+_LATEX = (
+    {c: f"\\{c}" for c in "#$%&_{}"} | {c: f"\\symbol{{{ord(c)}}}" for c in "\\^~<>|"} | {"…": r"\dots{}"}
+)
+_MATH = r"φ \varphi,ε \varepsilon,δ \delta,τ \tau,π \pi,₁ {}_1,≈ \approx,≤ \le,≥ \ge,′ {}',* {}^*,[ [,̂ \hat{}"
+_LATEX |= {pair[0]: f"${pair[2:]}$" for pair in _MATH.split(",")}
+
+
+class Table(NamedTuple):
+    title: str
+    rows: list[list[str]]
 
 
 def replay_command(found: Counterexample, file: str | os.PathLike[str]) -> str:
@@ -14,8 +35,160 @@ def replay_command(found: Counterexample, file: str | os.PathLike[str]) -> str:
     words = ["lsvee", "replay", f"./{name}" if name.startswith("-") else name]
     for subroutine, reference in found.replace.items():
         words += ["--replace", f"{subroutine}={reference}"]
-    return shell_command(*words, *(("--conjecture", found.conjecture) if found.conjecture else ()))
+    for flag, code in ("--conjecture", found.conjecture), ("--algorithm", found.algorithm):
+        words += [flag, code] if code else []
+    return shell_command(*words)
 
 
 def describe(case: Case) -> str:
     return "\n  ".join(case.lines())
+
+
+def _both(value: Any) -> str:
+    """Write a number as a decimal, and as a fraction too if that is short."""
+    if isinstance(value, Q) and value.denominator > 1 and len(str(value)) < 16:
+        return (
+            f"{value} ≈ {float(value):.7g}" if {*"/≈"} & {*decimal(value)} else f"{value} = {decimal(value)}"
+        )
+    return decimal(value)
+
+
+def tables(finished: CaseRun) -> list[Table]:
+    """Run the case again, and lay out its problem and the call in which a claim was violated."""
+    case, failures = finished.record(), list[tuple[Judged, list[Any], list[Any]]]()
+    run = CaseRun(case, finished.options, finished.subjects)
+    compared: list[Any] = []
+    run.comparisons.latest = compared
+
+    def note(event: Event) -> None:
+        run.listen(event)
+        if isinstance(event, Judged):
+            if event.verdict == "violated" and event.call:
+                failures.append((event, run.draws_of(event.call), compared.copy()))
+            compared.clear()
+
+    run.session.listen(note, verdicts=True)
+    run.perform()
+    head, *lines = case.lines()
+    shown = [Table(head, [line.split(": ", 1) for line in lines])]
+    for (call, claim, _, check), draws, comparisons in sorted(
+        failures, key=lambda f: f[0].claim.id not in run.subjects
+    )[:1]:
+        assert call and check is not None
+        shown += [_sample(run, request) for request in [*dict(draws)][-4:]]
+        shown.append(_regressors(call))
+        rows = [["left side", _both(check.measured)], ["right side", _both(check.bound)]] * (
+            check.bound is not None
+        )
+        failed = [c for c in comparisons if "at_most(" in c[0] and not c[3]] or comparisons[-1:]
+        for site, left, right, holds, variables in [c for c in failed if c[1] == check.measured][
+            :1
+        ] or failed[:1]:
+            rows = [
+                [f"{site.partition(': ')[2]} is {holds}"],
+                ["left side", _both(left)],
+                ["right side", _both(right)],
+            ]
+            for name in dict.fromkeys(re.findall(r"(?<![.\w])[A-Za-z_]\w*", site.partition(": ")[2])):
+                if isinstance(value := variables.get(name), int | Q | Real):
+                    known = (
+                        name in ("f", "g") and isinstance(value, int) and 0 <= value < case.problem.shape.N
+                    )
+                    rows.append(
+                        [name, call.context.regressors.names[variables[name]] if known else _both(value)]
+                    )
+        shown.append(Table(f"{claim.id} fails", rows or [[check.witness]]))
+    return shown
+
+
+def _sample(run: CaseRun, request: Request) -> Table:
+    problem, counts = run.case.problem, run.adversary.drawn[request][-1]
+    chances, f = run.adversary.chances(request._replace(n=0)), request.regressor
+
+    def name(outcome: Outcome) -> str:
+        if request.experiment in ("rollout", "episodes"):
+            return f"return {decimal(outcome[-1])}"
+        names = problem.observations, problem.actions, None, problem.observations
+        return ", ".join(
+            n[int(v)] if n else f"r = {decimal(v)}" for n, v in zip(names, outcome, strict=False)
+        )
+
+    totals: dict[str, tuple[int, Q]] = {}
+    for outcome in {**chances, **counts}:
+        count, chance = totals.get(name(outcome), (0, Q(0)))
+        totals[name(outcome)] = count + counts.get(outcome, 0), chance + chances.get(outcome, 0)
+    rows = [[o, f"{n:,}", f"{n / request.n:.7g}", decimal(p)] for o, (n, p) in totals.items()]
+    title = f"Sample: {request.experiment}, n = {request.n:,}"
+    title += f", after {', '.join(problem.actions[a] for a in request.path)}" if request.path else ""
+    title += "" if f is None else f", policy of {problem.regressor_class().names[f]}"
+    title += f", level {request.level + 1}" if request.experiment == "transitions" else ""
+    return Table(title, [["outcome", "count", "frequency", "probability"], *rows])
+
+
+def _regressors(call: Call) -> Table:
+    truth, model, names = call.context.known, call.context.model, call.context.regressors.names
+    estimates = (
+        call.result if isinstance(call.result, Mapping) else getattr(call.result, "estimates", None) or {}
+    )
+    given = {name: getattr(call, name, None) for name in call.shows} if call.shows else call.arguments
+    numbers = {SYMBOLS.get(n, n): v for n, v in given.items() if isinstance(v, int | Q | Real)}
+    if isinstance(call.result, Q):
+        numbers["result"] = call.result
+    rows = [["regressor", "estimate", "V^f", "V(π_f)", ""]]
+    for f in one_for_each_pair(call.given.F, len(call.path or ()), truth.f_star)[: 3 * _MOST]:
+        value = truth.predicted(call.place.state or 0, [f])[f] if call.place else model.predicted_value(f)
+        fate = (
+            "returned"
+            if f == call.regressor
+            else "survives"
+            if f in getattr(call, "kept", call.given).F
+            else "eliminated"
+        )
+        estimate = decimal(estimates[f]) if f in estimates else ""
+        rows.append([names[f], estimate, decimal(value), decimal(model.policy_value(f)), fate])
+    arguments = ", ".join(f"{name} = {decimal(value)}" for name, value in numbers.items())
+    return Table(
+        f"Call {call.number}: {call.name}({arguments}), where V* = {decimal(model.optimal_value)}", rows
+    )
+
+
+def _cut(rows: list[list[str]]) -> list[list[str]]:
+    return rows if len(rows) <= 2 * _MOST + 4 else [*rows[:_MOST], ["…"]]
+
+
+def as_text(shown: list[Table]) -> str:
+    def lines() -> Iterator[str]:
+        for title, rows in shown:
+            yield title
+            widths = [
+                max((len(row[i]) for row in _cut(rows) if i < len(row) - 1), default=0) for i in range(5)
+            ]
+            yield from ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in _cut(rows))
+
+    return "\n".join("".join(c if c.isprintable() else repr(c)[1:-1] for c in line) for line in lines())
+
+
+def as_latex(shown: list[Table]) -> str:
+    """Write one `tabular`, which needs no package."""
+
+    def line(row: list[str]) -> str:
+        *cells, last = ("".join(_LATEX.get(c, c) for c in cell) for cell in row)
+        width = 5 - len(cells)
+        return (
+            " & ".join([*cells, rf"\multicolumn{{{width}}}{{p{{{width * 0.18:.2f}\linewidth}}}}{{{last}}}"])
+            + r" \\"
+        )
+
+    parts = ("\n".join([r"\hline", line([title]), *map(line, _cut(rows))]) for title, rows in shown)
+    return "\n".join([r"\begin{tabular}{lllll}", *parts, r"\hline", r"\end{tabular}"])
+
+
+def as_pytest(found: Counterexample, file: str | os.PathLike[str]) -> str:
+    """Write a test that fails for as long as the case breaks a claim."""
+    code = {"conjecture": found.conjecture, "replace": dict(found.replace), "algorithm": found.algorithm}
+    arguments = "".join(f", {name}={value!r}" for name, value in code.items() if value)
+    name = re.sub(r"\W", "_", found.claim, flags=re.ASCII)
+    return (
+        f"from lsvee_checked.verification.falsify import replay\n\n\ndef test_{name}():\n"
+        f"    result = replay({os.fspath(file)!r}{arguments})\n    assert result.ok, result.detail"
+    )

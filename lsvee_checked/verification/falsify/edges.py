@@ -1,6 +1,7 @@
 """Moves a sample to the edge of its good events. Whether they hold is for the monitor to say.
 
-Each good event keeps the mean of some statistic of an episode close to its expectation.
+Each good event keeps the mean of some statistic of an episode close to its expectation. LSVEE's edges are
+known. For other events the first guess is Hoeffding's radius, and a run then shows how far off that was.
 """
 
 from __future__ import annotations
@@ -11,12 +12,15 @@ from itertools import pairwise
 from operator import mul
 from typing import NamedTuple
 
-from lsvee_checked.verification.falsify.cases import Estimates, Outcome, Request, Survivors, Tilt
-from lsvee_checked.verification.falsify.choices import short
-from lsvee_checked.verification.falsify.products import row_of
+from lsvee_checked.core.call import Call
+from lsvee_checked.learner.checks.consensus import ConsensusCall
+from lsvee_checked.learner.checks.td_elim import TdElimCall
+from lsvee_checked.verification.falsify.cases import Case, Estimates, Outcome, Request, Survivors, Tilt, short
+from lsvee_checked.verification.falsify.products import one_for_each_pair, row_of
 from lsvee_checked.verification.falsify.samples import Chances
 from lsvee_contracts.exact import ZERO, Num, Q
 from lsvee_contracts.model import Problem
+from lsvee_contracts.regressors import greedy
 from lsvee_contracts.schedules.base import Training
 from lsvee_contracts.truth import Truth
 
@@ -29,7 +33,10 @@ class Statistic(NamedTuple):
 
 
 class Statistics(NamedTuple):
-    """Each regressor's V̂^f, or a policy's return; and each rival's excess risk Y."""
+    """Each regressor's V̂^f, or a policy's return; and each rival's excess risk Y.
+
+    For steps outside TD-ELIM they are each regressor's TD error, and the reward.
+    """
 
     estimates: Sequence[Statistic] = ()
     risks: Sequence[Statistic] = ()
@@ -97,44 +104,81 @@ def of_training(
     return statistics._replace(risks=[excess_risk(f) for f in F if f != star])
 
 
-def of_rollout(chances: Chances, radius: Num) -> Statistics:
-    return Statistics([Statistic(returns(chances), _inside(radius))])
+def _td_errors(problem: Problem, outcomes: Iterable[Outcome], f: int) -> list[Q]:
+    """List f(x, a) − r − max f(x′, ·) at each step that π_f would take, and 0 at the others."""
+    errors = []
+    for x, a, r, *after in outcomes:
+        row, ahead = row_of(problem, int(x), f), (max(row_of(problem, int(y), f)) for y in after)
+        errors.append(row[int(a)] - r - sum(ahead) if a == greedy(row) else ZERO)
+    return errors
 
 
-def tilted(chances: Chances, request: Request, tilt: Tilt, statistics: Statistics) -> Chances:
-    """The frequencies of a sample of `request.n`. Within a reach of ±1, each statistic stays in its room."""
-    if not tilt.reach or len(chances) == 1 or not statistics.estimates:
+def _statistics(
+    case: Case, truth: Truth, call: Call | None, request: Request, chances: Chances
+) -> Statistics:
+    """Give each statistic the room that LSVEE's events leave it, or else Hoeffding's."""
+    radius = math.sqrt(-math.log(case.delta / 2) / (2 * max(request.n, 100)))
+    if request.experiment in ("rollout", "episodes"):
+        exact = case.epsilon / (8 if case.schedule == "paper" else 32) if case.of_lsvee else radius
+        room = _inside(call.parameters.phi if isinstance(call, ConsensusCall) else exact)
+        return Statistics([Statistic(returns(chances), room)])
+    everyone = call.given.F if call else case.problem.regressor_class().everyone()
+    F = one_for_each_pair(everyone, len(request.path) + request.level, truth.f_star)
+    if isinstance(call, TdElimCall) and request.experiment == "explore" and call.path == request.path:
+        return of_training(truth, case.schedule, request, chances, F, call.child_estimates, call.parameters)
+    if isinstance(call, ConsensusCall | TdElimCall):
+        return estimates(case.problem, chances, F, call.parameters.phi)
+    if request.experiment == "observe":
+        return estimates(case.problem, chances, F, radius)
+    errors = [Statistic(_td_errors(case.problem, chances, f), _inside(radius)) for f in F]
+    return Statistics(errors, [Statistic([Q(step[2]) for step in chances], _inside(radius))])
+
+
+def frequencies(
+    case: Case, truth: Truth, call: Call | None, request: Request, chances: Chances, reach: Q
+) -> Chances:
+    """Tilt the `chances` of a request as the case's luck says."""
+    if not reach or len(chances) == 1:
         return chances
-    direction = _direction(chances, tilt.goal, statistics)
-    centre, turned = mean(chances, direction), tilt.alternates and request.path and request.path[-1] % 2
-    sign = 1 if (tilt.reach > 0) != bool(turned) else -1
-    slopes = [sign * (value - centre) for value in direction]
-    if not any(slopes):
+    reach *= short(case.scales.get(request, 1), 6)
+    return tilted(
+        chances, request.n, case.luck.of(request), reach, _statistics(case, truth, call, request, chances)
+    )
+
+
+def tilted(chances: Chances, n: int, tilt: Tilt, reach: Q, statistics: Statistics) -> Chances:
+    """Give the frequencies of a sample. Within a reach of ±1, each statistic stays in its room."""
+    direction = _direction(chances, tilt, statistics)
+    centre = mean(chances, direction)
+    slopes = [value - centre if reach > 0 else centre - value for value in direction]
+    if not reach or not any(slopes):
         return chances
     moves, longest = list(map(mul, chances.values(), slopes)), -1 / min(slopes)
-    exact = safe = longest
+    rooms: list[tuple[Q, Q]] = []
     for values, room in (*statistics.estimates, *statistics.risks):
         if speed := abs(sum(map(mul, moves, values))):
             # What rounding the counts can add to the mean, since running totals are within 1/2 of their due.
-            rounding = sum((abs(a - b) for a, b in pairwise(values)), ZERO) / (2 * request.n)
-            exact, safe = min(exact, room / speed), min(safe, max(ZERO, room - rounding) / speed)
+            rounding = sum((abs(a - b) for a, b in pairwise(values)), ZERO) / (2 * n)
+            rooms.append((room / speed, max(room / 8, room - rounding) / speed))
 
     def moved(step: Q) -> Chances:
-        step = min(longest, step * abs(tilt.reach))
+        step *= abs(reach)
+        if step > longest or (abs(reach) != 1 and 100 * step > 99 * longest):  # the most extreme sample
+            step = longest
         return {outcome: p + step * move for (outcome, p), move in zip(chances.items(), moves, strict=True)}
 
+    exact, safe = map(min, zip(*rooms or [(longest, longest)], strict=True))
     on_the_edge = moved(exact)
-    whole = all((p * request.n).denominator == 1 for p in on_the_edge.values())
+    whole = all((p * n).denominator == 1 for p in on_the_edge.values())
     return on_the_edge if whole else moved(short(safe, 12))
 
 
-def _direction(chances: Chances, goal: str, statistics: Statistics) -> Sequence[Q]:
-    """A statistic whose mean is to rise."""
-    if goal == "scatter":
-        return [Q(i * i % 7) for i in range(len(chances))]
-    if goal in ("risk", "last risk") and statistics.risks:
-        return statistics.risks[0 if goal == "risk" else -1].values
-    if goal == "spread":
+def _direction(chances: Chances, tilt: Tilt, statistics: Statistics) -> Sequence[Q]:
+    """Pick the statistic whose mean is to rise."""
+    if tilt.goal == "scatter":
+        return [Q((i + tilt.which) ** 2 % 7) for i in range(len(chances))]
+    if tilt.goal == "spread" and len(statistics.estimates) > 1:
         ranked = sorted(statistics.estimates, key=lambda statistic: mean(chances, statistic.values))
         return [high - low for high, low in zip(ranked[-1].values, ranked[0].values, strict=True)]
-    return statistics.estimates[0].values
+    options = statistics.risks if tilt.goal == "risk" and statistics.risks else statistics.estimates
+    return options[tilt.which % len(options)].values

@@ -1,27 +1,27 @@
-"""What one case shows about the claims, or about a conjecture."""
+"""What one case shows about the claims, and how near it came to breaking each."""
 
 from __future__ import annotations
 
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from lsvee_checked.core.claims import GIVEN
 from lsvee_checked.core.facts import answer_of
-from lsvee_checked.errors import BudgetError, UsageError
+from lsvee_checked.errors import BudgetError, LsveeError
 from lsvee_checked.runs.result import Finding, Result, Violation
-from lsvee_checked.verification.falsify.cases import Case
-from lsvee_checked.verification.falsify.catalogue import STATEFUL
-from lsvee_checked.verification.falsify.closeness import CLOSENESS
-from lsvee_checked.verification.falsify.running import CaseRun, Variant
-from lsvee_contracts.catalogue import CLAIMS
+from lsvee_checked.verification.falsify.cases import STATEFUL, Case
+from lsvee_checked.verification.falsify.climb import CHEAPNESS, REACHED
+from lsvee_checked.verification.falsify.running import CaseRun
 from lsvee_contracts.claims.registry import Claim
 from lsvee_contracts.classes.product import TooManyToList
 
 CRASH = "call.result"
-"""The claim that a replacement breaks by raising an error."""
+"""The claim that a user's algorithm or replacement breaks by raising an error."""
+_FITS = 2
+_CHEAP, _CLIMBABLE = 1_500, 40_000
+"""In the units of `CaseRun.work`."""
 
 
 class Reading(NamedTuple):
@@ -34,100 +34,119 @@ class Reading(NamedTuple):
 @dataclass
 class Verdict:
     run: CaseRun
+    work: int = 0
     readings: dict[str, Reading] = field(default_factory=dict)
     """Of the claims that were evaluated and not broken."""
     broken: dict[str, str] = field(default_factory=dict)
     """The claims or the conjecture that the case refutes, each with the reason."""
-    fallen: tuple[str, ...] = ()
+    false_premises: tuple[str, ...] = ()
     """The assumptions, preconditions and good events that were false of their own accord."""
-    own_luck: float = 0
-    """The largest share of its bound that one of the user's good events used."""
+    notes: list[str] = field(default_factory=list)
     too_long: bool = False
-    crash: UsageError | None = None
-    needs_a_table: UsageError | None = None
+    crash: LsveeError | None = None
     uncalled: tuple[str, ...] = ()
     """The replacements that never ran."""
 
+    def targets(self) -> Iterator[tuple[str, float]]:
+        """Score the case for `hypothesis.target`, on each bound and comparison. At 0 one would turn.
 
-def judge(
-    case: Case, variant: Variant, claims: Sequence[str] = (), conjecture: Claim | None = None
-) -> Verdict:
-    """Make the calls of the case. Any violation is reported, and the `claims` get readings."""
-    verdict = Verdict(run := CaseRun(case, variant, bool(claims), conjecture))
-    own = run.session.options.own_claims()
-    try:
-        for call in case.calls:
-            run.perform(call)
-    except Violation:
-        pass
-    except BudgetError:
-        verdict.too_long = not run.session.result().findings
-    except UsageError as error:
-        if not variant.replace or isinstance(error, TooManyToList) or _in_a_conjecture(error):
-            raise
-        verdict.crash = error
-    result = run.session.result()
-    verdict.fallen, verdict.uncalled = _fallen(result), result.uncalled
-    verdict.own_luck = max((result.claims[c.id].share or 0 for c in own if c.share is not None), default=0)
-    named = {c.id for c in own if c.inherits != GIVEN}
+        Cases of different kinds are scored apart, since one kind's best is often a dead end. A bound such as
+        8φ√K + τ₁ is nearly met whenever τ₁ dwarfs φ, which is no step towards passing it.
+        """
+        call, (H, K, _, _) = self.run.case.calls[0], self.run.case.problem.shape
+        inherited, costly = call.tau1 or call.epsilon_test or 0, self.run.work > _CHEAP
+        dwarfed = bool(call.phi and inherited > 4 * call.phi)
+        kind = costly or self.false_premises[:1] or (min(H, 3), min(K, 2), dwarfed, call.n is None)
+        owed = {id: reading for id, reading in self.readings.items() if reading.standing != "excused"}
+        if not owed or self.run.work > _CLIMBABLE:
+            return
+        yield CHEAPNESS, 1 / self.work
+        for id, (standing, share) in owed.items():
+            if standing == "met" and share is not None:
+                yield f"climb: {id} {kind}", max(-1e9, min(share, 1e9)) - 1
+        for goal, score in self.run.comparisons.goals():
+            stage = "climb" if "at_most(" in goal.partition(", after")[0] else "comparisons"
+            if stage == "climb" and goal.startswith("always"):
+                continue
+            yield f"{stage}: {goal} {kind}", REACHED if score > 0 else score
+
+
+def judge(case: Case, options: Mapping[str, Any], subjects: Sequence[str] = ()) -> Verdict:
+    """Make the calls of the case under the `options` of a run. The `subjects` get readings.
+
+    If plain good events show that its samples are not on their edge, it is run again with those rescaled.
+    """
+    verdict = read(CaseRun(case, options, subjects).perform(), subjects)
+    for _ in range(_FITS):
+        if verdict.broken or verdict.run.error or not (refitted := verdict.run.refitted()):
+            break
+        again = read(CaseRun(refitted, options, subjects).perform(), subjects)
+        again.work += verdict.work
+        verdict = again
+    return verdict
+
+
+def read(run: CaseRun, subjects: Sequence[str]) -> Verdict:
+    verdict, result, error = Verdict(run, run.work), run.session.result(), run.error
+    excused = [f.claim for f in result.findings if f.verdict == "excused" and f.because is None]
+    verdict.false_premises = tuple(id for id in excused if id not in run.lenient)
+    verdict.notes = [f"your variant also breaks {id}" for id in excused if id in run.lenient]
+    verdict.uncalled = result.uncalled
     for finding in result.findings:
         if finding.verdict == "violated":
-            verdict.broken[finding.claim] = _why(finding, verdict.fallen, finding.claim in named)
-    if verdict.crash and not verdict.fallen:
-        verdict.broken.setdefault(CRASH, f"the call did not return: {verdict.crash}")
-    for id in (*claims, *([conjecture.id] if conjecture else ())):
-        if id not in verdict.broken and (reading := _read(run, result, id)):
+            verdict.broken[finding.claim] = _why(finding, result.claim(finding.claim), verdict.false_premises)
+    if isinstance(error, BudgetError):
+        verdict.too_long = not result.findings
+    elif error and not isinstance(error, Violation):
+        own_code = result.options.replace or result.options.own_algorithm
+        if own_code and not isinstance(error, TooManyToList) and not _in_a_claim(error):
+            verdict.crash = error
+            if not verdict.false_premises:
+                verdict.broken.setdefault(CRASH, f"the call did not return: {error}")
+        elif verdict.false_premises and _in_a_claim(error):
+            verdict.notes.append(f"where {verdict.false_premises[0]} was false, {error}")
+        else:
+            error.args = ("\n  ".join([f"{error}\nThe case was:", *run.case.lines()]),)
+            raise error
+    for id in subjects:
+        if id not in verdict.broken and (reading := _reading(run, result, id)):
             verdict.readings[id] = reading
     return verdict
 
 
-def _in_a_conjecture(error: BaseException) -> bool:
+def _in_a_claim(error: BaseException) -> bool:
     frames = (frame for e in (error, error.__cause__) if e for frame, _ in traceback.walk_tb(e.__traceback__))
     return any(frame.f_code is answer_of.__code__ for frame in frames)
 
 
-def _why(finding: Finding, fallen: Sequence[str], names_premises: bool) -> str:
-    if claim := CLAIMS.get(finding.claim):
-        return f"{finding}\n{claim.source}: {claim.statement}"
-    what, others = str(finding).removesuffix(": "), ", ".join(fallen)
-    if names_premises:
-        return f"{what}, though its premises held" + f". False here, and not among them: {others}" * bool(
-            fallen
-        )
-    return f"{what}, though every premise{f' but {others}' * bool(fallen)} held"
+def _why(finding: Finding, claim: Claim, false_premises: Sequence[str]) -> str:
+    what, others = str(finding).removesuffix(": "), ", ".join(false_premises)
+    if not claim.plain:
+        return f"{what}\n{claim.source}: {claim.statement}"
+    if claim.inherits == GIVEN:
+        return f"{what}, though every premise{others and f' but {others}'} held"
+    return f"{what}, though its premises held{others and f'. False here, and not among them: {others}'}"
 
 
-def _fallen(result: Result) -> tuple[str, ...]:
-    return tuple(f.claim for f in result.findings if f.verdict == "excused" and f.because is None)
-
-
-def _read(run: CaseRun, result: Result, id: str) -> Reading | None:
+def _reading(run: CaseRun, result: Result, id: str) -> Reading | None:
     if id == STATEFUL:
         mixed = len({call.subroutine for call in run.calls}) > 1
         return Reading("excused" if result.findings else "met" if mixed else "vacuous")
     tally = result.claims.get(id)
     if tally is None or not tally.held + tally.excused:
         return None
-    if result.findings and not _premises(result, id).isdisjoint(f.claim for f in result.findings):
+    if result.findings and not _rests_on(run.claims, id).isdisjoint(f.claim for f in result.findings):
         return Reading("excused")
     if tally.held == tally.vacuous:
         return Reading("vacuous")
-    return Reading("met", CLOSENESS[id](run) if id in CLOSENESS else tally.share)
+    return Reading("met", tally.share)
 
 
-def _premises(result: Result, id: str) -> frozenset[str]:
-    if id in CLAIMS:
-        return _rests_on(id)
-    claim = result.claim(id)
-    return frozenset((id, *claim.premises, *claim.earlier))
-
-
-@cache
-def _rests_on(claim: str) -> frozenset[str]:
-    """The claim, its premises, theirs, and so on."""
-    found, pending = set(), [claim]
+def _rests_on(claims: Mapping[str, Claim], id: str) -> set[str]:
+    """Collect the claim, its premises, theirs, and so on."""
+    found, pending = set(), [id]
     while pending:
-        if (id := pending.pop()) not in found:
+        if (id := pending.pop()) not in found and id in claims:
             found.add(id)
-            pending += CLAIMS[id].premises + CLAIMS[id].earlier
-    return frozenset(found)
+            pending += claims[id].premises + claims[id].earlier
+    return found

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from lsvee_checked.errors import UsageError
+from lsvee_checked.runs.user_code import load_function
 from lsvee_contracts.exact import Q, rational
 
 Function = Callable[..., Any]
@@ -20,15 +21,25 @@ _MODULE = "lsvee_user_edited"
 
 def _file_of(function: Function) -> Path | None:
     """Where a function stands under its own name, at the top level."""
-    if inspect.isfunction(function) and function.__globals__.get(function.__name__) is function:
-        file = Path(function.__code__.co_filename)
+    if (
+        inspect.isfunction(body := inspect.unwrap(function))
+        and body.__globals__.get(body.__name__) is function
+    ):
+        file = Path(body.__code__.co_filename)
         return file if file.is_file() else None
     return None
 
 
+def own_function(algorithm: Any) -> Any:
+    """Load an algorithm that is named as FILE.py:NAME."""
+    return load_function(algorithm) if isinstance(algorithm, str) and ":" in algorithm else algorithm
+
+
 def _source(conjecture: Function) -> tuple[Path, ast.Module]:
     if (file := _file_of(conjecture)) is None:
-        raise UsageError("to have a number changed, a conjecture must stand at the top level of a file")
+        raise UsageError(
+            "to have a number changed, a conjecture or algorithm must stand at the top level of a file"
+        )
     return file, ast.parse(file.read_bytes(), file)
 
 
@@ -49,7 +60,7 @@ def number_in(conjecture: Function, name: str) -> Q:
     _assignment(tree, name, file)
     if sum(isinstance(node, ast.Name) and node.id == name for node in ast.walk(tree)) == 1:
         raise UsageError(f"{str(file)!r} sets {name!r} and never uses it")
-    value = conjecture.__globals__.get(name)
+    value = inspect.unwrap(conjecture).__globals__.get(name)
     number = rational(value) if isinstance(value, Rational) and not isinstance(value, bool) else Q(0)
     if not Q(1, 10**6) <= number <= 10**6:
         raise UsageError(f"{name} must be an int or a fraction from 1e-6 to 1e6, not {value!r:.80}")
@@ -57,10 +68,11 @@ def number_in(conjecture: Function, name: str) -> Q:
 
 
 def with_numbers(
-    numbers: Mapping[str, Q], conjecture: Function, replace: Mapping[str, Function]
-) -> tuple[Function, dict[str, Function]]:
-    """The conjecture, and the replacements, of which those in its file change with it."""
-    file, tree = _source(conjecture)
+    numbers: Mapping[str, Q], conjecture: Any, replace: Mapping[str, Any], algorithm: Any
+) -> tuple[Any, dict[str, Any], Any]:
+    """Edit the file of the conjecture, or else of the algorithm. The other functions there change with it."""
+    algorithm = own_function(algorithm)
+    file, tree = _source(conjecture or algorithm)
     for name in numbers:  # the module starts with the new value
         _assignment(tree, name, file).value = ast.Name(name, ast.Load())
     module = sys.modules[_MODULE] = ModuleType(_MODULE)
@@ -79,4 +91,4 @@ def with_numbers(
         same: Function = getattr(module, function.__name__) if _file_of(function) == file else function
         return same
 
-    return again(conjecture), {name: again(function) for name, function in replace.items()}
+    return again(conjecture), {name: again(function) for name, function in replace.items()}, again(algorithm)

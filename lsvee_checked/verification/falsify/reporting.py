@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from lsvee_checked.core.algorithm import WHOLE_RUN
 from lsvee_checked.reports.text import share
-from lsvee_checked.verification.falsify.describe import describe, replay_command
-from lsvee_checked.verification.falsify.search import Search, is_pseudocode
+from lsvee_checked.verification.falsify.describe import as_text, replay_command, tables
+from lsvee_checked.verification.falsify.search import Example, Search
 from lsvee_checked.verification.falsify.storage import Counterexample, save, to_document
 from lsvee_checked.verification.items import Item
-from lsvee_contracts.catalogue import CLAIMS
 
 _UNLUCKY = 0.1
 """Of the typical samples. At the schedule's sizes, those miss a good event only through rounding."""
+_TOOLS = {
+    "hypothesis": "a random example of the Hypothesis strategy",
+    "climb": "the climb towards a bound",
+    "comparisons": "the climb, steered by the claim's comparisons",
+}
 
 
 @dataclass
@@ -29,7 +34,7 @@ class Report:
         self,
         rows: Sequence[tuple[str, str, tuple[str, ...]]],
         search: Search,
-        found: list[Counterexample],
+        found: list[tuple[Counterexample, Example]],
         uncalled: Sequence[str],
     ) -> Iterator[Item]:
         """One for each of the `rows`: an id, its subject, and the claims that it bears on.
@@ -38,14 +43,17 @@ class Report:
         """
         subjects = [subject for _, subject, _ in rows]
         host = next((subject for subject in subjects if subject in search.found), subjects[0])
-        shown = {subject: [one for one in found if one.claim == subject] for subject in subjects}
-        shown[host] += [one for one in found if one.claim not in subjects]
+        shown = {subject: [one for one in found if one[0].claim == subject] for subject in subjects}
+        shown[host] += [one for one in found if one[0].claim not in subjects]
         for id, subject, _ in rows:
-            for one in shown[subject]:
+            for one, _ in shown[subject]:
                 self.refuted.setdefault(one.claim, id)
-        for id, subject, claims in rows:
+        # Every algorithm has the claims of a whole run, and one that gives no certificate never meets them.
+        idle = [c.id for c in WHOLE_RUN if not search.tallies[c.id].standings and not shown.get(c.id)]
+        for id, subject, claims in [row for row in rows if row[1] not in idle] or rows:
             tally = search.tallies[subject]
             counts = {
+                "tool": shown[subject][0][1].tool if shown[subject] else "hypothesis",
                 "examples": search.examples,
                 "premises_met": tally.standings["met"],
                 "vacuous": tally.standings["vacuous"],
@@ -55,72 +63,74 @@ class Report:
             if shown[subject]:
                 item = self._refuted(subject, shown[subject], search)
             else:
-                item = self._unrefuted(subject, search, uncalled)
+                item = unrefuted(subject, search, uncalled, self.refuted)
             yield replace(item, id=id, claims=claims, data={**counts, **item.data})
 
-    def _refuted(self, subject: str, found: list[Counterexample], search: Search) -> Item:
+    def _refuted(self, subject: str, found: list[tuple[Counterexample, Example]], search: Search) -> Item:
         lines: list[str] = []
         documents: list[dict[str, Any]] = []
-        for one in found:
-            lines += [("Also: " if documents else "") + one.why, describe(one.case)]
+        for one, example in found:
+            lines += [("Also: " if documents else "") + one.why, as_text(tables(example.verdict.run))]
+            lines.append(f"Found by: {_TOOLS.get(example.tool, example.tool)}")
             documents.append({"counterexample": to_document(one)})
             if self.folder is not None:
                 file = save(one, Path(self.folder))
                 documents[-1].update(file=os.fspath(file), replay=replay_command(one, file))
                 lines.append(f"Replay: {documents[-1]['replay']}")
         data = {**documents[0], "also": documents[1:]}
-        if any(is_pseudocode(one.claim) for one in found):
-            lost = data["theorems_lost"] = [claim for claim in search.found if not is_pseudocode(claim)]
+        if any(search.is_pseudocode(one.claim) for one, _ in found):
+            lost = data["theorems_lost"] = [
+                claim for claim in search.found if not search.is_pseudocode(claim)
+            ]
             lines.append(
                 f"The search of these calls went on as with --theorems-only, and broke {', '.join(lost)}."
                 if lost
                 else "The search of these calls went on as with --theorems-only, and broke no theorem."
             )
-        status = "counterexample" if found[0].claim == subject else f"counterexample to {found[0].claim}"
+        status = (
+            "counterexample" if found[0][0].claim == subject else f"counterexample to {found[0][0].claim}"
+        )
         return Item(subject, False, status, "\n".join(lines), data=data)
 
-    def _unrefuted(self, subject: str, search: Search, uncalled: Sequence[str]) -> Item:
-        tally, examples = search.tallies[subject], search.examples
-        met, vacuous, excused = (tally.standings[standing] for standing in ("met", "vacuous", "excused"))
-        detail = f"{met} met the premises"
-        if tally.closest is not None:
-            detail += f"; closest {share(tally.closest)} of the bound"
-        if others := [
-            f"{count} {word}" for count, word in ((vacuous, "vacuous"), (excused, "excused")) if count
-        ]:
-            detail += f"; {', '.join(others)}"
 
-        if search.needs_a_table:
-            detail += f"; your code failed on {len(search.needs_a_table)} product classes"
+def unrefuted(subject: str, search: Search, uncalled: Sequence[str], refuted: Mapping[str, str]) -> Item:
+    tally, examples = search.tallies[subject], search.examples
+    met, vacuous, excused = (tally.standings[standing] for standing in ("met", "vacuous", "excused"))
+    detail = f"{met} met the premises"
+    if tally.closest is not None:
+        detail += f"; closest {share(tally.closest)} of the bound"
+    if others := [f"{count} {word}" for count, word in ((vacuous, "vacuous"), (excused, "excused")) if count]:
+        detail += f"; {', '.join(others)}"
 
-        def inconclusive(reason: str, out_of_budget: bool = False) -> Item:
-            return Item(subject, False, "inconclusive", f"{reason}\n{detail}", out_of_budget=out_of_budget)
+    for note, count in search.notes.most_common(3):
+        detail += f"; in {count}, {note}"
 
-        if is_pseudocode(subject) and search.theorems_only:
-            first = next(filter(is_pseudocode, search.found))
-            return inconclusive(
-                f"the pseudocode went unchecked once {first} broke; see {self.refuted[first]}"
-            )
-        if tally.blockers:
-            first = tally.blockers.most_common(1)[0][0]
-            return inconclusive(
-                f"{tally.blockers.total()} of {examples} examples ended early at a violation, most often of "
-                f"{first}; see {self.refuted[first]}"
-            )
-        if search.too_long:
-            return inconclusive(f"{search.too_long} of {examples} examples were too long to finish", True)
-        if uncalled:
-            reason = f"none of {examples} examples called your {' or '.join(uncalled)}, so it was not tested"
-            return Item(subject, False, "never called", f"{reason}\n{detail}")
-        if excused and search.unlucky.total() > max(2, _UNLUCKY * search.typical):
-            return inconclusive(
-                f"a good event or its δ, most often {search.unlucky.most_common(1)[0][0]}, failed in "
-                f"{search.unlucky.total()} of the {search.typical} examples with typical samples, which "
-                "excuses the theorems. The samples are too small or biased; `lsvee audit` measures the cost"
-            )
-        if not met:
-            reason = f"none of {examples} examples met them, so nothing was tested. Try more --examples"
-            if subject not in CLAIMS:
-                reason += ", and see that a conjecture returns or yields its checks"
-            return Item(subject, False, "premises never met", f"{reason}\n{detail}")
-        return Item(subject, True, f"none found in {examples} examples", detail)
+    def inconclusive(reason: str, out_of_budget: bool = False) -> Item:
+        return Item(subject, False, "inconclusive", f"{reason}\n{detail}", out_of_budget=out_of_budget)
+
+    if search.is_pseudocode(subject) and search.theorems_only and search.found:
+        first = next(filter(search.is_pseudocode, search.found))
+        return inconclusive(f"the pseudocode went unchecked once {first} broke; see {refuted[first]}")
+    if tally.blockers:
+        first = tally.blockers.most_common(1)[0][0]
+        return inconclusive(
+            f"{tally.blockers.total()} of {examples} examples ended early at a violation, most often of "
+            f"{first}; see {refuted[first]}"
+        )
+    if search.too_long:
+        return inconclusive(f"{search.too_long} of {examples} examples were too long to finish", True)
+    if uncalled:
+        reason = f"none of {examples} examples called your {' or '.join(uncalled)}, so it was not tested"
+        return Item(subject, False, "never called", f"{reason}\n{detail}")
+    if excused and search.unlucky.total() > max(2, _UNLUCKY * search.typical):
+        return inconclusive(
+            f"a good event or its δ, most often {search.unlucky.most_common(1)[0][0]}, failed in "
+            f"{search.unlucky.total()} of the {search.typical} examples with typical samples, which "
+            "excuses the theorems. The samples are too small or biased; `lsvee audit` measures the cost"
+        )
+    if not met:
+        reason = f"none of {examples} examples met them, so nothing was tested. Try more --examples"
+        if subject.startswith(("conjecture.", "claim.")):
+            reason += ", and see that a conjecture returns or yields its checks"
+        return Item(subject, False, "premises never met", f"{reason}\n{detail}")
+    return Item(subject, True, f"none found in {examples} examples", detail)

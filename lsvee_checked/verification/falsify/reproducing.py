@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import json
 import pickle
 import sys
@@ -12,7 +13,6 @@ import cloudpickle
 
 from lsvee_checked.learner import Subroutine
 from lsvee_checked.verification.falsify.judging import judge
-from lsvee_checked.verification.falsify.running import Variant
 from lsvee_checked.verification.falsify.storage import Counterexample, from_document, to_document
 from lsvee_contracts.claims.registry import Claim
 
@@ -40,5 +40,7 @@ class Snapshot:
 
 def reproduces(found: Counterexample, snapshot: Snapshot, conjecture: Claim | None) -> bool:
     stored = from_document(json.loads(json.dumps(to_document(found), sort_keys=True)))
-    variant = Variant(snapshot.restore(), stored.theorems_only, stored.waive)
-    return found.claim in judge(stored.case, variant, conjecture=conjecture).broken
+    options = {"replace": snapshot.restore(), "theorems_only": stored.theorems_only, "waive": stored.waive}
+    options["conjectures"] = [conjecture.predicate] if conjecture else []
+    case = dataclasses.replace(stored.case, algorithm=found.case.algorithm)
+    return found.claim in judge(case, options, [found.claim]).broken

@@ -3,100 +3,122 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, cast
 
+from lsvee_checked.core.call import Call
+from lsvee_checked.core.claims import GIVEN
+from lsvee_checked.core.events import Entered, Event, Judged
 from lsvee_checked.environments.task import counted
-from lsvee_checked.errors import Notice
-from lsvee_checked.learner import Subroutine
+from lsvee_checked.errors import LsveeError, Notice
 from lsvee_checked.runs.algorithms import algorithm_named
-from lsvee_checked.runs.options import Options
-from lsvee_checked.runs.result import Result
 from lsvee_checked.runs.session import Session
-from lsvee_checked.verification.falsify.adversary import MAX_DRAWS, Adversary
+from lsvee_checked.verification.falsify.adversary import Adversary
 from lsvee_checked.verification.falsify.cases import (
     Case,
     Counts,
-    Estimates,
+    Luck,
     PlannedCall,
+    Request,
     Survivors,
     testing_for,
     training_for,
 )
+from lsvee_checked.verification.falsify.comparisons import Comparisons
 from lsvee_checked.verification.falsify.erratic import erratic
-from lsvee_contracts.claims.registry import Claim
+from lsvee_contracts.exact import Q
 from lsvee_contracts.protocol import Path, Stopped
 
 
-class Variant(NamedTuple):
-    """The user's changes to the code. Changed constants are part of a case."""
-
-    replace: Mapping[str, Subroutine] = {}
-    theorems_only: bool = False
-    waive: tuple[str, ...] = ()
-
-
 class CaseRun:
-    """`perform` raises `Violation`, as the session does."""
+    """Makes the calls of a case. `error` is what ended them early, if anything did.
 
-    def __init__(
-        self, case: Case, variant: Variant, hasty: bool = False, conjecture: Claim | None = None
-    ) -> None:
-        """If `hasty`, a long case in which a premise has failed ends in a `BudgetError`."""
-        self.case = case
-        self.adversary = Adversary(case, lambda: hasty and bool(self.session.result().findings))
+    `options` are keywords of `Session`. The comparisons of plain `subjects` are watched. If those are
+    conjectures about a variant, the algorithm's other claims are `lenient`: excused, and the run goes on.
+    """
+
+    def __init__(self, case: Case, options: Mapping[str, Any], subjects: Collection[str] = ()) -> None:
+        self.case, self.error = case, cast(LsveeError | None, None)
+        self.adversary = Adversary(case, lambda: bool(self.session.result().findings) and not case.samples)
+        self.options, self.subjects = options, subjects
         self.calls: list[PlannedCall] = []
-        self.stopped = False
-        """Whether a loop's cap ended a call."""
         self._survivors: Survivors | None = case.calls[0].F if case.chained else None
-        self._estimates: dict[Path, Estimates] = {}
+        self._estimates: dict[Path, Any] = {}
         """The latest at each path. The survivors only shrink, so old estimates still cover them."""
+        self.began: dict[int, int] = {}
+        """How many draws had been made before each call."""
+        self._used: dict[Request, float] = {}
         task = counted(case.problem)
-        algorithm = algorithm_named(case.schedule)
         if case.seed is None:
             task = replace(task, environment=lambda rng: self.adversary)
-        subroutines = dict(variant.replace)
-        if algorithm.plays_episodes:
-            subroutines.setdefault("strategy", erratic(case.seed or 0))
-        self.session = Session(
-            task,
-            epsilon=case.epsilon,
-            delta=case.delta,
-            schedule=case.schedule,
-            seed=case.seed or 0,
-            constants=case.constants,
-            replace=subroutines,
-            theorems_only=variant.theorems_only,
-            waive=[id for id in variant.waive if id in Options(schedule=case.schedule).claims()],
-            conjectures=[conjecture.predicate] if conjecture else [],
-            max_calls=MAX_DRAWS,
-            max_episodes=10**5 if algorithm.plays_episodes else None,
-        )
+        given: dict[str, Any] = {name: getattr(case, name) for name in ("epsilon", "delta", "constants")}
+        given |= {"algorithm": case.algorithm or case.schedule, "seed": case.seed or 0}
+        given |= {"max_calls": case.max_draws, **options}
+        if case.seed is not None and (case.algorithm or algorithm_named(case.schedule)).plays_episodes:
+            given.setdefault("max_episodes", 5 * case.max_draws)
+        if case.schedule == "betting":
+            given["replace"] = {"strategy": erratic(case.seed or 0), **(given.get("replace") or {})}
+        self.session = Session(task, **given)
         monitor = self.session._monitor
         self.adversary.running = lambda: monitor.call
         if any(call.log_term for call in case.calls):  # the lemmas must use the stand-in too
             vars(monitor.context.rules)["log_term"] = lambda training: training.log_term
+        self.claims = monitor.judge.board.claims if monitor.judge else {}
+        plain = [self.claims[id] for id in subjects if id in self.claims and self.claims[id].plain]
+        self.comparisons, self._statements = Comparisons(), [claim.predicate for claim in plain]
+        self.lenient: set[str] = set()
+        variant = options.get("replace") or case.constants
+        if monitor.judge and variant and subjects and sum(bool(c.subroutine) for c in plain) == len(subjects):
+            self.lenient = {id for id, c in self.claims.items() if not c.subroutine and c.kind not in GIVEN}
+            self.lenient -= {"call.result", "environment.sample", *monitor.judge.board.excusable}
+            monitor.judge.board.excusable = {*monitor.judge.board.excusable, *self.lenient}
+        if case.luck != Luck() and any(claim.share is not None for claim in self.claims.values()):
+            self.session.listen(self.listen, verdicts=True)
+
+    def listen(self, event: Event) -> None:
+        """Note how much of a plain good event's bound was used, for each request that may have used it."""
+        if isinstance(event, Entered):
+            self.began[event.call.number] = self.adversary.draws
+        elif isinstance(event, Judged) and event.claim.share and event.call and event.check is not None:
+            used = event.check.share or (0.5 if event.check.holds else 1.5)
+            draws = self.draws_of(event.call) or list(self.adversary.latest)
+            if reach := max((abs(reach) for _, reach in draws), default=0):
+                for request, _ in draws:
+                    self._used[request] = max(used / float(reach), self._used.get(request, 0))
+
+    def draws_of(self, call: Call) -> list[tuple[Request, Q]]:
+        """List the requests since a call began, each with its reach."""
+        return [draw for draw, turn in self.adversary.latest.items() if turn >= self.began[call.number]]
+
+    def refitted(self) -> Case | None:
+        """Scale each tilt to where its good events end if they are linear. None if all are there."""
+        off = {request: used for request, used in self._used.items() if used > 1e-6 and not 0.99 < used <= 1}
+        scales = {request: self.case.scales.get(request, 1) * 0.997 / used for request, used in off.items()}
+        return replace(self.case, scales={**self.case.scales, **scales}) if off else None
 
     def regressors(self, call: PlannedCall) -> Survivors:
         return tuple(range(self.case.problem.shape.N)) if call.F is None else call.F
 
-    def perform(self, call: PlannedCall) -> Any:
-        """What the call returns, or None once a loop's cap has ended a call."""
-        if self.stopped:
-            return None
-        self.calls.append(self._fed(call) if self.case.chained else call)
+    def perform(self) -> CaseRun:
         try:
-            with warnings.catch_warnings(action="ignore", category=Notice):  # a case may break a precondition
-                returned = self._call(self.calls[-1])
-        except Stopped:
-            self.stopped = True
-            return None
-        if self.case.chained:
-            self._survivors = tuple(map(int, getattr(returned, "survivors", self.regressors(self.calls[-1]))))
-            if hasattr(returned, "estimates"):
-                self._estimates[call.path] = returned.estimates
-        return returned
+            # A case may break a precondition, and a loop's cap may end a call.
+            quiet = warnings.catch_warnings(action="ignore", category=Notice)
+            with quiet, suppress(Stopped), self.comparisons.watching(self._statements):
+                for planned in self.case.calls:
+                    self.calls.append(call := self._fed(planned) if self.case.chained else planned)
+                    returned = self._call(call)
+                    if self.case.chained:
+                        self._survivors = tuple(
+                            map(int, getattr(returned, "survivors", self.regressors(call)))
+                        )
+                        self._estimates[call.path] = getattr(
+                            returned, "estimates", self._estimates.get(call.path)
+                        )
+        except LsveeError as error:
+            self.error = error
+        return self
 
     def _fed(self, call: PlannedCall) -> PlannedCall:
         call, (H, K, _, _) = replace(call, F=self._survivors), self.case.problem.shape
@@ -130,7 +152,7 @@ class CaseRun:
     def record(self) -> Case:
         """The calls so far, with every argument and sample spelt out."""
         samples = {request: _without_repeats(drawn) for request, drawn in self.adversary.drawn.items()}
-        return replace(self.case, calls=tuple(self.calls), samples=samples, chained=False)
+        return replace(self.case, calls=tuple(self.calls), samples=samples, chained=False, luck=Luck())
 
     @property
     def work(self) -> int:
@@ -139,8 +161,8 @@ class CaseRun:
         rows = (len(problem.table[e.observation]) for state in problem.states for e in state.emissions)
         cells = problem.shape.K * sum(rows)
         context, draws = self.session._monitor.context, self.adversary.draws
-        if self.case.seed is not None:
-            draws = context.calls["td_elim"] + context.calls["consensus"] + 10 * context.iterations
+        if self.case.seed is not None or not self.case.of_lsvee:
+            draws = max(draws, context.calls.total()) + 10 * context.iterations
         return 200 + cells + draws * (10 + cells // (4 * len(problem.states)))
 
 
@@ -149,13 +171,3 @@ def _without_repeats(drawn: list[Counts]) -> tuple[Counts, ...]:
     while end > 1 and list(drawn[end - 1].items()) == list(drawn[end - 2].items()):
         end -= 1
     return tuple(drawn[:end])
-
-
-def run_case(
-    case: Case, *, replace: Mapping[str, Subroutine] | None = None, theorems_only: bool = False
-) -> Result:
-    """Make the calls of one of `strategies.cases`, with every contract on. Raises `Violation`."""
-    run = CaseRun(case, Variant(replace or {}, theorems_only))
-    for call in case.calls:
-        run.perform(call)
-    return run.session.result()

@@ -14,56 +14,77 @@ from lsvee_contracts.model import Problem
 from lsvee_contracts.regressors import greedy
 
 MAX_RETURNS = 10_000
+_INDEPENDENT = 64
 
 Chances: TypeAlias = Mapping[Outcome, Q]
+_Move: TypeAlias = tuple[Q, tuple[int | Q, ...], int | None]
+"""A reward, what an outcome records of the step, and the next state."""
 
 
-def chances_of(problem: Problem, request: Request) -> Chances:
-    """Possible outcomes of one episode, with their probabilities."""
-    if request.regressor is not None:
-        return _episodes(problem, request.regressor)
-    emissions = problem.states[problem.state_at(request.path)].emissions
-    if request.experiment == "observe":
-        return {(e.observation,): e.probability for e in emissions}
-    total = sum(request.weights)
-    return {
-        (e.observation, a, reward): e.probability * chance * weight / total
-        for e in emissions
-        for a, weight in enumerate(request.weights)
-        for reward, chance in e.rewards[a]
-        if weight
-    }
-
-
-def _moves(problem: Problem, s: int, f: int) -> dict[tuple[int, Q], Q]:
-    """The chance of each action and reward in state s, under π_f."""
-    chances: dict[tuple[int, Q], Q] = defaultdict(Q)
-    for e in problem.states[s].emissions:
-        a = greedy(row_of(problem, e.observation, f))
-        for reward, chance in e.rewards[a]:
-            chances[a, reward] += e.probability * chance
+def _moves(problem: Problem, s: int, request: Request) -> dict[_Move, Q]:
+    """Give the law of one step from state s. A rollout records only its action."""
+    state, chances = problem.states[s], defaultdict[_Move, Q](Q)
+    for e in state.emissions:
+        if request.weights and state.level == request.level + len(request.path):
+            actions = [(a, Q(w) / sum(request.weights)) for a, w in enumerate(request.weights) if w]
+        elif request.regressor is not None:
+            actions = [(greedy(row_of(problem, e.observation, request.regressor)), ONE)]
+        else:
+            actions = [
+                (request.actions[e.observation] if request.actions else request.path[state.level], ONE)
+            ]
+        for a, chance in actions:
+            for r, target, p in state.outcomes(e, a):
+                step = (a,) if request.experiment == "rollout" else (e.observation, a, r)
+                chances[r, step, target] += e.probability * chance * p
     return chances
 
 
-def _episodes(problem: Problem, f: int) -> Chances:
-    """Episodes in which each state's visits, actions and rewards have their true frequencies.
+def chances_of(problem: Problem, request: Request) -> Chances:
+    """List the possible outcomes of one episode, with their probabilities."""
+    if request.experiment in ("rollout", "episodes"):
+        return _episodes(problem, request)
+    states: Mapping[int, Q] = dict(problem.start)
+    for _ in range(request.level + len(request.path)):
+        before, states = states, defaultdict(Q)
+        for s, p in before.items():
+            for (_, _, target), q in _moves(problem, s, request).items():
+                states[target or 0] += p * q
+    chances = defaultdict[Outcome, Q](Q)
+    for s, p in states.items():
+        if request.experiment == "observe":
+            for e in problem.states[s].emissions:
+                chances[e.observation,] += p * e.probability
+            continue
+        for (_, step, target), q in _moves(problem, s, request).items():
+            if target is None or request.experiment == "explore":
+                chances[step] += p * q
+            else:
+                for e in problem.states[target].emissions:
+                    chances[*step, e.observation] += p * q * e.probability
+    return dict(chances)
 
-    All episodes would be exponentially many. Here the arrivals at a state are lined up against its moves,
-    lowest reward first, so that each state adds only as many episodes as it has moves.
+
+def _episodes(problem: Problem, request: Request) -> Chances:
+    """List episodes in which each state's visits, actions and rewards have their true frequencies.
+
+    All episodes would be exponentially many. So where they get many, the arrivals at a state are lined up
+    against its moves, lowest reward first, and it adds only as many episodes as it has moves.
     """
-    arrivals: dict[int, dict[Outcome, Q]] = defaultdict(lambda: defaultdict(Q))
-    arrivals[0][ZERO,] = ONE
-    for s, children in enumerate(problem.children):
-        if s in arrivals:
-            moves = sorted(_moves(problem, s, f).items(), key=lambda move: move[0][::-1])
-            for (*path, total), (a, reward), mass in _lined_up(arrivals.pop(s), moves):
-                arrivals[children[a] if children else -1][*path, a, total + reward] += mass
-    return dict(arrivals[-1])
+    arrivals: dict[int | None, dict[Outcome, Q]] = defaultdict(lambda: defaultdict(Q))
+    for s, p in problem.start:
+        arrivals[s][ZERO,] = p
+    for s in problem.reachable:
+        if here := arrivals.pop(s, None):
+            moves = sorted(_moves(problem, s, request).items(), key=lambda move: move[0][:2])
+            few = request.experiment == "episodes" and len(here) * len(moves) <= _INDEPENDENT
+            pairs = ((episode, move, p * q) for episode, p in here.items() for move, q in moves)
+            for (*steps, total), (r, step, target), mass in pairs if few else _lined_up(here, moves):
+                arrivals[target][*steps, *step, total + r] += mass
+    return dict(arrivals[None])
 
 
-def _lined_up(
-    arrivals: Chances, moves: list[tuple[tuple[int, Q], Q]]
-) -> Iterator[tuple[Outcome, tuple[int, Q], Q]]:
+def _lined_up(arrivals: Chances, moves: list[tuple[_Move, Q]]) -> Iterator[tuple[Outcome, _Move, Q]]:
     visits, pending, left = sum(arrivals.values(), ZERO), iter(moves), ZERO
     for episode, mass in sorted(arrivals.items(), key=lambda arrival: arrival[0][-1]):
         while mass:
@@ -75,23 +96,22 @@ def _lined_up(
             mass, left = mass - part, left - part
 
 
-def can_happen(problem: Problem, f: int, episode: Outcome) -> bool:
-    """Whether π_f can take those H actions and earn that return."""
-    *path, total = episode
-    if len(path) != problem.shape.H:
+def can_happen(problem: Problem, request: Request, episode: Outcome) -> bool:
+    """Say whether a rollout or a whole episode can have those H steps and that return."""
+    width = 1 if request.experiment == "rollout" else 3
+    if len(episode) != width * problem.shape.H + 1:
         return False
-    s, totals = 0, {ZERO}
-    for action in path:
-        totals = {before + r for a, r in _moves(problem, s, f) if a == action for before in totals}
-        if len(totals) > MAX_RETURNS:
+    ends: set[tuple[int | None, Q]] = {(s, ZERO) for s, _ in problem.start}
+    for h in range(problem.shape.H):
+        moves = ((total, move) for s, total in ends for move in _moves(problem, s or 0, request))
+        ends = {(t, total + r) for total, (r, step, t) in moves if step == episode[h * width :][:width]}
+        if len(ends) > MAX_RETURNS:
             raise UsageError(f"a path has more than the limit of {MAX_RETURNS:,} returns")
-        if totals and problem.children[s]:
-            s = problem.children[s][int(action)]
-    return total in totals
+    return (None, episode[-1]) in ends
 
 
 def apportion(weights: Chances, n: int) -> dict[Outcome, int]:
-    """Counts that sum to n, in proportion to the `weights`. Every running total is within 1/2 of its due."""
+    """Share out n in proportion to the `weights`. Each running total is within 1/2 of its due."""
     counts, mass, given, unit = {}, Q(1, 2), 0, n / sum(weights.values(), ZERO)
     for outcome, weight in weights.items():
         mass += unit * weight

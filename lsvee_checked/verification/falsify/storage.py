@@ -28,15 +28,15 @@ from lsvee_checked.files import read_json, replacing
 from lsvee_checked.numerals import read_number
 from lsvee_checked.runs.checking import broken_assumptions
 from lsvee_checked.runs.options import Options
-from lsvee_checked.verification.falsify.cases import Case, Counts, Name, PlannedCall, Request
+from lsvee_checked.verification.falsify.cases import LSVEE, OWN, Case, Counts, Name, PlannedCall, Request
 from lsvee_checked.verification.falsify.ordering import Order, order_in_names, order_of, reordered
 from lsvee_checked.verification.falsify.samples import can_happen, chances_of
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Shape
 
-FORMATS = (1, 2)
-"""Format 2 adds `order` and `numbers`. A file that needs neither is still written as format 1."""
+FORMATS = (1, 2, 3)
+"""Only the last is written. Format 2 added `order` and `numbers`, and format 3 any algorithm."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,7 @@ class Counterexample:
     waive: tuple[str, ...] = field(default=(), kw_only=True)
     numbers: Mapping[str, Q] = field(default_factory=dict, kw_only=True)
     """Top-level numbers of the conjecture's file that had other values than are written there."""
+    algorithm: str | None = field(default=None, kw_only=True)
 
 
 def _between(least: str, most: str) -> PlainValidator:
@@ -92,10 +93,12 @@ class _Call(_Entry):
 
 
 class _Sample(_Entry):
-    kind: Literal["observe", "explore", "rollout"]
+    kind: Literal["observe", "explore", "rollout", "transitions", "episodes"]
     path: tuple[_Whole, ...] = ()
-    weights: tuple[_Whole, ...] = ()
+    weights: tuple[Annotated[Q, _between("0", "1e200"), _AS_TEXT], ...] = ()
     regressor: _Whole | None = None
+    level: _Whole = 0
+    actions: tuple[_Whole, ...] = ()
     counts: list[tuple[tuple[_Number, ...], _Whole]]
 
 
@@ -106,11 +109,12 @@ class _Order(_Entry):
 
 
 class _File(_Entry):
-    format: Literal[1, 2]
+    format: Literal[1, 2, 3]
     claim: str
     why: str = ""
     replace: dict[str, str] = {}
     conjecture: str | None = None
+    algorithm: str | None = None
     numbers: dict[str, _Number] = {}
     theorems_only: StrictBool = False
     waive: tuple[str, ...] = ()
@@ -128,16 +132,13 @@ class _File(_Entry):
 def to_document(found: Counterexample) -> dict[str, Any]:
     case = found.case
     samples = [
-        {"kind": kind, "path": path, "weights": weights, "regressor": f, "counts": list(counts.items())}
-        for (kind, _, path, weights, f), drawn in case.samples.items()
+        {**request._asdict(), "kind": request.experiment, "counts": list(counts.items())}
+        for request, drawn in case.samples.items()
         for counts in drawn
     ]
-    fields = {**vars(found), **vars(case), "format": 1, "order": None, "samples": samples}
-    if (order := order_of(case.problem)) != order_in_names(case.problem):
-        fields.update(format=2, order=order._asdict())
+    fields = {**vars(case), **vars(found), "format": FORMATS[-1], "order": order_of(case.problem)._asdict()}
+    fields["samples"] = [{name: sample[name] for name in _Sample.model_fields} for sample in samples]
     fields.update(problem=problem_to_dict(case.problem), calls=list(map(vars, case.calls)))
-    if found.waive or found.numbers or fields["problem"].get("format", 1) != 1:
-        fields.update(format=2)
     file = _File.model_validate({name: fields[name] for name in _File.model_fields})
     return file.model_dump(mode="json", exclude_defaults=True)
 
@@ -171,7 +172,7 @@ def from_document(data: object) -> Counterexample:
         if not isinstance(data, dict) or "format" not in data or "levels" in data:
             raise UsageError("not a counterexample; `lsvee falsify` writes those")
         if data["format"] not in FORMATS:
-            raise UsageError(f"format: this release reads formats 1 and 2, not {data['format']!r:.40}")
+            raise UsageError(f"format: this release reads formats 1 to 3, not {data['format']!r:.40}")
         return _read(_File.model_validate(data))
     except ValidationError as failure:
         first = failure.errors()[0]
@@ -180,20 +181,25 @@ def from_document(data: object) -> Counterexample:
 
 
 def _read(file: _File) -> Counterexample:
-    options = Options.read(file.model_dump(include={"schedule", "epsilon", "delta", "constants"}))
-    whole_runs = all(call.subroutine == "lsvee" for call in file.calls)
-    if options.algorithm.plays_episodes and (file.seed is None or file.samples or not whole_runs):
-        raise UsageError(f"a case of {file.schedule} has a seed, no samples, and only calls of lsvee")
+    options = Options.read(file.model_dump(include={"epsilon", "delta", "constants"}))
+    if (file.schedule == OWN) != (file.algorithm is not None):
+        raise UsageError(f"a case names an algorithm exactly if its schedule is {OWN!r}")
+    if file.schedule not in LSVEE and any(call.subroutine != "lsvee" for call in file.calls):
+        raise UsageError(f"a case of {file.schedule!r:.80} has only whole runs, which are calls of lsvee")
+    if file.schedule == "betting" and (file.seed is None or file.samples):
+        raise UsageError("a case of betting has a seed, and no samples")
     try:
         problem = problem_from_dict(file.problem, exact=True)
     except UsageError as error:
         raise UsageError(f"problem: {error}") from None
     order = Order(**dict(file.order)) if file.order else order_in_names(problem) or order_of(problem)
     problem = reordered(problem, order)
-    for id, check in broken_assumptions(options, problem):
-        if not check.holds:
-            raise AssumptionError(f"the case's problem breaks {id}, so it refutes nothing: {check.witness}")
-    case = Case(problem, options.schedule, options.epsilon, options.delta, options.constants, seed=file.seed)
+    assuming = None if file.algorithm else Options.read({"schedule": file.schedule})
+    if assuming and (broken := next(broken_assumptions(assuming, problem), None)):
+        raise AssumptionError(
+            f"the case's problem breaks {broken[0]}, so it refutes nothing: {broken[1].witness}"
+        )
+    case = Case(problem, file.schedule, options.epsilon, options.delta, options.constants, seed=file.seed)
     calls = tuple(_call(call, problem.shape, place("calls", i)) for i, call in enumerate(file.calls))
     samples: dict[Request, list[Counts]] = {}
     for i, sample in enumerate(file.samples):
@@ -209,6 +215,7 @@ def _read(file: _File) -> Counterexample:
         file.conjecture,
         waive=file.waive,
         numbers=file.numbers,
+        algorithm=file.algorithm,
     )
 
 
@@ -243,16 +250,31 @@ def _call(call: _Call, shape: Shape, where: str) -> PlannedCall:
 def _sample(sample: _Sample, problem: Problem, where: str) -> tuple[Request, Counts]:
     kind, shape, f = sample.kind, problem.shape, sample.regressor
     _check_path(sample.path, shape, where)
-    if (f is not None) != (kind == "rollout") or (f or 0) >= shape.N:
-        raise UsageError(f"{where}: a rollout, and nothing else, has a regressor from 0 to {shape.N - 1}")
-    if len(sample.weights) != shape.K * (kind == "explore") or (sample.weights and not any(sample.weights)):
-        raise UsageError(f"{where}: exploring, and nothing else, has {shape.K} weights, not all 0")
-    request = Request(kind, sum(n for _, n in sample.counts), sample.path, sample.weights, f)
+    if (f is not None) != (kind in ("rollout", "transitions")) or (f or 0) >= shape.N:
+        raise UsageError(f"{where}: only a rollout or transitions have a regressor, from 0 to {shape.N - 1}")
+    weighted = kind == "explore" or (kind == "transitions" and bool(sample.weights))
+    if len(sample.weights) != shape.K * weighted or (weighted and not any(sample.weights)):
+        raise UsageError(f"{where}: only exploring or transitions have weights: {shape.K}, not all 0")
+    if (
+        len(sample.actions) != len(problem.observations) * (kind == "episodes")
+        or max((0, *sample.actions)) >= shape.K
+    ):
+        raise UsageError(f"{where}: only episodes have actions, one for each observation")
+    if sample.level >= (shape.H if kind == "transitions" else 1) or (
+        sample.path and kind not in ("observe", "explore")
+    ):
+        raise UsageError(f"{where}: only transitions have a level, below {shape.H}, and no policy has a path")
+    total = sum(n for _, n in sample.counts)
+    request = Request(kind, total, sample.path, sample.weights, f, sample.level, sample.actions)
     possible = {outcome: outcome for outcome in chances_of(problem, request)}
     counts = {}
     for outcome, n in sample.counts:
-        if outcome not in possible and f is not None and outcome and can_happen(problem, f, outcome):
-            possible[outcome] = outcome
+        if (
+            outcome not in possible
+            and kind in ("rollout", "episodes")
+            and can_happen(problem, request, outcome)
+        ):
+            possible[outcome] = tuple(int(v) if v.denominator == 1 else v for v in outcome)
         if outcome not in possible or outcome in counts:
             raise UsageError(
                 f"{where}: the outcome ({', '.join(map(str, outcome))}) is impossible or repeated"

@@ -15,12 +15,13 @@ from lsvee_checked.learner import Subroutine
 from lsvee_checked.numerals import read_whole
 from lsvee_checked.runs.options import Numeric, Options
 from lsvee_checked.verification.falsify.catalogue import CATALOGUE
-from lsvee_checked.verification.falsify.describe import describe, replay_command
-from lsvee_checked.verification.falsify.numbers import number_in, with_numbers
-from lsvee_checked.verification.falsify.search import is_pseudocode
+from lsvee_checked.verification.falsify.describe import replay_command
+from lsvee_checked.verification.falsify.numbers import number_in, own_function, with_numbers
 from lsvee_checked.verification.falsify.storage import save
 from lsvee_checked.verification.sharpen.broken import Breaker, Broken, Target
 from lsvee_checked.verification.sharpen.proved import Prover, confirm, moved
+from lsvee_contracts.catalogue import CLAIMS
+from lsvee_contracts.claims.registry import Kind
 from lsvee_contracts.exact import Q
 
 FORMAT = 1
@@ -33,8 +34,8 @@ class Bracket:
     """What is known of a constant whose value is written as `printed`.
 
     At `proved` every step is proved for all sizes, with the numbers of the proof that have `moved`; just
-    below it the steps `limited_by` fail. At `broken` a case breaks `claim`, and `counterexample` is its
-    file. At `none_found` a search found nothing, which proves nothing.
+    below it the steps `limited_by` fail. At `broken` a case that `tool` found breaks `claim`, and
+    `counterexample` is its file. At `none_found` a search found nothing, which proves nothing.
     """
 
     constant: str
@@ -45,6 +46,7 @@ class Bracket:
     broken: Q | None = None
     none_found: Q | None = None
     claim: str | None = None
+    tool: str | None = None
     detail: str | None = None
     counterexample: str | None = None
     replay: str | None = None
@@ -66,21 +68,26 @@ def sharpen(
     conjecture: Callable[..., Any] | None = None,
     replace: Mapping[str, Subroutine] | None = None,
     constants: Mapping[str, Numeric] | None = None,
+    algorithm: Any = None,
     examples: int = EXAMPLES,
     seed: int = 0,
     save_to: str | os.PathLike[str] | None = None,
 ) -> Bracket:
-    """Bracket one of the paper's constants, or a top-level number in the file of a `conjecture`.
+    """Bracket one of the paper's constants, or a number in the file of a `conjecture` or `algorithm`.
 
     `constants` hold others at new values. `examples` is the budget of each search. The counterexample
     is written to the folder `save_to`, if given.
     """
-    options = Options.read({"constants": constants or {}, "replace": replace or {}, "seed": seed})
+    options = Options.read(
+        {"constants": constants or {}, "replace": replace, "algorithm": algorithm, "seed": seed}
+    )
     read_whole(examples, "examples", 1)
     if save_to is not None and os.path.lexists(save_to) and not Path(save_to).is_dir():
         raise UsageError(f"cannot save a counterexample in {os.fspath(save_to)!r}: it is not a folder")
-    if conjecture is not None:
-        bracket, broken = _of_conjecture(constant, conjecture, options, examples)
+    if conjecture is not None or callable(algorithm := own_function(algorithm)):
+        bracket, broken = _of_own(constant, conjecture, algorithm, options, examples)
+    elif algorithm not in (None, "paper"):
+        raise UsageError("only the paper's constants have names; for a number of yours, give FILE.py:NAME")
     elif options.replace:
         raise UsageError("the proofs are of the paper's subroutines, so --replace needs --conjecture")
     else:
@@ -94,7 +101,8 @@ def sharpen(
         broken=broken.value,
         none_found=None if broken.unbroken == bracket.proved else broken.unbroken,
         claim=found.claim,
-        detail=f"{found.why}\n{describe(found.case)}",
+        tool=broken.tool,
+        detail=broken.detail,
         counterexample=os.fspath(file) if file else None,
         replay=replay_command(found, file) if file else None,
     )
@@ -109,7 +117,11 @@ def _of_paper(name: str, options: Options, examples: int) -> tuple[Bracket, Brok
         failing = ", ".join(step.id for step in prover.failing(prover.printed))
         raise UsageError(f"with those constants, these steps fail even at the printed {name}: {failing}")
     confirm(prover.at(proved))
-    theorems = {p.id for p in CATALOGUE if p.schedule == "paper" and not is_pseudocode(p.id)}
+    theorems = {
+        p.id
+        for p in CATALOGUE
+        if p.id in CLAIMS and CLAIMS[p.id].kind is not Kind.PSEUDOCODE and p.schedule == "paper"
+    }
 
     def target(value: Q) -> Target:
         """Only a claim whose proof fails can be the first to break."""
@@ -123,15 +135,15 @@ def _of_paper(name: str, options: Options, examples: int) -> tuple[Bracket, Brok
     return bracket, Breaker(target, examples, options.seed).nearest(proved, ladder)
 
 
-def _of_conjecture(
-    name: str, conjecture: Callable[..., Any], options: Options, examples: int
+def _of_own(
+    name: str, conjecture: Any, algorithm: Any, options: Options, examples: int
 ) -> tuple[Bracket, Broken | None]:
     """Nothing says which way is sharper, so both are tried: down first."""
-    written = number_in(conjecture, name)
+    written = number_in(conjecture or algorithm, name)
 
     def target(value: Q) -> Target:
-        edited, replace = with_numbers({name: value}, conjecture, options.replace)
-        return Target(options.constants, (), edited, replace, {name: value})
+        edited = with_numbers({name: value}, conjecture, options.replace, algorithm)
+        return Target(options.constants, (), *edited, {name: value})
 
     breaker = Breaker(target, examples, options.seed)
     ladders = [written * share for share in _DOWN], [written / share for share in _DOWN]
@@ -144,6 +156,6 @@ def _of_conjecture(
             breaker.require_tested(value)
             return Bracket(name, written, ok=False), breaker.nearest(value, [written])
     raise UsageError(
-        f"the conjecture breaks at {name} = {written}, and at every value tried from {ladders[0][-1]} to "
+        f"your claim breaks at {name} = {written}, and at every value tried from {ladders[0][-1]} to "
         f"{ladders[1][-1]}; `lsvee falsify` shows how"
     )

@@ -6,12 +6,13 @@ import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from lsvee_checked.core.claims import claim_of
 from lsvee_checked.errors import UsageError
-from lsvee_checked.learner import Subroutine
-from lsvee_checked.verification.falsify.hunt import Memory, falsify, first_counterexample
-from lsvee_checked.verification.falsify.judging import CRASH, judge
-from lsvee_checked.verification.falsify.running import Variant
+from lsvee_checked.verification.falsify.describe import as_text, tables
+from lsvee_checked.verification.falsify.hunt import Group, Hunt
+from lsvee_checked.verification.falsify.judging import CRASH, Verdict, judge
+from lsvee_checked.verification.falsify.reporting import unrefuted
+from lsvee_checked.verification.falsify.rerun import under
+from lsvee_checked.verification.falsify.search import Search
 from lsvee_checked.verification.falsify.storage import Counterexample
 from lsvee_checked.verification.sharpen.bisection import farthest, simplest_between
 from lsvee_contracts.exact import Q
@@ -25,7 +26,8 @@ class Target(NamedTuple):
     constants: Mapping[str, Q]
     ids: Sequence[str] = ()
     conjecture: Callable[..., Any] | None = None
-    replace: Mapping[str, Subroutine] = {}
+    replace: Mapping[str, Callable[..., Any]] = {}
+    algorithm: Any = None
     numbers: Mapping[str, Q] = {}
 
 
@@ -34,6 +36,8 @@ class Broken(NamedTuple):
 
     value: Q
     counterexample: Counterexample
+    detail: str
+    tool: str
     unbroken: Q
 
 
@@ -42,67 +46,66 @@ class Breaker:
 
     def __init__(self, target: Callable[[Q], Target], examples: int, seed: int) -> None:
         self._target, self._examples, self._seed = target, examples, seed
-        self._memory = Memory()
-        self._found: dict[Q, Counterexample | None] = {}
+        self._memory: dict[Any, Any] = {}
+        self._first = ""
+        """The search that last found something."""
+        self._searched: dict[Q, tuple[Hunt, Group, Search] | None] = {}
 
-    def _search(self, value: Q, shrink: bool) -> Counterexample | None:
-        target = self._target(value)
-        if not target.ids and not target.conjecture:
+    def _search(self, value: Q) -> tuple[Hunt, Group, Search] | None:
+        """Return the search that found something, or else the last."""
+        constants, ids, conjecture, replace, algorithm, _ = self._target(value)
+        if not (ids or conjecture or algorithm):
             return None
-        found = first_counterexample(
-            *target.ids,
-            conjectures=[target.conjecture] if target.conjecture else [],
-            replace=target.replace,
-            constants=target.constants,
-            theorems_only=True,
-            examples=self._examples,
-            seed=self._seed,
-            memory=self._memory,
-            shrink=shrink,
-        )
-        if found and found.claim == CRASH:
-            raise UsageError(found.why.splitlines()[0])
-        return found and dataclasses.replace(found, numbers=target.numbers)
+        given = {"constants": constants, "replace": replace, "algorithm": algorithm, "seed": self._seed}
+        hunt = Hunt.of({**given, "theorems_only": True}, self._examples)
+        hunt.memory = self._memory
+        groups = hunt.groups(hunt.subjects(ids, [conjecture] if conjecture else []))
+        for group in sorted(groups, key=lambda group: group.name != self._first):
+            search = hunt.search(group, first_only=True)
+            if CRASH in search.found:
+                raise UsageError(search.found[CRASH].verdict.broken[CRASH].splitlines()[0])
+            if search.found:
+                self._first = group.name
+                break
+        return hunt, group, search
 
     def breaks(self, value: Q) -> bool:
-        if value not in self._found:
+        if value not in self._searched:
             try:
-                self._found[value] = self._search(value, shrink=False)
+                self._searched[value] = self._search(value)
             except UsageError as error:
                 raise UsageError(f"with the number set to the fraction {value}: {error}") from None
-        return self._found[value] is not None
+        return bool((searched := self._searched[value]) and searched[2].found)
 
     def require_tested(self, value: Q) -> None:
-        """A search in which no example tests the conjecture finds nothing too."""
-        target = self._target(value)
-        assert target.conjecture is not None
-        (item,) = falsify(
-            conjectures=[target.conjecture],
-            replace=target.replace,
-            constants=target.constants,
-            theorems_only=True,
-            examples=self._examples,
-            seed=self._seed,
-        )
-        if not item.ok and not ("counterexample" in item.data and item.data["premises_met"]):
-            raise UsageError(f"with the number set to {value}: {item.status}: {item.detail.splitlines()[0]}")
+        """Refuse a search in which no example tested a claim, since that finds nothing too."""
+        searched = self._searched[value]
+        assert searched
+        items = [unrefuted(subject, searched[2], (), {}) for subject in searched[1].subjects]
+        if not any(items):
+            raise UsageError(
+                f"with the number set to {value}: {items[0].status}: {items[0].detail.splitlines()[0]}"
+            )
 
-    def _again(self, found: Counterexample, value: Q) -> Counterexample | None:
-        """The same case at another value, if it still breaks its claim."""
-        target = self._target(value)
-        case = dataclasses.replace(found.case, constants=target.constants)
-        own = claim_of(target.conjecture) if target.conjecture else None
-        broken = judge(case, Variant(target.replace, found.theorems_only), (), own).broken
-        if found.claim not in broken:
-            return None
-        return dataclasses.replace(found, why=broken[found.claim], case=case, numbers=target.numbers)
-
-    def _reach(self, value: Q, sound: Q) -> tuple[Q, Counterexample]:
+    def _reach(self, value: Q, sound: Q) -> Broken:
         """Shrink the case that breaks `value`, and replay it as near to `sound` as it still breaks."""
-        found = self._search(value, shrink=True) or self._found[value]
-        assert found is not None
-        value = farthest(lambda v: bool(self._again(found, v)), value, sound, _REPLAY_PRECISION)
-        return value, self._again(found, value) or found
+        searched = self._searched[value]
+        assert searched
+        hunt, group, search = searched
+        example = search.shrunk(claim := next(iter(search.found)))
+        found = hunt.counterexample(group, claim, example)
+
+        def again(value: Q) -> Verdict:
+            constants, _, conjecture, replace, algorithm, _ = self._target(value)
+            case = dataclasses.replace(under(found.case, algorithm), constants=constants)
+            return judge(
+                case, {"replace": replace, "theorems_only": True, "conjectures": conjecture}, [claim]
+            )
+
+        value = farthest(lambda v: claim in again(v).broken, value, sound, _REPLAY_PRECISION)
+        verdict, numbers = again(value), self._target(value).numbers
+        found = dataclasses.replace(found, why=verdict.broken[claim], case=verdict.run.case, numbers=numbers)
+        return Broken(value, found, f"{found.why}\n{as_text(tables(verdict.run))}", example.tool, sound)
 
     def nearest(self, sound: Q, ladder: Iterable[Q]) -> Broken | None:
         """Go along the `ladder`, away from `sound`, until a value breaks; then bisect back."""
@@ -113,11 +116,13 @@ class Breaker:
             unbroken = rung
         else:
             return None
-        value, found = self._reach(rung, sound)
+        value = (broken := self._reach(rung, sound)).value
         gap = value * _SEARCH_PRECISION * (1 if sound > value else -1)
         beside = simplest_between(*sorted((value + gap / 2, value + gap)))
         if (sound - beside) * gap > 0 and self.breaks(beside):  # or else bisection would only repeat that
             limit = unbroken if (unbroken - beside) * gap > 0 else sound
-            value, found = self._reach(farthest(self.breaks, beside, limit, _SEARCH_PRECISION), sound)
-        beyond = [v for v, case in self._found.items() if case is None and (v - value) * (sound - value) > 0]
-        return Broken(value, found, min([sound, *beyond], key=lambda v: abs(v - value)))
+            value = (
+                broken := self._reach(farthest(self.breaks, beside, limit, _SEARCH_PRECISION), sound)
+            ).value
+        beyond = [v for v in self._searched if not self.breaks(v) and (v - value) * (sound - value) > 0]
+        return broken._replace(unbroken=min([sound, *beyond], key=lambda v: abs(v - value)))

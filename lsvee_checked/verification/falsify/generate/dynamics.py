@@ -8,11 +8,16 @@ from itertools import accumulate
 from random import Random
 from typing import NamedTuple
 
+from lsvee_checked.verification.falsify.cases import short
 from lsvee_checked.verification.falsify.choices import Choices
 from lsvee_checked.verification.falsify.generate.sizes import Sizes
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Emission, Move, Reward, State
 from lsvee_contracts.protocol import Row
+
+
+def clipped(value: Q) -> Q:
+    return ZERO if value < 0 else ONE if value > 1 else value
 
 
 class Dynamics(NamedTuple):
@@ -29,21 +34,28 @@ def layout(choose: Choices, sizes: Sizes, stochastic: bool = False) -> list[Stat
     """
     H, K, M, _, X = sizes
     starts = choose.pick("starts", 1, M) if stochastic and M > 1 else 1
-    slip = choose.pick("slip", ZERO, Q(1, 2), Q(1, 5), Q(1, 100)) if stochastic and M > 1 else ZERO
+    slip = choose.number("slip", 1e-6, 0.99, 0, Q(1, 2), Q(1, 5)) if stochastic and M > 1 else ZERO
     widths = list(accumulate(range(H - 1), lambda width, _: min(M, width * K), initial=starts))
     looks = choose.pick("looks", "own", "own", "same", "pairs", "overlap", "identical") if M > 1 else "own"
-    routes = choose.pick("routes", "cycle", "sink", "reversed", "random", "lanes") if M > 1 else "cycle"
-    chances = choose.pick("chances", "even", "even", "uneven", "uneven", "rare") if X > 1 else "even"
+    routes = (
+        choose.pick("routes", "cycle", "sink", "sink", "reversed", "random", "lanes") if M > 1 else "cycle"
+    )
+    uneven = X > 1 and choose.rarely("uneven", 2)
+    last = choose.number("last chance", 1e-9, 1e3, 1, 1, 1, 1, Q(1, 1000), Q(1, 10**6)) if X > 1 else ONE
+
+    def draw_weights(uneven: bool) -> list[Q]:
+        return [(rng.randint(1, 7) if uneven else 1) * (last if j == X - 1 else ONE) for j in range(X)]
+
     rng, states, first_x = choose.stream("layout"), list[State](), 0
     for level, (width, ahead) in enumerate(zip(widths, [*widths[1:], 0], strict=True)):
         below, targets = len(states) + width, _targets(routes, width * K, ahead, rng)
-        weights = _weights(chances, X, rng)
+        weights = draw_weights(uneven)
         for i in range(width):
             start = first_x + {"own": i * X, "pairs": i // 2 * X, "overlap": i * (X - 1)}.get(looks, 0)
             if i and looks != "identical":
-                weights = _weights(chances if looks == "own" else "uneven", X, rng)
-            total = sum(weights)
-            emissions = tuple(Emission(start + j, Q(w, total), ()) for j, w in enumerate(weights))
+                weights = draw_weights(uneven or looks != "own")
+            total = sum(weights, ZERO)
+            emissions = tuple(Emission(start + j, w / total, ()) for j, w in enumerate(weights))
             moves = tuple(_move(below, ahead, target, slip) for target in targets[i * K : i * K + K])
             states.append(State(f"s{len(states)}", level, emissions, moves))
         first_x = start + X
@@ -77,7 +89,7 @@ def _targets(routes: str, slots: int, width: int, rng: Random) -> list[int]:
     if routes == "lanes":  # paths that have parted stay apart, so the search goes deep under every action
         return [slot * width // slots for slot in range(slots)]
     rest = (
-        rng.randrange(width) if routes == "random" else slot % width if routes == "cycle" else 0
+        rng.randrange(width) if routes == "random" else slot % width if routes == "cycle" else width - 1
         for slot in range(width, slots)
     )
     targets = [*range(width), *rest]
@@ -86,26 +98,19 @@ def _targets(routes: str, slots: int, width: int, rng: Random) -> list[int]:
     return targets[::-1] if routes == "reversed" else targets
 
 
-def _weights(chances: str, X: int, rng: Random) -> list[int]:
-    if chances == "even":
-        return [1] * X
-    weights = [rng.randint(1, 7) for _ in range(X)]
-    if chances == "rare":
-        rare, factor = rng.choice((0, X - 1)), rng.choice((16, 1000, 10**6))
-        weights = [1 if x == rare else weight * factor for x, weight in enumerate(weights)]
-    return weights
-
-
-def with_rewards(choose: Choices, states: list[State], K: int, gaps: dict[int, Q]) -> Dynamics:
-    """At each level of `gaps`, the best action beats the worst by that much."""
+def with_rewards(choose: Choices, states: list[State], K: int, gaps: dict[int, Q], unit: Q) -> Dynamics:
+    """At each level of `gaps`, the best action beats the worst by that much. Some noise is a few `unit`s."""
     H = states[-1].level + 1
     paying = {"last": [H - 1], "first": [0], "all": list(range(H))}[
         choose.pick("paying", "last", "last", "first", "all")
     ]
-    base = choose.pick("base", Q(1, 2), Q(1, 2), Q(1, 2), Q(1, 2), Q(1, 4), ZERO, ONE)
-    varying = choose.pick("varying", "no", "no", "alternate", "alternate", "random", "by state")
-    merits = choose.pick("merits", "first", "last", "random", "graded", "alternate") if K > 1 else "first"
-    noise = choose.pick("noise", "none", "widest", "widest", "coin", "three values")
+    base = choose.around("base", 0, 1, *[Q(1, 2)] * 4, Q(1, 4), 0, 1)
+    varying = choose.pick("varying", "no", "no", "alternate", "alternate", "random", "by state", "by state")
+    swing = choose.around("swing", -1, 1, Q(1, 4), Q(1, 4), Q(1, 2)) if varying != "no" else ZERO
+    merits = choose.pick("merits", "first", "last", "falling", "random", "alternate") if K > 1 else "first"
+    moved = [short(choose.offset(f"merit {a}"), choose.digits) for a in range(min(K, 6) if K > 1 else 0)]
+    noise = choose.pick("noise", "none", "widest", "widest", "widest", "coin", "narrow", "three values")
+    width = unit * choose.number("noise width", 0.01, 100, 4, 8, 2, 1, 16) if noise == "narrow" else ONE
     rng, spent = choose.stream("rewards"), sum(gaps.values(), ZERO)
     room = (ONE if spent <= Q(1, 4) else max(ZERO, 1 - spent)) / len(paying)
 
@@ -116,14 +121,17 @@ def with_rewards(choose: Choices, states: list[State], K: int, gaps: dict[int, Q
 
     def pay(x: int) -> Row:
         s = emitters[x][0]
-        swing = {"no": 0, "alternate": x % 2 * 50 - 25, "by state": s % 2 * -50}.get(varying)
-        amount = base + Q(rng.randint(-25, 25) if swing is None else swing, 100)
-        floor = room * min(ONE, max(ZERO, amount)) if states[s].level in paying else ZERO
-        gap = gaps.get(states[s].level, ZERO)
-        if merits == "graded":
-            return tuple(floor + gap * Q(rng.randint(0, 20), 20) for _ in range(K))
-        best = {"first": 0, "last": K - 1, "alternate": x % K}.get(merits, rng.randrange(K))
-        return (floor,) * best + (floor + gap,) + (floor,) * (K - best - 1)
+        first = not s or states[s - 1].level < states[s].level
+        side = {"random": Q(rng.randint(-25, 25), 25), "by state": Q(2 * first - 1)}.get(
+            varying, Q(x % 2 * 2 - 1)
+        )
+        floor = room * clipped(base + side * swing) if states[s].level in paying else ZERO
+        best = {"last": K - 1, "alternate": x % K}.get(merits, 0)
+        merit = [Q(a == best) if merits != "falling" else Q(K - 1 - a, K - 1) for a in range(K)]
+        if merits == "random":
+            merit = [Q(rng.randint(0, 20), 20) for _ in merit]
+        merit[: len(moved)] = (clipped(m + by) for m, by in zip(merit, moved, strict=False))
+        return tuple(floor + gaps.get(states[s].level, ZERO) * m for m in merit)
 
     # From the last level up. States that share an observation must share its Q*, so those with the
     # worse future are paid the difference.
@@ -153,7 +161,7 @@ def with_rewards(choose: Choices, states: list[State], K: int, gaps: dict[int, Q
     def paid(state: State, rows: list[Row]) -> State:
         spare = slack if state.level in paying else ZERO
         emissions = (
-            Emission(x, p, tuple(_reward(scale * mean, noise, spare) for mean in row))
+            Emission(x, p, tuple(_reward(scale * mean, noise, min(spare, width)) for mean in row))
             for (x, p, *_), row in zip(state.emissions, rows, strict=True)
         )
         return state._replace(emissions=tuple(emissions))
@@ -171,6 +179,6 @@ def _reward(mean: Q, noise: str, slack: Q) -> Reward:
         chance = mean / (mean + slack)
         return (ZERO, 1 - chance), (mean + slack, chance)
     step = min(mean, slack)
-    if noise == "coin":
+    if noise != "three values":
         return (mean - step, Q(1, 2)), (mean + step, Q(1, 2))
     return (mean - step / 2, Q(1, 2)), (mean, Q(1, 4)), (mean + step, Q(1, 4))

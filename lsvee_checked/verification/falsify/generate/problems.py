@@ -7,12 +7,13 @@ from itertools import product
 from random import Random
 from typing import NamedTuple, Protocol
 
+from lsvee_checked.verification.falsify.cases import short
 from lsvee_checked.verification.falsify.choices import Choices
 from lsvee_checked.verification.falsify.generate.dynamics import layout, start_of, with_rewards
-from lsvee_checked.verification.falsify.generate.rivals import FLAWS, Flaw, Rival, RivalRows, Thresholds
+from lsvee_checked.verification.falsify.generate.rivals import FLAWS, Flaw, Rival, Rivals, Thresholds
 from lsvee_checked.verification.falsify.generate.sizes import Limits, Sizes, draw_sizes
 from lsvee_checked.verification.falsify.products import MOST_LISTED, as_product, one_for_each_pair
-from lsvee_contracts.exact import Q
+from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.model import Problem, State
 from lsvee_contracts.protocol import Path, Row, Shape
 from lsvee_contracts.truth import Truth
@@ -39,10 +40,13 @@ class Source(Protocol):
 
 class Wishes(NamedTuple):
     """`focus` lists levels, as indices that wrap around; None is any. With `hidden`, there are
-    rivals that only a rollout exposes, and they mostly come first."""
+    rivals that only a rollout exposes, and they mostly come first. The rest say what a problem may be."""
 
     focus: tuple[int | None, ...]
     hidden: bool = False
+    products: bool = False
+    stochastic: bool = False
+    realizable: bool = True
 
 
 def path_to(states: Sequence[State], s: int) -> Path:
@@ -56,14 +60,14 @@ def path_to(states: Sequence[State], s: int) -> Path:
 
 def _focus(choose: Choices, states: Sequence[State], reachable: Sequence[int], wishes: Wishes) -> int:
     H, wish = states[-1].level + 1, choose.pick("focus", *wishes.focus)
-    level = choose.whole("level", 0, H - 1) if wish is None else wish % H
+    level = choose.size("level", 0, H - 1, H - 1) if wish is None else wish % H
     options = [s for s in reachable if states[s].level == level]
     return options[choose.pick("state", 0, -1, len(options) // 2)]
 
 
 class Given:
-    def __init__(self, choose: Choices, problems: Sequence[Problem], wishes: Wishes) -> None:
-        self._problem = problem = problems[choose.whole("problem", 0, len(problems) - 1)]
+    def __init__(self, choose: Choices, problem: Problem, wishes: Wishes) -> None:
+        self._problem = problem
         self.shape, star = problem.shape, Truth(problem).f_star
         self.path = path_to(problem.states, _focus(choose, problem.states, problem.reachable, wishes))
         everyone = problem.regressor_class().everyone()
@@ -79,33 +83,31 @@ class Given:
 class Generated:
     """Up to three rivals are chosen in detail. In a large class the rest are a crowd, made at random."""
 
-    def __init__(
-        self,
-        choose: Choices,
-        limits: Limits,
-        large: bool,
-        wishes: Wishes,
-        products: bool = False,
-        stochastic: bool = False,
-    ) -> None:
+    def __init__(self, choose: Choices, limits: Limits, wishes: Wishes) -> None:
         self.choose, self.hidden = choose, wishes.hidden
-        sizes = draw_sizes(choose, limits, large, Sizes(1 + wishes.hidden, 1 + wishes.hidden, 1, 1, 1))
-        self.states = layout(choose, sizes, stochastic)
+        sizes = draw_sizes(
+            choose, limits, Sizes(1 + (self.hidden and not wishes.stochastic), 1 + self.hidden, 1, 0, 1)
+        )
+        self.states = layout(choose, sizes, wishes.stochastic)
         self.focus = _focus(choose, self.states, range(len(self.states)), wishes)
         self.path, self.level = path_to(self.states, self.focus), self.states[self.focus].level
 
-        odds = ((False, *[True] * 15), (False, True), (False, False, True))[: sizes.N - 1]
+        odds = ((False, *[True] * 15), (False, True), (False, False, True))[: limits.most.N - 1]
         rivals = [f"rival {i}" for i, options in enumerate(odds) if choose.pick(f"rival {i}", *options)]
-        most = sizes.N - 1 - len(odds)
-        crowd = [CROWD] * (choose.whole(CROWD, 0, most, 2) if most > 0 else 0)
+        for_each_state = limits.most.N > 4 and choose.rarely("a rival for each state", 10)
+        crowd = [CROWD] * (min(len(self.states), limits.most.N - 4) if for_each_state else sizes.N)
         self._columns = crowd + rivals if crowd and choose.rarely("crowd first", 2) else rivals + crowd
         last = len(self._columns)
         place = choose.pick(STAR, "last", "last", "last", "first", "last" if self.hidden else "middle")
-        self._columns.insert({"last": last, "first": 0, "middle": last // 2}[place], STAR)
+        if wishes.realizable or not last or not choose.rarely("no f*", 4):
+            self._columns.insert({"last": last, "first": 0, "middle": last // 2}[place], STAR)
         levels = [state.level for state in self.states]
         self.roles = dict(enumerate(self._columns))
         self._product = (
-            products and sizes.H > 1 and 1 < (last + 1) ** sizes.H <= 81 and choose.rarely("product", 8)
+            wishes.products
+            and sizes.H > 1
+            and 1 < (last + 1) ** sizes.H <= 81
+            and choose.rarely("product", 8)
         )
         if self._product:
             choices = enumerate(product(self._columns, repeat=sizes.H))
@@ -114,11 +116,11 @@ class Generated:
 
     def problem(self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}) -> Problem:
         choose, (H, K, _, _) = self.choose, self.shape
-        everywhere = H > 1 and choose.rarely("gaps everywhere", 6)
+        everywhere = H > 1 and choose.rarely("gaps everywhere", 4)
         gaps = dict.fromkeys(range(H), gap / H) if everywhere else {self.level: gap}
-        dynamics = with_rewards(choose, self.states, K, gaps)
+        dynamics = with_rewards(choose, self.states, K, gaps, thresholds.phi)
         rng = choose.stream("errors")
-        rivals = RivalRows(dynamics, thresholds, choose.pick("digits", 1, 2, 3, 6, 6, 6, 6, 12, 12), rng)
+        rivals = Rivals(dynamics, thresholds, choose.digits, rng)
         columns, before = [], None
         for f, role in enumerate(self._columns):
             if role == STAR:
@@ -128,11 +130,8 @@ class Generated:
                 rival = self._one_of_the_crowd(f, rng)
             else:
                 rival = before = self._rival(role, before)
-            columns.append(
-                rivals.rows(
-                    rival._replace(misjudged={self.focus: () if self._product else misjudged.get(f, ())})
-                )
-            )
+            errors = () if self._product else misjudged.get(f, ())
+            columns.append(rivals.rows(rival._replace(misjudged={self.focus: errors})))
         table = Problem(
             "generated",
             tuple(f"a{a}" for a in range(K)),
@@ -148,7 +147,7 @@ class Generated:
         choose, H, level = self.choose, self.shape.H, self.level
         if before and choose.rarely(f"{name} mirrors", 3):
             return before._replace(flaws={h: f._replace(size=-f.size) for h, f in before.flaws.items()})
-        hides = self.hidden and (not before or choose.pick(f"{name} hides", False, True))
+        hides = self.hidden and (not before or choose.pick(f"{name} hides", False, True, True))
         places = {
             "focus": [level],
             "below": [min(level + 1, H - 1)],
@@ -164,22 +163,38 @@ class Generated:
                 flaws.setdefault(h, self._flaw(f"{name} flaw {i}"))
         if hides:
             how = choose.pick(f"{name} turn", "turn", "turn", "half turn")
-            flaws = {**(flaws if choose.rarely(f"{name} errs too", 4) else {}), level: Flaw(how, "", "hide")}
+            turned = Flaw(
+                how,
+                "",
+                "hide",
+                turns=1
+                + (int(name[-1]) + choose.pick(f"{name} turns", 0, 0, 1, 2)) % max(1, self.shape.K - 1),
+            )
+            flaws = {**(flaws if choose.rarely(f"{name} errs too", 4) else {}), level: turned}
         home = frozenset([self.focus] * (self.shape.M > 1 and choose.rarely(f"{name} local", 3)))
-        return Rival(flaws, home, H == 1 or not choose.rarely(f"{name} forgets", 6))
+
+        def cells(x: int, a: int) -> Q:
+            return (
+                4 * short(choose.offset(f"{name} at x{x}, a{a}"), choose.digits) if x < 8 and a < 4 else ZERO
+            )
+
+        carried = H == 1 or not choose.rarely(f"{name} forgets", 6)
+        return Rival(flaws, home, carried, cells=cells if choose.rarely(f"{name} is free", 4) else None)
 
     def _flaw(self, name: str) -> Flaw:
         choose = self.choose
         flaw = choose.pick(name, *FLAWS[:3], *FLAWS)
         if flaw.aim == "hide":
             return flaw
-        size = choose.number(f"{name} size", 1 / 8, 8, 1, 1, 1, 1, Q(1, 2), 2, 1 - _NEAR, 1 + _NEAR)
-        luck = choose.pick(f"{name} luck", 0, 0, 1, 2, -2) if flaw.aim == "agree" else 0
+        size = choose.number(f"{name} size", 1 / 64, 64, 1, 1, 1, 1, Q(1, 2), 2, 1 - _NEAR, 1 + _NEAR)
+        luck = choose.around(f"{name} luck", -2, 2, 0, 0, 1, 2, -2) if flaw.aim == "agree" else ZERO
         return flaw._replace(size=size * choose.pick(f"{name} sign", 1, -1), luck=luck)
 
     def _one_of_the_crowd(self, f: int, rng: Random) -> Rival:
         styles = ("copies", "harmless", "harmless", "mixed", "mixed", "one a state", "one a state")
-        style = self.choose.pick("crowd style", *styles, *["hidden"] * (1 + 12 * self.hidden))
+        style = self.choose.pick(
+            "crowd style", *styles, *["hidden", "hidden in turn"] * (1 + 6 * self.hidden)
+        )
         if style == "copies":
             return Rival({})
         if style == "harmless":
@@ -189,6 +204,10 @@ class Generated:
             level = rng.choice((self.level, rng.randrange(self.shape.H)))
             return Rival({level: rng.choice(FLAWS)._replace(size=size)})
         hidden = style == "hidden"
+        if style == "hidden in turn":  # each at a later state, or with a later action, than the one before
+            home = min(f + 1, len(self.states) - 1)
+            turns = 1 + max(0, f + 1 - home) % max(1, self.shape.K - 1)
+            return Rival({self.states[home].level: Flaw("turn", "", "hide", turns=turns)}, frozenset([home]))
         homes = [s for s, state in enumerate(self.states) if not hidden or state.level == self.level]
         home = homes[-1 - f % len(homes)]
         flaw = Flaw("turn", "", "hide") if hidden else Flaw("", "shift", "stand out", Q(1, 2))

@@ -8,9 +8,9 @@ from operator import add
 from random import Random
 from typing import NamedTuple
 
-from lsvee_checked.verification.falsify.choices import short
-from lsvee_checked.verification.falsify.generate.dynamics import Dynamics, expected
-from lsvee_contracts.exact import ONE, ZERO, Q
+from lsvee_checked.verification.falsify.cases import short
+from lsvee_checked.verification.falsify.generate.dynamics import Dynamics, clipped, expected
+from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.model import State
 from lsvee_contracts.protocol import Row
 
@@ -23,7 +23,7 @@ class Thresholds(NamedTuple):
 
     margin: float
     epsilon_test: Callable[[int], float]
-    phi: float
+    phi: Q
 
 
 class Flaw(NamedTuple):
@@ -37,7 +37,8 @@ class Flaw(NamedTuple):
     shape: str
     aim: str
     size: Q = ZERO
-    luck: int = 0
+    luck: Q = ZERO
+    turns: int = 1
 
 
 FLAWS = (
@@ -57,6 +58,7 @@ FLAWS = (
     Flaw("", "other actions", "survive"),
     Flaw("half turn", "shift", "hide"),
     Flaw("turn", "shift", "agree"),
+    Flaw("underrate", "shift", "hide"),  # a bad policy that knows its own value
 )
 
 
@@ -72,19 +74,18 @@ class Rival(NamedTuple):
     home: frozenset[int] = frozenset()
     carried: bool = True
     misjudged: Mapping[int, Row] = {}
+    cells: Callable[[int, int], Q] | None = None
+    """What to add to the shape of its errors, at each observation and action."""
 
 
-def clipped(value: Q) -> Q:
-    return ZERO if value < 0 else ONE if value > 1 else value
-
-
-class RivalRows:
+class Rivals:
     """Works out the rows of rivals. Errors are rounded to `digits`."""
 
     def __init__(self, dynamics: Dynamics, thresholds: Thresholds, digits: int, rng: Random) -> None:
         self.states, self.q_star = dynamics
         self.thresholds, self.digits, self.rng = thresholds, digits, rng
-        self.hair = Q(10) ** (math.floor(math.log10(thresholds.phi)) - digits)
+        # By how much an action is put ahead of one that it would tie with.
+        self.lead = Q(10) ** (math.floor(math.log10(thresholds.phi)) - digits)
 
     def rows(self, rival: Rival) -> list[Row]:
         """By observation."""
@@ -97,44 +98,52 @@ class RivalRows:
             ahead = expected(state, drift) if rival.carried else []
             if not homeward.isdisjoint(children):
                 homeward.add(s)
-                detours = [ZERO if child in homeward else -self.hair for child in children]
+                detours = [ZERO if child in homeward else -self.lead for child in children]
                 ahead = list(map(add, ahead, detours)) if ahead else detours
             if any(ahead):
                 own = [tuple(map(clipped, map(add, row, ahead))) for row in own]
             if state.level in rival.flaws and (not rival.home or s in homeward):
-                own = self._flawed(state, own, rival.flaws[state.level], rival.misjudged.get(s))
+                own = self._flawed(state, own, rival, rival.misjudged.get(s))
             for (x, p, *_), row in zip(state.emissions, own, strict=True):
                 if rows.setdefault(x, row) is not self.q_star[x]:
                     drift[s] += p * (max(rows[x]) - max(self.q_star[x]))
         return [rows[x] for x in range(len(self.q_star))]
 
-    def _flawed(self, state: State, rows: list[Row], flaw: Flaw, misjudged: Row | None) -> list[Row]:
-        chances = [e.probability for e in state.emissions]
-        rows = self._rearranged(flaw.rearrange, rows, chances)
+    def _flawed(self, state: State, rows: list[Row], rival: Rival, misjudged: Row | None) -> list[Row]:
+        flaw, chances = rival.flaws[state.level], [e.probability for e in state.emissions]
+        rows = self._rearranged(flaw, rows, chances)
         if misjudged:
             rows = [tuple(map(add, row, misjudged)) for row in rows]
         errors = [self._shape(flaw.shape, row, j, len(rows)) for j, row in enumerate(rows)]
+        if cells := rival.cells:
+            pairs = zip(state.emissions, errors, strict=True)
+            errors = [[d + cells(e.observation, a) for a, d in enumerate(row)] for e, row in pairs]
         if flaw.aim == "survive":
-            square = _mean(chances, [Q(sum(d * d for d in row), len(row)) for row in errors])
+            square = _mean(chances, [Q(sum(d * d for d in row)) / len(row) for row in errors])
             longest = math.sqrt(self.thresholds.margin / float(square)) if square else 0
             step = short(float(flaw.size) * longest, self.digits)
         elif flaw.aim == "agree":
             eta, (_, epsilon_test, phi) = self.states[-1].level + 1 - state.level, self.thresholds
-            wanted = short(float(flaw.size) * max(0, epsilon_test(eta) + flaw.luck * phi), self.digits)
+            wanted = short(float(flaw.size) * max(0, epsilon_test(eta) + float(flaw.luck * phi)), self.digits)
             true = [max(self.q_star[e.observation]) for e in state.emissions]
             step = wanted + _mean(chances, true) - _mean(chances, list(map(max, rows)))
         else:
-            step = flaw.size / (max(map(abs, errors[-1])) or 1) / 4 if flaw.aim == "stand out" else ZERO
+            step = (
+                flaw.size / (max(abs(Q(d)) for d in errors[-1]) or 1) / 4 if flaw.aim == "stand out" else ZERO
+            )
         return [
             tuple(clipped(q + step * d) for q, d in zip(row, error, strict=True))
             for row, error in zip(rows, errors, strict=True)
         ]
 
-    def _rearranged(self, how: str, rows: list[Row], chances: Sequence[Q]) -> list[Row]:
+    def _rearranged(self, flaw: Flaw, rows: list[Row], chances: Sequence[Q]) -> list[Row]:
+        how, cut = flaw.rearrange, -flaw.turns % len(rows[0])
         if how in ("turn", "half turn"):
-            return [row if how != "turn" and j % 2 else row[1:] + row[:1] for j, row in enumerate(rows)]
+            return [row if how != "turn" and j % 2 else row[cut:] + row[:cut] for j, row in enumerate(rows)]
         if how == "overtake":
             return list(map(self._overtaken, rows))
+        if how == "underrate":
+            return [tuple(q if q == min(row) else min(row) - self.lead for q in row) for row in rows]
         if how == "swing":
             shifts = [Q(j % 2 * 2 - 1, 8) for j in range(len(rows))]
         elif how == "reflect":
@@ -147,9 +156,9 @@ class RivalRows:
     def _overtaken(self, row: Row) -> Row:
         """The best and worst actions meet halfway, with the worst just ahead."""
         worst, middle = row.index(min(row)), (max(row) + min(row)) / 2
-        return tuple(middle + self.hair if a == worst else min(q, middle) for a, q in enumerate(row))
+        return tuple(middle + self.lead if a == worst else min(q, middle) for a, q in enumerate(row))
 
-    def _shape(self, shape: str, row: Row, j: int, count: int) -> Sequence[int]:
+    def _shape(self, shape: str, row: Row, j: int, count: int) -> Sequence[int | Q]:
         K = len(row)
         if shape == "noise":
             return [self.rng.randint(-9, 9) for _ in row]

@@ -1,8 +1,8 @@
-"""How large a generated problem is. Most are tiny, and the rest are large in one direction."""
+"""How large a generated problem is. Most are tiny, and a few are large in one direction."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from math import prod
 from typing import NamedTuple
 
 from lsvee_checked.verification.falsify.choices import Choices
@@ -19,24 +19,22 @@ class Sizes(NamedTuple):
 
 
 class Limits(NamedTuple):
-    """The most that each size can be in a `small` problem, and in one that is `large` in some way."""
+    """Each size is mostly within its `usual` value. Their product may pass `cells` only by one large size."""
 
-    small: Sizes
-    large: Mapping[str, Sizes] = {}
-
-    @property
-    def largest(self) -> Sizes:
-        return Sizes(*map(max, zip(self.small, *self.large.values(), strict=True)))
+    usual: Sizes
+    most: Sizes
+    cells: int = 10**9
 
 
-def draw_sizes(choose: Choices, limits: Limits, large: bool, least: Sizes) -> Sizes:
-    """N is drawn with the rivals, so here it is the limit."""
-    way = choose.pick("large", "", *list(limits.large) * 4) if large and limits.large else ""
-    most = limits.large[way] if way else limits.small
+SINGLE = Limits(Sizes(H=2, K=4, M=2, N=4, X=3), Sizes(H=70, K=300, M=40, N=1100, X=1100), 4000)
+SEARCH = Limits(Sizes(H=3, K=3, M=3, N=4, X=2), Sizes(H=40, K=70, M=36, N=300, X=130), 5000)
+LOOPS = Limits(Sizes(H=3, K=3, M=2, N=4, X=2), Sizes(H=12, K=18, M=18, N=70, X=20), 1500)
 
-    def size(name: str) -> int:
-        low, small, high = (getattr(sizes, name) for sizes in (least, limits.small, most))
-        usual = small + 1 if high > small else 0
-        return choose.whole(name, min(low, high), high, usual)
 
-    return Sizes(size("H"), size("K"), size("M"), most.N, size("X"))
+def draw_sizes(choose: Choices, limits: Limits, least: Sizes) -> Sizes:
+    """Choose them. The first four regressors are chosen one by one, so N here counts any beyond those."""
+    usual, most = (sizes._replace(N=max(0, sizes.N - 4)) for sizes in limits[:2])
+    sizes = list(map(choose.size, Sizes._fields, map(min, least, most), usual, most))
+    if prod(sizes) + prod(Sizes(*sizes)._replace(N=4)) > limits.cells:
+        sizes = [size if size == max(sizes) else min(size, 2) for size in sizes]
+    return Sizes(*sizes)

@@ -9,7 +9,7 @@ raised by `noise`, and every estimate by `drift`. The monitor judges the case li
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import permutations, product
 from typing import Any, NamedTuple
@@ -23,11 +23,11 @@ from lsvee_checked.verification.falsify.cases import (
     Outcome,
     PlannedCall,
     Request,
+    short,
     testing_for,
     training_for,
 )
-from lsvee_checked.verification.falsify.choices import Choices, Hints, short
-from lsvee_checked.verification.falsify.generate.rivals import clipped
+from lsvee_checked.verification.falsify.generate.dynamics import clipped
 from lsvee_checked.verification.falsify.samples import apportion
 from lsvee_contracts.claims.search import accessed_bias
 from lsvee_contracts.claims.td_elim import estimation_radius, excess_bound
@@ -35,7 +35,6 @@ from lsvee_contracts.exact import ONE, ZERO, Q, ceil, rational
 from lsvee_contracts.model import Emission, Problem, State
 from lsvee_contracts.protocol import Shape
 
-SOLVED = "solved"
 _CALLS: dict[str, Name] = {"td_elim": "td_elim", "dfs_learn": "dfs_learn", "lsvee": "lsvee"}
 _RIVALS = "f0", "f1"
 _NAMES = *_RIVALS, "f*"
@@ -60,9 +59,9 @@ class Parameters(NamedTuple):
     rate: float
 
 
-def _parameters(options: Options, scene: str, shape: Shape, large_sample: bool) -> Parameters:
-    schedule, call = schedule_for(options.schedule, shape, options), PlannedCall(_CALLS[scene])
-    if scene == "td_elim":
+def _parameters(options: Options, family: str, shape: Shape, large_sample: bool) -> Parameters:
+    schedule, call = schedule_for(options.schedule, shape, options), PlannedCall(_CALLS[family])
+    if family == "td_elim":
         call = replace(call, phi=Q(1, 1000))
         if large_sample:
             call = replace(call, n=10 ** (6 + len(str(training_for(schedule, _EPSILON, _DELTA, call).n))))
@@ -80,17 +79,17 @@ def _parameters(options: Options, scene: str, shape: Shape, large_sample: bool) 
     )
 
 
-def models(options: Options, scene: str, claims: Collection[str]) -> Iterator[Hints]:
-    """The choices of a case for each of the `claims` that z3 can break under the constants of `options`."""
-    if scene not in _CALLS:
+def solved_cases(options: Options, family: str, claims: Collection[str]) -> Iterator[Case]:
+    """Make cases for each of the `claims` that z3 can break under changed constants, the roundest first."""
+    if family not in _CALLS or not options.constants:
         return
     import z3
 
     context, unbroken = z3.Context(), set(claims)
     for K, large_sample, star_error in product(
-        _KS, (True, False) if scene == "td_elim" else [False], (1, -1, 0)
+        _KS, (True, False) if family == "td_elim" else [False], (1, -1, 0)
     ):
-        parameters = _parameters(options, scene, Shape(2, K, 1, len(_NAMES)), large_sample)
+        parameters = _parameters(options, family, Shape(2, K, 1, len(_NAMES)), large_sample)
         if parameters.phi > Q(1, 16):
             continue
         unknowns, run, goals = _question(z3, context, parameters, K, star_error)
@@ -99,14 +98,13 @@ def models(options: Options, scene: str, claims: Collection[str]) -> Iterator[Hi
             solver.set(rlimit=_STEPS, ctrl_c=False)
             solver.add(*run, goals[claim])
             if solver.check() == z3.sat:
-                hints: dict[str, object] = {SOLVED: True, "K": K, "large sample": large_sample}
-                hints["regressors"] = _NAMES
-                for name, unknown in unknowns.items():
-                    value = solver.model().eval(unknown, model_completion=True)
-                    number = short(Q(value.as_decimal(12).rstrip("?")), 8)
-                    hints |= {name: abs(number), f"{name} sign": -1 if number < 0 else 1}
+                values = {name: solver.model().eval(u, model_completion=True) for name, u in unknowns.items()}
                 unbroken.remove(claim)
-                yield hints
+                for digits, names in product((1, 2, 4, 8), (_NAMES[::2], _NAMES)):
+                    numbers = {
+                        name: short(Q(v.as_decimal(12).rstrip("?")), digits) for name, v in values.items()
+                    }
+                    yield _case(options, family, Shape(2, K, 1, len(names)), large_sample, numbers)
 
 
 def _question(
@@ -158,20 +156,14 @@ def _question(
     return unknowns, run, goals
 
 
-def solved_case(choose: Choices, options: Options, scene: str) -> Case:
-    """Whatever is 0 is left out, so that shrinking the numbers shrinks the problem."""
-    K, large_sample = choose.pick("K", *_KS), scene == "td_elim" and choose.pick("large sample", False, True)
-    names = choose.pick("regressors", _NAMES[::2], _NAMES)
-    call, phi, n_test, n_train, *_ = _parameters(options, scene, Shape(2, K, 1, len(names)), large_sample)
-
-    def number(name: str, most: float) -> Q:
-        size = choose.number(name, most / 1000, most, 0, 1)
-        return phi * size * choose.pick(f"{name} sign", 1, -1)
-
-    error = [number(f"{f} error", 1) for f in names]
-    bias = [*(number(f"{f} bias", 100) for f in names[:-1]), ZERO]
-    residual = [*(number(f"{f} residual", 100) for f in names[:-1]), ZERO]
-    noise, drift = number("noise", 4), number("drift", 0.288)
+def _case(options: Options, family: str, shape: Shape, large_sample: bool, numbers: Mapping[str, Q]) -> Case:
+    """Leave out whatever is 0, so that rounder numbers give a smaller problem."""
+    K, names = shape.K, (*_RIVALS[: shape.N - 1], "f*")
+    call, phi, n_test, n_train, *_ = _parameters(options, family, shape, large_sample)
+    error, bias, residual = (
+        [phi * numbers.get(f"{f} {what}", 0) for f in names] for what in ("error", "bias", "residual")
+    )
+    noise, drift = phi * numbers["noise"], phi * numbers["drift"]
 
     # The root's observations differ by a bonus, and its first action tosses a coin. Each goes with its
     # frequency in the sample.
@@ -192,13 +184,13 @@ def solved_case(choose: Choices, options: Options, scene: str) -> Case:
 
     # The child's first observation is drawn too often. A regressor's swing there gives it its error.
     often = min(n_test, ceil(n_test * (_HALF + 4 * phi)))
-    counts = {1: often, -1: n_test - often} if scene != "td_elim" and any(error) else {0: n_test}
+    counts = {1: often, -1: n_test - often} if family != "td_elim" and any(error) else {0: n_test}
     swings, child = [e / (Q(2 * often, n_test) - 1) for e in error], []
     for side in counts:
         values = [clipped(_QUARTER + b + side * swing) for b, swing in zip(bias, swings, strict=True)]
         child.append(Emission(len(table), Q(1, len(counts)), (((values[-1], ONE),),) * K))
         table.append(tuple((value,) * K for value in values))
-    if scene == "td_elim":
+    if family == "td_elim":
         call = replace(call, children=(tuple(ahead),) * K, tau1=max(bias) - min(bias))
     else:
         drawn: Counts = {(e.observation,): count for e, count in zip(child, counts.values(), strict=True)}
