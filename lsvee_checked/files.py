@@ -22,6 +22,7 @@ MAX_FILE_BYTES = 64 * 2**20
 _KINDS = {
     "results": rb'{"format": \d+, "arguments": "',
     "a transcript": rb'{"format":\d+,"kind":"transcript"',
+    "a policy": rb'{\s*"format": \d+,\s*"kind": "policy"',
     "a counterexample": rb'{\s*"format": \d+,\s*"claim":',
     "a trace": rb'{"format": \d+, [^\n]*"subroutine":',
     "a problem": rb'{.*"(actions|levels|regressors|factors)"\s*:\s*[\[{]',

@@ -15,6 +15,7 @@ from lsvee_checked.environments.stepped import as_gymnasium, from_gymnasium, ste
 from lsvee_checked.environments.task import counted
 from lsvee_checked.environments.writer import save_problem
 from lsvee_checked.errors import AssumptionError, BudgetError, LsveeError, Notice, UsageError
+from lsvee_checked.runs.policies import load_policy
 from lsvee_checked.runs.result import Refuted, Result, Violation
 from lsvee_checked.runs.session import Session, run
 from lsvee_contracts.assumptions import bounded, deterministic, reactive, realizable
@@ -54,6 +55,7 @@ __all__ = [
     "deterministic",
     "from_gymnasium",
     "good_event",
+    "load_policy",
     "load_problem",
     "log",
     "problem_from_arrays",

@@ -28,6 +28,9 @@ class RunFlags:
     """Each field is a flag, and has the name of its keyword of `run` unless `keywords` converts it."""
 
     epsilon: options.Epsilon = "0.1"
+    own_epsilon: Annotated[
+        str | None, typer.Option(metavar="NUMBER", help="ε in the environment's own units of reward.")
+    ] = None
     delta: options.Delta = "0.1"
     seed: options.Seed = 0
     schedule: options.ScheduleName = "paper"

@@ -6,11 +6,13 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from numbers import Integral
 from typing import TypeVar
 
 import numpy as np
 
 from lsvee_checked.environments.acting import action_law, check_level, checked, with_detour
+from lsvee_checked.environments.decoders import labelled_observations
 from lsvee_checked.environments.sampler import Distribution, Intervals, Sampler
 from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_contracts import sums
@@ -99,14 +101,20 @@ class CountedEnvironment:
         }
 
     def in_own_terms(self, act: Actor) -> Actor:
-        """Let `act` take an observation by its name as well as by its position."""
-        problem, act = self.problem, checked(act, self.problem.shape.K)
-        positions = {(h, key): x for x, h in problem.levels.items() for key in (x, problem.observations[x])}
+        """Let `act` take an observation's name. A model of an environment takes what that shows, too.
 
-        def own(h: int, observation: int | str) -> int:
-            if (h, observation) not in positions:
+        Any other problem also takes positions, which are what it shows as a Gymnasium environment.
+        """
+        problem, act = self.problem, checked(act, self.problem.shape.K)
+        labels = labelled_observations(problem)
+        keys = {x: (problem.observations[x], labels[x] if labels else x) for x in problem.levels}
+        positions = {(h, key): x for x, h in problem.levels.items() for key in keys[x]}
+
+        def own(h: int, observation: object) -> int:
+            key = int(observation) if isinstance(observation, Integral) and not labels else str(observation)
+            if (x := positions.get((h, key))) is None:
                 raise UsageError(f"the problem cannot show {observation!r:.80} after {h} steps")
-            return act(h, positions[h, observation])
+            return act(h, x)
 
         return own
 

@@ -12,11 +12,16 @@ OWN = ("observation",)
 """The name of the one decoder that leaves each observation as it is."""
 
 
+def labelled_observations(problem: Problem) -> dict[int, str]:
+    """If all names begin with their level, as "3:5" does, give what follows it."""
+    names = {x: problem.observations[x].partition(":") for x in problem.levels}
+    labelled = all(names[x][:2] == (str(h + 1), ":") for x, h in problem.levels.items())
+    return {x: name for x, (_, _, name) in names.items() if labelled}
+
+
 def own_states(problem: Problem) -> Decoders:
-    """Name each observation's state. If all names begin with their level, as "3:5" does, leave that out."""
-    names = {x: problem.observations[x] for x in problem.levels}
-    if all(names[x].startswith(f"{h + 1}:") for x, h in problem.levels.items()):
-        names = {x: name.partition(":")[2] for x, name in names.items()}
+    """Name each observation's state, without its level."""
+    names = labelled_observations(problem) or {x: problem.observations[x] for x in problem.levels}
     ended = _ended(problem, {x for x, name in names.items() if name == "over"})
     states = {x: (name,) for x, name in names.items() if x not in ended}
     widths = Counter(problem.levels[x] for x in states)

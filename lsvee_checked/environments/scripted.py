@@ -53,6 +53,9 @@ class ScriptedEnvironment:
         draw, fair = Draw("play", (), sum(counts.values()), policy.regressor), self._base.play(policy, counts)
         return self._chosen(draw, fair, lambda played: {d: _exact_episodes(e) for d, e in played.items()})
 
+    def in_own_terms(self, act: Actor) -> Actor:
+        return self._base.in_own_terms(act)
+
     def _chosen(self, draw: Draw, fair: _T, exact: Callable[[Any], _T]) -> _T:
         with guarding("the script"):
             return exact(self._script(draw, fair) or fair)

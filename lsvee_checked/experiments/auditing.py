@@ -231,6 +231,7 @@ def audit(
     if task.model is None or not chosen.contracts:
         lack = "the contracts are off" if task.model else f"{task.name!r} has no model"
         raise UsageError(f"an audit compares each run with the truth, and {lack}")
+    chosen = chosen.for_units(task.units)
     setting = Setting(lambda: task, task.arguments, chosen)
     records = run_all([setting], runs, jobs, dask, results, on_progress, _require_an_end)
     return Audit(task.name, task.shape, chosen, records)

@@ -122,4 +122,5 @@ def perform(job: PackedRun) -> Record:
         out_of_budget = str(error)
     except UsageError as error:
         raise UsageError(f"in the run with seed {job.seed}: {error}") from error
-    return record_of(job.run, replace(session.result(), options=options), out_of_budget, job.replay)
+    result = replace(session.result(), options=options.for_units(session.task.units))
+    return record_of(job.run, result, out_of_budget, job.replay)

@@ -83,6 +83,11 @@ class Record:
     """Whether one of those went unchecked, or none said anything."""
     class_upper: float | None = None
     class_gap: float | None = None
+    has_policy: bool = False
+    """In formats 1 and 2, only `regressor` tells."""
+    shift: float | None = None
+    scale: float | None = None
+    """A value v is a return of v·scale − H·shift in the environment's own units."""
 
     @property
     def complete(self) -> bool:
@@ -92,7 +97,8 @@ class Record:
     @property
     def finished(self) -> bool:
         """Whether the run returned a policy, and was not refuted."""
-        return self.outcome not in ("violated", "budget") and self.regressor is not None and not self.refuted
+        answered = self.has_policy or self.regressor is not None
+        return self.outcome not in ("violated", "budget") and answered and not self.refuted
 
 
 def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) -> Record:
@@ -134,6 +140,9 @@ def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) 
         upper=result.certificate and _rounded(result.certificate[1], towards=1),
         class_upper=None if result.class_upper is None else _rounded(result.class_upper, towards=1),
         class_gap=None if result.class_gap is None else _rounded(result.class_gap, towards=1),
+        has_policy=result.policy is not None,
+        shift=float(result.units.shift),
+        scale=float(result.units.scale),
         assumed=" ".join(result.assumed),
         unchecked_assumptions=" ".join(id for id, s in result.assumptions.items() if s == "unchecked"),
         refuted=result.refuted,

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from decimal import Context
+from collections.abc import Callable
+from decimal import Context, Decimal
 from fractions import Fraction
 from math import ceil, floor
 
@@ -13,6 +14,7 @@ from lsvee_checked.runs.certificates import lacking
 from lsvee_checked.runs.result import RACE, Result
 from lsvee_contracts.attainable import CAVEATS
 from lsvee_contracts.protocol import Shape
+from lsvee_contracts.units import UNCHANGED
 
 
 def printable(text: str) -> str:
@@ -127,14 +129,14 @@ def facts(result: Result) -> list[tuple[str, str]]:
     ]
     if result.regressor is not None:
         lines.append(("policy", f"greedy in {clip(result.regressor, 60)!r}; {survival(result)}"))
+    elif result.policy:
+        lines.append(("policy", "learned from the episodes; --save-policy FILE keeps it"))
     if result.policy_value is not None and result.optimal_value is not None:
         verdict = "within ε" if result.epsilon_optimal else "NOT within ε"
         lines.append(
             ("value", f"{value(result.policy_value)} against V* = {value(result.optimal_value)}: {verdict}")
         )
-        if result.optimal_return is not None and result.optimal_return != result.optimal_value:
-            lines.append(("return", f"V* is {value(result.optimal_return)} in the environment's units"))
-    elif result.regressor is not None:
+    elif result.policy:
         lines.append(("value", "unknown without a model"))
     if result.certificate:
         lower, upper = result.certificate
@@ -144,6 +146,8 @@ def facts(result: Result) -> list[tuple[str, str]]:
     if result.class_upper is not None and result.class_gap is not None:
         best = f"is worth at most {_up(result.class_upper)}, and at most V(π) + {_up(result.class_gap)}"
         lines.append(("class", f"its best policy {best}"))
+    if result.units != UNCHANGED:
+        lines.append(("return", f"{_in_own_units(result)}, in the environment's units"))
     if result.assumed:
         premises = (f"{name} ({_premise(name, result)})" for name in result.assumed)
         lines.append(("assumed", f"{', '.join(premises)}: your word, not checked"))
@@ -166,12 +170,30 @@ def _nearness(tally: Tally) -> str:
     return share(tally.share) if word == "held" and tally.share is not None else f"({word})"
 
 
+def _in_own_units(result: Result) -> str:
+    forms: dict[str, tuple[str, Callable[[Fraction], str]]] = {
+        "epsilon": ("ε =", _near),
+        "policy_value": ("V(π) =", _near),
+        "optimal_value": ("V* =", _near),
+        "lower": ("V(π) ≥", _down),
+        "upper": ("V* ≤", _up),
+        "class_upper": ("the class's best ≤", _up),
+    }
+    own = result.own_units
+    shown = (name for name in forms if name in own and (name != "upper" or _has_upper(result)))
+    return ", ".join(f"{forms[name][0]} {forms[name][1](own[name])}" for name in shown)
+
+
+def _near(number: Fraction) -> str:
+    return f"{Context(6).divide(number.numerator, number.denominator):f}"
+
+
 def _down(bound: Fraction) -> str:
-    return f"{floor(bound * 10**4) / 10**4:.4f}"
+    return f"{Decimal(floor(bound * 10**4)).scaleb(-4):f}"
 
 
 def _up(bound: Fraction) -> str:
-    return f"{ceil(bound * 10**4) / 10**4:.4f}"
+    return f"{Decimal(ceil(bound * 10**4)).scaleb(-4):f}"
 
 
 def _has_upper(result: Result) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
@@ -20,6 +21,7 @@ from lsvee_checked.settings import ASSUMABLE, Settings, read_accuracy
 from lsvee_contracts.claims.registry import Claim, Kind
 from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.paper import Constants
+from lsvee_contracts.units import Units
 
 Numeric: TypeAlias = float | str | Fraction | Q
 STEPPED_EPISODES = 10**7
@@ -29,6 +31,7 @@ class OptionArguments(TypedDict, total=False):
     """The keywords of `run` and `Session`; `Options` explains them."""
 
     epsilon: Numeric
+    own_epsilon: Numeric | None
     delta: Numeric
     seed: int
     schedule: str
@@ -52,6 +55,8 @@ class OptionArguments(TypedDict, total=False):
 class Options(Settings):
     schedule: str = "paper"
     """The name of the algorithm."""
+    own_epsilon: Q | None = None
+    """ε in the environment's own units, until `for_units` has converted it."""
     own_algorithm: Algorithm | None = None
     own_reference: str = ""
     """How the command line names the `own_algorithm`."""
@@ -81,6 +86,10 @@ class Options(Settings):
             values |= _algorithm(algorithm, values["schedule"])
         for name in ("epsilon", "delta"):
             values[name] = read_accuracy(values[name], name)
+        if values["own_epsilon"] is not None:
+            values["own_epsilon"] = read_number(values["own_epsilon"], "own-epsilon")
+            if values["epsilon"] != cls.epsilon:
+                raise UsageError("give epsilon or own-epsilon, not both")
         values["seed"] = read_whole(values["seed"], "seed", 0)
         values["max_calls"] = read_whole(values["max_calls"], "max-calls", 1)
         if values["max_episodes"] is not None:
@@ -107,6 +116,14 @@ class Options(Settings):
                 raise UsageError(f"cannot assume {name!r:.80}, only {', '.join(assumable)}")
         options._check_variant()
         return cls(**values, assume=tuple(name for name in assumable if name in assumed))
+
+    def for_units(self, units: Units) -> Options:
+        if self.own_epsilon is None:
+            return self
+        epsilon = read_accuracy(
+            self.own_epsilon / units.scale, f"own-epsilon over the scale of {units.scale}"
+        )
+        return dataclasses.replace(self, epsilon=epsilon, own_epsilon=None)
 
     def _check_variant(self) -> None:
         algorithm = self.algorithm
@@ -154,6 +171,7 @@ class Options(Settings):
             words += ["--algorithm", own]
         for name in (
             "epsilon",
+            "own_epsilon",
             "delta",
             *([] if own else ["schedule"]),
             "sample_scale",

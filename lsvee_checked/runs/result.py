@@ -10,13 +10,15 @@ from typing import Any, Literal, NamedTuple
 
 from lsvee_checked.core.scoreboard import Tally
 from lsvee_checked.errors import AssumptionError, LsveeError
-from lsvee_checked.numerals import show
+from lsvee_checked.numerals import as_fraction, show
 from lsvee_checked.runs.options import Options
+from lsvee_checked.runs.policies import LearnedPolicy
 from lsvee_checked.settings import Status
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Claim
 from lsvee_contracts.exact import rational
 from lsvee_contracts.protocol import Shape
+from lsvee_contracts.units import UNCHANGED, Units
 
 FORMAT = 1
 VERDICTS = ("held", "violated", "excused", "unchecked")
@@ -101,7 +103,9 @@ class Result:
     definitions: Mapping[str, Claim] = field(default_factory=dict, compare=False)
     claimed_nothing: bool = False
     """Whether the run ended with no claim of the algorithm's own having said anything."""
-    answered: bool = True
+    policy: LearnedPolicy | None = field(default=None, compare=False)
+    """From the level and an observation to an action. None if the run ended early."""
+    units: Units = UNCHANGED
 
     def claim(self, id: str) -> Claim:
         """The definition of one of the `claims`, the paper's or the user's."""
@@ -155,7 +159,7 @@ class Result:
 
     @property
     def no_policy_because(self) -> str | None:
-        if self.answered or not (failure := self.failure):
+        if self.policy or not (failure := self.failure):
             return None
         when = f" in call {failure.call:,}" if failure.call else "" if self.episodes else " at its start"
         cause = f"{failure.claim} was {failure.verdict}"
@@ -192,6 +196,18 @@ class Result:
             return None
         return self.options.epsilon >= self.optimal_value - self.policy_value
 
+    @property
+    def own_units(self) -> dict[str, Fraction]:
+        """ε and those values and bounds that are known, as returns of the environment's own rewards."""
+        lower, upper = self.certificate or (None, None)
+        values = {"policy_value": self.policy_value, "optimal_value": self.optimal_value}
+        values |= {"lower": lower, "upper": upper, "class_upper": self.class_upper}
+        own = {"epsilon": self.options.epsilon * self.units.scale}
+        own |= {k: self.units.restore(rational(v), self.shape.H) for k, v in values.items() if v is not None}
+        if self.class_gap is not None:
+            own["class_gap"] = rational(self.class_gap) * self.units.scale
+        return {name: as_fraction(number) for name, number in own.items()}
+
     def to_dict(self) -> dict[str, Any]:
         """What `lsvee run --json` prints."""
 
@@ -218,6 +234,7 @@ class Result:
             "f_star_survived": self.f_star_survived,
             "optimal_value": exact(self.optimal_value),
             "optimal_return": exact(self.optimal_return),
+            "own_units": {name: exact(number) for name, number in self.own_units.items()},
             "attainable": self.attainable,
             "policy_value": exact(self.policy_value),
             "episodes": self.episodes,
@@ -253,10 +270,14 @@ class Result:
 
     def __repr__(self) -> str:
         verdict = self.heading + f", {len(self.unchecked)} claims unchecked" * bool(self.unchecked)
-        facts = ["no policy" if self.regressor is None else reprlib.repr(self.regressor)]
+        facts = (
+            [reprlib.repr(self.regressor)]
+            if self.regressor is not None
+            else ["no policy"] * (not self.policy)
+        )
         if self.policy_value is not None:
             facts.append(f"value {show(self.policy_value, 6)} of {show(self.optimal_value, 6)}")
-        return f"<Result {verdict}: {', '.join(facts)}, {show(self.episodes, 4)} episodes>"
+        return f"<Result {verdict}: {', '.join([*facts, show(self.episodes, 4)])} episodes>"
 
 
 class Violation(LsveeError):

@@ -32,6 +32,7 @@ from lsvee_checked.runs.certificates import Bounds, Review, lacking, review, rev
 from lsvee_checked.runs.checking import assumptions_of, context_for, judge_for, require, statuses
 from lsvee_checked.runs.naming import Names
 from lsvee_checked.runs.options import STEPPED_EPISODES, OptionArguments, Options
+from lsvee_checked.runs.policies import LearnedPolicy
 from lsvee_checked.runs.readable import readable
 from lsvee_checked.runs.replay import replay_command
 from lsvee_checked.runs.result import Finding, Refuted, Result, Violation
@@ -70,7 +71,7 @@ class Session:
                 f"expected a problem, not {problem!r:.80}; use load_problem or builtin to get one"
             )
         self.task = task = counted(problem) if isinstance(problem, Problem) else problem
-        self.options = chosen = Options.read(options)
+        self.options = chosen = Options.read(options).for_units(task.units)
         algorithm = chosen.algorithm
         task.require(algorithm.name, regressors=algorithm.needs_class, width=algorithm.needs_width)
         self.truth = Truth(task.model) if task.model else None
@@ -272,7 +273,8 @@ class Session:
             waived=judge.only_waived(self.options.waive) if judge else (),
             findings=tuple(map(self._finding, judge.board.failures.values())) if judge else (),
             stopped=self._stopped,
-            answered=self._answer is not None,
+            policy=None if policy is None else LearnedPolicy(task, policy),
+            units=task.units,
             **self._review._asdict(),
             assumptions=self.assumptions,
             uncalled=tuple(self._monitor.uncalled),

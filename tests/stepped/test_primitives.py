@@ -147,6 +147,6 @@ def test_a_policy_in_the_environment_s_own_terms(corridor, strip):
     assert [policy(0, np.full(3, value)) for value in (0.1, 0.9)] == [5, 6]
     x = strip.observations.index("2:1")
     policy = start(lsvee.counted(strip)).in_own_terms(lambda h, seen: 3 if seen == x else 0)
-    assert [policy(1, "2:1"), policy(1, x), policy(1, "2:0")] == [3, 3, 0]
+    assert [policy(1, "2:1"), policy(1, 1), policy(1, "2:0")] == [3, 3, 0]
     with pytest.raises(lsvee.UsageError, match="cannot show '2:1' after 0 steps"):
         policy(0, "2:1")

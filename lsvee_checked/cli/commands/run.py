@@ -57,11 +57,15 @@ def command(
     transcript: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write every request and answer, for `lsvee coq`.")
     ] = None,
+    save_policy: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the policy, for `load_policy` in Python.")
+    ] = None,
 ) -> None:
     """Run an algorithm on a problem, and check every claim against the truth."""
-    check_outputs(trace, html, transcript, inputs=[problem])
+    check_outputs(trace, html, transcript, save_policy, inputs=[problem])
     for path, kind in ((trace, "a trace"), (html, "a page"), (transcript, "a transcript")):
         check_kind(path, kind)
+    check_kind(save_policy, "a policy")
     keywords = flags.keywords()
     start = partial(run_to_html, file=html) if html else run
     violation = None
@@ -90,6 +94,8 @@ def command(
             say(caveat, stderr=True)
     else:
         say_result(result, claims)
+    if save_policy and result.policy:
+        result.policy.save(save_policy)
     if violation:
         raise violation
     if result.gap_open:

@@ -1,0 +1,183 @@
+"""The policy of a result: it acts in the environment's own terms, and is stored as data."""
+
+from __future__ import annotations
+
+import json
+import pickle
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, Literal, Self, cast
+
+import numpy as np
+from pydantic import BaseModel, NonNegativeInt, ValidationError
+
+from lsvee_checked.environments.decoders import OWN, own_states
+from lsvee_checked.environments.stepped import as_gymnasium
+from lsvee_checked.environments.stepped.copying import dumps
+from lsvee_checked.environments.stepped.latent import size_of
+from lsvee_checked.environments.task import Task, counted
+from lsvee_checked.errors import UsageError
+from lsvee_checked.files import MAX_FILE_BYTES, Name, check_kind, read_json, replacing
+from lsvee_contracts.episodes import Actor, TablePolicy
+from lsvee_contracts.model import Problem
+
+
+class _Level(BaseModel, extra="forbid", strict=True):
+    """Act greedily in the regressor or factor of that `name`, or by `actions` at that decoder's states."""
+
+    name: str
+    actions: dict[str, NonNegativeInt] | None = None
+
+
+class _File(BaseModel, extra="forbid"):
+    format: Literal[1]
+    kind: Literal["policy"]
+    problem: str
+    modelled: bool
+    K: int
+    space: list[int] | None
+    levels: list[_Level]
+
+
+class _ByText(dict[Hashable, int]):
+    """A table from a file, where the states are written as text."""
+
+    def get(self, state: Hashable, default: Any = None) -> Any:
+        return super().get(str(state), default)
+
+
+class LearnedPolicy:
+    """`policy(h, observation)` is the action after h steps. `choice` is a regressor, or any function."""
+
+    def __init__(self, task: Task, choice: int | Actor) -> None:
+        self._task, self._choice = task, choice
+
+    def __call__(self, h: int, observation: Any) -> int:
+        return self._in_own_terms(h, observation)
+
+    def save(self, path: Name) -> None:
+        """Write a JSON file for `load_policy`. It names your regressors and decoders, and holds no code."""
+        task, levels = self._task, self._levels()
+        file = _File(
+            format=1,
+            kind="policy",
+            problem=task.name,
+            modelled=bool(task.model),
+            K=task.shape.K,
+            space=_space(task),
+            levels=levels,
+        )
+        if len(text := json.dumps(file.model_dump())) >= MAX_FILE_BYTES:
+            raise UsageError(f"the policy's file would be past the limit of {MAX_FILE_BYTES >> 20} MiB")
+        check_kind(path, "a policy")
+        with replacing(path) as scratch:
+            scratch.write_text(text + "\n", "utf-8")
+
+    @cached_property
+    def _actor(self) -> Actor:
+        if callable(self._choice):
+            return self._choice
+        act = self._task.regressors().policy(self._choice).act
+        return lambda h, x: act(x)
+
+    @cached_property
+    def _in_own_terms(self) -> Actor:
+        environment: Any = self._task.environment(np.random.default_rng(0))
+        own: Actor = environment.in_own_terms(self._actor)
+        return own
+
+    def _levels(self) -> list[_Level]:
+        """With a model any policy becomes a table, which needs no class to be loaded."""
+        choice, model, H = self._choice, self._task.model, self._task.shape.H
+        if isinstance(choice, TablePolicy):
+            tables = [(choice.decoders.names[d], table) for d, table in choice.levels]
+        elif model:
+            decode, actions = own_states(model).decode, [dict[Hashable, int]() for _ in range(H)]
+            for x, h in model.levels.items():
+                if states := decode(x):
+                    actions[h][states[0]] = self._actor(h, x)
+            tables = [(OWN[0], table) for table in actions]
+        elif callable(choice):
+            raise UsageError("this policy is a Python function, and without a model there is no table of it")
+        else:
+            F = self._task.regressors()
+            return [
+                _Level(name=n)
+                for n in (F.product.factor_names(choice) if F.product else [F.names[choice]] * H)
+            ]
+        return [
+            _Level(name=name, actions={str(z): int(a) for z, a in table.items()}) for name, table in tables
+        ]
+
+    def __reduce__(self) -> tuple[Callable[..., Self], tuple[bytes]]:
+        """A result can go to another process even if its task holds lambdas."""
+        return _unpickled, (dumps((self._task, self._choice)),)
+
+    def __repr__(self) -> str:
+        return f"<policy for {self._task.name!r:.80}>"
+
+
+def _unpickled(data: bytes) -> Any:
+    return LearnedPolicy(*pickle.loads(data))
+
+
+def _space(task: Task) -> list[int] | None:
+    """Give the number of a stepped environment's observations, or 0 if not discrete, and their shape."""
+    space = getattr(as_gymnasium(task), "observation_space", None) if task.env is not None else None
+    return None if space is None else [size_of(space) or 0, *(space.shape or ())]
+
+
+def load_policy(path: Name, task: Problem | Task) -> LearnedPolicy:
+    """Read a saved policy, to act in `task`. That must have its sizes, and the functions that it names."""
+    if not isinstance(task, Problem | Task):
+        raise UsageError(f"expected a problem, or a task as `stepped` gives, not {task!r:.80}")
+    task = counted(task) if isinstance(task, Problem) else task
+    try:
+        file = _File.model_validate(read_json(path))
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "the top"
+        raise UsageError(
+            f"{str(path)!r} is no policy of format 1: at {where!r:.80}, {first['msg']}"
+        ) from None
+    try:
+        return LearnedPolicy(task, _choice_in(task, file))
+    except LookupError as misfit:
+        raise UsageError(f"the policy for {file.problem!r:.80} does not fit this task: {misfit}") from None
+
+
+def _choice_in(task: Task, file: _File) -> int | Actor:
+    (H, K, _, _), levels, space = task.shape, file.levels, _space(task)
+    if (len(levels), file.K) != (H, K):
+        raise LookupError(f"it has H = {len(levels)} and K = {file.K}, and the task H = {H} and K = {K}")
+    if space and file.space and space != file.space:
+        raise LookupError("the observation space has another size or shape")
+    if all(level.actions is None for level in levels):
+        if product := task.regressors().product:
+            return product.regressor(map(_place, levels, product.factors, ["factor"] * H))
+        if len({level.name for level in levels}) > 1:
+            raise LookupError("it is made of factors, and the task has none")
+        return _place(levels[0], task.regressors().names, "regressor")
+    if (decoders := task.decoders()) is None:
+        raise LookupError("it is a table, so give `stepped` no regressors")
+    policy = TablePolicy(
+        decoders,
+        [(_place(level, decoders.names, "decoder"), _ByText(level.actions or {})) for level in levels],
+    )
+    strange = {z for level in levels for z in level.actions or ()}
+    if task.model:
+        strange -= {str(z) for x in task.model.levels for z in decoders.decode(x) or ()}
+    elif file.modelled:  # a model's table suits an environment whose observations it names
+        own = getattr(as_gymnasium(task), "observation_space", ())
+        strange = {z for z in strange if not (z.isdecimal() and len(z) < 19 and int(z) in own)}
+    if strange and (task.model or file.modelled):
+        raise LookupError(f"it expects the observation {min(strange)!r:.80}, which the task cannot show")
+    if any(a >= K for _, table in policy.levels for a in table.values()):
+        raise LookupError(f"it takes an action that is not below {K}")
+    return cast(Actor, policy)
+
+
+def _place(level: _Level, names: Any, what: str) -> int:
+    if level.name not in names:
+        raise LookupError(f"the task has no {what} {level.name!r:.80}")
+    return int(names.index(level.name))
