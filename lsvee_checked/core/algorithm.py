@@ -171,6 +171,8 @@ class Algorithm:
     iterations: str | None = None
     """What it calls its batches of whole episodes, if the summary is to count them."""
     budget: Callable[[Shape, Settings], Mapping[str, Figure]] | None = None
+    exponents: Mapping[str, int] = field(default_factory=dict)
+    """Of the sizes and ε in Theorem 1's bound on episodes, if the theorem is about this algorithm."""
     symbols: Mapping[str, str] = field(default_factory=dict)
     """What the symbols and terms in its claims and in `about` mean."""
     symbol_values: Callable[[Shape, Settings], Mapping[str, str]] = lambda shape, settings: {}

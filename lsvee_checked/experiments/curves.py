@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from lsvee_checked.core.algorithm import Algorithm
 from lsvee_checked.experiments.binomial import upper_bound
 from lsvee_checked.experiments.records import Record
 from lsvee_checked.runs.algorithms import ALGORITHMS
@@ -18,9 +19,6 @@ from lsvee_contracts.protocol import Shape
 
 Values: TypeAlias = Mapping[str, int | float | str]
 """Of swept parameters, by name."""
-
-EXPONENTS = {"H": 6, "K": 2, "M": 1, "N": 0, "epsilon": -3}
-"""Theorem 1: Õ(M H⁶ K² ε⁻³ log(N/δ) log(1/δ)) episodes."""
 
 
 def brief(number: float) -> str:
@@ -31,7 +29,7 @@ def brief(number: float) -> str:
 
 
 def describe(values: Values) -> str:
-    symbols = {"epsilon": "ε", "sample_scale": "scale"}
+    symbols = {"epsilon": "ε", "delta": "δ", "sample_scale": "scale"}
     return ", ".join(
         value if isinstance(value, str) else f"{symbols.get(name, name)} = {brief(value)}"
         for name, value in values.items()
@@ -45,8 +43,14 @@ class Point(NamedTuple):
     records: tuple[Record, ...]
 
     @property
+    def algorithm(self) -> Algorithm | None:
+        """None if it is a user's."""
+        return None if self.records[0].own_algorithm else ALGORITHMS.get(self.records[0].schedule)
+
+    @property
     def unfinished(self) -> int:
-        return sum(not record.finished for record in self.records)
+        """The runs that were cut short. One that was refuted came to its own end."""
+        return sum(not (r.finished or r.refuted) or r.outcome == "violated" for r in self.records)
 
     @property
     def log_episodes(self) -> list[float] | None:
@@ -74,8 +78,7 @@ class Point(NamedTuple):
         """The most episodes that the schedule's theorem allows at these sizes, on the good events."""
         first = self.records[0]
         shape = Shape(*(max(getattr(record, size) for record in self.records) for size in Shape._fields))
-        algorithm = None if first.own_algorithm else ALGORITHMS.get(first.schedule)
-        if algorithm is None or algorithm.budget is None:
+        if (algorithm := self.algorithm) is None or algorithm.budget is None:
             return None
         options = Options.read({name: getattr(first, name) for name in ("epsilon", "delta", "schedule")})
         most = algorithm.budget(shape, options).get("most_episodes")
@@ -83,8 +86,8 @@ class Point(NamedTuple):
 
     @property
     def failures(self) -> int | None:
-        """The runs that were not ε-optimal, if that is known of every run."""
-        optimal = [record.epsilon_optimal for record in self.records]
+        """The runs that were refuted or not ε-optimal, if that is known of every run."""
+        optimal = [not record.refuted and record.epsilon_optimal for record in self.records]
         return None if None in optimal else optimal.count(False)
 
     @property
@@ -116,8 +119,9 @@ class Curve(NamedTuple):
 
     @property
     def exponent(self) -> int | None:
-        """Theorem 1's, for a worst case and without its logarithms."""
-        return EXPONENTS.get(self.parameter)
+        """Theorem 1's, for a worst case and without its logarithms, if it is about this algorithm."""
+        algorithm = self.points[0].algorithm
+        return algorithm.exponents.get(self.parameter) if algorithm else None
 
     def along(self, measure: str) -> list[tuple[float, Any]]:
         """(parameter, measure) at each point where that property of `Point` is known."""

@@ -19,7 +19,7 @@ from lsvee_checked.runs.options import Options
 from lsvee_checked.settings import SMALLEST
 
 SIZES = ("H", "K", "M", "N")
-PARAMETERS = (*SIZES, "epsilon", "schedule", "sample_scale")
+PARAMETERS = (*SIZES, "epsilon", "delta", "schedule", "sample_scale")
 MAX_POINTS = 10_000
 MAX_N = 10**1000
 
@@ -27,7 +27,7 @@ MAX_N = 10**1000
 def _value(name: str, given: Any) -> int | float | str:
     """As it goes in tables and plots."""
     if name == "schedule":
-        return str(given)
+        return str(getattr(given, "name", None) or getattr(given, "__name__", given))
     number = read_number(given, name)
     if name in SIZES:
         if number.denominator != 1 or not 1 <= number <= (MAX_N if name == "N" else 2**64):
@@ -40,8 +40,12 @@ def _value(name: str, given: Any) -> int | float | str:
 
 
 def read_axes(over: Mapping[str, Any]) -> dict[str, list[Any]]:
-    for name in over.keys() - PARAMETERS:
-        raise UsageError(f"a sweep cannot vary {name!r}; it can vary {', '.join(PARAMETERS)}")
+    """Algorithms and schedules share one axis."""
+    for name in over.keys() - {*PARAMETERS, "algorithm"}:
+        raise UsageError(f"a sweep cannot vary {name!r}; it can vary {', '.join(PARAMETERS)}, algorithm")
+    if {"algorithm", "schedule"} <= over.keys():
+        raise UsageError("give one of --schedule and --algorithm, not both; --algorithm takes schedules too")
+    over = {"schedule" if name == "algorithm" else name: values for name, values in over.items()}
     axes = {}
     for name in filter(over.__contains__, PARAMETERS):
         given = over[name]
@@ -82,17 +86,22 @@ def settings_at(
             raise UsageError(
                 f"only a built-in problem or your own function FILE.py:NAME can change its {name}"
             )
-        if name in options or (family and name in family.values):
+        if (
+            name in options
+            or (name == "schedule" and options.get("algorithm"))
+            or (family and name in family.values)
+        ):
             raise UsageError(f"{name} is given twice: once to vary, and once as fixed")
+    keyword = {name: "algorithm" if name == "schedule" else name for name in PARAMETERS if name not in SIZES}
     chosen = [
-        Options.read({**options, **{name: value for name, value in point.items() if name not in SIZES}})
-        for point in combinations
+        Options.read({**options, **{keyword[name]: at[name] for name in at.keys() & keyword}})
+        for at in combinations
     ]
     if family is None:
         assert not callable(problem)
-        one_of_each = {each.schedule: each for each in chosen}
-        task = checked_task(problem, stepped, one_of_each.pop(chosen[0].schedule))
-        for each in one_of_each.values():
+        first_of, *others = {(each.schedule, each.own_reference): each for each in chosen}.values()
+        task = checked_task(problem, stepped, first_of)
+        for each in others:
             checked_task(task, False, each)
         return [Setting(lambda: task, task.arguments, each) for each in chosen]
 

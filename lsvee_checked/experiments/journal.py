@@ -13,6 +13,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
@@ -26,21 +27,27 @@ from lsvee_checked.experiments.records import FORMAT, FORMATS, Record
 from lsvee_checked.files import MAX_FILE_BYTES, check_outputs, replacing
 
 _RECORD = TypeAdapter(Record)
-_STAMP = ("format", "arguments", "contents", "release")
+_STAMP = ("format", "arguments", "contents", "release", "runs")
 
 
-def _arguments(settings: Sequence[Setting], runs: int) -> str:
+def _arguments(settings: Sequence[Setting], runs: int | None = None) -> str:
+    """From format 3 on, the number of runs stands beside the digest, so that more can be added."""
     each = [(s.arguments, s.options.arguments(), s.options.contracts, s.redrawn) for s in settings]
     return fingerprint((runs, each))
 
 
-def _own_code(setting: Setting) -> list[str]:
-    """Digest the user's code and what it holds, if there is any. All the settings share it."""
+def _own_code(settings: Sequence[Setting]) -> list[str]:
+    """Digest the user's code and what it holds, if there is any. Settings share all but their algorithms."""
+    setting, algorithms = (
+        settings[0],
+        {(s.options.schedule, s.options.own_reference): s.options for s in settings},
+    )
     task, options = setting.task(), setting.options
     # A built-in or a file counts by its model alone, so that the digest does not move with our code.
     named = task.arguments and ".py:" not in task.arguments[0]
     family = setting.member and setting.member.function
-    own = [None if named else task, family, options.replace, options.conjectures, options.own_algorithm]
+    own: list[object] = [None if named else task, family, options.replace, options.conjectures]
+    own += [each.own_algorithm for each in algorithms.values()]
     return [fingerprint(own)] if any(own) else []
 
 
@@ -76,7 +83,7 @@ def _parse(path: Path, number: int, text: bytes) -> tuple[dict[str, object], Rec
     try:
         row = json.loads(text)
         if (version := row["format"]) in FORMATS:
-            return {key: row[key] for key in _STAMP}, _RECORD.validate_python(row)
+            return {key: row[key] for key in _STAMP[: 4 + (version > 2)]}, _RECORD.validate_python(row)
         newer = version > FORMAT
     except ValidationError as error:
         newer, why = False, " ({loc[0]}: {msg})".format_map(error.errors()[0])
@@ -104,8 +111,8 @@ class Journal:
 
     def __init__(self, path: Path, file: BinaryIO, settings: Sequence[Setting], runs: int) -> None:
         self._path, self._file, self._runs, self._total = path, file, runs, len(settings) * runs
-        self._arguments = _arguments(settings, runs)
-        code = _own_code(settings[0])  # now, before a run or an edit can change it
+        self._arguments, self._with_runs = _arguments(settings), _arguments(settings, runs)
+        code = _own_code(settings)  # now, before a run or an edit can change it
 
         @cache
         def contents(*which: int) -> str:
@@ -119,7 +126,7 @@ class Journal:
         for number, line, text in _lines(file, self._arguments):
             if text:
                 stamp, record = _parse(path, number, text)
-                self._admit(stamp, record, number)
+                record = self._admit(stamp, record, number)
                 self.records[record.run], release = record, str(stamp["release"])
                 formats.add(stamp["format"])
             whole, ended = whole + len(line), line.endswith(b"\n")
@@ -131,20 +138,25 @@ class Journal:
         file.write(b"" if ended else b"\n")
 
     def _line(self, record: Record) -> bytes:
-        stamp = FORMAT, self._arguments, self._contents(record.run // self._runs), self._release
+        stamp = FORMAT, self._arguments, self._contents(record.run // self._runs), self._release, self._runs
         return json.dumps({**dict(zip(_STAMP, stamp, strict=True)), **vars(record)}).encode() + b"\n"
 
     def _refusal(self, reason: str) -> UsageError:
         return UsageError(f"{_refusal(self._path, reason)}: name another file, or delete it")
 
-    def _admit(self, stamp: dict[str, object], record: Record, number: int) -> None:
-        if stamp["arguments"] != self._arguments or record.run not in range(self._total):
+    def _admit(self, stamp: dict[str, object], record: Record, number: int) -> Record:
+        """Number the run as this experiment does, which may have more runs of each setting."""
+        runs = stamp.get("runs", self._runs)
+        setting, i = divmod(record.run, runs) if type(runs) is int and 0 < runs <= self._runs else (-1, 0)
+        ours = self._arguments if "runs" in stamp else self._with_runs
+        if stamp["arguments"] != ours or setting not in self._every:
             example = f"line {number} is `{record.replay}`"
-            raise self._refusal(f"holds runs from other arguments or another number of runs ({example})")
-        which = self._every if stamp["format"] == 1 else [record.run // self._runs]
+            raise self._refusal(f"holds runs from other arguments, or more runs than you ask for ({example})")
+        which = self._every if stamp["format"] == 1 else [setting]
         if stamp["contents"] != self._contents(*which):
             also = "" if stamp["format"] == FORMAT else ", or by a release that compared code in another way"
             raise self._refusal(f"was written before the problem or your own code changed{also}")
+        return replace(record, run=setting * self._runs + i)
 
     def append(self, record: Record) -> None:
         with _writing(self._path):

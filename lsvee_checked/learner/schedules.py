@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -137,7 +138,10 @@ def _schedule(
     )
 
 
-PAPER = _schedule(Learner, PaperRules, _paper_shares, main=_PAPER_MAIN, takes=("constants",))
+PAPER = replace(
+    _schedule(Learner, PaperRules, _paper_shares, main=_PAPER_MAIN, takes=("constants",)),
+    exponents={"H": 6, "K": 2, "M": 1, "N": 0, "epsilon": -3},  # Õ(M H⁶ K² ε⁻³ log(N/δ) log(1/δ))
+)
 TIGHT = _schedule(TightLearner, TightRules, _tight_shares)
 ADAPTIVE = _schedule(
     AdaptiveLearner, AdaptiveRules, _adaptive_shares, learner.certified_search, learner.certify

@@ -30,6 +30,7 @@ _AXES = {
     "M": "hidden states a level M",
     "N": "log₁₀ of the number of regressors N",
     "epsilon": "accuracy ε",
+    "delta": "failure probability δ",
     "sample_scale": "sample scale",
 }
 _RATES = {"failures": "Policy not ε-optimal", "event_failures": "Some good event failed"}
@@ -89,9 +90,10 @@ def _episodes(axes: Axes, curves: list[Curve]) -> None:
     for i, curve in enumerate(curves):
         fit = f"slope {curve.describe_fit()}"
         _band(axes, i, ": ".join(filter(None, (_own(curve, curves), fit))), curve.along("episodes"))
-    exponent, drawn = curves[0].exponent, [rows for curve in curves if (rows := curve.along("episodes"))]
-    if exponent is not None and drawn:
-        rows = sorted(drawn[0], reverse=exponent < 0)
+    drawn = [(rows, curve.exponent) for curve in curves if (rows := curve.along("episodes"))]
+    if covered := [(rows, exponent) for rows, exponent in drawn if exponent is not None]:
+        rows, exponent = covered[0]
+        rows.sort(reverse=exponent < 0)
         (start, (_, episodes, _)), end = rows[0], rows[-1][0]
         label = f"Theorem 1's slope: {exponent}"
         axes.plot([start, end], [episodes, episodes * (end / start) ** exponent], ":", c="0.3", label=label)
@@ -151,7 +153,7 @@ def _rates(axes: Axes, curves: list[Curve], measure: str) -> None:
 
 def require_an_axis(numeric: bool) -> None:
     if not numeric:
-        raise UsageError("a plot needs two or more values of H, K, M, N, epsilon or the sample scale")
+        raise UsageError("a plot needs two or more values of H, K, M, N, epsilon, delta or the sample scale")
 
 
 def draw(curves: Sequence[Curve]) -> Figure:

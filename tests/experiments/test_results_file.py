@@ -77,7 +77,6 @@ def test_each_run_is_written_as_it_ends_and_is_not_run_again(unbroken):
 @pytest.mark.parametrize(
     "other",
     [
-        ["--runs", 5],
         ["--runs", 3],
         ["--seed", 1],
         ["--epsilon", "0.1000000000000000000001"],

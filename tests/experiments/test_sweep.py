@@ -143,17 +143,52 @@ def test_refusals_come_before_any_run(cli, arguments, code, message):
 def test_refusals_in_python(two_doors):
     with pytest.raises(lsvee.UsageError, match="only a built-in"):
         sweep(two_doors, {"H": [2, 3]})
-    with pytest.raises(lsvee.UsageError, match="cannot vary 'delta'"):
-        sweep(two_doors, {"delta": [0.1, 0.2]})
+    with pytest.raises(lsvee.UsageError, match="cannot vary 'seed'"):
+        sweep(two_doors, {"seed": [1, 2]})
     with pytest.raises(lsvee.UsageError, match="one value or more"):
         sweep(two_doors, {"epsilon": []})
     with pytest.raises(lsvee.UsageError, match="given twice"):
         sweep(two_doors, {"epsilon": [0.1, 0.2]}, epsilon=0.3)
 
 
-def test_a_refuted_class_has_no_episodes_to_plot_and_exits_3(cli, two_doors):
+def test_a_refuted_run_counts_as_a_failure_keeps_its_point_and_exits_3(cli, two_doors):
     table = tuple(rows[:1] for rows in two_doors.table)
     lsvee.save_problem(replace(two_doors, regressors=("decoy",), table=table), "wrong.json")
     done = cli("sweep", "wrong.json", "--schedule", "betting", "--force", "--runs", 1, "--json")
-    assert (done.code, json.loads(done.out)["points"][0]["episodes"]) == (3, None)
+    (point,) = json.loads(done.out)["points"]
+    assert (done.code, point["failures"], point["episodes"]["p10"] > 1) == (3, 1, True)
     assert "the data refute the class" in done.err
+
+
+def test_algorithms_are_compared_and_only_the_papers_has_theorem_1s_slope(cli):
+    Path("mine.py").write_text("def first(run, F, epsilon, delta):\n    return 0\n")
+    words = "sweep lock:K=2,N=2 -H 1,2 --algorithm paper,race,mine.py:first --epsilon 0.5 --runs 1 --json"
+    slopes = json.loads(cli(*words.split(), "--results", "r.jsonl", "--plot", "p.svg").out)["slopes"]
+    assert {s["fixed"]["schedule"]: s["exponent"] for s in slopes} == {
+        "paper": 6,
+        "race": None,
+        "mine.py:first": None,
+    }
+    Path("mine.py").write_text("def first(run, F, epsilon, delta):\n    return 1\n")
+    assert "your own code changed" in cli(*words.split(), "--results", "r.jsonl").err
+    (axes,) = sweep("lock:K=2,N=2", {"H": [1, 2]}, 1, schedule="tight").figure().axes
+    assert len(axes.lines) == 1
+
+
+def test_a_smaller_delta_takes_more_episodes(two_doors):
+    result = sweep(two_doors, {"delta": [0.001, 0.1]}, 1)
+    assert [record.delta for record in result.records] == [0.001, 0.1] and result.curves[0].slope < 0
+    assert "δ" in result.figure().axes[0].get_xlabel()
+
+
+def test_more_runs_extend_a_sweep_to_the_file_of_an_unbroken_one(tmp_path):
+    def swept(runs, name):
+        seen = []
+        how = {"schedule": "tight", "on_progress": lambda done, total: seen.append(done)}
+        sweep("lock:K=2,N=2", {"H": [1, 2]}, runs, results=tmp_path / name, **how)
+        return seen[0], (tmp_path / name).read_bytes()
+
+    swept(2, "a.jsonl")
+    assert swept(3, "a.jsonl") == (4, swept(3, "b.jsonl")[1])
+    with pytest.raises(lsvee.UsageError, match="more runs than you ask for"):
+        swept(2, "a.jsonl")

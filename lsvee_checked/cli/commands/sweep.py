@@ -38,6 +38,8 @@ def command(
     M: Annotated[Values, _axis("-M", "--states", help="Hidden states a level.")] = None,
     N: Annotated[Values, _axis("-N", "--regressors", help="Regressors.")] = None,
     epsilon: Annotated[Values, _axis("--epsilon", help="Accuracies.  [default: 0.1]")] = None,
+    delta: Annotated[Values, _axis("--delta", help="Probabilities of failure.  [default: 0.1]")] = None,
+    algorithm: Annotated[Values, _axis("--algorithm", help="Ours by name, or yours as FILE.py:NAME.")] = None,
     schedule: Annotated[
         Values, _axis("--schedule", help="Of paper, tight, adaptive, betting.  [default: paper]")
     ] = None,
@@ -62,7 +64,8 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Run at every combination of the values given, and tabulate and plot the results."""
-    given = dict(zip(PARAMETERS, (H, K, M, N, epsilon, schedule, sample_scale), strict=True))
+    given = dict(zip(PARAMETERS, (H, K, M, N, epsilon, delta, schedule, sample_scale), strict=True))
+    given["algorithm"] = algorithm
     over = {name: [v.strip() for v in ",".join(lists).split(",")] for name, lists in given.items() if lists}
     check_outputs(csv)
     results = results or (csv and csv.with_suffix(".jsonl"))
@@ -73,8 +76,8 @@ def command(
 
         plots.format_of(path)
         check_kind(path, "a picture")
-        plots.require_an_axis(any(len(values) > 1 for name, values in over.items() if name != "schedule"))
-    how = {"stepped": stepped, "jobs": jobs, "dask": dask, "results": results, **flags.keywords(*PARAMETERS)}
+        plots.require_an_axis(any(len(over[name]) > 1 for name in over.keys() - {"schedule", "algorithm"}))
+    how = {"stepped": stepped, "jobs": jobs, "dask": dask, "results": results, **flags.keywords(*given)}
     problem = with_horizon(problem, None, discount)
     with counting_runs(results) as on_progress:
         report = sweep(problem, over, runs, one_at_a_time=one_at_a_time, on_progress=on_progress, **how)
