@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lsvee_contracts import assumptions, lower_bounds
+from lsvee_contracts import assumptions, latent, lower_bounds
 from lsvee_contracts.claims import (
     adaptive,
     betting,
@@ -17,6 +17,7 @@ from lsvee_contracts.claims.registry import REGISTERED, Claim
 
 _MODULES = (
     assumptions,
+    latent,
     pseudocode,
     td_elim,
     consensus,

@@ -93,6 +93,8 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "truth": lambda call: call.context.model,
     "epsilon": lambda call: call.context.settings.epsilon,
     "delta": lambda call: call.context.settings.delta,
+    "settings": lambda call: call.context.settings,
+    "decoders": lambda call: call.context.decoders(),
     "path": lambda call: call.path or (),
     "F": lambda call: call.given.F,
     "predict": lambda call: call.context.regressors.predict,

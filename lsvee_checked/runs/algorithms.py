@@ -13,6 +13,7 @@ _HOMES = {
     "tight": "schedules:TIGHT",
     "adaptive": "schedules:ADAPTIVE",
     "betting": "betting.algorithm:BETTING",
+    "backups": "backups.algorithm:BACKUPS",
     "olive": "olive:OLIVE",
     "race": "race.checker:RACE",
 }

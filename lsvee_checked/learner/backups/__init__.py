@@ -1,0 +1,1 @@
+"""Optimistic backups over decoders × all latent tables. A small exact checker judges a free strategy."""
