@@ -73,7 +73,7 @@ class DiscreteView(UnmodelledView):
 
 
 class DecodedView(LazyView):
-    """An observation is a tuple with each decoder's state, which is below M."""
+    """An observation is a sequence with each decoder's state, which is below M. Bytes keep it small."""
 
     def __init__(self, decoders: Mapping[str, Decoder], M: int, H: int, units: Units) -> None:
         super().__init__(H, units, min(65_536, MAX_DECODED // len(decoders)))
@@ -94,7 +94,7 @@ class DecodedView(LazyView):
     def wholes(self, h: int, waiting: list[LazyObservation]) -> list[Observation]:
         states = np.zeros((len(waiting), len(self._decoders)), np.intp)
         self.fill(states, h, waiting)
-        return list(map(tuple, states.tolist()))
+        return list(map(bytes if self._M <= 256 else tuple, states.tolist()))
 
     def over(self, h: int) -> Observation:
         return OVER

@@ -51,9 +51,7 @@ class Books:
 
     def __init__(self, run: Run) -> None:
         if (decoders := run.decoders()) is None:
-            raise UsageError(
-                "backups needs latent states, so give `stepped` decoders, or no class at all"
-            )
+            raise UsageError("backups needs latent states, so give `stepped` decoders, or no class at all")
         self.decoders, self.H, self.K, self.D = decoders, run.shape.H, run.shape.K, len(decoders.names)
         self.M = decoders.states or MAX_STATES
         self.number = defaultdict[Hashable, int](count(1).__next__)

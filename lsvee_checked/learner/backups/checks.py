@@ -124,7 +124,8 @@ def _right(call: Facts) -> Iterable[tuple[int, int, Mapping[Hashable, Sequence[Q
 @good_event(id="backups.bin_event", share="3/5", anytime=True)
 def bin_event(call: Facts) -> Iterator[object]:
     """With V* ahead, no witness of the right decoder wins enough against Q* at the first optimal action."""
-    right, (levels, shift), states, ahead = _right(call), _served(call), call.args.states, {0: [ZERO] * (len(call.args.states) + 1)}
+    right, (levels, shift), states = _right(call), _served(call), call.args.states
+    ahead = {0: [ZERO] * (len(states) + 1)}
     for h, d, q in right:
         best = {i: max(q[z]) for i, z in enumerate(states, 1) if z in q}
         means = {(d, i, q[states[i - 1]].index(value)): value for i, value in best.items()}

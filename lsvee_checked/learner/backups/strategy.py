@@ -82,7 +82,7 @@ def moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Explore | Ev
         n = min(max(ROUND, done // 25), MAX_ROUND, limit - done)
         # An episode narrows each side in proportion to its width over its episodes so far.
         if ending or max(needed, trial.played) * (upper - mean) <= done * slack:
-            n = min(n, max(ROUND, math.ceil(needed / 8)))
+            n = min(n, max(ROUND, math.ceil(max(needed, trial.played) / 8)))
             centre, bet = max(0.0, mean - slack), slack / (variance + 2 * slack * max(mean, slack))
             yield Evaluate(trial.policy, int(S * centre), int(S * bet), n)
             trial.played += n

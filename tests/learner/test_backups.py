@@ -1,0 +1,190 @@
+"""Runs of `backups`, its checker against wrong proposals, and a violation of each of its claims."""
+
+import math
+import runpy
+from dataclasses import replace
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import lsvee_checked as lsvee
+from lsvee_checked.environments.catalogue import find_task
+from lsvee_checked.experiments import audit
+from lsvee_checked.learner.backups import algorithm, checker
+from lsvee_checked.learner.backups.strategy import Explore, Propose
+from lsvee_checked.verification.editing import Edit
+from lsvee_contracts.episodes import Decoders
+from lsvee_contracts.exact import Q
+
+S = 2**26
+EXAMPLES = Path(__file__).parents[2] / "examples"
+LOCK = lsvee.builtin("diabolical-lock", H=2, K=2, D=1, X=2)
+COIN = lsvee.builtin("lock", H=1, K=1, N=1, X=1, prize="1/2")
+
+
+def run(problem, **options):
+    return lsvee.run(problem, algorithm="backups", **{"epsilon": "1/4", "max_episodes": 20_000, **options})
+
+
+def with_decoders(*decoders):
+    """An observation of LOCK has a name such as "dead-2-1": its state, its level and a number."""
+    rows = [tuple(decoder(*name.split("-")) for decoder in decoders) for name in LOCK.observations]
+    names = tuple(map(str, range(len(decoders))))
+    return replace(lsvee.counted(LOCK), decoders=lambda: Decoders(names, 3, rows.__getitem__))
+
+
+def right(state, level, number):
+    return state
+
+
+def noise(state, level, number):
+    return number
+
+
+@given(st.integers(S, 2**80))
+@settings(derandomize=True, database=None)
+def test_the_logarithms_enclose_the_true_one(w):
+    low, high = checker.log2(w), checker.log2(w, up=1)
+    assert high - low < 32
+    if w & (w - 1):
+        assert low * lsvee.log(2) < S * lsvee.log(Q(w, S)) < high * lsvee.log(2)
+    if w < 32 * S:
+        assert checker.log2(np.array([w, S])).tolist() == [low, 0]
+
+
+@pytest.mark.parametrize(
+    "task",
+    [LOCK, lsvee.stepped(LOCK), with_decoders(noise, right), find_task(str(EXAMPLES / "two-doors.json"))],
+    ids=["counted", "stepped", "decoders", "file"],
+)
+def test_it_certifies_with_every_claim_checked(task):
+    result = run(task, strict=True)
+    lower, upper = result.certificate
+    assert lower <= result.policy_value <= result.optimal_value <= upper <= lower + Q(1, 4)
+
+
+def test_it_reads_a_pomdp_file():
+    assert run(find_task(f"{EXAMPLES / 'tiger.pomdp'}:H=2"), epsilon="0.1").outcome == "held"
+
+
+def test_an_ended_episode_earns_the_shift():
+    env = gymnasium.make("FrozenLake-v1", desc=["SG", "HH"])
+    model = lsvee.from_gymnasium(env, horizon=3, shift=1, scale=4)
+    result = run(lsvee.stepped(env, model=model, shift=1, scale=4), epsilon="0.05", assume="stationary", strict=True)
+    assert result.optimal_value <= result.certificate[1] < 1
+
+
+@pytest.mark.parametrize("assume", [[], ["stationary"], ["realizable"], ["realizable", "stationary"]])
+def test_without_a_model_only_the_upper_bound_needs_the_assumptions(assume):
+    task = lsvee.stepped(gymnasium.make("FrozenLake-v1", desc=["SG", "HH"]), horizon=2)
+    lower, upper = run(task, assume=assume).certificate
+    assert 0.1 < lower <= Q(4, 9) <= upper and (upper < 1) == ("realizable" in assume)
+
+
+def test_false_assumptions_are_refused():
+    with pytest.raises(lsvee.AssumptionError, match=r"assumption\.decodable.*level 1"):
+        run(with_decoders(noise))
+    with pytest.raises(lsvee.AssumptionError, match=r"assumption\.stationary.*different rewards"):
+        run(with_decoders(right), assume="stationary")
+
+
+def test_it_gives_up_on_decoders_that_are_all_wrong():
+    session = lsvee.Session(with_decoders(noise), algorithm="backups", force=True, max_episodes=5000)
+    session.lsvee()
+    assert session.result().certificate[0] <= session.result().policy_value
+
+
+def test_at_its_limit_it_returns_what_it_has():
+    result = run(LOCK, epsilon="0.001", max_episodes=1000)
+    assert result.gap_open and result.episodes == 1000 and result.certificate[0] > 0.5
+
+
+def proposing(monkeypatch, first, start):
+    """Play 400 episodes, and propose these bounds with a bet of 1/4."""
+
+    def moves(run, books, epsilon, delta):
+        yield Explore(lambda h, x: 0, 400)
+        tables = [np.full(books.shape, S), np.full(books.shape, S)]
+        tables[0][0, 1, 0], tables[1][0, 0, 0] = math.ceil(S * first), math.ceil(S * start)
+        yield Propose([checker.Table(bound, 0 * bound + S // 4, 0 * bound, 0) for bound in tables])
+
+    monkeypatch.setattr(algorithm, "moves", moves)
+
+
+def showing(heads):
+    """A coin that pays in so many of each 400 episodes."""
+
+    def script(draw, fair):
+        x = next(iter(fair))[0][0]
+        return {((x, 0, Q(1)),): heads * draw.n // 400, ((x, 0, Q(0)),): draw.n - heads * draw.n // 400}
+
+    return lsvee.counted(COIN, script)
+
+
+@pytest.mark.parametrize(("first", "start", "upper"), [(0.589, 0.649, 0.649), (0.588, 0.9, 1), (0.589, 0.648, 1)])
+def test_the_checker_draws_the_line_where_the_note_does(monkeypatch, first, start, upper):
+    """7 bets and 2 bins give α = 0.06/14. So 200·ln 1.25 − 400·ln(1 + (1 − m)/4) = ln(1/α) at m = 0.5884.
+
+    With 0.589 ahead, the same rule gives 0.6487 at the start.
+    """
+    proposing(monkeypatch, first, start)
+    assert float(run(showing(200)).certificate[1]) == pytest.approx(upper)
+
+
+def verdicts(task, **options):
+    try:
+        result = run(task, **options)
+    except (lsvee.Violation, lsvee.Refuted) as error:
+        result = error.result
+    return {finding.claim: finding.verdict for finding in result.findings}
+
+
+def test_a_checker_that_accepts_anything_violates_the_claims(monkeypatch):
+    proposing(monkeypatch, 0.1, 0.1)
+    monkeypatch.setattr(algorithm, "accepts", lambda *arguments: True)
+    found = verdicts(COIN)
+    assert found["backups.witnessed"] == found["backups.optimism"] == "violated"
+
+
+@pytest.mark.parametrize(
+    ("heads", "event", "claim"),
+    [(0, "backups.bin_event", "backups.optimism"), (400, "backups.return_event", "backups.lower")],
+)
+def test_a_one_sided_sample_is_bad_luck(heads, event, claim):
+    found = verdicts(showing(heads))
+    assert found[event] == found[claim] == "excused"
+
+
+@pytest.mark.parametrize(
+    ("function", "old", "new", "claims"),
+    [
+        ("evaluate", "= lower, policy", "= Q(1), policy", ["backups.account", "backups.lower"]),
+        ("evaluate", "run.play(policy, n)", "run.play(lambda h, x: 1 - policy(h, x), n)", ["backups.account"]),
+        (
+            "backups",
+            "return standing(books)",
+            "return standing(books)._replace(policy=Books(run).policy)",
+            ["backups.reported", "backups.optimal"],
+        ),
+    ],
+)
+def test_a_wrong_loop_violates_the_claims(function, old, new, claims):
+    with Edit(f"learner.backups.algorithm:{function}", old, new).applied():
+        found = verdicts(lsvee.builtin("lock", H=2, K=3, N=1, prize="1/2"))
+    assert [found.get(claim) for claim in claims] == ["violated"] * len(claims)
+
+
+def test_an_audit_passes():
+    rates = audit(COIN, 30, algorithm="backups", epsilon="1/4", delta="1/2").rates
+    assert {rates[name].verdict for name in ("backups.bin_event", "any conclusion")} == {"within"}
+
+
+def test_the_example_learns_its_decoders_and_opens_a_small_lock():
+    pytest.importorskip("sklearn")
+    task = runpy.run_path(EXAMPLES / "homer_lock.py")["task"](horizon=3, actions=3, decoders=4)
+    lower, upper = run(task, assume="realizable", epsilon="0.2").certificate
+    assert 0.3 <= lower <= 0.5 <= upper <= 0.7
