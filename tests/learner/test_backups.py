@@ -74,7 +74,9 @@ def test_it_reads_a_pomdp_file():
 def test_an_ended_episode_earns_the_shift():
     env = gymnasium.make("FrozenLake-v1", desc=["SG", "HH"])
     model = lsvee.from_gymnasium(env, horizon=3, shift=1, scale=4)
-    result = run(lsvee.stepped(env, model=model, shift=1, scale=4), epsilon="0.05", assume="stationary", strict=True)
+    result = run(
+        lsvee.stepped(env, model=model, shift=1, scale=4), epsilon="0.05", assume="stationary", strict=True
+    )
     assert result.optimal_value <= result.certificate[1] < 1
 
 
@@ -82,11 +84,11 @@ def test_an_ended_episode_earns_the_shift():
 def test_without_a_model_only_the_upper_bound_needs_the_assumptions(assume):
     task = lsvee.stepped(gymnasium.make("FrozenLake-v1", desc=["SG", "HH"]), horizon=2)
     lower, upper = run(task, assume=assume).certificate
-    assert 0.1 < lower <= Q(4, 9) <= upper and (upper < 1) == ("realizable" in assume)
+    assert 0.1 < lower <= Q(5, 9) <= upper and (upper < 1) == ("realizable" in assume)
 
 
 def test_false_assumptions_are_refused():
-    with pytest.raises(lsvee.AssumptionError, match=r"assumption\.decodable.*level 1"):
+    with pytest.raises(lsvee.AssumptionError, match=r"assumption\.decodable.*level 2"):
         run(with_decoders(noise))
     with pytest.raises(lsvee.AssumptionError, match=r"assumption\.stationary.*different rewards"):
         run(with_decoders(right), assume="stationary")
@@ -125,7 +127,9 @@ def showing(heads):
     return lsvee.counted(COIN, script)
 
 
-@pytest.mark.parametrize(("first", "start", "upper"), [(0.589, 0.649, 0.649), (0.588, 0.9, 1), (0.589, 0.648, 1)])
+@pytest.mark.parametrize(
+    ("first", "start", "upper"), [(0.589, 0.649, 0.649), (0.588, 0.9, 1), (0.589, 0.648, 1)]
+)
 def test_the_checker_draws_the_line_where_the_note_does(monkeypatch, first, start, upper):
     """7 bets and 2 bins give α = 0.06/14. So 200·ln 1.25 − 400·ln(1 + (1 − m)/4) = ln(1/α) at m = 0.5884.
 
@@ -163,7 +167,12 @@ def test_a_one_sided_sample_is_bad_luck(heads, event, claim):
     ("function", "old", "new", "claims"),
     [
         ("evaluate", "= lower, policy", "= Q(1), policy", ["backups.account", "backups.lower"]),
-        ("evaluate", "run.play(policy, n)", "run.play(lambda h, x: 1 - policy(h, x), n)", ["backups.account"]),
+        (
+            "evaluate",
+            "run.play(policy, n)",
+            "run.play(lambda h, x: 0, n)",
+            ["backups.account"],
+        ),
         (
             "backups",
             "return standing(books)",

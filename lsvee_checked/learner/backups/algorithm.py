@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from typing import cast
 
 import numpy as np
 
@@ -26,7 +27,7 @@ def books_of(run: Run) -> Books:
 
 
 def standing(books: Books) -> Answer:
-    return Answer(policy=books.policy, certificate=(books.lower, books.upper))
+    return Answer(policy=cast(Actor, books.policy), certificate=(books.lower, books.upper))
 
 
 @contract()
@@ -44,7 +45,7 @@ def evaluate(run: Run, policy: TablePolicy, centre: int, bet: int, n: int) -> An
     if policy not in (policies := [other for other, _ in books.accounts]):
         books.accounts.append((policy, Account()))
     k = [*policies, policy].index(policy)
-    books.add(episodes := run.play(policy, n))
+    books.add(episodes := run.play(cast(Actor, policy), n))
     returns = [grid(sum((r for _, _, r in episode), ZERO)) for episode in episodes]
     account = books.accounts[k][1]
     for earned, times in zip(returns, episodes.values(), strict=True):

@@ -17,10 +17,10 @@ from lsvee_checked.environments.stepped.latent import MAX_STATES
 from lsvee_contracts.assumptions import reactive
 from lsvee_contracts.claims.registry import Check, at_most
 from lsvee_contracts.exact import ONE, ZERO, Q, ceil, log
-from lsvee_contracts.latent import decodable, drift, latent_tables
+from lsvee_contracts.latent import drift, latent_tables
 
 S = 2**26
-_UP = gmpy2.context(round=gmpy2.RoundUp)
+_UP: Any = gmpy2.context(round=gmpy2.RoundUp)
 _Values = Mapping[int, Sequence[Q]]
 """For some decoders, a value for each state by its number."""
 
@@ -137,7 +137,7 @@ def bin_event(call: Facts) -> Iterator[object]:
         yield at_most(won, needed)
 
 
-@claim(id="backups.optimism", premises=[reactive, decodable, bin_event])
+@claim(id="backups.optimism", premises=[reactive, "assumption.decodable", bin_event])
 def optimism(call: Facts) -> Iterator[object]:
     """V* is at most its bound. Tables that moved it are at least V* at each state of the right decoder."""
     yield at_most(call.truth.optimal_value, upper := call.result.certificate[1])
@@ -192,7 +192,7 @@ def reported(call: Facts) -> object:
     return same_policy and call.result.certificate == (last.certificate if last else _before(call))
 
 
-@claim(id="backups.optimal", premises=[reactive, decodable, bin_event, return_event])
+@claim(id="backups.optimal", premises=[reactive, "assumption.decodable", bin_event, return_event])
 def optimal(call: Facts) -> object:
     """If the bounds end within ε of each other, the policy is within ε of V*."""
     lower, upper = call.result.certificate

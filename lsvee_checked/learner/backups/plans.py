@@ -113,8 +113,8 @@ class Planner:
                 tally = steps.tally(cells, size, in_bin & (choices == i))
                 exact = self._bound((tally @ np.log1p(bet * shortfalls)).min(1), tally.sum(1), bet)
                 bound[j == i] = exact[j == i]
-        entries = np.ceil(S * bound.clip(0, 1)), S * self.bets[j], part
-        return Table(*(entry.astype(np.int64).reshape(-1, M, K) for entry in entries), splitter)
+        entries = np.array([np.ceil(S * bound.clip(0, 1)), S * self.bets[j], part], int).reshape(3, -1, M, K)
+        return Table(entries[0], entries[1], entries[2], splitter)
 
     def _bound(self, won: Array, n: Array, bet: Any) -> Array:
         """Solve won − n·ln(1 + bet·(1 − m)) = threshold for m."""

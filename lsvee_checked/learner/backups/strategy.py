@@ -61,13 +61,13 @@ def moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Explore | Ev
     yield Explore(lambda h, x: int(run.rng.integers(books.K)), min(ROUND, (limit + 1) // 2))
     while (done := run.episodes) < limit:
         plan = planner.plan(survey=False)
-        if plan.upper + excess - books.lower <= eps or done >= 2 * surveyed:
+        if plan.upper + excess <= float(books.lower) + eps or done >= 2 * surveyed:
             survey, surveyed, plan = planner.plan(survey=True), done, planner.plan(survey=False)
             excess = survey.upper - plan.upper
             if survey.upper <= eps and not books.accounts:
                 yield Evaluate(plan.policy, 0, 0, 1)  # any policy would do, but this one is better
                 continue
-            if survey.upper <= max(books.lower + eps, (books.upper + plan.value) / 2):
+            if survey.upper <= max(float(books.lower) + eps, (float(books.upper) + plan.value) / 2):
                 yield Propose(survey.tables)
 
         upper, ending = min(plan.upper + excess, float(books.upper)), done >= 0.9 * limit

@@ -22,6 +22,8 @@ mutant.edit(
 mutant.edit(
     "whole_delta",
     "Each policy's account gets all of δ",
-    Edit("learner.backups.algorithm:evaluate", "lower_share(run.settings.delta, k + 1)", "run.settings.delta"),
+    Edit(
+        "learner.backups.algorithm:evaluate", "lower_share(run.settings.delta, k + 1)", "run.settings.delta"
+    ),
     "backups.account",
 )
