@@ -169,8 +169,8 @@ def test_a_one_sided_sample_is_bad_luck(heads, event, claim):
         ("evaluate", "= lower, policy", "= Q(1), policy", ["backups.account", "backups.lower"]),
         (
             "evaluate",
-            "run.play(policy, n)",
-            "run.play(lambda h, x: 0, n)",
+            "cast(Actor, policy)",
+            "lambda h, x: 0",
             ["backups.account"],
         ),
         (

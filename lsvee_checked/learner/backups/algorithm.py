@@ -87,8 +87,9 @@ BACKUPS = Algorithm.of(
     plays_episodes=True,
     assumes=lambda settings: [stationary] if "stationary" in settings.assume else [],
     iterations="rounds",
-    about="A strategy plays episodes, and proposes tables that bound Q* under every decoder. A checker accepts "
-    "them only if bets on the steps so far refute all larger values. The run ends when its policy is within ε.",
+    about="A strategy plays episodes, and proposes tables that bound Q* under every decoder. A checker "
+    "accepts them only if bets on the steps so far refute all larger values. The run ends when its policy "
+    "is certified to be within ε of V*.",
     symbols={
         "decoder": "A map from observations to a few latent states. A right one makes Q* a table over them.",
         "entry": "A proposed bound on Q* for one level, decoder, latent state and action.",
