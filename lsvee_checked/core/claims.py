@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import inspect
 import re
+import sys
 from collections.abc import Callable, Iterable
 from functools import partial
+from importlib import import_module
 from typing import Any, TypeVar, overload
 
 from lsvee_checked.core.facts import Statement, answer_of, ask
@@ -91,7 +93,7 @@ def conjecture(
     if not isinstance(subroutine, str):
         raise UsageError('a conjecture names the subroutine that it is about, as in @conjecture("td_elim")')
     ids, claims = _premises(premises)
-    return partial(
+    mark = partial(
         _mark,
         "conjecture",
         "",
@@ -103,6 +105,15 @@ def conjecture(
         subroutine=subroutine,
         schedules=(schedule,),
     )
+    return lambda function: for_crosshair(mark(function), subroutine, schedule)
+
+
+def for_crosshair(function: _F, subroutine: str, schedule: str = "paper") -> _F:
+    """Give `crosshair check`, `watch` or `cover` a contract on the function, if one of them is running."""
+    explored = subroutine in ("consensus", "td_elim") and schedule in ("paper", "tight")
+    if explored and "crosshair.watcher" in sys.modules:
+        function = import_module("lsvee_checked.verification.symbolic.plain").offered(function)
+    return function
 
 
 def assumption(function: _F) -> _F:

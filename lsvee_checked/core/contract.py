@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar, cast
 
 from lsvee_checked.core.call import ACTIVE, Call
-from lsvee_checked.core.claims import several
+from lsvee_checked.core.claims import for_crosshair, several
 from lsvee_checked.errors import UsageError
 from lsvee_contracts.claims.registry import EVERY, Claim, Kind, claim_of
 
@@ -95,7 +95,7 @@ def contract(
 
         vars(enforced)["contract"] = terms
         enforced.__doc__ = f"{inspect.getdoc(body) or ''}\n\n{terms}".strip()
-        return cast(_Function, enforced)
+        return cast(_Function, enforced if call is Call else for_crosshair(enforced, terms.name))
 
     return attach
 

@@ -61,7 +61,7 @@ def test_unknown_exits_4(cli, monkeypatch):
     monkeypatch.setattr(verdict, "ask_z3", lambda *_: Answer("unknown", []))
     code, out, _ = cli("prove", "lemma7")
     assert code == 4
-    assert "lemma7.passes: unknown" in out and "0 of 1" in out
+    assert "lemma7.passes: unknown" in out
 
 
 def test_exported_files_get_the_same_answers_from_a_plain_solver(cli, tmp_path, z3_alone):

@@ -56,7 +56,7 @@ def edited(function, old, new):
         (paper.phi, "H * H", "H", "lemma9.escape"),
         (paper.Paper.any_training, "log(2 *", "log(1 *", "lemma2.rate"),
         (paper.Paper._exploring, "log(2 / share)", "log(1 / share)", "thm6.radius"),
-        (algorithms.lsvee, "delta / 2", "delta", "thm1.delta"),
+        (algorithms.lsvee.__wrapped__, "delta / 2", "delta", "thm1.delta"),
         (kernels.passes, "<=", "<", "lemma7.passes"),
         (kernels.agree, "<=", "<", "thm4.accepts"),
         (td_elim.bias_bound, "8 *", "6 *", "thm3.equation-7"),
@@ -177,9 +177,13 @@ def test_no_number_in_a_formula_escapes_the_proofs(function, proved):
 
     def breaks(node, value):
         original, node.value = node.value, value
-        with rewritten(function, tree):
-            changed = scripts() - proved
-        node.value = original
+        try:
+            with rewritten(function, tree):
+                changed = scripts() - proved
+        except (ValueError, ZeroDivisionError):  # a term is undefined everywhere
+            return True
+        finally:
+            node.value = original
         return any(ask_z3(script, 20).verdict == "sat" for script in sorted(changed))
 
     assert numbers

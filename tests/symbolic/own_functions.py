@@ -177,6 +177,28 @@ def looks_behind(call):
     return call.context
 
 
+@conjecture("consensus")
+def nested(call):
+    return all([at_most(call.estimates[f], call.estimates[g]) for g in call.F] for f in call.F)
+
+
+@conjecture("consensus")
+def forgot_to_yield(call):
+    at_most(abs(call.estimates[0] - call.values[0]), 0)
+    yield at_most(0, call.phi)
+
+
+@conjecture("consensus")
+def list_before_and(call):
+    return [at_most(call.estimates[0], call.estimates[1])] and at_most(0, call.phi)
+
+
+@conjecture("consensus")
+def rarely_unread(call):
+    at_most(call.n, 10**30)
+    return True
+
+
 @conjecture("dfs_learn")
 def about_a_loop(call):
     return True

@@ -3,22 +3,23 @@
 import json
 import shlex
 import time
+from collections import defaultdict
 from pathlib import Path
-from random import Random
 
 import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked.core.facts import Facts
+from lsvee_checked.learner.checks.subroutine import SubroutineCall
 from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.user_code import load_function
+from lsvee_checked.verification.reals.solving import Z3Explorer
 from lsvee_checked.verification.symbolic.calls import deciding
 from lsvee_checked.verification.symbolic.calls.instance import SIZES, Instance, Pins
 from lsvee_checked.verification.symbolic.calls.learner import call_at_root
-from lsvee_checked.verification.symbolic.calls.paths import Explorer
 from lsvee_checked.verification.symbolic.calls.questions import Question, questions
-from lsvee_checked.verification.symbolic.calls.replaying import replay
-from lsvee_checked.verification.symbolic.calls.view import SymbolicFacts, SymbolicView
+from lsvee_checked.verification.symbolic.calls.replaying import RealCall
+from lsvee_checked.verification.symbolic.calls.view import recorded
 from lsvee_checked.verification.symbolic.verdicts import Status
 from lsvee_contracts.exact import Q
 
@@ -28,6 +29,7 @@ FILE = Path(__file__).with_name("own_functions.py")
 @pytest.fixture
 def few_sizes(monkeypatch):
     """The example in docs/lemmas.md is confirmed at all of them."""
+    monkeypatch.setattr(deciding, "_CROSSHAIR_SHARE", 0)
     monkeypatch.setattr(deciding, "_MOST_SEARCHES", 4)
     monkeypatch.setattr(deciding, "_FIRST_SEARCHES", 1)
     monkeypatch.setattr(
@@ -64,6 +66,10 @@ def verdict(ids=(), conjecture=None, **replace):
         ("remembers", Status.NOT_CONFIRMED, "from one call to the next"),
         ("remembers_in_a_class", Status.NOT_CONFIRMED, "from one call to the next"),
         ("asks_the_class", Status.NOT_CONFIRMED, "__class__"),
+        ("nested", Status.CRASHED, "never used it"),
+        ("forgot_to_yield", Status.CRASHED, "never used it"),
+        ("list_before_and", Status.CRASHED, "never used it"),
+        ("rarely_unread", Status.NOT_CONFIRMED, "never used it"),
         ("looks_behind", Status.CRASHED, "a call has no 'context'"),
     ],
 )
@@ -91,22 +97,40 @@ def test_a_replacement(subroutine, name, claim, status, request):
     assert found.status is status, found
 
 
+@pytest.mark.parametrize(
+    ("name", "share", "status", "tool"),
+    [
+        ("close", 1, Status.CONFIRMED, "crosshair"),
+        ("close", 0, Status.CONFIRMED, "z3"),
+        ("close_without_luck", 1, Status.REFUTED, "crosshair"),
+        ("close_without_luck", 0, Status.REFUTED, "z3"),
+        ("rare_size", 1, Status.NOT_CONFIRMED, "z3"),
+    ],
+)
+def test_z3_takes_what_crosshair_does_not_finish(name, share, status, tool, few_sizes, monkeypatch):
+    monkeypatch.setattr(deciding, "_CROSSHAIR_SHARE", share)
+    monkeypatch.setitem(deciding.SIZES, "consensus", SIZES["consensus"][1:2])
+    found = verdict(conjecture=name)
+    assert (found.status, found.tool) == (status, tool)
+
+
 def test_the_papers_theorems_are_not_assumed_of_a_replacement(few_sizes):
     assert verdict(conjecture="star_survives", td_elim="narrow_margin").status is not Status.CONFIRMED
 
 
 @pytest.mark.parametrize(("subroutine", "sizes"), [(name, s) for name, all in SIZES.items() for s in all])
 def test_the_symbolic_facts_are_those_of_the_monitor(subroutine, sizes):
-    names, seen = sorted(set(dir(Facts(None, []))) - {"problem", "predict", "epsilon"}), []
+    unlike = {"problem", "truth", "predict", "epsilon", "args", "result", "calls", "earlier"}
+    names, seen = sorted(set(dir(Facts(SubroutineCall, []))) - unlike), []
 
     def read(call):
         seen.append({name: getattr(call, name) for name in names})
 
     options = Options.read({"conjectures": [lsvee.conjecture(subroutine)(read)]})
-    pins = Pins(Q(1, 10), Q(1, 10), rng=Random(1), random=("law", "predictions"))
-    explorer = Explorer(time.process_time() + 60)
-    instance = Instance(explorer, subroutine, sizes, options, pins, {})
-    point = dict.fromkeys(explorer.variables, Q(1, 2))
+    pins = Pins(Q(1, 10), Q(1, 10), seed=1, random=("law", "predictions"))
+    explorer = Z3Explorer(time.process_time() + 60)
+    instance = Instance(explorer, subroutine, sizes, options, pins)
+    point = defaultdict(lambda: Q(1, 2))
     instance.children = [[Q(1, 2)] * sizes.N for _ in instance.children]
     made = instance.case(point).calls[0]
     schedule = instance.schedule
@@ -115,12 +139,8 @@ def test_the_symbolic_facts_are_those_of_the_monitor(subroutine, sizes):
     else:
         instance.parameters = schedule.training(made.phi, pins.delta, made.tau1)
     names.remove("delta")
-    read(
-        SymbolicFacts(
-            SymbolicView(instance, call_at_root(options.algorithm.subroutines[subroutine], instance)), []
-        )
-    )
-    replay(Question("conjecture.read", subroutine, options), instance.case(point))
+    read(Facts(recorded(instance, *call_at_root(options.algorithm.functions[subroutine], instance)), []))
+    RealCall(Question("conjecture.read", subroutine, options), instance.case(point))
     ours, theirs = seen
     assert ours == theirs
 

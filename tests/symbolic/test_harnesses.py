@@ -8,51 +8,34 @@ import shutil
 import subprocess
 import sys
 
-from lsvee_checked.verification.symbolic import Ratio, harnesses, twins
+from lsvee_checked.verification.symbolic import Ratio, harnesses
 from lsvee_checked.verification.symbolic.catalogue import CATALOGUE
 from lsvee_contracts.catalogue import CLAIMS
 
-
-def functions(package):
-    found = {}
-    for module in pkgutil.iter_modules(package.__path__):
-        loaded = importlib.import_module(f"{package.__name__}.{module.name}")
-        for name, function in inspect.getmembers(loaded, inspect.isfunction):
-            if function.__module__ == loaded.__name__ and "post:" in (function.__doc__ or ""):
-                found[f"{module.name}.{name}"] = function
-    return found
-
-
-def contract(function):
-    return inspect.signature(function), inspect.getdoc(function).partition("\n\n")[2]
-
-
-SOUND, BROKEN = functions(harnesses), functions(twins)
+HARNESSES = {
+    f"{module.name}.{name}": function
+    for module in pkgutil.iter_modules(harnesses.__path__)
+    for name, function in vars(importlib.import_module(f"{harnesses.__name__}.{module.name}")).items()
+    if inspect.isfunction(function) and "post:" in (function.__doc__ or "")
+}
 
 
 def test_the_catalogue_lists_every_harness_with_real_claims():
-    assert sorted(entry.id for entry in CATALOGUE) == sorted(SOUND) == sorted(BROKEN)
+    assert sorted(entry.id for entry in CATALOGUE) == sorted(HARNESSES)
     assert all(entry.claims and set(entry.claims) <= set(CLAIMS) for entry in CATALOGUE)
-
-
-def test_a_twin_has_the_contract_of_its_harness():
-    assert {id: contract(f) for id, f in BROKEN.items()} == {id: contract(f) for id, f in SOUND.items()}
 
 
 def test_every_harness_is_confirmed_and_every_twin_refuted(cli):
     code, out, _ = cli("symbolic", "--json")
     results = {result["id"]: result for result in json.loads(out)["results"]}
-    assert {id: result["status"] for id, result in results.items()} == {
-        **dict.fromkeys(SOUND, "confirmed over all paths"),
-        **{f"{id}.twin": "refuted" for id in SOUND},
+    assert {id: (result["status"], result["tool"]) for id, result in results.items()} == {
+        **dict.fromkeys(HARNESSES, ("confirmed over all paths", "crosshair")),
+        **{f"{id}.twin": ("refuted", "crosshair") for id in HARNESSES},
     }
     assert code == 0
-    assert results["equivalence.agree.twin"]["replay"].startswith("diffbehavior")
-    for id, sound in SOUND.items():
-        call = results[f"{id}.twin"]["counterexample"]
-        names = {**sound.__globals__, "Ratio": Ratio}
-        right, wrong = (eval(call, {**names, sound.__name__: f}) for f in (sound, BROKEN[id]))
-        assert right != wrong, call
+    for id, harness in HARNESSES.items():
+        call, names = results[f"{id}.twin"]["counterexample"], {**harness.__globals__, "Ratio": Ratio}
+        assert eval(call, names) != eval(call.replace("bug=True", "bug=False"), names), call
 
 
 def test_a_bug_in_the_product_is_found(cli, root, tmp_path, monkeypatch):
@@ -69,13 +52,17 @@ def test_a_bug_in_the_product_is_found(cli, root, tmp_path, monkeypatch):
     code, out, _ = cli("symbolic", "lemma6", "equivalence.passes", "lemma1.variance")
     assert code == 1
     assert "lemma1.variance: refuted\nvariance(" in out
-    assert "termination.lemma6: refuted\nlemma6(PolicyTest(" in out
+    assert "termination.lemma6: refuted\nlemma6(Ratio(" in out
     assert "equivalence.passes: refuted\npasses(" in out
 
 
 def test_plain_crosshair_agrees():
-    targets = [f"{package.__name__}.schedule.retest" for package in (harnesses, twins)]
-    command = [sys.executable, "-m", "crosshair", "check", "--report_all", *targets]
-    sound, broken = sorted(subprocess.run(command, capture_output=True, text=True).stdout.splitlines())
-    assert "Confirmed over all paths" in sound
-    assert "false when calling retest(" in broken
+    command = [
+        sys.executable,
+        "-m",
+        "crosshair",
+        "check",
+        "--report_all",
+        f"{harnesses.__name__}.schedule.retest",
+    ]
+    assert "Confirmed over all paths" in subprocess.run(command, capture_output=True, text=True).stdout

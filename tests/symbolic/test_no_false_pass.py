@@ -25,6 +25,9 @@ FALSE = {
     "bare_check": ("post: _", "return at_most(a, 0)", "refuted", "≤ 0 is false"),
     "all_checks": ("post: all(_)", "return at_most(a, 0), at_most(1, a)", "refuted", ""),
     "and_of_checks": ("post: _", "return at_most(1, 0) and at_most(0, 1)", "refuted", ""),
+    "nested": ("post: _", "return all([at_most(a, b)] for b in (0, 1))", "refused", "never used it"),
+    "unread": ("post: _", "at_most(a, 12345); return True", "refused", "never used it"),
+    "list_before_and": ("post: _", "return [at_most(a, 0)] and at_most(a, a)", "refused", "never used it"),
     "message": ('post: _ > 0, "must be positive"', "return a", "refused", "true whatever it holds"),
     "listed": ("post: _ == a and [_ > 0]", "return a", "refused", "true whatever it holds"),
     "list_of_checks": ("post: _ and a == a", "return [at_most(a, 0)]", "crashed", "takes a list"),
@@ -33,14 +36,14 @@ FALSE = {
     "two_lines": ("post: _ == a\n        and _ > 0", "return a", "refused", "one line"),
     "misspelt": ("post: _ == a\n    Post: _ > 0", "return a", "refused", "write `post:`"),
     "only_misspelt": ("post : _ > 0", "return a", "refused", "would be skipped"),
-    "switched_off": ("post: False", "# crosshair: off", "refused", "would be skipped"),
+    "switched_off": ("post: False", "# crosshair: off", "refuted", ""),
     "yields": ("post: _ != 0", "yield 1 // a", "refused", "yields"),
     "identity": ("pre: a == 1\n    post: not _", "one = 1; return a is one", "refuted", ""),
-    "rare_identity": ("post: not _", "five = 5; return a is five", UNSURE, "same object"),
-    "called_identity": ("post: not _", "return operator.is_(a, 5)", UNSURE, "same object"),
+    "rare_identity": ("post: not _", "five = 5; return a is five", UNSURE, "`is`"),
+    "called_identity": ("post: not _", "return operator.is_(a, 5)", UNSURE, "is_"),
     "reflection": ("post: not _", "return a.__class__ is int", "refuted", ""),
     "pattern": ("post: _", "match a:\n        case int(): return False\n    return True", "refuted", ""),
-    "gmpy": ("post: _", "return a not in [Q(7)]", UNSURE, "mpq"),
+    "gmpy": ("post: _", "return a not in [Q(7)]", "refuted", "gmpy(7)"),
     "fraction": ("post: _", "return Ratio(a, 2) != Fraction(1, 2)", "refuted", "fraction(1)"),
     "catches": ("post: _", "try: return Q(a) != 7\n    except TypeError: return True", UNSURE, "catches"),
     "premise_raises": ("pre: a < 0 or Q(a) > 5\n    post: _ < 0", "return a", UNSURE, "TypeError"),
@@ -51,10 +54,10 @@ FALSE = {
         "never put to a test",
     ),
     "claims_nothing": ("post: _.holds", "return VACUOUS", UNMET, "never put to a test"),
-    "outside": ("post: _", "return os.urandom(8) != bytes(8)", UNSURE, "urandom"),
-    "remembers": ("post: _", "calls.append(0); return len(calls) < 100", UNSURE, "changes calls"),
+    "outside": ("post: _", "return os.urandom(8) != bytes(8)", UNSURE, "uses os"),
+    "remembers": ("post: _", "calls.append(0); return len(calls) < 100", UNSURE, "from one call to the next"),
     "liar": ("post[]: _ > 0", "return a  # crosshair: specs_complete=True", "refuted", ""),
-    "trusts": ("post: _ > 0", "return liar(a)", UNSURE, "breaks its own"),
+    "trusts": ("post: _ > 0", "return liar(a)", "refuted", ""),
 }
 OTHERS = '''
 @negated
@@ -80,6 +83,10 @@ class Pair(NamedTuple):
 def postponed(pair: "Pair"):
     """post: _ > 0"""
     return sum(pair.both)
+
+def appends(a: list[int]):
+    """post[]: True"""
+    a.append(1)
 
 class Holder:
     def method(self, a: int):
@@ -122,6 +129,7 @@ def test_no_function_with_a_postcondition_is_left_out(items):
         "decorated": "refuted",
         "updated": "refuted",
         "postponed": "refuted",
+        "appends": "refuted",
         "aliased": UNSURE,
         "method": "refused",
         "renamed.line": "refused",

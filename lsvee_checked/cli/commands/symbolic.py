@@ -23,7 +23,7 @@ def command(
     replace: options.Replace = None,
     theorems_only: options.TheoremsOnly = False,
     waive: options.Waive = None,
-    seconds: Annotated[float, typer.Option(help="CPU time for each harness or claim.")] = SECONDS,
+    seconds: Annotated[float, typer.Option(help="CPU time for each tool, on each claim.")] = SECONDS,
     save_to: Annotated[Path, typer.Option(metavar="FOLDER", help="Where counterexamples go.")] = Path(
         "counterexamples"
     ),

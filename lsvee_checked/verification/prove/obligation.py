@@ -9,7 +9,8 @@ from enum import StrEnum
 
 from lsvee_checked.verification.prove.step import Argument, ProofStep
 from lsvee_checked.verification.prove.symbols import Values, Variables
-from lsvee_checked.verification.prove.terms import condition, joined, merged, numeral, symbol
+from lsvee_checked.verification.prove.theory import condition, merged, symbol
+from lsvee_checked.verification.reals.polynomials import joined, numeral
 from lsvee_contracts.claims.registry import Check
 from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.paper import Constants
@@ -57,7 +58,7 @@ class Obligation:
             symbols.declared.clear()
             return checked(step.argue(symbols))
 
-        paths = self._theory.explore(path)
+        paths = self._theory.paths(path)
         self.has_neighbour = any(argument.neighbour is not None for _, argument in paths)
 
         def across_paths(part: Callable[[Argument], Sequence[object]]) -> list[str]:
@@ -87,14 +88,19 @@ class Obligation:
         ]
         last, formula = self._last[question]
         sections = {
-            "Ranges, and facts about roots, logarithms and rounding.": [*self._theory.facts, *sizes],
+            "Ranges, and facts about roots, logarithms and rounding.": [
+                *map(self._theory.text, self._theory.assumed),
+                *sizes,
+            ],
             "The hypotheses.": self._given,
             last: [formula],
         }
         lines = [f"; lsvee prove, format {FORMAT}", f"; {self.step.id}: {self.step.statement}"]
         lines += [f"; With {name} = {value}." for name, value in self.changed.items()]
         lines += ["(set-logic QF_NRA)"]
-        lines += [f"(declare-const {name} Real) ; {text}" for name, text in self._theory.meanings.items()]
+        meanings = {symbol(name): f"{name}, {within.meaning}" for name, within in self._ranges.items()}
+        meanings |= self._theory.derived()
+        lines += [f"(declare-const {name} Real) ; {text}" for name, text in meanings.items()]
         for heading, formulas in sections.items():
             lines += [f"; {heading}", *(f"(assert {f})" for f in dict.fromkeys(formulas) if f != "true")]
         return "\n".join([*lines, "(check-sat)", ""])

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lsvee_checked.verification.prove import cvc5_process
-from lsvee_checked.verification.prove.terms import symbol
+from lsvee_checked.verification.prove.theory import symbol
 from lsvee_contracts.exact import Q
 
 _DIGITS = 30

@@ -6,7 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from lsvee_checked.verification.prove.terms import Condition, Formula, Theory, condition, merged, symbol
+from lsvee_checked.verification.prove.theory import Condition, Formula, Theory, condition, merged
+from lsvee_checked.verification.reals.numbers import Number
+from lsvee_checked.verification.reals.polynomials import Relation
 from lsvee_contracts.exact import Q, sqrt
 from lsvee_contracts.protocol import Shape
 from lsvee_contracts.schedules.paper import Constants, Paper
@@ -17,21 +19,22 @@ class Range(NamedTuple):
     """Where a variable lies, and some `samples` from there. A proof lets a `whole` one be any real."""
 
     meaning: str
-    bounds: Callable[[Any], list[Any]]
+    bounds: Callable[[Any], list[tuple[Any, Relation]]]
     samples: tuple[Q, ...]
+    positive: bool = False
     whole: bool = False
 
 
 _ANY = Range("any real", lambda x: [], (Q(0), Q(1), Q(-1)))
-_UNIT = Range("in [0, 1]", lambda x: [x >= 0, x <= 1], (Q(0), Q(1, 2), Q(1)))
-_FRACTION = Range("in (0, 1)", lambda x: [x > 0, x < 1], (Q(1, 5), Q(99, 100), Q(1, 10**12)))
-_POSITIVE = Range("above 0", lambda x: [x > 0], (Q(1, 10), Q(1, 3), Q(1, 10**12)))
-_NONNEGATIVE = Range("0 or more", lambda x: [x >= 0], (Q(0), Q(1, 10), Q(1)))
+_UNIT = Range("in [0, 1]", lambda x: [(x, ">="), (1 - x, ">=")], (Q(0), Q(1, 2), Q(1)))
+_FRACTION = Range("in (0, 1)", lambda x: [(x, ">"), (1 - x, ">")], (Q(1, 5), Q(99, 100), Q(1, 10**12)), True)
+_POSITIVE = Range("above 0", lambda x: [(x, ">")], (Q(1, 10), Q(1, 3), Q(1, 10**12)), True)
+_NONNEGATIVE = Range("0 or more", lambda x: [(x, ">=")], (Q(0), Q(1, 10), Q(1)))
 
 
 def _whole(least: int) -> Range:
     samples = Q(least), Q(4), Q(10**12)
-    return Range(f"a whole number, {least} or more", lambda x: [x >= least], samples, whole=True)
+    return Range(f"a whole number, {least} or more", lambda x: [(x - least, ">=")], samples, least > 0, True)
 
 
 def uncached(schedule: Any) -> Any:
@@ -107,15 +110,15 @@ class Variables(Symbols):
     def variable(self, name: str, within: Range) -> Any:
         if (before := self.ranges.setdefault(name, within)).meaning != within.meaning:
             raise ValueError(f"{name} is declared both {before.meaning} and {within.meaning}")
-        term = self.theory.variable(symbol(name), f"{name}, {within.meaning}", within.whole)
-        self.theory.fact(*within.bounds(term))
-        return term
+        number = self.theory.variable(name, within.positive, within.whole)
+        self.theory.assume(*within.bounds(number))
+        return number
 
     def holds(self, predicate: Callable[..., Any], *arguments: Any) -> Condition:
-        return Formula(self.theory, merged(self.theory.explore(lambda: condition(predicate(*arguments)))))
+        return Formula(self.theory, merged(self.theory.paths(lambda: condition(predicate(*arguments)))))
 
     def sqrt(self, value: Any) -> Any:
-        return sqrt(self.theory.term(value))
+        return sqrt(Number.of(self.theory, self.theory.terms_of(value)))
 
 
 class Values(Symbols):
@@ -125,7 +128,8 @@ class Values(Symbols):
 
     def variable(self, name: str, within: Range) -> Q:
         value = self.point[name]
-        if not all(within.bounds(value)) or (within.whole and value.denominator != 1):
+        inside = all(x > 0 or (x == 0 and relation == ">=") for x, relation in within.bounds(value))
+        if not inside or (within.whole and value.denominator != 1):
             raise ValueError(f"{name} = {value} is out of its range")
         return value
 

@@ -1,246 +1,216 @@
-"""Ask CrossHair about one function, and check its answer before passing it on."""
+"""Explore one harness, and make one call from each path again in plain Python before believing the answer."""
 
 from __future__ import annotations
 
 import copy
 import inspect
-import math
-from ast import literal_eval
+import time
 from collections import Counter
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from fractions import Fraction
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from types import SimpleNamespace
-from typing import Any, get_args, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
-from crosshair.condition_parser import ConditionExpr, Conditions, NoEnforce, default_counterexample
-from crosshair.core import ConditionCheckable, SyntaxErrorCheckable, deep_realize
-from crosshair.core_and_libs import MessageType, analyze_function
-from crosshair.diff_behavior import diff_behavior
-from crosshair.enforce import PostconditionFailed
+from crosshair import deep_realize
+from crosshair.condition_parser import Conditions, Pep316Parser
 from crosshair.fnutil import FunctionInfo
-from crosshair.options import DEFAULT_OPTIONS, AnalysisKind, AnalysisOptionSet
-from crosshair.statespace import context_statespace
-from crosshair.util import IdKeyedDict
+from crosshair.statespace import prefer_true
 
 from lsvee_checked.errors import UsageError
-from lsvee_checked.verification.symbolic.conditions import refuse_unread_lines, strict
-from lsvee_checked.verification.symbolic.doubts import MISUNDERSTOOD, Doubts
+from lsvee_checked.verification.reals.explorer import CannotFollow, OutOfTime
+from lsvee_checked.verification.reals.solving import Z3Explorer, is_impossible, points
+from lsvee_checked.verification.symbolic import engine
+from lsvee_checked.verification.symbolic.conditions import Condition, refuse_unread_lines
+from lsvee_checked.verification.symbolic.own_code import OwnCode
 from lsvee_checked.verification.symbolic.ratio import Ratio
-from lsvee_checked.verification.symbolic.verdicts import Status, Verdict, out_of_time
-from lsvee_contracts.claims.registry import Check
+from lsvee_checked.verification.symbolic.verdicts import Status, Tool, Verdict, out_of_time
+from lsvee_contracts.claims.registry import Check, never_read, unread_checks
+from lsvee_contracts.exact import Q
 
 Function = Callable[..., Any]
+Path = tuple[Verdict, list[dict[str, Any]]]
+"""How a path ended, and plain arguments that should take it."""
+
+_MISUNDERSTOOD = TypeError, AttributeError, NameError
+"""What code raises when it cannot take a symbolic number, or has a slip of the pen."""
+_FAILURES = Status.REFUTED, Status.CRASHED, Status.REFUSED
+_SKIPPED = Verdict(Status.UNMET, "no argument was found that meets `pre:`")
+_EMPTY = Verdict(Status.UNMET, "every call raises or claims nothing, so `post:` was never put to a test")
 
 
-def _options(seconds: float) -> AnalysisOptionSet:
-    """The limit on a condition is CPU time. That on a path reaches z3 as wall time, so there is none."""
-    return AnalysisOptionSet(
-        analysis_kind=[AnalysisKind.PEP316], per_condition_timeout=seconds, per_path_timeout=math.inf
-    )
+def contract_of(function: Function) -> Conditions | None:
+    """Read a function's docstring as CrossHair does. Return None if it has no `post:`."""
+    contract = Pep316Parser().get_fn_conditions(FunctionInfo.from_fn(function))
+    for error in contract.syntax_messages() if contract else ():
+        raise UsageError(f"{error.filename!r}, line {error.line_num}: bad condition: {error.message}")
+    return contract if contract and any(post.expr_source for post in contract.post) else None
 
 
-def postconditions(function: Function, seconds: float = math.inf) -> list[ConditionCheckable]:
-    """One job for each `post:` line."""
-    jobs = analyze_function(inspect.unwrap(function), _options(seconds))
-    for job in jobs:
-        if isinstance(job, SyntaxErrorCheckable):
-            error = job.messages[0]
-            raise UsageError(f"{error.filename!r}, line {error.line}: bad condition: {error.message}")
-    return [job for job in jobs if isinstance(job, ConditionCheckable) and job.conditions.post[0].expr_source]
-
-
-class _Paths:
-    """Wraps a contract to learn what CrossHair does not report: how each path ended, and a call on it."""
-
-    def __init__(self, function: Function) -> None:
-        self.function, self.doubts = function, Doubts()
-        self.calls: list[dict[str, Any]] = []
-        self.tested = False
-        """Whether some path reached the postcondition with a result that claims something."""
-
-    def _noting(self, function: Function) -> Function:
-        def noted(*arguments: object, **named: object) -> object:
-            try:
-                return NoEnforce(function)(*arguments, **named)  # type: ignore[no-untyped-call]
-            except PostconditionFailed:
-                self.doubts.reason = (
-                    "it calls a function that breaks its own `post:`, and CrossHair skips those paths"
-                )
-                raise
-            except MISUNDERSTOOD as error:
-                self.doubts.reason = f"CrossHair skips the paths that raise {type(error).__name__}"
-                raise
-
-        return noted
-
-    def watch(self, conditions: Conditions) -> Conditions:
-        (post,) = conditions.post
-        self.doubts.called(conditions.src_fn)
-
-        def concluded(names: Mapping[str, Any]) -> bool:
-            if not (post.evaluate and post.evaluate(names)):
-                return False
-            self.tested |= not (isinstance(names["_"], Check) and names["_"].vacuous)
-            context_statespace().detach_path()
-            given = {name: getattr(names["__old__"], name) for name in conditions.sig.parameters}
-            self.calls.append(deep_realize(given))
-            return True
-
-        return replace(
-            conditions,
-            fn=self._noting(self.function),
-            pre=[
-                replace(pre, evaluate=pre.evaluate and self._noting(pre.evaluate)) for pre in conditions.pre
-            ],
-            post=[replace(post, evaluate=concluded)],
-        )
-
-
-def _replay(function: Function, conditions: Conditions, arguments: inspect.BoundArguments) -> Verdict:
-    """Make one call in plain Python."""
-    call, _ = default_counterexample(function.__name__, arguments, None, IdKeyedDict())
-    names = {"__old__": SimpleNamespace(**copy.deepcopy(arguments.arguments)), **arguments.arguments}
-
-    def true(condition: ConditionExpr) -> bool:
-        return bool(condition.evaluate and condition.evaluate(names))
-
-    try:
-        if not all(map(true, conditions.pre)):
-            return Verdict(Status.NOT_REPRODUCED, "the call does not meet `pre:` in plain Python", call=call)
-        result = names["_"] = names["__return__"] = function(*arguments.args, **arguments.kwargs)
-        if not true(conditions.post[0]):
-            return Verdict(Status.REFUTED, _failure(result, conditions.post[0]), call=call)
-    except Exception as error:
-        return Verdict(Status.CRASHED, f"{type(error).__name__}: {error}", call=call)
-    return Verdict(Status.CONFIRMED, call=call)
-
-
-def _second_opinion(function: Function, conditions: Conditions, paths: _Paths) -> Verdict:
-    """CrossHair confirmed every path. Plain Python must agree at one call from each."""
-    for given in paths.calls:
-        before = copy.deepcopy(given)
-        verdict = _replay(function, conditions, inspect.BoundArguments(conditions.sig, given))
-        if verdict.status is not Status.CONFIRMED:
-            return verdict
-        kinds = Counter(map(type, given.values()))
-        for name, value in given.items():
-            if isinstance(value, list | dict | set) and kinds[type(value)] > 1 and value != before[name]:
-                paths.doubts.reason = f"it changes {name}, and CrossHair never passes one object twice"
-    if paths.doubts.reason:
-        return Verdict(Status.NOT_CONFIRMED, paths.doubts.reason)
-    if not paths.tested:
-        return Verdict(
-            Status.UNMET, "every call raises or claims nothing, so `post:` was never put to a test"
-        )
-    return Verdict(Status.CONFIRMED)
-
-
-def _variables(function: Function) -> dict[str, str]:
-    """The plain data that one call could leave for the next."""
-    plain = inspect.unwrap(function)
-    names = {**plain.__globals__, **inspect.getclosurevars(plain).nonlocals, **vars(plain)}
-    return {
-        name: repr(value) if type(value) in (int, float, bool, str) else str(len(value))
-        for name, value in names.items()
-        if type(value) in (int, float, bool, str, list, dict, set) and not name.startswith("__")
-    }
-
-
-def _failure(result: object, post: ConditionExpr) -> str:
-    if isinstance(result, Check) and not result.holds:
-        measured, bound = (
-            Fraction(side.top, side.bottom) if isinstance(side, Ratio) else side
-            for side in (result.measured, result.bound)
-        )
-        return result.witness or f"{measured} {result.relation} {bound} is false"
-    return f"`{post.expr_source}` is false"
-
-
-def _explore(function: Function, job: ConditionCheckable) -> Verdict:
-    found: list[tuple[inspect.BoundArguments, str]] = []
-    seconds, names = job.options.per_condition_timeout, inspect.unwrap(function).__globals__
-
-    def keep(arguments: inspect.BoundArguments, result: object, reprs: Any) -> tuple[str, str]:
-        call, returned = default_counterexample(function.__name__, arguments, result, reprs)
-        found.append((arguments, call))
-        return call, returned
-
-    conditions = replace(
-        job.conditions,
-        pre=[strict(condition, names, premise=True) for condition in job.conditions.pre],
-        post=[strict(condition, names, premise=False) for condition in job.conditions.post],
-        counterexample_description_maker=keep,
-    )
-    watched, before = _Paths(function), _variables(function)
-    job.options.stats = counts = Counter[str]()
-    job.conditions, doubts = watched.watch(conditions), watched.doubts
-    with doubts.watching():
-        message = max(job.analyze(), key=lambda message: message.state)
-    if changed := [name for name, value in _variables(function).items() if before.get(name) != value]:
-        doubts.reason = f"it changes {changed[0]}, so a call depends on the calls before it"
-    paths, exhausted = counts["num_paths"], counts["exhaustion"] > 0
-    match message.state:
-        case MessageType.CONFIRMED:
-            return _second_opinion(function, conditions, watched)._replace(paths=paths)
-        case MessageType.CANNOT_CONFIRM if exhausted:
-            detail = doubts.reason or "CrossHair could not follow some path; floats and C code do that"
-            return Verdict(Status.NOT_CONFIRMED, detail, paths)
-        case MessageType.CANNOT_CONFIRM:
-            return out_of_time(seconds, paths)
-        case MessageType.PRE_UNSAT if exhausted:
-            return Verdict(Status.UNMET, f"line {message.line}: {message.message}", paths)
-        case MessageType.PRE_UNSAT:
-            return out_of_time(seconds, paths, Status.UNMET)
-    if found:
-        arguments, call = found[-1]
-        verdict = _replay(function, conditions, arguments)._replace(paths=paths, call=call)
-        if verdict.status is Status.CONFIRMED:
-            detail = "the call meets its contract in plain Python"
-            return verdict._replace(status=Status.NOT_REPRODUCED, detail=detail)
-        return verdict
-    return Verdict(Status.CRASHED, message.message, paths)
-
-
-def _resolve_named_tuples(owner: Any) -> None:
+def _resolve_named_tuples(hint: Any) -> None:
     """CrossHair reads a named tuple's fields from `__new__`, where postponed annotations are unresolved."""
-    if hasattr(owner, "_fields"):
-        owner.__new__.__annotations__ = get_type_hints(owner)
-    annotated = hasattr(owner, "_fields") or inspect.isfunction(owner)
-    for part in get_type_hints(owner).values() if annotated else get_args(owner):
+    parts = get_args(hint)
+    if hasattr(hint, "_fields"):
+        hint.__new__.__annotations__ = get_type_hints(hint)
+        parts = tuple(get_type_hints(hint).values())
+    for part in parts:
         _resolve_named_tuples(part)
 
 
-def check_contract(function: Function, seconds: float) -> Verdict:
-    """Confirmed if every postcondition is; otherwise a refutation if there is one, or the first trouble."""
+def _argument(hint: Any, name: str, leaf: Callable[[Any, str], Any]) -> Any:
+    """Build a value of the type `hint`, with `leaf(hint, name)` for each number or bool in it."""
+    named = hasattr(hint, "_fields")
+    if not named and get_origin(hint) is not tuple:
+        return get_args(hint)[0] if hint == Literal[False] else leaf(hint, name)
+    hints = get_type_hints(hint).values() if named else get_args(hint)
+    parts = [_argument(part, f"{name}.{i}", leaf) for i, part in enumerate(hints)]
+    return hint(*parts) if named else tuple(parts)
+
+
+def _code(value: Any) -> str:
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return f"{type(value).__name__}({', '.join(map(_code, value))})"
+    if isinstance(value, tuple):
+        return f"({_code(value[0])},)" if len(value) == 1 else f"({', '.join(map(_code, value))})"
+    return f"Ratio({value.numerator}, {value.denominator})" if isinstance(value, Q) else repr(value)
+
+
+class _Harness:
+    """`fixed` are keywords that override its arguments, as `bug=True` does for a twin."""
+
+    def __init__(self, function: Function, contract: Conditions, fixed: Mapping[str, Any]) -> None:
+        self.function, self.contract, self.fixed, self.signature = function, contract, fixed, contract.sig
+        names = inspect.unwrap(function).__globals__
+        self.pre = [Condition(line, names, premise=True) for line in contract.pre]
+        self.post = [Condition(line, names, premise=False) for line in contract.post]
+        self.copies = contract.mutable_args is not None or any("__old__" in c.text for c in self.post)
+        for parameter in self.signature.parameters.values():
+            _resolve_named_tuples(parameter.annotation)
+
+    def call(
+        self, given: Mapping[str, Any], wanted: Callable[[Any], bool] = bool, plain: bool = False
+    ) -> Verdict:
+        """Judge one call, on plain or on symbolic arguments."""
+        names = {**given, **self.fixed}
+        arguments = inspect.BoundArguments(self.signature, dict(names))
+        names["__old__"] = old = SimpleNamespace(**(copy.deepcopy(names) if self.copies else names))
+        started = False
+        try:
+            for pre in self.pre:
+                if not wanted(pre(names)):
+                    return _SKIPPED
+            started = True
+            with unread_checks() as unread:
+                result = names["_"] = names["__return__"] = self.function(*arguments.args, **arguments.kwargs)
+                for post in self.post:
+                    if not post(names):
+                        return Verdict(Status.REFUTED, _failure(result, post) if plain else "")
+            for check in list(unread):
+                if not check:
+                    return Verdict(Status.REFUSED, str(never_read("it")))
+        except Exception as error:
+            if isinstance(error, _MISUNDERSTOOD) or (
+                started and not isinstance(error, (*self.contract.raises,))
+            ):
+                return Verdict(Status.CRASHED, type(error).__name__ + (f": {error}" if plain else ""))
+            return _EMPTY if started else _SKIPPED
+        for name in given if (may_change := self.contract.mutable_args) is not None else ():
+            if name not in (may_change or ()) and names[name] != getattr(old, name):
+                return Verdict(Status.REFUTED, f"it changes {name}, which `post[…]` does not list")
+        return _EMPTY if isinstance(result, Check) and result.vacuous else Verdict(Status.CONFIRMED)
+
+    def replay(self, given: Mapping[str, Any]) -> Verdict:
+        mine, kinds = copy.deepcopy(given), Counter(map(type, given.values()))
+        verdict = self.call(mine, plain=True)
+        for name, value in mine.items() if verdict.status is Status.CONFIRMED else ():
+            if isinstance(value, list | dict | set) and kinds[type(value)] > 1 and value != given[name]:
+                return Verdict(
+                    Status.NOT_CONFIRMED, f"it changes {name}, and is never given one object twice"
+                )
+        shown = [_code(value) for name, value in given.items() if name not in self.fixed]
+        shown += [f"{name}={value}" for name, value in self.fixed.items()]
+        return verdict._replace(call=f"{self.function.__name__}({', '.join(shown)})")
+
+    def by_crosshair(self, seconds: float) -> Iterator[Path | CannotFollow]:
+        def ended(verdict: Verdict, arguments: inspect.BoundArguments) -> Path:
+            return verdict, [] if verdict is _SKIPPED else [deep_realize(arguments.arguments)]
+
+        return engine.paths(
+            lambda given: self.call(given.arguments, prefer_true), self.signature, ended, seconds
+        )
+
+    def by_z3(self, seconds: float) -> Iterator[Path | CannotFollow]:
+        """An int is taken for any real, so a proof holds, but a failure may not replay."""
+        explorer, bools = Z3Explorer(time.process_time() + seconds), dict[str, bool]()
+
+        def arguments(leaf: Callable[[Any, str], Any]) -> dict[str, Any]:
+            return {
+                name: _argument(p.annotation, name, leaf) for name, p in self.signature.parameters.items()
+            }
+
+        def symbol(hint: Any, name: str) -> Any:
+            if hint is bool:
+                bools[name] = explorer.choose(name, lambda: [False, True])
+                return bools[name]
+            if hint not in (int, Ratio):
+                explorer.give_up(f"z3 cannot take {name}")
+            return explorer.variable(name, whole=hint is int)
+
+        def value(point: Mapping[str, Q], hint: Any, name: str) -> Any:
+            return bools[name] if hint is bool else int(point[name]) if hint is int else point[name]
+
+        for end in explorer.explore(lambda: self.call(arguments(symbol))):
+            if end is not _SKIPPED and not is_impossible(explorer):
+                yield (
+                    end
+                    if isinstance(end, CannotFollow)
+                    else (end, [arguments(partial(value, p)) for p in points(explorer)])
+                )
+
+
+def _failure(result: object, post: Condition) -> str:
+    if isinstance(result, Check) and not result.holds:
+        return result.witness or f"{result.measured} {result.relation} {result.bound} is false"
+    return f"`{post.text}` is false"
+
+
+def _decide(harness: _Harness, seconds: float, tool: Tool) -> Verdict:
+    code = OwnCode([harness.function], [*harness.pre, *harness.post], traced=tool == "crosshair")
+    best, trouble, paths = _SKIPPED, None, 0
+    try:
+        for path in (harness.by_crosshair if tool == "crosshair" else harness.by_z3)(seconds):
+            paths += 1
+            if isinstance(path, CannotFollow):
+                trouble = trouble or Verdict(Status.NOT_CONFIRMED, code.doubt or str(path))
+                continue
+            end, calls = path
+            for plain in map(harness.replay, calls):
+                if plain.status in _FAILURES:
+                    return plain._replace(paths=paths)
+                if plain.status is Status.NOT_CONFIRMED:
+                    trouble = plain
+                elif best.status is not Status.CONFIRMED:
+                    best = plain._replace(call=None)
+            if end.status is Status.CRASHED:
+                detail = code.doubt or f"on symbolic numbers it raises {end.detail}"
+                trouble = trouble or Verdict(Status.NOT_CONFIRMED, detail)
+            elif end.status in _FAILURES:
+                trouble = Verdict(
+                    Status.NOT_REPRODUCED, "a path fails, but no call on it did in plain Python"
+                )
+    except OutOfTime:
+        return out_of_time(seconds, paths, Status.UNMET if best is _SKIPPED else Status.NOT_CONFIRMED)
+    if not trouble and (doubt := code.doubt_after_calls()):
+        trouble = Verdict(Status.NOT_CONFIRMED, doubt)
+    return (trouble or best)._replace(paths=paths)
+
+
+def check_contract(function: Function, seconds: float, tool: Tool, fixed: Mapping[str, Any]) -> Verdict:
     if inspect.isgeneratorfunction(function):
         return Verdict(Status.REFUSED, "it yields, so a call runs none of its code; return a list")
     try:
         refuse_unread_lines(function)
-        _resolve_named_tuples(inspect.unwrap(function))
-        each = seconds / len(postconditions(function))
-        verdicts = [_explore(function, job) for job in postconditions(function, each)]
+        contract = contract_of(function)
+        assert contract is not None
+        return _decide(_Harness(function, contract, fixed), seconds, tool)._replace(tool=tool)
     except UsageError as error:
         return Verdict(Status.REFUSED, str(error))
-    worst = max(verdicts, key=lambda v: (v.status is Status.REFUTED, v.status is not Status.CONFIRMED))
-    return worst._replace(paths=sum(verdict.paths or 0 for verdict in verdicts))
-
-
-def check_against(function: Function, reference: Function, seconds: float) -> Verdict:
-    """Run diffbehavior. If it finds no difference, the equality in the contract must be confirmed too."""
-    options = DEFAULT_OPTIONS.overlay(_options(seconds / 2))
-    options.stats = counts = Counter[str]()
-    differences = diff_behavior(FunctionInfo.from_fn(function), FunctionInfo.from_fn(reference), options)
-    if isinstance(differences, str):
-        return Verdict(Status.CRASHED, differences)
-    if not differences:
-        return check_contract(function, seconds / 2)
-    shown = differences[0].args.values()
-    arguments = [literal_eval(argument) for argument in shown]
-    ours, theirs = function(*arguments), reference(*arguments)
-    return Verdict(
-        Status.REFUTED if ours != theirs else Status.NOT_REPRODUCED,
-        f"diffbehavior: it returns {ours}, and the reference {theirs}",
-        counts["num_paths"],
-        f"{function.__name__}({', '.join(shown)})",
-    )

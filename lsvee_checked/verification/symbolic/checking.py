@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
-import inspect
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -31,13 +29,11 @@ class Job(NamedTuple):
 
 
 def _built_in(seconds: float) -> Iterator[Job]:
-    for id, claims, scope in CATALOGUE:
+    for id, claims, scope, bug in CATALOGUE:
         module, name = id.split(".")
-        reference = f"reference_{name}" if module == "equivalence" else None
-        sound, broken = f"{__package__}.harnesses.{module}", f"{__package__}.twins.{module}"
-        bug = (inspect.getdoc(getattr(importlib.import_module(broken), name)) or "").partition(".\n")[0]
-        yield Job(id, Request(sound, name, seconds, reference), False, claims, scope)
-        yield Job(f"{id}.twin", Request(broken, name, seconds, reference), True, claims, bug)
+        request = Request(f"{__package__}.harnesses.{module}", name, seconds)
+        yield Job(id, request, False, claims, scope)
+        yield Job(f"{id}.twin", request._replace(bug=True), True, claims, bug)
 
 
 def _in_file(file: Path, seconds: float) -> list[Job]:
@@ -70,7 +66,7 @@ def _item(job: Job, verdict: Verdict) -> Item:
         detail = job.note
     data = {
         "twin": job.twin,
-        "tool": "diffbehavior" if job.request.reference else "check",
+        "tool": verdict.tool,
         "paths": verdict.paths,
         "counterexample": verdict.call,
         "replayed": verdict.status is Status.REFUTED,
@@ -81,8 +77,9 @@ def _item(job: Job, verdict: Verdict) -> Item:
 
 def run_jobs(jobs: Sequence[Job]) -> Iterator[Item]:
     for job, verdict in zip(jobs, answers(job.request for job in jobs), strict=True):
-        if verdict.out_of_budget and job.claims:  # z3's luck depends on what its process did before
-            (verdict,) = answers([job.request])
+        if verdict.out_of_budget:
+            (second,) = answers([job.request._replace(tool="z3")])
+            verdict = second if second.status in (Status.CONFIRMED, Status.REFUTED) else verdict
         yield _item(job, verdict)
 
 

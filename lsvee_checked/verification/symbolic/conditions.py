@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from numbers import Number
 from typing import Any
 
@@ -104,17 +103,21 @@ class _Tests(ast.NodeTransformer):
         return node
 
 
-def strict(condition: ConditionExpr, names: Mapping[str, object], *, premise: bool) -> ConditionExpr:
-    """The same condition, which raises where it would take a list or a function for true."""
-    tree = ImpliesTransformer().visit(ast.parse(condition.expr_source, mode="eval"))
-    tree.body = _Tests(condition).whole(tree.body)
-    code = compile(ast.fix_missing_locations(tree), "<condition>", "eval")
+class Condition:
+    """A `pre:` or `post:` line, which raises where it would take a list or a function for true."""
 
-    def verdict(value: Any) -> Any:
-        return _verdict(value, condition.expr_source, premise=premise)
+    def __init__(self, line: ConditionExpr, names: Mapping[str, Any], *, premise: bool) -> None:
+        self.text, self.names, self._premise = line.expr_source, names, premise
+        self.tree = ImpliesTransformer().visit(ast.parse(self.text, mode="eval"))
+        self.tree.body = _Tests(line).whole(self.tree.body)
+        self.code = compile(ast.fix_missing_locations(self.tree), "<condition>", "eval")
+        self._known = {**names, "__verdict__": self._verdict, "__each__": self._each}
 
-    def each(values: Iterable[Any]) -> Iterator[Any]:
-        return (verdict(value) for value in values)
+    def _verdict(self, value: Any) -> Any:
+        return _verdict(value, self.text, premise=self._premise)
 
-    known = {**names, "__verdict__": verdict, "__each__": each}
-    return replace(condition, evaluate=lambda bindings: eval(code, {**known, **bindings}))
+    def _each(self, values: Iterable[Any]) -> Iterator[Any]:
+        return (self._verdict(value) for value in values)
+
+    def __call__(self, arguments: Mapping[str, Any]) -> Any:
+        return eval(self.code, {**self._known, **arguments})

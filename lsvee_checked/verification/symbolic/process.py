@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lsvee_checked.errors import UsageError
-from lsvee_checked.verification.symbolic.verdicts import Status, Verdict, out_of_time
+from lsvee_checked.verification.symbolic.verdicts import Status, Tool, Verdict, out_of_time
 
 OUT_OF_TIME = 124
 """The worker's exit code when it ends itself."""
@@ -19,12 +19,13 @@ LOADING_SECONDS = 30
 
 
 class Request(NamedTuple):
-    """Check a function of a module or a file, against `reference` if given. With no `name`, list them."""
+    """Check a function of a module or a file, with its `bug` on if asked. With no `name`, list them."""
 
     source: str | Path
     name: str | None
     seconds: float
-    reference: str | None = None
+    bug: bool = False
+    tool: Tool = "crosshair"
 
 
 class CallRequest(NamedTuple):

@@ -1,86 +1,107 @@
-"""A rational number that CrossHair can follow."""
+"""Exact reals as a type that is registered with CrossHair. They mix with its symbolic ints."""
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
 
-class Ratio:
-    """`top`/`bottom`, never reduced, so that a formula that divides runs on symbolic integers.
+import gmpy2
+from crosshair import NoTracing, register_type, smt
+from crosshair.libimpl.builtinslib import SymbolicBool, SymbolicInt, SymbolicIntable, setup_binop
+from crosshair.statespace import context_statespace
+from crosshair.tracers import is_tracing
 
-    `Fraction` takes a gcd, whose loop has no last path, and CrossHair cannot see into gmpy2.
+from lsvee_checked.verification.reals.numbers import Number
+from lsvee_checked.verification.reals.polynomials import Relation, Terms
+from lsvee_checked.verification.reals.solving import rounded
+from lsvee_checked.verification.symbolic.engine import CrossHairExplorer
+from lsvee_contracts.exact import ONE, Q, is_rounded
+
+_TRACED = "add radd sub rsub mul rmul truediv rtruediv floordiv rfloordiv mod pow neg abs ceil floor"
+_TRACED += " lt le gt ge eq ne bool"
+
+
+class Ratio(Number):
+    """As an argument's type, any real number. `Ratio(top, bottom)` is their exact quotient.
+
+    It is the symbolic number, with its arithmetic kept from CrossHair's tracer. In plain Python the quotient
+    is a plain rational.
     """
 
-    def __init__(self, top: int, bottom: int = 1) -> None:
-        """CrossHair reads the next line when it makes a symbolic argument of this type.
+    explorer: _Reals
 
-        pre: bottom > 0
-        """
-        if bottom <= 0:
-            raise ValueError(f"the bottom of a Ratio must be positive, not {bottom}")
-        self.top, self.bottom = top, bottom
+    def __new__(cls, top: Any, bottom: Any = 1) -> Any:
+        tracing = is_tracing()
+        with NoTracing():
+            if is_rounded(top) or is_rounded(bottom):
+                raise TypeError("a Ratio is exact, and a float is not")
+            return (_reals().number((((), ONE),)) if tracing else ONE) * top / bottom
 
-    def __add__(self, other: Ratio | int) -> Ratio:
-        if not isinstance(other, Ratio):
-            return _of(self.top + other * self.bottom, self.bottom)
-        if other.bottom is self.bottom:  # keeps the degree down, and unlike == does not branch
-            return _of(self.top + other.top, self.bottom)
-        return _of(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
+    def __ch_realize__(self) -> Fraction:
+        """Settle on a value. CrossHair then confirms nothing, and replays a failure before reporting it."""
+        space = self.explorer.space
+        space._detach_path(None)
+        space.mark_approximate()
+        return _Realized(str(rounded(self.explorer.value(self))))
 
-    def __mul__(self, other: Ratio | int) -> Ratio:
-        if isinstance(other, Ratio):
-            return _of(self.top * other.top, self.bottom * other.bottom)
-        return _of(self.top * other, self.bottom)
+    def __format__(self, _: str = "") -> str:
+        with NoTracing():
+            return str(self.__ch_realize__())
 
-    __radd__, __rmul__ = __add__, __mul__
+    __repr__ = __format__
 
-    def __neg__(self) -> Ratio:
-        return _of(-self.top, self.bottom)
 
-    def __abs__(self) -> Ratio:
-        return _of(abs(self.top), self.bottom)
-
-    def __sub__(self, other: Ratio | int) -> Ratio:
-        return self + -other
-
-    def __rsub__(self, other: int) -> Ratio:
-        return -self + other
-
-    def __truediv__(self, other: Ratio | int) -> Ratio:
-        return self * (1 / (other if isinstance(other, Ratio) else _of(other, 1)))
-
-    def __rtruediv__(self, other: int) -> Ratio:
-        if self.top > 0:
-            return _of(other * self.bottom, self.top)
-        if self.top < 0:
-            return _of(-other * self.bottom, -self.top)
-        raise ZeroDivisionError("division by a Ratio of 0")
-
-    def __lt__(self, other: Ratio | int) -> bool:
-        return (self - other).top < 0
-
-    def __le__(self, other: Ratio | int) -> bool:
-        return (self - other).top <= 0
-
-    def __gt__(self, other: Ratio | int) -> bool:
-        return (self - other).top > 0
-
-    def __ge__(self, other: Ratio | int) -> bool:
-        return (self - other).top >= 0
-
-    def __eq__(self, other: object) -> bool:
-        return hasattr(other, "__float__") and (self - other).top == 0  # type: ignore[operator]
-
-    def __bool__(self) -> bool:
-        return bool(self.top)
-
-    def __float__(self) -> float:
-        return self.top / self.bottom
-
+class _Realized(Fraction):
     def __repr__(self) -> str:
-        return f"Ratio({self.top}, {self.bottom})"
+        return f"Ratio({self.numerator}, {self.denominator})"
 
 
-def _of(top: int, bottom: int) -> Ratio:
-    """Skips the test of `bottom`, which would cost a call of the solver at every operation."""
-    ratio = object.__new__(Ratio)
-    ratio.top, ratio.bottom = top, bottom
-    return ratio
+class _Reals(CrossHairExplorer):
+    """Constants stay symbolic here, since a plain rational cannot meet one of CrossHair's ints."""
+
+    has_ints = False
+
+    def __init__(self, _: object) -> None:
+        super().__init__()
+        self._ints: dict[int, Any] = {}
+        self.term = lambda unknown: self._ints.get(unknown, CrossHairExplorer.term(unknown))
+
+    def number(self, terms: Terms, whole: bool = False) -> Any:
+        return Ratio.of(self, terms, whole)
+
+    def terms_of(self, value: object) -> Terms:
+        if isinstance(value, SymbolicBool):
+            value = int(bool(value))
+        if isinstance(value, SymbolicInt):
+            term, value = smt.to_real(value.var), self.variable(name := f"int {value.var.sexpr()}")
+            self._ints[self.variables[name]] = term
+        return super().terms_of(value)
+
+    def compare(self, number: Any, relation: Relation) -> Any:
+        case = self.constraint(number, relation)
+        return case if isinstance(case, bool) else SymbolicBool(self.expression(case))
+
+
+def _reals() -> _Reals:
+    return context_statespace().extra(_Reals)
+
+
+def _untraced(method: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*operands: Any) -> Any:
+        with NoTracing():
+            return method(*operands)
+
+    return call
+
+
+def _against_gmpy(compare: Any, a: SymbolicIntable, b: Q | gmpy2.mpz) -> Any:  # type: ignore[name-defined]
+    """CrossHair alone takes an int and a gmpy2 number for unequal."""
+    return compare(Ratio(a), b)
+
+
+for _name in [*(f"__{name}__" for name in _TRACED.split()), "root", "logarithm"]:
+    setattr(Ratio, _name, _untraced(getattr(Number, _name)))
+register_type(Ratio, lambda factory: _reals().variable(factory.get_suffixed_varname("")))
+setup_binop(_against_gmpy, {operator.eq, operator.ne})  # type: ignore[arg-type]

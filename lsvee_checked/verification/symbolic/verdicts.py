@@ -1,9 +1,11 @@
-"""What CrossHair's answer on one harness can be."""
+"""What the answer on one harness or claim can be."""
 
 from __future__ import annotations
 
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+Tool: TypeAlias = Literal["crosshair", "z3"]
 
 
 class Status(StrEnum):
@@ -16,7 +18,7 @@ class Status(StrEnum):
     """It is written so that part of it would go unchecked."""
     CRASHED = "crashed"
     NOT_REPRODUCED = "not reproduced"
-    """CrossHair gave a counterexample that does not fail in plain Python."""
+    """A symbolic path fails, and plain Python does not."""
 
 
 class Verdict(NamedTuple):
@@ -29,6 +31,7 @@ class Verdict(NamedTuple):
     out_of_budget: bool = False
     counterexample: Any = None
     """For a conjecture or a replacement: the case, as `falsify` stores one."""
+    tool: Tool = "crosshair"
 
 
 def out_of_time(seconds: float, paths: int | None = None, status: Status = Status.NOT_CONFIRMED) -> Verdict:

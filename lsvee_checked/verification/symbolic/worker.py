@@ -76,11 +76,7 @@ def _harnesses(module: ModuleType) -> dict[str, Function | None]:
     lines = set()
     for name, member in vars(module).items():
         plain = inspect.unwrap(member) if callable(member) else None
-        if (
-            inspect.isfunction(plain)
-            and plain.__module__ == module.__name__
-            and analysis.postconditions(plain)
-        ):
+        if inspect.isfunction(plain) and plain.__module__ == module.__name__ and analysis.contract_of(plain):
             found[name] = member
             lines.add(plain.__code__.co_firstlineno)
     for name, line in definitions(Path(str(module.__file__)).read_bytes()):
@@ -95,7 +91,7 @@ def _answer_about_calls(request: CallRequest) -> Verdict:
     sys.path += [folder for folder in request.folders if folder not in sys.path]
     with _within(LOADING_SECONDS):
         question = pickle.loads(request.question)
-    with _within(request.seconds + _SOLVER_SECONDS):
+    with _within(2 * request.seconds + _SOLVER_SECONDS):
         return decide(question, request.seconds)
 
 
@@ -115,9 +111,8 @@ def _answer(request: Request | CallRequest) -> Verdict | list[str]:
             "whose docstring is in triple quotes and has a line `post: CONDITION`",
         )
     with _within(request.seconds + _GRACE_SECONDS):
-        if request.reference:
-            return analysis.check_against(function, getattr(module, request.reference), request.seconds)
-        return analysis.check_contract(function, request.seconds)
+        fixed = {"bug": True} if request.bug else {}
+        return analysis.check_contract(function, request.seconds, request.tool, fixed)
 
 
 def _serve() -> None:

@@ -29,11 +29,12 @@ def _item(question: Question, verdict: Verdict, folder: str | os.PathLike[str] |
         verdict.counterexample, Snapshot(question.options.replace), own
     ):
         detail = "it failed only after other calls. Keep what a replacement remembers in run.state"
-        verdict = Verdict(Status.NOT_REPRODUCED, detail, verdict.paths)
+        verdict = verdict._replace(status=Status.NOT_REPRODUCED, detail=detail, counterexample=None)
     lines = [verdict.detail]
     data: dict[str, Any] = {
         "subroutine": question.subroutine,
         "given": sorted(question.given(question.id)),
+        "tool": verdict.tool,
         "paths": verdict.paths,
         "counterexample": None,
         "replayed": verdict.status is Status.REFUTED,
@@ -41,7 +42,7 @@ def _item(question: Question, verdict: Verdict, folder: str | os.PathLike[str] |
     if verdict.counterexample:
         replaced = {name: reference_to(function) for name, function in question.options.replace.items()}
         found = dataclasses.replace(
-            verdict.counterexample, replace=replaced, conjecture=own and reference_to(own.statement)
+            verdict.counterexample, replace=replaced, conjecture=own and reference_to(own.predicate)
         )
         data["counterexample"] = to_document(found)
         lines.append(describe(found.case))

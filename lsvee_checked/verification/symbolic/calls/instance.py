@@ -15,8 +15,8 @@ from lsvee_checked.learner.context import schedule_for
 from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.falsify.cases import Case, Counts, PlannedCall, Request
 from lsvee_checked.verification.falsify.samples import apportion
-from lsvee_checked.verification.symbolic.calls.paths import Explorer
-from lsvee_checked.verification.symbolic.calls.polynomials import Polynomial, is_whole, never_negative
+from lsvee_checked.verification.reals.explorer import Explorer
+from lsvee_checked.verification.reals.numbers import Number, is_whole, never_negative
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Emission, Problem, State
 from lsvee_contracts.protocol import Path, Rollouts, Shape
@@ -51,30 +51,24 @@ SIZES = {
 
 
 class Pins(NamedTuple):
-    """What is given a value. The `rng` picks the counts, and the kinds of number that are `random`."""
+    """What is given a value. The `seed` picks the counts, and the kinds of number that are `random`."""
 
     phi: Q | None = None
     delta: Q | None = None
     times_needed: Q = ONE
     """n, as a multiple of what the schedule needs, if φ is pinned."""
-    rng: Random | None = None
+    seed: int | None = None
     random: tuple[str, ...] = ()
 
 
 class Instance:
-    """It is also the call's environment. `chosen` keeps the random pins from one path to the next."""
+    """It is also the call's environment."""
 
     def __init__(
-        self,
-        explorer: Explorer,
-        subroutine: str,
-        sizes: Sizes,
-        options: Options,
-        pins: Pins,
-        chosen: dict[Any, Any],
+        self, explorer: Explorer, subroutine: str, sizes: Sizes, options: Options, pins: Pins
     ) -> None:
         self.explorer, self.subroutine, self.sizes, self.options = explorer, subroutine, sizes, options
-        self._pins, self._chosen = pins, chosen
+        self._pins = pins
         self.samples: list[Sample] = []
         H, N, K, X, star = sizes
         self.reward = Q(1, H)
@@ -100,9 +94,10 @@ class Instance:
 
     def _number(self, name: str, kind: str = "", strict: bool = False) -> Any:
         """In [0, 1], or if `strict` in (0, 1)."""
-        if (rng := self._pins.rng) and kind in self._pins.random:
+        if kind in self._pins.random:
+            rng = Random(f"{self._pins.seed} {name}")
             grid = [ZERO, ONE] * 2 * (not strict) + [Q(1, 2), Q(1, 100), Q(rng.randint(1, 9), 10)]
-            return self._chosen.setdefault(name, rng.choice(grid))
+            return rng.choice(grid)
         number = self.explorer.variable(name, positive=strict)
         self.explorer.assume((number, ">="), (1 - number, ">" if strict else ">="))
         return number
@@ -160,11 +155,10 @@ class Instance:
             explorer.give_up("it samples at another path" if path else f"it draws over {MAX_SAMPLES} samples")
         if not is_whole(n) or n < 1:
             raise ValueError("a sample size must be a positive int")
-        possible = [o for o, chance in chances.items() if isinstance(chance, Polynomial) or chance]
-        if self._pins.rng and isinstance(n, int):
-            if (key := (number, n, *possible)) not in self._chosen:
-                self._chosen[key] = _random_counts(self._pins.rng, {o: chances[o] for o in possible}, n)
-            counts: dict[Any, Any] = self._chosen[key]
+        possible = [o for o, chance in chances.items() if isinstance(chance, Number) or chance]
+        if self._pins.seed is not None and isinstance(n, int):
+            rng = Random(f"{self._pins.seed} {number}")
+            counts: dict[Any, Any] = _random_counts(rng, {o: chances[o] for o in possible}, n)
         else:
             subsets = [s for size in range(len(possible)) for s in combinations(possible, size + 1)]
             drawn = explorer.choose((kind, number), lambda: subsets)
@@ -188,7 +182,7 @@ class Instance:
         def at(number: Any) -> Any:
             if isinstance(number, list | tuple):
                 return tuple(map(at, number))
-            if not isinstance(number, Polynomial):
+            if not isinstance(number, Number):
                 return Q(number)
             return sum(c * (known[m[0][0]] if m else 1) for m, c in number.terms)  # these are all linear
 
@@ -226,13 +220,13 @@ class Instance:
                 counts = {o if isinstance(o, tuple) else (o,): count for o, count in s.counts.items()}
                 samples[request] = (*samples.get(request, ()), counts)
         options = self.options
-        epsilon = point.get("epsilon", options.epsilon)
+        epsilon = point.get("the run's epsilon", options.epsilon)
         return Case(problem, options.schedule, epsilon, given.delta, options.constants, (call,), samples)
 
 
 def _random_counts(rng: Random, chances: Mapping[Any, Any], n: int) -> dict[Any, int]:
     """Near their expectations where those are known, and otherwise even, lopsided or missing."""
-    if any(isinstance(chance, Polynomial) for chance in chances.values()):
+    if any(isinstance(chance, Number) for chance in chances.values()):
         weights = {o: Q(rng.choice((0, 1, 100, 100, 100, 300))) for o in chances}
     else:
         weights = {

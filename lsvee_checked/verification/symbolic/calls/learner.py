@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from lsvee_checked.learner.context import Learner, Subroutine
+from lsvee_checked.verification.reals.numbers import largest
 from lsvee_checked.verification.symbolic.calls.instance import Instance
-from lsvee_checked.verification.symbolic.calls.polynomials import largest
 from lsvee_contracts.classes.estimates import Estimates, Groups
 from lsvee_contracts.classes.survivors import Layer, Survivors, sealed
 from lsvee_contracts.protocol import Path
@@ -60,10 +60,13 @@ class _SymbolicLearner(Learner):
         self._explorer.give_up(f"it calls run.{name}")
 
 
-def call_at_root(subroutine: Subroutine, instance: Instance) -> Any:
-    """What it returns for the whole class."""
+def call_at_root(subroutine: Subroutine, instance: Instance) -> tuple[dict[str, Any], Any]:
+    """Call it on the whole class. Return its arguments by name, and its result."""
     run = _SymbolicLearner(instance)
-    children = [
-        run.estimates((a,), run.survivors, dict(enumerate(v))) for a, v in enumerate(instance.children)
-    ]
-    return subroutine(run, (), run.survivors, *[children] * bool(children), instance.parameters)
+    arguments: dict[str, Any] = {"path": (), "F": run.survivors}
+    if children := instance.children:
+        arguments["children"] = [
+            run.estimates((a,), run.survivors, dict(enumerate(v))) for a, v in enumerate(children)
+        ]
+    arguments["training" if children else "testing"] = instance.parameters
+    return arguments, subroutine(run, *arguments.values())

@@ -26,6 +26,8 @@ class Question:
     id: str
     subroutine: str
     options: Options
+    whole_contract: bool = False
+    """Whether a real call that breaks any other claim refutes it too."""
 
     @cached_property
     def own(self) -> dict[str, Claim]:
@@ -107,3 +109,11 @@ def questions(
     for name in options.replace.keys() - {question.subroutine for question in chosen}:
         raise UsageError(f"none of the claims asked for is about {name}, so its replacement would never run")
     return chosen
+
+
+def questions_on(function: Callable[..., Any]) -> list[Question]:
+    """Ask about a conjecture, or about all that one of our subroutines ensures."""
+    if "claim" in vars(function):
+        return [_about_conjecture(function, Options.read({}))]
+    asked = _about_replacement(function.__name__, Options.read({}), named=True)
+    return [replace(question, whole_contract=True) for question in asked]

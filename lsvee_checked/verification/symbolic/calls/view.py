@@ -1,22 +1,25 @@
-"""One symbolic call as the claims read it: each quantity from its definition, under the monitor's names."""
+"""The monitor's record of a call, on symbolic numbers.
+
+The monitor groups regressors by their values and screens them in floats. Symbolic numbers allow neither, so
+each quantity that it finds that way is given here by its definition. The rest is inherited.
+"""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from numbers import Rational
 from operator import index
-from types import MappingProxyType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any
 
-from lsvee_checked.core.facts import Facts
-from lsvee_checked.learner.checks.rules import means_tail
-from lsvee_checked.learner.checks.subroutine import SHOWN
+from lsvee_checked.learner.checks.consensus import ConsensusCall
+from lsvee_checked.learner.checks.sampling import SamplingCall
+from lsvee_checked.learner.checks.td_elim import TdElimCall
+from lsvee_checked.verification.reals.numbers import Number, largest, never_negative
 from lsvee_checked.verification.symbolic.calls.instance import Instance
-from lsvee_checked.verification.symbolic.calls.polynomials import Polynomial, largest, never_negative
 from lsvee_contracts.claims import pseudocode
-from lsvee_contracts.claims.registry import HELD, Check, Unknown
+from lsvee_contracts.claims.registry import HELD, Check
 from lsvee_contracts.classes.survivors import Listed
 from lsvee_contracts.estimators import excess_moments, forecasts, total_loss
 from lsvee_contracts.exact import ONE
@@ -38,219 +41,178 @@ class _Values(dict[int, Any]):
         )
 
 
-class SymbolicView:
-    alone, path, iterations, shows = True, (), 0, SHOWN
-    regressor = upper = lower = v_star_estimate = None
+class _Members(Listed):
+    @property
+    def F(self) -> Listed:
+        return Listed(self, self.N)
 
-    def __init__(self, instance: Instance, result: Any) -> None:
-        self._instance, self._table, given = instance, instance.table, instance.parameters
-        self._training, self._rules = (
-            instance.subroutine == "td_elim",
-            instance.options.algorithm.rules(instance.sizes.shape, instance.options),
+
+class _Context:
+    """A run that has made this one call, and its model. Its ε and δ are free."""
+
+    iterations, history = 0, ()
+
+    def __init__(self, instance: Instance) -> None:
+        self._instance, self.shape, self.settings, self.model = instance, instance.sizes.shape, self, self
+        self.rules = instance.options.algorithm.rules(self.shape, instance.options)
+        self.regressors = SimpleNamespace(predict=instance.table.__getitem__)
+        self.episodes = sum(sample.n for sample in instance.samples)
+
+    def policy_value(self, f: int) -> Any:
+        """The actions below the root are all alike, so only the first one counts."""
+        table, star = self._instance.table, self._instance.sizes.star
+        return sum(p * table[x][star][greedy(table[x][f])] for x, p in self._instance.law.items())
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("epsilon", "delta"):
+            self._instance.explorer.give_up("it reads call.problem or call.truth")
+        return self._instance.free(f"the run's {name}")
+
+
+class _Call(SamplingCall):
+    context: Any
+    given: Any
+    kept: Any
+    path, number, caller, finished, _starts = (), 1, None, True, (0, 0, 0)
+
+    def __init__(self, instance: Instance, arguments: dict[str, Any], result: Any) -> None:
+        self._instance, self._table, self._law = instance, instance.table, instance.law
+        self.name, self.arguments, self.result = instance.subroutine, arguments, result
+        self.context, self.parameters, self.samples = (
+            _Context(instance),
+            instance.parameters,
+            instance.samples,
         )
-        self.H, self.K, self.M, self.N = instance.sizes.shape
-        self.sqrt_k, self.sqrt_2k = self._rules.sqrt_k, self._rules.sqrt_2k
-        self.parameters, self.phi, self.n, self.call_delta = given, given.phi, given.n, given.delta
-        self.epsilon_test, self.tau1, self.margin = (
-            getattr(given, n, None) for n in ("epsilon_test", "tau1", "margin")
-        )
-        self.child_bias, self.phi_squared, self.sample_size = (
-            self.tau1,
-            given.phi * given.phi,
-            (given.n, given.needed),
-        )
-        self.F = self.given = Listed(range(self.N), self.N)
-        self.law, self.samples = instance.law, tuple(instance.samples)
-        self.episodes = sum(s.n for s in self.samples)
+        self.rules, self.delta = self.context.rules, instance.parameters.delta
+        self._all, self._star = Listed(range(instance.sizes.N), instance.sizes.N), instance.sizes.star
         first, estimates = result
-        self.agreed = None if self._training else bool(first)
-        members = (
-            (sorted(first) if isinstance(first, set | frozenset) else first) if self._training else self.F
+        if self.name == "consensus":
+            self.agreed, first = bool(first), self._all
+        self._kept = Listed(
+            tuple(map(index, sorted(first) if isinstance(first, set | frozenset) else first)), len(self._all)
         )
-        self.survivors = self.representatives = self.kept = Listed(tuple(map(index, members)), self.N)
-        returned = dict(estimates)
-        self.estimates = _Values({f: returned[f] for f in self.kept if f in returned})
-        if not all(isinstance(value, Polynomial | Rational) for value in self.estimates.values()):
+        self.given, self.kept = _Members(self._all, self._all.N), _Members(self._kept, self._all.N)
+        self._estimates = {f: value for f, value in dict(estimates).items() if f in self._kept}
+        if not all(isinstance(value, Number | Rational) for value in self._estimates.values()):
             instance.explorer.give_up("it returns an estimate that is not a rational")
-        self.estimates.update({f: value * ONE for f, value in self.estimates.items()})
         self.sample: dict[Any, Any] = {}
-        for s in self.samples:
-            if s.kind == ("explore" if self._training else "observe"):
-                self.sample.update({o: self.sample.get(o, 0) + count for o, count in s.counts.items()})
+        for sample in self.samples:
+            if sample.kind == ("observe" if self.name == "consensus" else "explore"):
+                self.sample.update({o: self.sample.get(o, 0) + count for o, count in sample.counts.items()})
 
     def _each(self, function: Callable[[int], Any], F: Iterable[int] | None = None) -> _Values:
-        return _Values({f: function(f) for f in (self.kept if F is None else F)})
+        return _Values({f: function(f) for f in (self._kept if F is None else F)})
 
     def _mean(self, function: Callable[[int], Any]) -> Any:
-        return sum(p * function(x) for x, p in self.law.items())
-
-    def _action(self, f: int, x: int) -> int:
-        return greedy(self._table[x][f])
+        return sum(p * function(x) for x, p in self._law.items())
 
     def _ahead(self, f: int, a: int) -> Any:
-        return self._table[len(self.law) + a][f][0] if self.H > 1 else 0
+        return self._table[len(self._law) + a][f][0] if self._instance.children else 0
 
     def well_formed(self) -> Check:
-        return pseudocode.well_formed(self.kept, self.F, len(self.estimates) == len(self.kept))
-
-    # The arguments
-
-    epsilon = property(lambda self: self._instance.free("epsilon"))
-    delta = property(lambda self: self._instance.free("the run's delta"))
-    predict = property(lambda self: self._table.__getitem__)
-
-    @property
-    def children(self) -> tuple[_Values, ...] | None:
-        return tuple(_Values(enumerate(child)) for child in self._instance.children) or None
-
-    # The truth
+        return pseudocode.well_formed(self._kept, self._all, len(self._estimates) == len(self._kept))
 
     @cached_property
     def f_star(self) -> int:
-        return next(
-            f for f in self.F if all(rows[f] == rows[self._instance.sizes.star] for rows in self._table)
+        copies = (f for f in (*self._kept, *self._all) if all(r[f] == r[self._star] for r in self._table))
+        return int(next(copies))
+
+    @cached_property
+    def here(self) -> Any:
+        q_star = [self._table[x][self._star] for x in self._law]
+        v_star = self._mean(lambda x: largest(q_star[x]))
+        return SimpleNamespace(
+            support=list(self._law), chances=list(self._law.values()), q_star=q_star, v_star=v_star
         )
 
-    def against_margin(self, survived: Check) -> Check:
-        return survived
-
     @cached_property
-    def q_star(self) -> dict[int, Any]:
-        return {x: self._table[x][self._instance.sizes.star] for x in self.law}
-
-    @cached_property
-    def v_star(self) -> Any:
-        return self._mean(lambda x: largest(self.q_star[x]))
-
-    @cached_property
-    def values(self) -> _Values:
+    def values(self) -> Any:
         return self._each(lambda f: self._mean(lambda x: largest(self._table[x][f])))
 
     @cached_property
-    def policy_values(self) -> _Values:
-        return self._each(lambda f: self._mean(lambda x: self.q_star[x][self._action(f, x)]))
+    def risks(self) -> Any:
+        return self._each(lambda f: self.here.v_star - self.context.policy_value(f))
 
     @cached_property
-    def risks(self) -> _Values:
-        return self._each(lambda f: self.v_star - self.policy_values[f])
-
-    @cached_property
-    def bellman_errors(self) -> _Values:
+    def bellman_errors(self) -> Any:
         def error(f: int, x: int) -> Any:
-            a = self._action(f, x)
+            a = greedy(self._table[x][f])
             return self._table[x][f][a] - self._instance.mean_rewards[x][a] - self._ahead(f, a)
 
         return self._each(lambda f: self._mean(lambda x: error(f, x)))
 
-    @property
-    def child_values(self) -> tuple[_Values, ...] | None:
-        actions = range(self.K * self._training)
-        return tuple(_Values({f: self._ahead(f, a) for f in self.F}) for a in actions) or None
-
-    @property
-    def children_and_values(self) -> list[tuple[_Values, _Values]]:
-        return list(zip(self.children or (), self.child_values or (), strict=True))
-
-    # The sample
-
-    @property
-    def drawn(self) -> dict[object, Any]:
-        drawn: Counter[object] = Counter()
-        for s in self.samples:
-            drawn[s.kind, s.path, *[s.weights] * (s.kind == "explore")] += s.n
-        return dict(drawn)
+    @cached_property
+    def estimates(self) -> Any:
+        return self._each(lambda f: self._estimates[f] * ONE)
 
     @cached_property
-    def size(self) -> Any:
-        if not self.sample:
-            raise Unknown
-        return sum(self.sample.values())
-
-    @cached_property
-    def sample_means(self) -> _Values:
-        seen = [(o[0] if self._training else o, count * ONE) for o, count in self.sample.items()]
+    def sample_means(self) -> Any:
+        seen = [(o[0] if isinstance(o, tuple) else o, count * ONE) for o, count in self.sample.items()]
         return self._each(lambda f: sum(count * largest(self._table[x][f]) for x, count in seen) / self.size)
 
     @property
     def returned_the_means(self) -> bool:
-        return self.estimates == self.sample_means
+        return bool(self.estimates == self.sample_means)
 
-    def estimates_and_means(self) -> tuple[_Values, _Values]:
+    def estimates_and_means(self) -> Any:
         return self.estimates, self.sample_means
 
-    @property
-    def tails(self) -> Any:
-        if self._training:
-            return self._rules.training_tails(self.parameters, self.size)
-        return [means_tail(self.N, self.size, self.phi, self.call_delta)]
 
-    # TD-ELIM's risks
+class _Consensus(_Call, ConsensusCall):
+    pass
 
-    @property
-    def rate(self) -> Any:
-        return self.parameters.log_term / self.size
+
+class _TdElim(_Call, TdElimCall):
+    @cached_property
+    def children(self) -> Any:
+        return [_Values(enumerate(child)) for child in self._instance.children]
+
+    @cached_property
+    def child_values(self) -> Any:
+        return [_Values({f: self._ahead(f, a) for f in self._all}) for a in range(self.K)]
 
     @cached_property
     def _forecasts(self) -> _Values:
-        rows = self._table[: len(self.law)]
-        return self._each(
-            lambda f: forecasts([r[f] for r in rows], [c[f] for c in self._instance.children]), self.F
-        )
+        rows = self._table[: len(self._law)]
+        return self._each(lambda f: forecasts([r[f] for r in rows], [c[f] for c in self.children]), self._all)
 
     @cached_property
-    def sample_excess(self) -> _Values:
+    def sample_excess(self) -> Any:
         cells = [(x, a, r, count) for (x, a, r), count in self.sample.items()]
-        losses = self._each(lambda f: total_loss(self._forecasts[f], cells) / self.size, self.F)
-        return self._each(lambda f: losses[f] - losses[self._instance.sizes.star], self.F)
+        losses = self._each(lambda f: total_loss(self._forecasts[f], cells) / self.size, self._all)
+        return self._each(lambda f: losses[f] - losses[self._star], self._all)
 
     @cached_property
-    def residuals(self) -> SimpleNamespace:
-        instance, own = self._instance, self._forecasts
-        star, cells = own[instance.sizes.star], [(*o, p) for o, p in instance.outcomes([1] * self.K).items()]
+    def residuals(self) -> Any:
+        instance, own, F = self._instance, self._forecasts, self._all
+        star, cells = own[self._star], [(*o, p) for o, p in instance.outcomes([1] * self.K).items()]
         means = [
             (x, a, instance.mean_rewards[x][a], p / self.K)
-            for x, p in self.law.items()
+            for x, p in self._law.items()
             for a in range(self.K)
         ]
-        moments = self._each(lambda f: excess_moments(own[f], star, cells), self.F)
+        moments = self._each(lambda f: excess_moments(own[f], star, cells), F)
         return SimpleNamespace(
-            mean=self._each(lambda f: moments[f].first, self.F),
-            variance=self._each(lambda f: never_negative(moments[f].second - moments[f].first ** 2), self.F),
-            error=self._each(lambda f: total_loss(own[f], means), self.F),
-            identity=lambda holds: _first_false(holds(moments[f].first, own[f], star, means) for f in self.F),
+            mean=self._each(lambda f: moments[f].first, F),
+            variance=self._each(lambda f: never_negative(moments[f].second - moments[f].first ** 2), F),
+            error=self._each(lambda f: total_loss(own[f], means), F),
+            identity=lambda holds: _first_false(holds(moments[f].first, own[f], star, means) for f in F),
         )
 
-    def of_survivors(self, values: _Values) -> _Values:
+    def of_survivors(self, values: Any) -> Any:
         return self._each(values.__getitem__)
 
     def each_decision(self, predicate: Callable[..., Check]) -> Check:
         risks = self.sample_excess
         least = min(risks.values())
-        return _first_false(predicate(f in self.kept, risks[f], least, self.margin) for f in self.F)
+        return _first_false(predicate(f in self._kept, risks[f], least, self.margin) for f in self._all)
+
+    def against_margin(self, survived: Check) -> Check:
+        return survived
 
     def paths_kept(self) -> tuple[object, object]:
-        return self.kept, self.kept  # a table has no factors to trim
-
-    def give_up(self, reason: str) -> None:
-        self._instance.explorer.give_up(reason)
+        return self._kept, self._kept  # a table has no factors to trim
 
 
-def _read_only(value: Any) -> Any:
-    if type(value) is tuple:
-        return tuple(map(_read_only, value))
-    return MappingProxyType(value) if isinstance(value, dict) else value
-
-
-class SymbolicFacts(Facts):
-    """What a conjecture gets. It has the attributes that it has in a run, and no others."""
-
-    def __getattr__(self, name: str) -> Any:
-        view: Any = self._call
-        if name not in dir(self):
-            return super().__getattr__(name)
-        if not hasattr(type(view), name) and name not in vars(view):
-            view.give_up(f"it reads call.{name}")
-        try:
-            return _read_only(getattr(view, name))
-        except Unknown:
-            view.give_up(f"it reads call.{name} of a call that drew no sample")
+def recorded(instance: Instance, arguments: dict[str, Any], result: Any) -> Any:
+    return (_Consensus if instance.subroutine == "consensus" else _TdElim)(instance, arguments, result)

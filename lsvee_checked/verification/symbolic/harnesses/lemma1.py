@@ -1,11 +1,9 @@
 """Lemma 1. A forecast is f(x, a) − V̂^f(p∘a), and `star` is that of f*."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
+from lsvee_checked.verification.symbolic.harnesses.shared import Bug, Table, hold
 from lsvee_checked.verification.symbolic.ratio import Ratio
-from lsvee_checked.verification.symbolic.terms import Table, hold
 from lsvee_contracts.claims.registry import Check
 from lsvee_contracts.claims.td_elim import lemma1_mean, lemma1_variance
 from lsvee_contracts.estimators import Cell, excess_moments
@@ -51,17 +49,17 @@ def moments(forecast: int, star: int, quarters: int, rare: bool) -> tuple[Ratio,
     return expected, second * Ratio(1, (4 + others) * ONE**4) - expected * expected
 
 
-def mean(forecast: Table, star: Table, rewards: Rewards) -> Check:
+def mean(forecast: Table, star: Table, rewards: Rewards, bug: Bug = False) -> Check:
     """The identity for E[Y].
 
     pre: all(weight >= 0 for pair in rewards.odds for weight in pair)
     post: hold(_)
     """
-    first = excess_moments(forecast, star, rewards.outcomes()).first
+    first = excess_moments(forecast, rewards.means if bug else star, rewards.outcomes()).first
     return lemma1_mean(first, forecast, star, rewards.averaged())
 
 
-def variance(forecast: int, star: int, quarters: int, rare: bool, phi: int) -> Check:
+def variance(forecast: int, star: int, quarters: int, rare: bool, phi: int, bug: Bug = False) -> Check:
     """The bound on Var Y.
 
     pre: 0 <= quarters <= 4
@@ -69,4 +67,5 @@ def variance(forecast: int, star: int, quarters: int, rare: bool, phi: int) -> C
     pre: abs(4 * star - quarters * ONE) <= 4 * phi
     post: hold(_)
     """
-    return lemma1_variance(*moments(forecast, star, quarters, rare), Ratio(phi * phi, ONE**2))
+    (expected, spread), less = moments(forecast, star, quarters, rare), 16 if bug else 1
+    return lemma1_variance(expected / less, spread, Ratio(phi * phi, less * ONE**2))

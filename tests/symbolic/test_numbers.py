@@ -6,8 +6,9 @@ import time
 from itertools import product
 from random import Random
 
-from lsvee_checked.verification.symbolic.calls.paths import CannotFollow, Explorer
-from lsvee_checked.verification.symbolic.calls.polynomials import largest, least
+from lsvee_checked.verification.reals.explorer import CannotFollow
+from lsvee_checked.verification.reals.numbers import largest, least
+from lsvee_checked.verification.reals.solving import Z3Explorer, is_impossible
 from lsvee_contracts.exact import ONE, Q, Real, Undecided, log, sqrt
 
 
@@ -55,7 +56,7 @@ def program(seed):
 
 def possible(outcome, x, p):
     """With the variables tied to one point, so that a wrong rule cannot hide behind another point."""
-    explorer = Explorer(time.process_time() + 60)
+    explorer = Z3Explorer(time.process_time() + 60)
 
     def path():
         a, b = explorer.variable("x"), explorer.variable("p", positive=True)
@@ -63,7 +64,7 @@ def possible(outcome, x, p):
         explorer.assume((a - x, "=="), (b - p, "=="))
         return end
 
-    return [end for end in explorer.explore(path) if not explorer.is_impossible(100_000)]
+    return [end for end in explorer.explore(path) if not is_impossible(explorer, 100_000)]
 
 
 def test_the_outcome_at_a_point_is_never_ruled_out():

@@ -15,8 +15,8 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 from unittest.mock import patch
 
-from lsvee_checked.verification.symbolic.calls.polynomials import Polynomial, largest, least
-from lsvee_checked.verification.symbolic.doubts import catches_widely
+from lsvee_checked.verification.reals.numbers import Number, largest, least
+from lsvee_checked.verification.symbolic.conditions import Condition
 from lsvee_contracts.exact import ONE, Q, rational
 
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib"))
@@ -24,8 +24,10 @@ _OURS = {"lsvee_checked", "lsvee_contracts"}
 _PURE = _OURS | {"__future__", "builtins", "typing", "types", "math", "fractions", "gmpy2", "dataclasses"}
 _PURE |= {"operator", "itertools", "functools", "collections", "heapq", "bisect"}
 _PURE |= {"_operator", "_functools", "_heapq", "_bisect"}
-_PRYING = {"isinstance", "type", "id", "hasattr", "open", "input", "eval", "exec", "globals", "__import__"}
-_PRYING |= {"__class__", "__dict__", "vars", "dir", "is_", "is_not", "singledispatch"}
+_OUTSIDE = {"os", "posix", "nt", "io", "_io", "pathlib", "time", "datetime", "random", "secrets", "uuid"}
+_UNSAFE = {"id", "is_", "is_not", "open", "input", "eval", "exec", "globals", "__import__"}
+_REFLECTION = {"isinstance", "type", "hasattr", "__class__", "__dict__", "vars", "dir", "singledispatch"}
+_WIDE = {"Exception", "BaseException", "TypeError", "AttributeError", "NameError"}
 
 
 def _package(thing: object) -> str:
@@ -45,16 +47,29 @@ def _by_identity(operator: ast.cmpop, other: ast.expr) -> bool:
     return isinstance(operator, ast.Is | ast.IsNot) and not singleton
 
 
-class OwnCode:
-    """All that the `roots` can reach by name. `doubt` says why no confirmation would be safe, if so."""
+def _catches_widely(caught: ast.expr | None) -> bool:
+    return caught is None or any(getattr(node, "id", "") in _WIDE for node in ast.walk(caught))
 
-    def __init__(self, roots: Iterable[Callable[..., Any]]) -> None:
-        self.doubt = ""
+
+class OwnCode:
+    """All that the `roots` and `conditions` can reach by name. `doubt` says why a confirmation is unsafe.
+
+    Code that CrossHair has `traced` may also ask about types and use the standard library, which it models.
+    """
+
+    def __init__(
+        self, roots: Iterable[Callable[..., Any]], conditions: Iterable[Condition] = (), traced: bool = False
+    ) -> None:
+        self.doubt, self._traced = "", traced
+        self._safe = _PURE | (sys.stdlib_module_names - _OUTSIDE if traced else set())
         self._functions: list[FunctionType] = []
         self._data: list[object] = []
         self._seen: dict[int, object] = {}
         for root in roots:
             self._visit(root, set())
+        for line in conditions:
+            used, names = self._inspect(f"`{line.text}`", line.code, line.tree, line.names)
+            self._visit(used, names)
         self._before = self._state()
 
     def _visit(self, thing: Any, names: set[str]) -> None:
@@ -73,7 +88,7 @@ class OwnCode:
             self._doubt("it reads an iterator that outlives the call")
         elif hasattr(thing, "cache_info"):
             parts = [thing.__wrapped__]
-        elif _package(thing) in _PURE:
+        elif _package(thing) in self._safe:
             return
         elif isinstance(thing, FunctionType) and not thing.__code__.co_filename.startswith(_LIBRARIES):
             parts, names = self._read(thing)
@@ -95,26 +110,32 @@ class OwnCode:
 
     def _read(self, function: FunctionType) -> tuple[list[object], set[str]]:
         self._functions.append(function)
-        names = set(_names(function.__code__))
-        if prying := sorted(names & _PRYING):
-            self._doubt(f"{function.__name__} uses {prying[0]}")
-        if catches_widely(function.__code__):
-            self._doubt(f"{function.__name__} catches errors that a symbolic number may cause")
+        tree = ast.parse("")
         try:
-            nodes = list(ast.walk(ast.parse(textwrap.dedent(inspect.getsource(function)))))
+            tree = ast.parse(textwrap.dedent(inspect.getsource(function.__code__)))
         except (OSError, SyntaxError):
-            nodes = []
             if function.__code__.co_filename != "<string>":  # as dataclasses and named tuples write them
                 self._doubt(f"the source of {function.__name__} cannot be read")
-        for node in nodes:
-            match node:
-                case ast.Global() | ast.Import() | ast.ImportFrom() | ast.Match():
-                    self._doubt(f"{function.__name__} has `{ast.unparse(node).splitlines()[0]}` inside it")
-                case ast.Compare(ops=ops, comparators=others) if any(map(_by_identity, ops, others)):
-                    self._doubt(f"{function.__name__} compares with `is`; use ==")
+        used, names = self._inspect(function.__name__, function.__code__, tree, function.__globals__)
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
-        used = [function.__globals__[name] for name in sorted(names & function.__globals__.keys())]
         return [*used, *cells, function.__defaults__, function.__kwdefaults__], names
+
+    def _inspect(
+        self, what: str, code: CodeType, tree: ast.AST, scope: Mapping[str, object]
+    ) -> tuple[list[object], set[str]]:
+        """Note any doubt about a piece of code, and return the globals and the names that it uses."""
+        names = set(_names(code))
+        if unsafe := sorted(names & (_UNSAFE if self._traced else _UNSAFE | _REFLECTION)):
+            self._doubt(f"{what} uses {unsafe[0]}")
+        statements = ast.Global, ast.Import, ast.ImportFrom, *([] if self._traced else [ast.Match])
+        for node in ast.walk(tree):
+            if isinstance(node, statements):
+                self._doubt(f"{what} has `{ast.unparse(node).splitlines()[0]}` inside it")
+            elif isinstance(node, ast.Compare) and any(map(_by_identity, node.ops, node.comparators)):
+                self._doubt(f"{what} compares with `is`; use ==")
+            elif isinstance(node, ast.ExceptHandler) and _catches_widely(node.type):
+                self._doubt(f"{what} catches errors that a symbolic number may cause")
+        return [scope[name] for name in sorted(names & scope.keys())], names
 
     def _doubt(self, reason: str) -> None:
         self.doubt = self.doubt or reason
@@ -124,17 +145,17 @@ class OwnCode:
         stores: list[Any] = [*self._data, *map(vars, self._functions)]
         return [cells, *(list(store.values() if isinstance(store, Mapping) else store) for store in stores)]
 
-    def kept_state(self) -> bool:
-        """Whether a call has left something behind for the next."""
+    def doubt_after_calls(self) -> str:
+        """Return the `doubt`, which now counts anything that a call has left behind for the next."""
         now, before = ([list(map(id, part)) for part in state] for state in (self._state(), self._before))
-        return now != before
+        return self.doubt if now == before else "it keeps something from one call to the next"
 
     @contextmanager
     def on_symbols(self) -> Iterator[None]:
         """Let `Q(count, n)` and `Fraction(count, n)` take symbolic numbers, and `max` and `min` not fork."""
 
         def lenient(make: Callable[..., Any], top: Any = 0, *bottom: Any) -> Any:
-            if any(isinstance(number, Polynomial) for number in (top, *bottom)):
+            if any(isinstance(number, Number) for number in (top, *bottom)):
                 return top * ONE / (bottom[0] if bottom else 1)
             return make(top, *bottom)
 

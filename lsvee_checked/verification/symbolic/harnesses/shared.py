@@ -1,15 +1,14 @@
 """What several harnesses share: the shapes of their arguments, and the premises on them."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
 
 from lsvee_contracts.claims.consensus import thm4_estimation
-from lsvee_contracts.claims.registry import Check, at_most
-from lsvee_contracts.claims.td_elim import Root
+from lsvee_contracts.claims.registry import Check
 from lsvee_contracts.exact import Num
 
+Bug: TypeAlias = Literal[False]
+"""CrossHair leaves it off. A harness's twin is the same function with `bug=True`."""
 Two: TypeAlias = tuple[int, int]
 Three: TypeAlias = tuple[int, int, int]
 Table: TypeAlias = tuple[Two, Two]
@@ -33,22 +32,3 @@ def estimated(estimates: Sequence[Num], values: Sequence[Num], phi: Num) -> bool
     """Theorem 4 (i), asked of one regressor at a time, which spares the branches of a maximum."""
     truth = by_regressor(values)
     return hold(*(thm4_estimation({f: estimate}, truth, phi) for f, estimate in enumerate(estimates)))
-
-
-def with_root(predicate: Callable[[Root], Check], root: int) -> tuple[Check, Num]:
-    """A check with `root` standing in for its one square root, and what was under the root."""
-    radicands: list[Num] = []
-
-    def stand_in(radicand: Num) -> int:
-        radicands.append(radicand)
-        return root
-
-    check = predicate(stand_in)
-    (radicand,) = radicands
-    return check, radicand
-
-
-def holds_below_root(predicate: Callable[[Root], Check], root: int) -> bool:
-    """A premise whose bound grows with a square root: it holds just when it does for some smaller `root`."""
-    check, radicand = with_root(predicate, root)
-    return hold(check, at_most(0, root), at_most(root * root, radicand))

@@ -1,4 +1,4 @@
-"""The SMT-LIB that terms write means what the same code computes on exact numbers."""
+"""The SMT-LIB that symbolic numbers write means what the same code computes on exact numbers."""
 
 import itertools
 
@@ -7,7 +7,7 @@ import pytest
 from lsvee_checked.learner import kernels
 from lsvee_checked.verification.prove.solvers import ask_z3
 from lsvee_checked.verification.prove.symbols import Values, Variables
-from lsvee_checked.verification.prove.terms import joined, numeral
+from lsvee_checked.verification.reals.polynomials import joined, numeral, polynomial
 from lsvee_contracts.claims import consensus, exploration
 from lsvee_contracts.exact import Q, Real, ceil, log, sqrt
 from lsvee_contracts.schedules.adaptive import round_up
@@ -15,7 +15,7 @@ from lsvee_contracts.schedules.paper import PRINTED
 
 
 def verdict(theory, *formulas):
-    declared = [f"(declare-const {name} Real)" for name in theory.meanings]
+    declared = [f"(declare-const {name} Real)" for name in map(theory.name, theory.meanings.values())]
     return ask_z3("\n".join([*declared, *(f"(assert {formula})" for formula in formulas)]), 20).verdict
 
 
@@ -42,15 +42,16 @@ def test_a_formula_agrees_with_exact_arithmetic_on_a_grid_full_of_ties(predicate
         point = dict(zip("xyz", values, strict=True))
         outcomes[Values(PRINTED, point).holds(predicate, *values)].append(pinned(point))
     assert outcomes[True] and outcomes[False]
-    assert verdict(symbols.theory, joined("or", outcomes[True]), f"(not {formula})") == "unsat"
-    assert verdict(symbols.theory, joined("or", outcomes[False]), formula) == "unsat"
+    facts = joined("and", map(symbols.theory.text, symbols.theory.assumed))
+    assert verdict(symbols.theory, facts, joined("or", outcomes[True]), f"(not {formula})") == "unsat"
+    assert verdict(symbols.theory, facts, joined("or", outcomes[False]), formula) == "unsat"
 
 
 @pytest.mark.parametrize("function", [log, ceil, round_up, lambda x: sqrt(x * x)])
 def test_the_facts_assumed_of_a_function_are_true_of_it(function):
     symbols = Variables(PRINTED)
     x, y = symbols.real("x y")
-    of_x, of_y = function(x).text, function(y).text
+    of_x, of_y = (polynomial(function(v).terms, symbols.theory.name) for v in (x, y))
 
     def value(argument):
         result = function(argument)
@@ -61,7 +62,7 @@ def test_the_facts_assumed_of_a_function_are_true_of_it(function):
         pinned({"x": a, "y": b, of_x: value(a), of_y: value(b)})
         for a, b in itertools.product(arguments, repeat=2)
     ]
-    facts = joined("and", symbols.theory.facts)
+    facts = joined("and", map(symbols.theory.text, symbols.theory.assumed))
     assert verdict(symbols.theory, joined("or", points), f"(not {facts})") == "unsat"
     assert verdict(symbols.theory, pinned({"x": 2, of_x: -1}), facts) == "unsat"
 

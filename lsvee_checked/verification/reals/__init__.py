@@ -1,0 +1,1 @@
+"""Symbolic real numbers, and the explorer that runs code on them. `prove` and `symbolic` share both."""
