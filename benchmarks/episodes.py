@@ -61,7 +61,7 @@ def once(text, method, epsilon, seed):
 def middle(text, method, epsilon):
     """The median of 3 runs where one takes many seconds, of 5 under LSVEE and OLIVE, and otherwise of 11."""
     slow = text in (HARD[-1], DIABOLICAL, "taxi")
-    seeds = range(3 if slow else 5 if method in SUBROUTINES else 11)
+    seeds = range(100, 103 if slow else 105 if method in SUBROUTINES else 111)  # race was tuned on lower ones
     episodes, good = zip(*Parallel(-1)(delayed(once)(text, method, epsilon, s) for s in seeds), strict=True)
     runs[method] += len(good)
     failures[method] += good.count(False)
