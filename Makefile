@@ -7,6 +7,7 @@ run: .venv/installed
 	$(BIN)/lsvee run close-call
 	$(BIN)/lsvee run lock:H=10,K=4,N=256
 	$(BIN)/lsvee run product-lock:H=100,K=4 --schedule tight
+	$(BIN)/lsvee run frozen-lake:slippery=true,H=30,N=1 --stepped --algorithm backups --assume stationary
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto

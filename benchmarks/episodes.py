@@ -76,6 +76,8 @@ def cell(text, method, epsilon):
 
 
 def table(rows, methods):
+    if not methods:
+        return
     print(f"\n| problem | ε | {' | '.join(methods)} |\n{'|---' * (2 + len(methods))}|")
     for text, epsilon in rows:
         print(f"| `{text}` | {epsilon} | {' | '.join(cell(text, m, epsilon) for m in methods)} |", flush=True)
