@@ -59,6 +59,7 @@ def test_any_function_of_a_path_is_drawn_in_the_tree(report, two_doors):
         ("adaptive", "lock"),
         ("betting", "lock"),
         ("race", "random"),
+        ("backups", "diabolical-lock"),
     ],
 )
 def test_the_certificate_closes_to_epsilon(report, algorithm, problem):

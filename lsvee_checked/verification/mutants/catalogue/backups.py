@@ -14,9 +14,9 @@ mutant.edit(
     "backups.witnessed",
 )
 mutant.edit(
-    "mean_action",
-    "A state is worth the mean of its actions",
-    Edit("learner.backups.books:Books.values", "bounds.max(-1)", "bounds.sum(-1) // self.K"),
+    "steps_counted_twice",
+    "Each step goes into the log twice",
+    Edit("learner.backups.books:Books.add", "levels[h][step] += n", "levels[h][step] += 2 * n"),
     "backups.witnessed",
 )
 mutant.edit(
