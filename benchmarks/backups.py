@@ -1,6 +1,6 @@
 """Episodes, CPU time and memory of `backups`, really stepped and with every contract on.
 
-Usage: backups.py lake|taxi|lock SEEDS [DECODERS, or for taxi ε]. Memory is the peak of the whole process.
+Usage: backups.py lake SEEDS | taxi SEEDS [ε] | lock SEEDS [DECODERS [H]]. Memory is the whole process's peak.
 """
 
 import resource
@@ -25,9 +25,9 @@ def taxi(seed, epsilon="0.1"):
     return lsvee.builtin("taxi", N=1, stepped=True), {"assume": BOTH, "epsilon": epsilon}
 
 
-def lock(seed, decoders=32):
+def lock(seed, decoders=32, horizon=20):
     example = runpy.run_path(Path(__file__).parents[1] / "examples" / "homer_lock.py")
-    return example["task"](decoders=int(decoders), seed=seed), {"assume": ["realizable"]}
+    return example["task"](int(horizon), decoders=int(decoders), seed=seed), {"assume": ["realizable"]}
 
 
 def main(name, seeds, *arguments):

@@ -94,10 +94,21 @@ def test_false_assumptions_are_refused():
         run(with_decoders(right), assume="stationary")
 
 
-def test_it_gives_up_on_decoders_that_are_all_wrong():
-    session = lsvee.Session(with_decoders(noise), algorithm="backups", force=True, max_episodes=5000)
-    session.lsvee()
-    assert session.result().certificate[0] <= session.result().policy_value
+def test_it_gives_up_when_a_false_assumption_promises_too_much():
+    """Only the first of two steps pays, so pooling the levels promises about 3/4 where there is 1/2."""
+
+    class Fading(gymnasium.Env):
+        action_space = observation_space = gymnasium.spaces.Discrete(1)
+
+        def reset(self, *, seed=None, options=None):
+            self.rewards = [0, 0.5]
+            return 0, {}
+
+        def step(self, action):
+            return 0, self.rewards.pop(), not self.rewards, False, {}
+
+    result = run(lsvee.stepped(Fading(), horizon=2), epsilon="0.1", assume="stationary", max_episodes=10**5)
+    assert result.gap_open and result.episodes < 50_000 and 0.4 < result.certificate[0] <= 0.5
 
 
 def test_at_its_limit_it_returns_what_it_has():

@@ -75,13 +75,15 @@ def moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Explore | Ev
             trial = Candidate(plan.policy, plan.value, done)
         mean, variance = trial.moments()
         nats = math.log(1 / lower_share(delta, len(books.accounts) + (not trial.played)))
-        if upper - plan.value <= eps / 4 and mean + 4 / math.sqrt(trial.sums[0]) < upper - eps:
-            break  # the tables have settled, and their policy earns less than they say
+        settled = upper - plan.value <= eps / 4
+        if settled and mean + 4 / math.sqrt(trial.sums[0]) < upper - eps:
+            break  # the policy earns less than the tables say, so an assumption is false
         slack = max(mean + eps - upper, math.sqrt(nats / (limit / 10)) if ending else 1e-9)
         needed = nats * (2 * variance / slack + 1) / slack
         n = min(max(ROUND, done // 25), MAX_ROUND, limit - done)
         # An episode narrows each side in proportion to its width over its episodes so far.
-        if ending or max(needed, trial.played) * (upper - mean) <= done * slack:
+        cheap = max(needed, trial.played) * (upper - mean) <= done * slack
+        if cheap or ending or (settled and trial.played < done / 4):
             n = min(n, max(ROUND, math.ceil(max(needed, trial.played) / 8)))
             centre, bet = max(0.0, mean - slack), slack / (variance + 2 * slack * max(mean, slack))
             yield Evaluate(trial.policy, int(S * centre), int(S * bet), n)
