@@ -78,7 +78,8 @@ def moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Explore | Ev
         settled = upper - plan.value <= eps / 4
         if settled and mean + 4 / math.sqrt(trial.sums[0]) < upper - eps:
             break  # the policy earns less than the tables say, so an assumption is false
-        slack = max(mean + eps - upper, math.sqrt(nats / (limit / 10)) if ending else 1e-9)
+        least = math.sqrt(nats / (limit / 10)) if ending else eps / 4 if settled else 1e-9
+        slack = max(mean + eps - upper, least)
         needed = nats * (2 * variance / slack + 1) / slack
         n = min(max(ROUND, done // 25), MAX_ROUND, limit - done)
         # An episode narrows each side in proportion to its width over its episodes so far.
