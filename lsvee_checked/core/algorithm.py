@@ -145,6 +145,8 @@ class Algorithm:
     """Which of the settings `sample_scale`, `constants` and `misspecification` it heeds."""
     needs_class: bool = True
     needs_width: bool = False
+    needs_values: bool = True
+    """Whether it reads more of a regressor than its greedy action."""
     plays_episodes: bool = False
     """Whether it draws whole episodes one by one, so that their default limit holds on any problem."""
 

@@ -55,6 +55,8 @@ class Task:
     follows_seeds: bool = True
     units: Units = UNCHANGED
     decoders: Callable[[], Decoders | None] = no_decoders
+    greedy: Callable[[np.random.Generator], Environment] | None = None
+    """The `environment` with only the greedy actions of a user's regressors, whatever their values' range."""
 
     def require(self, algorithm: str, *, regressors: bool = False, width: bool = False) -> None:
         """Refuse to run an `algorithm` that uses what this task was not given."""

@@ -37,6 +37,7 @@ class _File(BaseModel, extra="forbid"):
     K: int
     space: list[int] | None
     levels: list[_Level]
+    greedy: bool = False
 
 
 class _ByText(dict[Hashable, int]):
@@ -47,10 +48,13 @@ class _ByText(dict[Hashable, int]):
 
 
 class LearnedPolicy:
-    """`policy(h, observation)` is the action after h steps. `choice` is a regressor, or any function."""
+    """`policy(h, observation)` is the action after h steps. `choice` is a regressor, or any function.
 
-    def __init__(self, task: Task, choice: int | Actor) -> None:
-        self._task, self._choice = task, choice
+    With `greedy`, the run did not hold the regressor's values to [0, 1], and neither does the policy.
+    """
+
+    def __init__(self, task: Task, choice: int | Actor, greedy: bool) -> None:
+        self._task, self._choice, self._greedy = task, choice, greedy
 
     def __call__(self, h: int, observation: Any) -> int:
         return self._in_own_terms(h, observation)
@@ -66,6 +70,7 @@ class LearnedPolicy:
             K=task.shape.K,
             space=_space(task),
             levels=levels,
+            greedy=self._greedy,
         )
         if len(text := json.dumps(file.model_dump())) >= MAX_FILE_BYTES:
             raise UsageError(f"the policy's file would be past the limit of {MAX_FILE_BYTES >> 20} MiB")
@@ -82,8 +87,8 @@ class LearnedPolicy:
 
     @cached_property
     def _in_own_terms(self) -> Actor:
-        environment: Any = self._task.environment(np.random.default_rng(0))
-        own: Actor = environment.in_own_terms(self._actor)
+        make: Any = self._task.greedy if self._greedy and self._task.greedy else self._task.environment
+        own: Actor = make(np.random.default_rng(0)).in_own_terms(self._actor)
         return own
 
     def _levels(self) -> list[_Level]:
@@ -111,7 +116,7 @@ class LearnedPolicy:
 
     def __reduce__(self) -> tuple[Callable[..., Self], tuple[bytes]]:
         """A result can go to another process even if its task holds lambdas."""
-        return _unpickled, (dumps((self._task, self._choice)),)
+        return _unpickled, (dumps((self._task, self._choice, self._greedy)),)
 
     def __repr__(self) -> str:
         return f"<policy for {self._task.name!r:.80}>"
@@ -141,7 +146,7 @@ def load_policy(path: Name, task: Problem | Task) -> LearnedPolicy:
             f"{str(path)!r} is no policy of format 1: at {where!r:.80}, {first['msg']}"
         ) from None
     try:
-        return LearnedPolicy(task, _choice_in(task, file))
+        return LearnedPolicy(task, _choice_in(task, file), file.greedy)
     except LookupError as misfit:
         raise UsageError(f"the policy for {file.problem!r:.80} does not fit this task: {misfit}") from None
 

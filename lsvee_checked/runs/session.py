@@ -91,9 +91,9 @@ class Session:
             if algorithm.transcript is None:
                 raise UsageError(f"{algorithm.name} has no Coq program, so a run of it has no transcript")
             self.listen(algorithm.transcript(transcript, task, chosen, self.assumptions))
-        self._draws = Draws(
-            task.environment(np.random.default_rng(np.random.SeedSequence(chosen.seed))), monitor
-        )
+        self._greedy = task.greedy is not None and not algorithm.needs_values
+        environment = task.greedy if task.greedy and self._greedy else task.environment
+        self._draws = Draws(environment(np.random.default_rng(np.random.SeedSequence(chosen.seed))), monitor)
         limit = chosen.max_episodes or (
             STEPPED_EPISODES if task.stepped or algorithm.plays_episodes else math.inf
         )
@@ -273,7 +273,7 @@ class Session:
             waived=judge.only_waived(self.options.waive) if judge else (),
             findings=tuple(map(self._finding, judge.board.failures.values())) if judge else (),
             stopped=self._stopped,
-            policy=None if policy is None else LearnedPolicy(task, policy),
+            policy=None if policy is None else LearnedPolicy(task, policy, self._greedy),
             units=task.units,
             **self._review._asdict(),
             assumptions=self.assumptions,

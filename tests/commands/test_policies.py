@@ -79,6 +79,16 @@ def test_without_a_model_the_file_names_the_regressor(tmp_path):
         lsvee.load_policy(tmp_path / "p.json", strip({"left": always(LEFT)}))
 
 
+def test_race_takes_scores_of_any_size_and_so_does_its_policy(tmp_path):
+    task = strip({"left": always(LEFT), "right": lambda h, x: 7 * always(RIGHT)(h, x) - 50})
+    result = lsvee.run(task, algorithm="race")
+    result.policy.save(tmp_path / "p.json")
+    for policy in (result.policy, lsvee.load_policy(tmp_path / "p.json", task)):
+        assert earned(policy, lake(desc=["SFG"]), 2) == 1
+    with pytest.raises(lsvee.AssumptionError, match="predicts -50"):
+        lsvee.run(task, algorithm="betting")
+
+
 def test_a_product_is_saved_by_its_factors(tmp_path):
     factors = [{name: lambda x, a=a: always(a)(0, x) for name, a in (("l", LEFT), ("r", RIGHT))}] * 2
     lsvee.run(strip(factors=factors), algorithm="race").policy.save(tmp_path / "p.json")

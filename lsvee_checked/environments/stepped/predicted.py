@@ -146,3 +146,11 @@ class PredictedView(LazyView):
                 self._check_range(f"{self._who(h, i)} predicts {value} after {h} steps", exact, slack, slack)
             row.append(clipped(exact))
         return tuple(row)
+
+
+class GreedyView(PredictedView):
+    """A row is 1 at the regressor's first best action and 0 elsewhere, so its values may have any size."""
+
+    def _exact_row(self, h: int, i: int, values: bytes) -> Row:
+        best = np.frombuffer(values).argmax()
+        return tuple(ONE if a == best else ZERO for a in range(self._K))

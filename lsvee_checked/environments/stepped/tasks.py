@@ -30,7 +30,13 @@ from lsvee_checked.environments.stepped.latent import (
     size_of,
 )
 from lsvee_checked.environments.stepped.modelled import ModelledView
-from lsvee_checked.environments.stepped.predicted import Functions, PredictedView, names_of, regressor_class
+from lsvee_checked.environments.stepped.predicted import (
+    Functions,
+    GreedyView,
+    PredictedView,
+    names_of,
+    regressor_class,
+)
 from lsvee_checked.environments.stepped.replay import SteppedEnvironment, View
 from lsvee_checked.environments.stepped.source import EnvSource, follows_seeds
 from lsvee_checked.environments.task import Env, Task, counted, no_decoders
@@ -174,6 +180,7 @@ def _unmodelled(
     (H, K, _, _), env = shape, source.env
     view: Callable[[], View]
     states: Callable[[], Decoders | None] = no_decoders
+    greedy = partial(GreedyView, functions, H, K, units)
     if functions:
         view = partial(PredictedView, functions, H, K, units)
     elif decoders is not None:
@@ -194,6 +201,7 @@ def _unmodelled(
         env=source.given,
         units=units,
         decoders=states,
+        greedy=partial(_environment, source, greedy, H, batch) if functions else None,
     )
 
 

@@ -113,6 +113,7 @@ RACE = Algorithm.of(
     race,
     functions={f.__name__: f for f in (race, plan_round, play_round, announce)},
     free=frozenset({"plan_round"}),
+    needs_values=False,
     plays_episodes=True,
     counts={},
     iterations="rounds",
