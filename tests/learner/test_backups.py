@@ -205,6 +205,6 @@ def test_an_audit_passes():
 
 def test_the_example_learns_its_decoders_and_opens_a_small_lock():
     pytest.importorskip("sklearn")
-    task = runpy.run_path(EXAMPLES / "homer_lock.py")["task"](horizon=3, actions=3, decoders=4)
-    lower, upper = run(task, assume="realizable", epsilon="0.2").certificate
-    assert 0.3 <= lower <= 0.5 <= upper <= 0.7
+    task = runpy.run_path(EXAMPLES / "homer_lock.py")["task"](horizon=4)
+    lower, upper = run(task, assume="realizable", epsilon="0.1").certificate
+    assert lower <= 0.5 <= upper <= lower + Q(1, 10)

@@ -22,14 +22,14 @@ ROUNDING = 32 / S
 class Plan(NamedTuple):
     """`policy` is greedy in the sample means, by which it earns `value`. The `tables` bound V* by `upper`.
 
-    `hopes[h]` has three tables, with a row for each working decoder: bounds, mean targets and visits.
+    `hopes[h]` has the working decoders, and for each of their states the actions' bounds, means and visits.
     """
 
     policy: TablePolicy
     value: float
     upper: float
     tables: list[Table]
-    hopes: list[Array]
+    hopes: list[tuple[list[int], Array]]
 
 
 class Planner:
@@ -64,7 +64,7 @@ class Planner:
             fitted, self.working[h] = books.values(h, means[:1, ..., 0]), leaders
             bounds = table.bound[[later.index(d) for d in leaders]]
             tables.append(table)
-            hopes.append(np.stack([bounds, means[..., 1], visits], 2))
+            hopes.append((leaders, np.stack([bounds, means[..., 1], visits], 2)))
             policy.append((best, dict(zip(books.number, means[0, 1:, :, 0].argmax(1).tolist(), strict=True))))
         value, upper = means[0, 0, 0, 0] / S, tables[-1].bound[0, 0, 0] / S
         tables = [*tables[-2::-1], tables[-1]]

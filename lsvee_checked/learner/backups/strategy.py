@@ -61,9 +61,13 @@ def moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Explore | Ev
     yield Explore(lambda h, x: int(run.rng.integers(books.K)), min(ROUND, (limit + 1) // 2))
     while (done := run.episodes) < limit:
         plan = planner.plan(survey=False)
-        if plan.upper + excess <= float(books.lower) + eps or done >= 2 * surveyed:
+        if (
+            plan.upper + excess <= float(books.lower) + eps
+            or done >= (1.1 if excess > eps / 10 else 2) * surveyed
+        ):
             survey, surveyed, plan = planner.plan(survey=True), done, planner.plan(survey=False)
-            excess = survey.upper - plan.upper
+            # A survey sees entries that only some other decoder holds up, so the next round follows it.
+            excess, plan = survey.upper - plan.upper, plan._replace(hopes=survey.hopes)
             if survey.upper <= eps and not books.accounts:
                 yield Evaluate(plan.policy, 0, 0, 1)  # any policy would do, but this one is better
                 continue
@@ -91,21 +95,21 @@ def moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Explore | Ev
             trial.played += n
             trial.sums += (books.returns[:, None] ** np.arange(3)).sum(0)
         else:
-            yield Explore(optimist(books, planner.working, plan.hopes, run.rng), n)
+            yield Explore(optimist(books, plan.hopes, run.rng), n)
     yield Propose(planner.plan(survey=True).tables)
 
 
-def optimist(books: Books, working: list[list[int]], hopes: list[Array], rng: np.random.Generator) -> Actor:
+def optimist(books: Books, hopes: list[tuple[list[int], Array]], rng: np.random.Generator) -> Actor:
     """Take the action with the highest bound under any working decoder.
 
     A visit lowers its bound as if it had met the mean, so that a round is not spent on one action.
     """
-    for level in hopes:
+    for _, level in hopes:
         level[:, :, 1] = np.where(level[:, :, 2] > 0, level[:, :, 1], S / 2)
         level[:, :, 0] += rng.random(level[:, :, 0].shape) + S / 64 / (1 + level[:, :, 2]) * (
             level[:, :, 0] == S
         )
-    tables = [list(zip(working[h], level.tolist(), strict=True)) for h, level in enumerate(hopes)]
+    tables = [list(zip(working, level.tolist(), strict=True)) for working, level in hopes]
     decode, number = books.decoders.decode, books.number.get
 
     def act(h: int, x: Any) -> int:
