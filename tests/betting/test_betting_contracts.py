@@ -8,7 +8,6 @@ import pytest
 import lsvee_checked as lsvee
 from lsvee_checked.learner import betting
 from lsvee_checked.learner.betting import Plan
-from lsvee_checked.verification.mutants.mutant import changed
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
 from lsvee_contracts.exact import Q
@@ -20,6 +19,16 @@ FAIR = bandit([coin("1/2")], true=["1/2"])
 ROOMS = {"rich": {"probability": "1/2", "rewards": {"a": 1}}, "poor": {"probability": "1/2"}}
 TWO_ROOMS = lsvee.problem_from_dict({"actions": ["a"], "levels": [{"s": {"observations": ROOMS}}]})
 RICH, POOR = ((0, 0, 1),), ((1, 0, 0),)
+
+
+class changed:
+    """`original` with some attributes in place of its own, to lie to a real subroutine."""
+
+    def __init__(self, original, **changes):
+        vars(self).update(changes, _original=original)
+
+    def __getattr__(self, name):
+        return getattr(self._original, name)
 
 
 def fires(violated="", excused=""):

@@ -141,9 +141,8 @@ def test_a_stake_on_an_observation_still_to_come_breaks_the_tie(coq, monkeypatch
 
 
 def test_a_violation_leaves_an_unfinished_transcript(tmp_path):
-    with pytest.raises(lsvee.Violation):
-        replace = MUTANTS["betting.reward-left-out"].replace
-        lsvee.run(SLIPPERY, replace=replace, transcript=tmp_path / "t", **OPTIONS)
+    with pytest.raises(lsvee.Violation), MUTANTS["betting.reward-left-out"].planted():
+        lsvee.run(SLIPPERY, transcript=tmp_path / "t", **OPTIONS)
     assert load_transcript(tmp_path / "t").ending is None
 
 

@@ -21,7 +21,9 @@ def test_every_subroutine_and_schedule_has_mutants():
 
 def test_no_mutant_is_listed_twice():
     assert len({mutant.id for mutant in CATALOGUE} - CLAIMS.keys()) == len(CATALOGUE)
-    assert len({(*mutant.lines(), mutant.schedule) for mutant in CATALOGUE}) == len(CATALOGUE)
+    assert len({(mutant.edit, *mutant.replace.values(), mutant.schedule) for mutant in CATALOGUE}) == len(
+        CATALOGUE
+    )
 
 
 def test_the_four_conclusions_of_theorem_3_each_catch_a_mutant():

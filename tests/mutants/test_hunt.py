@@ -111,7 +111,7 @@ def test_the_command_names_the_contract_and_shows_the_edit(cli):
     for text in (
         "violated dfs_learn.steps",
         "theorems only: thm3.pre.bias",
-        "+ return learner.dfs_learn(_hearing(",
+        "+ if False:",
         "caught 1 of 2",
     ):
         assert text in out

@@ -109,7 +109,7 @@ def check_mutant(mutant: Mutant, seeds: int = 1) -> Item:
     read_whole(seeds, "seeds", 1)
     Options.read({"schedule": mutant.schedule})
     try:
-        diff = mutant.lines()
+        diff = mutant.edit.diff() if mutant.edit else []
         every, theorems = (_hunt(mutant, seeds, theorems_only) for theorems_only in (False, True))
     except StaleEdit as error:
         return Item(mutant.id, False, "edit does not apply", str(error))

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
-from typing import Any
 
 from lsvee_checked.learner import Subroutine
 from lsvee_checked.verification.editing import Edit
@@ -42,14 +40,6 @@ class Mutant:
     def where(self) -> str:
         return self.edit.where if self.edit else f"in place of {' and '.join(self.replace)}"
 
-    def lines(self) -> list[str]:
-        """The edit as a diff, or the body of each of our own replacements."""
-        functions = filter(inspect.isfunction, self.replace.values())
-        own = [function for function in functions if function.__module__.startswith(__package__)]
-        bodies = [inspect.getsource(function).rpartition('"""')[2] for function in own]
-        lines = [f"+ {line.removeprefix('    ')}" for body in bodies for line in body.splitlines() if line]
-        return [*(self.edit.diff() if self.edit else ()), *lines]
-
     @contextmanager
     def planted(self) -> Iterator[Mapping[str, Subroutine]]:
         """The bug is in force inside the block, for a run that is given these replacements."""
@@ -57,53 +47,18 @@ class Mutant:
             yield self.replace
 
 
-class Changed:
-    """`original` with some attributes in place of its own. It lets a mutant lie to the real subroutine."""
-
-    def __init__(self, original: Any, **changes: Any) -> None:
-        vars(self).update(changes, _original=original)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._original, name)
-
-
-def changed(original: Any, **changes: Any) -> Any:
-    return Changed(original, **changes)
-
-
-class Group:
-    """Collects replacements as mutants. A function's name gives the id, and its docstring the bug."""
+class Group(list[Mutant]):
+    """The mutants of one file of the catalogue. Their ids start with its `name`."""
 
     def __init__(self, name: str, schedule: str = "paper") -> None:
         self.name, self.schedule = name, schedule
-        self.mutants: list[Mutant] = []
 
-    def __call__(
-        self, contract: str, theorems: str = "", *, of: str | None = None
-    ) -> Callable[[Subroutine], Subroutine]:
-        """Mark a replacement for the subroutine `of`, which defaults to the group's name."""
+    def at(self, where: str, caught_by: str) -> Callable[..., None]:
+        """Make a function that adds a bug as an edit of `where`. `theorems` has its `theorem` and `costs`."""
 
-        def add(function: Subroutine) -> Subroutine:
-            bug = (inspect.getdoc(function) or "").removesuffix(".")
-            self._add(function.__name__, bug, None, contract, theorems, {of or self.name: function})
-            return function
+        def add(name: str, bug: str, old: str, new: str, theorems: str = "") -> None:
+            theorem, *costs = theorems.split() or [""]
+            id, edit = f"{self.name}.{name}", Edit(where, old, new)
+            self.append(Mutant(id, bug, edit, caught_by, theorem or None, self.schedule, costs=tuple(costs)))
 
         return add
-
-    def edit(self, name: str, bug: str, edit: Edit, contract: str, theorems: str = "") -> None:
-        """Add a bug that lies below the subroutines, where no replacement reaches."""
-        self._add(name, bug, edit, contract, theorems, {})
-
-    def _add(
-        self,
-        name: str,
-        bug: str,
-        edit: Edit | None,
-        contract: str,
-        theorems: str,
-        replace: dict[str, Subroutine],
-    ) -> None:
-        id, (theorem, *costs) = f"{self.name}.{name.replace('_', '-')}", theorems.split() or [""]
-        self.mutants.append(
-            Mutant(id, bug, edit, contract, theorem or None, self.schedule, replace, tuple(costs))
-        )

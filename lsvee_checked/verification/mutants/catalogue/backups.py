@@ -1,29 +1,24 @@
 """Bugs in the checker and the loop of `backups`. The strategy is free, so none is planted there."""
 
-from __future__ import annotations
-
-from lsvee_checked.verification.editing import Edit
 from lsvee_checked.verification.mutants.mutant import Group
 
-mutant = Group("backups", "backups")
+mutants = Group("backups", "backups")
 
-mutant.edit(
-    "no_union_bound",
-    "The threshold does not count the tests",
-    Edit("learner.backups.checker:threshold", "S * tests / delta", "S / delta"),
-    "backups.witnessed",
-)
-mutant.edit(
-    "steps_counted_twice",
+bug = mutants.at("learner.backups.checker:threshold", caught_by="backups.witnessed")
+bug("no-union-bound", "The threshold does not count the tests", "S * tests / delta", "S / delta")
+
+bug = mutants.at("learner.backups.books:Books.add", caught_by="backups.witnessed")
+bug(
+    "steps-counted-twice",
     "Each step goes into the log twice",
-    Edit("learner.backups.books:Books.add", "levels[h][step] += n", "levels[h][step] += 2 * n"),
-    "backups.witnessed",
+    "levels[h][step] += n",
+    "levels[h][step] += 2 * n",
 )
-mutant.edit(
-    "whole_delta",
+
+bug = mutants.at("learner.backups.algorithm:evaluate", caught_by="backups.account")
+bug(
+    "whole-delta",
     "Each policy's account gets all of δ",
-    Edit(
-        "learner.backups.algorithm:evaluate", "lower_share(run.settings.delta, k + 1)", "run.settings.delta"
-    ),
-    "backups.account",
+    "lower_share(run.settings.delta, k + 1)",
+    "run.settings.delta",
 )

@@ -3,81 +3,72 @@
 Each edit reaches every caller, the monitor too, which catches it only by not relying on that code.
 """
 
-from __future__ import annotations
-
-from lsvee_checked.verification.editing import Edit
 from lsvee_checked.verification.mutants.mutant import Group
 
-mutant = Group("shared")
+mutants = Group("shared")
 
 
-mutant.edit(
+bug = mutants.at("learner.tables:_Maxima.__missing__", caught_by="td_elim.estimates")
+bug(
     "first-action-value",
     "V^f takes the first action's value, not the best",
-    Edit("learner.tables:_Maxima.__missing__", "map(max, self._rows[g])", "row[0] for row in self._rows[g]"),
-    "td_elim.estimates",
+    "map(max, self._rows[g])",
+    "row[0] for row in self._rows[g]",
     "thm3.estimation",
 )
-mutant.edit(
+
+bug = mutants.at("learner.tables:Table.__init__", caught_by="td_elim.survivors")
+bug(
     "groups-by-first-row",
     "regressors that agree at one observation are taken for equal",
-    Edit(
-        "learner.tables:Table.__init__",
-        "grouped(labelings,",
-        "grouped(list(labelings)[:1],",
-    ),
-    "td_elim.survivors",
+    "grouped(labelings,",
+    "grouped(list(labelings)[:1],",
     "lemma2.excess lemma5 thm3.risk",
 )
-mutant.edit(
-    "worst-action",
-    "π_f takes the worst action",
-    Edit("regressors:Regressors.policy", "max(range", "min(range"),
-    "rollout.policy",
-    "rollout.policy",
-)
-mutant.edit(
+
+bug = mutants.at("regressors:Regressors.policy", caught_by="rollout.policy")
+bug("worst-action", "π_f takes the worst action", "max(range", "min(range", "rollout.policy")
+
+bug = mutants.at("classes.estimates:SampleMeans.__getitem__", caught_by="td_elim.estimates")
+bug(
     "mean-over-cells",
     "a mean divides by the number of distinct observations",
-    Edit("classes.estimates:SampleMeans.__getitem__", "sum(self.counts)", "len(self.counts)"),
-    "td_elim.estimates",
+    "sum(self.counts)",
+    "len(self.counts)",
     "thm3.estimation",
 )
-mutant.edit(
+
+bug = mutants.at("classes.survivors:Listed.keep", caught_by="td_elim.survivors")
+bug(
     "keep-ignored",
     "a table loses no regressor",
-    Edit("classes.survivors:Listed.keep", "mask.all()", "mask.any()"),
-    "td_elim.survivors",
+    "mask.all()",
+    "mask.any()",
     "lemma2.excess lemma4 lemma5 thm3.bias thm3.risk",
 )
-mutant.edit(
+
+bug = mutants.at("classes.survivors:trimmed", caught_by="td_elim.trimming")
+bug(
     "untrimmed-above",
     "pairs that lead only to eliminated ones stay in the trellis",
-    Edit("classes.survivors:trimmed", "reversed(range(h))", "()"),
-    "td_elim.trimming",
+    "reversed(range(h))",
+    "()",
 )
-mutant.edit(
-    "untrimmed-below",
-    "pairs that no survivor reaches stay in the trellis",
-    Edit("classes.survivors:trimmed", "range(h + 1, len(layers))", "()"),
-    "td_elim.trimming",
+bug(
+    "untrimmed-below", "pairs that no survivor reaches stay in the trellis", "range(h + 1, len(layers))", "()"
 )
-mutant.edit(
-    "float-cross-term",
-    "the float path halves the cross term of a risk",
-    Edit("learner.statistics:Risks._floats", "2 * cross", "cross"),
-    "td_elim.survivors",
-)
-mutant.edit(
-    "no-k-in-delta",
-    "δ is not shared among the K children",
-    Edit("schedules.paper:call_deltas", "2 * M * K * H", "2 * M * H"),
-    "dfs_learn.steps",
-)
-mutant.edit(
+
+bug = mutants.at("learner.statistics:Risks._floats", caught_by="td_elim.survivors")
+bug("float-cross-term", "the float path halves the cross term of a risk", "2 * cross", "cross")
+
+bug = mutants.at("schedules.paper:call_deltas", caught_by="dfs_learn.steps")
+bug("no-k-in-delta", "δ is not shared among the K children", "2 * M * K * H", "2 * M * H")
+
+bug = mutants.at("schedules.paper:n1", caught_by="explore_on_demand.steps")
+bug(
     "inflated-tests",
     "n₁ is huge, and the schedule's own bound on episodes grows with it",
-    Edit("schedules.paper:n1", "c.n1 *", "10**12 *"),
-    "explore_on_demand.steps",
+    "c.n1 *",
+    "10**12 *",
     "thm1.episodes",
 )
