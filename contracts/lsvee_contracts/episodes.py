@@ -37,7 +37,8 @@ class Decoders(NamedTuple):
     """Maps from observations to latent states, each of which has the same name on every level.
 
     `decode(x)[d]` is decoder d's state. `decode(x)` is None once the episode has ended, and each step then
-    earns the shift alone. One decoder gives at most `states` others on a level, if that is known.
+    earns the shift alone. One decoder gives at most `states` others on a level, if that is known, and
+    at most that many in all if there are several decoders.
     """
 
     names: tuple[str, ...]

@@ -672,3 +672,105 @@ Definition betting_hypotheses_can_be_met : Prop := exists (told : setting) (hidd
   optimum = 3 / 4 /\ value [0; 0]%nat = 3 / 8 /\ counted (product [2; 2]%nat) 6 /\
   accuracy (1 # 100) (1 # 4) = (1 # 4)%Q /\ exists n, stage_numbers (1 # 100) (1 # 4) (1 # 10) T 6 (Z.of_nat n).
 End Betting.
+
+(** * The checkers of `race` and `backups`, in the same stochastic world
+
+   Both algorithms are ours. [race_round] of Algorithm/Race.v keeps accounts of bets, from which a leader gets its
+   [race_lower], the [class_upper] and its [class_gap]. [enter] of Algorithm/Backups.v keeps the steps that were seen and
+   the accounts of table policies, with the bounds [optimum_at_most] and [value_at_least], which is for [best_rules].
+   It is given [decoders] maps to latent states, of which it takes each to have [most_states], and whether levels are [pooled]. *)
+
+From Lsvee Require Algorithm.Race Algorithm.Backups.
+Module Actors.
+Import Algorithm.Race Algorithm.Backups Stochastic.
+Local Open Scope R_scope.
+
+Section Model.
+Context {told : setting} {hidden : world}.
+
+Notation actor := (list transition -> observation -> action) (only parsing).
+(* An episode of an actor, which sees all of the episode so far. An action that does not exist counts as action 0. *)
+Definition legal (a : action) : action := if (a <? K)%nat then a else O.
+Fixpoint roam (pi : actor) (eta : nat) (past : list transition) (s : state) : distribution (list transition) :=
+  match eta with
+  | O => ret []
+  | S eta => bind (emit s) (fun x => let a := legal (pi past x) in bind (respond s x a) (fun '(r, s') =>
+             bind (roam pi eta (past ++ [(x, a, r)]) s') (fun rest => ret ((x, a, r) :: rest))))
+  end.
+Definition episode_of (pi : actor) := bind start (roam pi H []).
+Definition value_of (pi : actor) : R := E (episode_of pi) (fun e => payoff e).
+(* With probability at least 1 - risk, P holds after every move at once, for any strategy and any number of moves. *)
+Definition throughout {C Move} (answer : Move -> distribution (list (list transition))) update (first : C) risk P :=
+  forall choose n, (forall past, proper (choose past)) -> whp (adaptively answer update choose n [] first) risk (Forall P).
+
+Definition listed (f : nat) : actor := fun _ => policy f.
+Definition heat_episodes (p : heat) := iid (episode_of (listed (runner p))) (laps p).
+
+Context {given : decoding}.
+(* With n = 1, an actor can depend on every earlier episode. *)
+Definition requested (m : request) :=
+  match m with
+  | Exploring pi n => iid (episode_of pi) n
+  | Evaluating rules _ n => iid (episode_of (by_rules rules)) n
+  | Proposing _ => ret []
+  end.
+(* An episode can see x in s, with eta actions left after the next. *)
+Definition occurs eta s x := exists sum, reachable (S eta) s sum /\ possible (emit s) x.
+(* On each level, Q* is a table over the states of the decoder [right eta]. *)
+Definition decodable (right : nat -> nat) := exists q, forall eta, (right eta < decoders)%nat /\
+  forall s x a, occurs eta s x -> (a < K)%nat -> backup (Vstar eta) s x a = q eta (latent (right eta) (Some x)) a.
+(* Once an episode has ended, each step that is left earns one constant. *)
+Definition ends_evenly := exists c, forall eta s x a, occurs eta s x -> states_of x = None -> (a < K)%nat ->
+  backup (Vstar eta) s x a = S eta * c /\ forall r s', possible (respond s x a) (r, s') -> Q2R r = c.
+(* A decoder gives at most [most_states] states on a level. If there are several, that is so on all steps that serve the level. *)
+Definition few_states := exists states, forall eta d, (d < decoders)%nat -> (length (states eta d) <= most_states)%nat /\
+  forall own s x, occurs own s x -> serves own eta = true -> own = eta \/ (1 < decoders)%nat ->
+    states_of x <> None -> In (latent d (Some x)) (states eta d).
+(* A state of d and an action fix the law of the reward, and before the last level its joint law with the next state of d. *)
+Definition stationary (d : nat) := forall eta s x eta' s' x' a, occurs eta s x -> occurs eta' s' x' ->
+  states_of x <> None -> latent d (Some x) = latent d (Some x') -> (a < K)%nat ->
+  let same u := E (respond s x a) u = E (respond s' x' a) u in
+  (forall u, same (fun '(r, _) => u r)) /\
+  ((0 < eta)%nat -> (0 < eta')%nat -> forall u, same (fun '(r, next) => E (emit next) (fun y => u r (latent d (Some y))))).
+Definition latent_model := ends_evenly /\ few_states /\
+  exists right, decodable right /\ (pooled = true -> stationary (right O) /\ forall eta, right eta = right O).
+End Model.
+End Actors.
+
+Section RaceAndBackups.
+Import Algorithm.Race Algorithm.Backups Stochastic Actors.
+Local Open Scope R_scope.
+
+(* The episodes of `betting` are those of an actor that looks only at the level, so all three are in one model. *)
+Definition actors_extend_policies : Prop := forall (told : setting) (hidden : world) g d u, bounded ->
+  E (episode_of (fun past => act g d (length past))) u = E (episode g d) u.
+
+(* Whatever the strategy and the class, and for every leader f: its lower bound is true, no policy of the class is worth
+   more than the upper bound, and none is better than f by more than its gap.
+   claims: race.near_best *)
+Definition race_sound : Prop := forall (told : setting) (hidden : world) (delta : Q) T,
+  bounded -> high_enough T -> 0 < delta ->
+  throughout heat_episodes (race_round delta T) level_field (9 / 10 * delta) (fun c => forall f g, (f < N)%nat -> (g < N)%nat ->
+    race_lower c f <= value_of (listed f) /\ value_of (listed g) <= class_upper c /\
+    value_of (listed g) - value_of (listed f) <= class_gap c f).
+
+(* Whatever the strategy, with levels pooled or not, both bounds of `backups` are true.
+   claims: backups.optimism backups.lower backups.optimal *)
+Definition backups_sound : Prop := forall (told : setting) (hidden : world) (given : decoding) (eps delta : Q) T first,
+  bounded -> high_enough T -> eps <= 1 -> 0 < delta <= 1 -> latent_model ->
+  throughout requested (enter eps delta T) (new_books first) (14 / 15 * delta) (fun c =>
+    optimum <= optimum_at_most c /\ value_at_least c <= value_of (by_rules (best_rules c))).
+
+(* The lower bound takes a third of delta, and assumes nothing of the decoders.
+   claims: backups.lower *)
+Definition backups_lower_bound : Prop := forall (told : setting) (hidden : world) (given : decoding) (eps delta : Q) T first,
+  bounded -> high_enough T -> 0 < delta ->
+  throughout requested (enter eps delta T) (new_books first) (delta / 3) (fun c => value_at_least c <= value_of (by_rules (best_rules c))).
+
+(* The hypotheses of both hold in a world with two levels, a random start and random moves, in which listed policies differ
+   in value. Episodes can end early, and of two decoders one is wrong. The levels may be pooled or not. *)
+Definition race_and_backups_hypotheses_can_be_met : Prop := exists (told : setting) (hidden : world) T,
+  (H = 2 /\ N = 4)%nat /\ bounded /\ high_enough T /\ value_of (listed 0) = 3 / 8 /\ value_of (listed 1) = 3 / 4 /\
+  forall pool, exists given : decoding, pooled = pool /\ decoders = 2%nat /\ latent_model /\ ~ decodable (fun _ => O) /\
+    exists s x, occurs 0 s x /\ states_of x = None.
+End RaceAndBackups.

@@ -5,7 +5,7 @@ import json
 from lsvee_checked.verification.coq import sources
 from lsvee_checked.verification.ledger import evidence
 from lsvee_checked.verification.ledger.entries import result_entry
-from lsvee_checked.verification.ledger.results import PAPER, RESULTS
+from lsvee_checked.verification.ledger.results import PAPER, RESULTS, every_claim
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
 
@@ -15,7 +15,7 @@ def names(entry):
 
 
 def test_theorems_name_real_claims_and_results_name_real_theorems():
-    assert {claim for theorem in sources.theorems() for claim in theorem.claims} <= set(CLAIMS)
+    assert {claim for theorem in sources.theorems() for claim in theorem.claims} <= set(every_claim())
     for result in RESULTS.values():
         assert sorted(names(result_entry(result))) == sorted(result.coq.split())
 

@@ -52,7 +52,7 @@ def test_every_numbered_result_has_a_row(ledger):
 
 def test_every_registered_claim_is_part_of_a_result():
     assert sorted(CLAIMS) == sorted(claim.id for claim in REGISTERED)
-    assert {claim.id for result in RESULTS.values() for claim in result.claims} == set(CLAIMS)
+    assert {claim.id for result in RESULTS.values() for claim in result.claims} >= set(CLAIMS)
 
 
 def test_premises_and_evidence_name_real_claims():

@@ -26,7 +26,8 @@ def _text(formula: str) -> str:
 
 def _predicate_link(name: str) -> str:
     module, _, function = name.rpartition(".")
-    return f"[`{function}`](../contracts/{module.replace('.', '/')}.py)"
+    folder = "contracts/" if module.startswith("lsvee_contracts") else ""
+    return f"[`{function}`](../{folder}{module.replace('.', '/')}.py)"
 
 
 def _edges(claims: list[Entry], schedule: str) -> list[tuple[str, str]]:
@@ -50,7 +51,8 @@ def render() -> str:
         result=lambda id: f"[{RESULTS[id].title}]({_anchor(RESULTS[id].title)})",
         node=lambda id: f'{id.replace(".", "_")}_["{id}"]',
     )
-    claims = [claim_entry(claim) for claim in CLAIMS.values()]
+    listed = CLAIMS | {c.id: c for result in RESULTS.values() for c in result.claims if c.id not in CLAIMS}
+    claims = [claim_entry(claim) for claim in listed.values()]
     return environment.get_template("ledger.md.jinja").render(
         regenerate=REGENERATE,
         layers=LAYERS,

@@ -4,11 +4,14 @@ import sys
 from itertools import chain
 
 from lsvee_checked.errors import LsveeError
-from tools.proofs import betting_tie, library, tie
+from lsvee_checked.verification.coq.replay import Coq
+from tools.proofs import betting_tie, checkers_tie, library, tie
 
 if __name__ == "__main__":
     try:
-        for passed in chain(library.check(), tie.check(), betting_tie.check()):
-            print(passed, flush=True)
+        with Coq() as coq:
+            ties = (part.check(coq) for part in (tie, betting_tie, checkers_tie))
+            for passed in chain(library.check(), *ties):
+                print(passed, flush=True)
     except LsveeError as error:
         sys.exit(f"error: {error}")

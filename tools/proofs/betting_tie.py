@@ -13,6 +13,7 @@ import numpy as np
 
 from lsvee_checked.environments.catalogue import builtin
 from lsvee_checked.environments.rewards import bernoulli
+from lsvee_checked.environments.task import Task
 from lsvee_checked.learner.betting import strategy
 from lsvee_checked.learner.transcripts.betting import BettingTranscript, Round
 from lsvee_checked.learner.transcripts.lsvee import load_transcript
@@ -67,19 +68,18 @@ WRONG_STAGES = [
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A run of `betting`. Its `options` are those of `lsvee.run`."""
+    """A run. Its `options` are those of `lsvee.run`."""
 
     name: str
-    problem: Problem
+    problem: Problem | Task
     options: dict[str, Any] = field(default_factory=dict)
 
 
-def check() -> Iterator[str]:
+def check(coq: Coq) -> Iterator[str]:
     """Say each check as it passes. The first that fails raises `Rejected`."""
-    with Coq() as coq:
-        yield _check_thresholds(coq)
-        yield from _check_runs(coq)
-        yield from _check_stages(coq)
+    yield _check_thresholds(coq)
+    yield from _check_runs(coq)
+    yield from _check_stages(coq)
 
 
 def _check_runs(coq: Coq) -> Iterator[str]:

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from lsvee_checked.verification.coq import sources
 from lsvee_checked.verification.coq.programs import Rejected, call, check_version, evaluate
 from lsvee_checked.verification.coq.sources import LIBRARY, STATEMENTS, Theorem
-from lsvee_contracts.catalogue import CLAIMS
+from lsvee_checked.verification.ledger.results import every_claim
 
 AXIOMS = (
     "ClassicalDedekindReals.sig_forall_dec",
@@ -28,7 +28,7 @@ def check(root: Path = sources.ROOT) -> Iterator[str]:
     """Say each check as it passes. The first that fails raises `Rejected`."""
     theorems, modules = sources.theorems(root), [sources.module(file) for file in sources.files(root)]
     for theorem in theorems:
-        if unknown := [claim for claim in theorem.claims if claim not in CLAIMS]:
+        if unknown := [claim for claim in theorem.claims if claim not in every_claim()]:
             raise Rejected(f"{theorem.file}: {theorem.name} names {unknown[0]}, which is not a claim")
     check_version()
     call("make", "-s", f"-j{os.cpu_count() or 1}", folder=root)

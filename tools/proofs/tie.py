@@ -44,13 +44,12 @@ HARMLESS = {
 _MAX_CALLS = 2000
 
 
-def check() -> Iterator[str]:
+def check(coq: Coq) -> Iterator[str]:
     """Say each check as it passes. The first that fails raises `Rejected`."""
-    with Coq() as coq:
-        yield _check_sizes(coq)
-        yield _check_least(coq)
-        for schedule in TIES:
-            yield from _check_runs(coq, schedule)
+    yield _check_sizes(coq)
+    yield _check_least(coq)
+    for schedule in TIES:
+        yield from _check_runs(coq, schedule)
 
 
 def spread(count: int) -> Iterator[tuple[Shape, Q, Q]]:
@@ -168,7 +167,11 @@ def _check_runs(coq: Coq, schedule: str) -> Iterator[str]:
 
 
 def unnoticed(
-    coq: Coq, mutants: list[Mutant], honest: Mapping[Any, AnyTranscript], record: Recording = record
+    coq: Coq,
+    mutants: list[Mutant],
+    honest: Mapping[Any, AnyTranscript],
+    record: Recording = record,
+    accepted: Callable[[list[Item]], bool] = tied,
 ) -> list[Mutant]:
     """The mutants of which Coq accepts every run."""
     left, missed = {mutant: _changed_runs(mutant, honest, record) for mutant in mutants}, []
@@ -176,7 +179,7 @@ def unnoticed(
         runs = {mutant: changed for mutant, rest in left.items() if (changed := next(rest, None))}
         missed += [mutant for mutant in left if mutant not in runs]
         verdicts = zip(runs, coq.replay(list(runs.values())), strict=True)
-        left = {mutant: left[mutant] for mutant, items in verdicts if tied(items)}
+        left = {mutant: left[mutant] for mutant, items in verdicts if accepted(items)}
     return missed
 
 

@@ -1,4 +1,4 @@
-"""The trusted rule of `backups`, in integers. proofs_notes/backups.md states it and proves it sound."""
+"""The trusted rule of `backups`, in integers. proofs_notes/backups.md states it, and Coq proves it sound."""
 
 from __future__ import annotations
 

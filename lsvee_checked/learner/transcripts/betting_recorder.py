@@ -6,15 +6,13 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import ValidationError
-
 from lsvee_checked.core.events import Drew, Entered, Event, Left
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.files import check_outputs
 from lsvee_checked.guard import Breach
 from lsvee_checked.learner.transcripts.betting import MAX_PAIRS, BettingTranscript, count_pairs
-from lsvee_checked.learner.transcripts.lsvee import describe, save_transcript
+from lsvee_checked.learner.transcripts.lsvee import save_transcript
 from lsvee_checked.learner.transcripts.parts import MAX_NUMBERS, MAX_REGRESSORS
 from lsvee_checked.settings import Settings
 from lsvee_contracts.betting import FixedBets, FixedPlan, Standing
@@ -153,8 +151,4 @@ class BettingRecorder:
 
     def _save(self, ending: dict[str, Any] | None) -> None:
         document = {**self._head, "rows": self._rows, "moves": self._moves, "ending": ending}
-        try:
-            transcript = BettingTranscript.model_validate(document)
-        except ValidationError as error:
-            raise UsageError(f"this run has no transcript: {describe(error)}") from None
-        save_transcript(transcript, self._file)
+        save_transcript(BettingTranscript, document, self._file)

@@ -17,6 +17,7 @@ from pydantic import (
 from lsvee_checked.errors import UsageError
 from lsvee_checked.files import MAX_FILE_BYTES, read_json, replacing
 from lsvee_checked.learner.transcripts.betting import BettingTranscript
+from lsvee_checked.learner.transcripts.checkers import CheckerTranscript
 from lsvee_checked.learner.transcripts.parts import (
     MAX_REGRESSORS,
     MAX_UNARY,
@@ -150,7 +151,12 @@ class Transcript(Head):
         return self
 
 
-AnyTranscript: TypeAlias = Transcript | BettingTranscript
+AnyTranscript: TypeAlias = Transcript | BettingTranscript | CheckerTranscript
+_KINDS: dict[str, type[AnyTranscript]] = {
+    "betting": BettingTranscript,
+    "race": CheckerTranscript,
+    "backups": CheckerTranscript,
+}
 
 
 def rounded_up(value: Exact) -> Q:
@@ -196,8 +202,11 @@ def describe(error: ValidationError) -> str:
     return (f"at {where:.200}: " if where else "") + first["msg"].removeprefix("Value error, ")
 
 
-def save_transcript(transcript: AnyTranscript, path: str | os.PathLike[str]) -> None:
-    data = transcript.model_dump_json().encode()
+def save_transcript(kind: type[AnyTranscript], document: object, path: str | os.PathLike[str]) -> None:
+    try:
+        data = kind.model_validate(document).model_dump_json().encode()
+    except ValidationError as error:
+        raise UsageError(f"this run has no transcript: {describe(error)}") from None
     if len(data) >= MAX_FILE_BYTES:
         raise UsageError(f"the transcript is past the limit of {MAX_FILE_BYTES >> 20} MiB for a file")
     with replacing(path) as scratch:
@@ -221,8 +230,6 @@ def load_transcript(path: str | os.PathLike[str]) -> AnyTranscript:
     if document.get("format") not in (1, 2):
         raise UsageError(f"{name} has format {document.get('format')!r:.40}; this release reads 1 and 2")
     try:
-        return (BettingTranscript if document.get("schedule") == "betting" else Transcript).model_validate(
-            document
-        )
+        return _KINDS.get(str(document.get("schedule")), Transcript).model_validate(document)
     except ValidationError as error:
         raise UsageError(f"{name}: {describe(error)}") from None

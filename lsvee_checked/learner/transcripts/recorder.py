@@ -6,8 +6,6 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pydantic import ValidationError
-
 from lsvee_checked.core.call import Call
 from lsvee_checked.core.events import Drew, Entered, Event, Left, Sample
 from lsvee_checked.environments.task import Task
@@ -17,7 +15,6 @@ from lsvee_checked.guard import Breach
 from lsvee_checked.learner.context import schedule_for
 from lsvee_checked.learner.transcripts.lsvee import (
     Transcript,
-    describe,
     numbers_of,
     rounded_up,
     save_transcript,
@@ -160,18 +157,13 @@ class Recorder:
         predict, N = self._task.regressors().predict, self._task.shape.N
         tables = map(predict, self._observations)
         steps = self._adaptive and {**self._adaptive, "radii": [*self._radii], "margins": [*self._margins]}
-        try:
-            transcript = Transcript.model_validate(
-                {
-                    **self._head,
-                    "steps": steps,
-                    "rows": [[table[f] for f in range(N)] for table in tables],
-                    "choices": sorted(self._choices),
-                    "survivor_sets": list(self._survivor_sets),
-                    "requests": self._requests,
-                    "ending": ending,
-                }
-            )
-        except ValidationError as error:
-            raise UsageError(f"this run has no transcript: {describe(error)}") from None
-        save_transcript(transcript, self._file)
+        document = {
+            **self._head,
+            "steps": steps,
+            "rows": [[table[f] for f in range(N)] for table in tables],
+            "choices": sorted(self._choices),
+            "survivor_sets": list(self._survivor_sets),
+            "requests": self._requests,
+            "ending": ending,
+        }
+        save_transcript(Transcript, document, self._file)

@@ -64,10 +64,10 @@ def script(transcript: BettingTranscript) -> Iterator[str]:
 
 
 def stages(starts: Iterable[tuple[Q, Sequence[int]]]) -> str:
-    return listed(f"({rational(d)}, BettingReplay.signed {_signed(numbers)})" for d, numbers in starts)
+    return listed(f"({rational(d)}, BettingReplay.signed {signed(numbers)})" for d, numbers in starts)
 
 
-def _signed(numbers: Iterable[int]) -> str:
+def signed(numbers: Iterable[int]) -> str:
     return words(2 * n if n >= 0 else -2 * n - 1 for n in numbers)
 
 
@@ -76,20 +76,20 @@ def _round(move: Round, K: int, value_at: Callable[[Q], int]) -> str:
         return 0 if detour is None else 1 + K * detour[0] + detour[1]
 
     planned = (words([code(detour), n]) for detour, n in move.planned)
-    stakes = (f"({words(chain([b.level], *b.cells))}, {_signed(chain(*b.rows))})" for b in move.bets)
+    stakes = (f"({words(chain([b.level], *b.cells))}, {signed(chain(*b.rows))})" for b in move.bets)
     drawn = (
         words(chain([code(e.detour), e.times], *((x, a, value_at(r)) for x, a, r in e.steps)))
         for e in move.episodes
     )
     return (
         f"a_round (Build_round {words(move.played)} {listed(planned)} {listed(stakes)} "
-        f"{_signed(chain(*move.on_start))} {_signed(move.on_return)} {listed(drawn)})"
+        f"{signed(chain(*move.on_start))} {signed(move.on_return)} {listed(drawn)})"
     )
 
 
 def _snapshot(state: State) -> str:
     fractions = ([int(q.numerator), int(q.denominator)] for q in (state.delta, state.upper, state.lower))
-    return listed(map(_signed, [*fractions, state.chosen, *(chain(*level) for level in state.pairs)]))
+    return listed(map(signed, [*fractions, state.chosen, *(chain(*level) for level in state.pairs)]))
 
 
 def judge(transcript: BettingTranscript, values: Iterator[Any]) -> list[Item]:
@@ -123,7 +123,7 @@ def _run(transcript: BettingTranscript, report: list[list[int]]) -> Item:
     if ending != coq:
         ours, theirs = (
             f"{end.verdict} with {_named(transcript, end.chosen)} and the bounds "
-            f"{_decimal(end.lower)} and {_decimal(end.upper)}"
+            f"{decimal(end.lower)} and {decimal(end.upper)}"
             for end in (ending, coq)
         )
         detail = f"Coq agrees on {played}, but the run ends {ours}, and Coq {theirs}."
@@ -134,7 +134,7 @@ def _run(transcript: BettingTranscript, report: list[list[int]]) -> Item:
 
 def _certificate(transcript: BettingTranscript, ending: Ending) -> Item:
     zeta, data = transcript.misspecification, ending.model_dump(mode="json")
-    holds = f"a regressor within {_decimal(zeta)} of Q*" if zeta else "Q*"
+    holds = f"a regressor within {decimal(zeta)} of Q*" if zeta else "Q*"
     policies = positions(tuple(move.played) for move in transcript.rounds)
     earned = (
         (policies[tuple(move.played)], e.times, e.times * sum((r for _, _, r in e.steps), Q(0)))
@@ -145,7 +145,7 @@ def _certificate(transcript: BettingTranscript, ending: Ending) -> Item:
     bounds = Bounds(ending.lower, ending.upper, ending.verdict == "refuted")
     if review(bounds, earned, True, transcript.epsilon, transcript.delta).refuted:
         return Item("certificate", True, "refutes", f"that the class holds {holds}", data=data)
-    lower, upper = _decimal(ending.lower, ROUND_FLOOR), _decimal(ending.upper, ROUND_CEILING)
+    lower, upper = decimal(ending.lower, ROUND_FLOOR), decimal(ending.upper, ROUND_CEILING)
     detail = (
         f"V(π) ≥ {lower} for {_named(transcript, ending.chosen)}, and V* ≤ {upper} if the class holds {holds}"
     )
@@ -157,14 +157,14 @@ def _named(transcript: BettingTranscript, factors: list[int]) -> str:
     return f"the factors {reprlib.repr(factors)}" if transcript.product else f"regressor {factors[0]}"
 
 
-def _decimal(value: Q, rounding: str = ROUND_HALF_EVEN) -> str:
+def decimal(value: Q, rounding: str = ROUND_HALF_EVEN) -> str:
     return f"{Context(4, rounding).divide(int(value.numerator), int(value.denominator)):g}"
 
 
 def _difference(run: State, snapshot: list[list[int]]) -> str:
     share, upper, lower, chosen, *levels = snapshot
     if run.delta != Q(*share):
-        return f"the run starts a checker with δ = {_decimal(run.delta)}, which is more than it has left"
+        return f"the run starts a checker with δ = {decimal(run.delta)}, which is more than it has left"
     coq = [{(i, j): w for i, j, w in zip(row[::3], row[1::3], row[2::3], strict=True)} for row in levels]
     both = list(enumerate(zip(({(i, j): w for i, j, w in level} for level in run.pairs), coq, strict=True)))
     for h, (ours, theirs) in both:
@@ -176,7 +176,7 @@ def _difference(run: State, snapshot: list[list[int]]) -> str:
             return f"only {'the run' if pair in ours else 'Coq'} keeps pair {pair} of level {h}"
     for name, bound, right in (("upper", run.upper, Q(*upper)), ("lower", run.lower, Q(*lower))):
         if bound != right:
-            return f"the {name} bound is {_decimal(bound)}, which is {_decimal(bound - right)} off Coq's"
+            return f"the {name} bound is {decimal(bound)}, which is {decimal(bound - right)} off Coq's"
     if run.chosen != chosen:
         return f"the run chooses the factors {reprlib.repr(run.chosen)}, and Coq {reprlib.repr(chosen)}"
     return "the run lists its pairs in another order than Coq"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from lsvee_checked.learner.transcripts.betting import BettingTranscript, Round
+from lsvee_checked.learner.transcripts.checkers import CheckerTranscript
 from lsvee_checked.learner.transcripts.lsvee import AnyTranscript, Explore, Rollout
 from lsvee_checked.numerals import show
 from lsvee_checked.settings import ASSUMABLE
@@ -48,7 +49,17 @@ def problem(transcript: AnyTranscript) -> Iterator[Item]:
             return
 
 
+def _rewards(place: str, steps: list[tuple[int, int, Q]]) -> Iterator[tuple[str, str, Q]]:
+    yield from ((place, "a reward", r) for _, _, r in steps)
+    yield place, "a total", sum((r for _, _, r in steps), Q(0))
+
+
 def _bounded(transcript: AnyTranscript) -> Iterator[tuple[str, str, Q]]:
+    if isinstance(transcript, CheckerTranscript):
+        for i, made in enumerate(transcript.moves):
+            for j, (_, steps) in enumerate(made.episodes):
+                yield from _rewards(f"moves[{i}].episodes[{j}]", steps)
+        return
     for x, table in enumerate(transcript.rows):
         for f, row in enumerate(table):
             place = f"rows[{x}][{f}]"
@@ -56,9 +67,7 @@ def _bounded(transcript: AnyTranscript) -> Iterator[tuple[str, str, Q]]:
     if isinstance(transcript, BettingTranscript):
         for i, move in enumerate(transcript.moves):
             for j, played in enumerate(move.episodes if isinstance(move, Round) else ()):
-                place, rewards = f"moves[{i}].episodes[{j}]", [r for _, _, r in played.steps]
-                yield from ((place, "a reward", r) for r in rewards)
-                yield place, "a total", sum(rewards, Q(0))
+                yield from _rewards(f"moves[{i}].episodes[{j}]", played.steps)
         return
     for i, request in enumerate(transcript.requests):
         place = f"requests[{i}]"

@@ -6,13 +6,14 @@ import ast
 import re
 import reprlib
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner.transcripts.betting import BettingTranscript
+from lsvee_checked.learner.transcripts.checkers import CheckerTranscript
 from lsvee_checked.learner.transcripts.lsvee import (
     AnyTranscript,
     Explore,
@@ -20,7 +21,7 @@ from lsvee_checked.learner.transcripts.lsvee import (
     Rollout,
     Transcript,
 )
-from lsvee_checked.verification.coq import betting, hypotheses, policies, sources, terms
+from lsvee_checked.verification.coq import betting, checkers, hypotheses, policies, sources, terms
 from lsvee_checked.verification.coq.programs import TimeLimit, call, check_version, evaluate
 from lsvee_checked.verification.coq.terms import many
 from lsvee_checked.verification.items import Item
@@ -54,7 +55,7 @@ PROGRAMS = ("Program", "Lsvee", "Adaptive", "Numbers", "TightNumbers", "Adaptive
 
 _PREAMBLE = f"""From Coq Require Import String.
 From Lsvee Require Import {" ".join(f"Algorithm.{name}" for name in PROGRAMS)}.
-From Lsvee Require Algorithm.BettingReplay.
+From Lsvee Require Algorithm.CheckerReplay.
 Set Printing Depth 10000000. Set Printing Width 10000000.
 Open Scope uint63_scope.
 """
@@ -75,7 +76,9 @@ class Coq:
         self._library = Path(self._scratch.name, "library")
         (self._library / "Algorithm").mkdir(parents=True)
         try:
-            for file in (f"Algorithm/{name}.v" for name in (*PROGRAMS, *betting.PROGRAMS)):
+            for file in (
+                f"Algorithm/{name}.v" for name in (*PROGRAMS, *betting.PROGRAMS, *checkers.PROGRAMS)
+            ):
                 shutil.copyfile(sources.ROOT / file, self._library / file)
                 flags = "-q", "-noglob", "-Q", ".", sources.LIBRARY
                 call("coqc", *flags, file, folder=self._library, limit=self._limit)
@@ -98,13 +101,9 @@ class Coq:
         """For each transcript, the items that `lsvee coq` prints."""
         lines = []
         for i, t in enumerate(transcripts):
-            script = betting.script(t) if isinstance(t, BettingTranscript) else _script(t)
-            lines += [f"Module Run{i}.", *script, f"End Run{i}."]
+            lines += [f"Module Run{i}.", *_REPLAYS[type(t)][0](t), f"End Run{i}."]
         values = iter(self.compute(lines))
-        return [
-            betting.judge(t, values) if isinstance(t, BettingTranscript) else _judge(t, values)
-            for t in transcripts
-        ]
+        return [_REPLAYS[type(t)][1](t, values) for t in transcripts]
 
 
 def _judge(transcript: Transcript, values: Iterator[Any]) -> list[Item]:
@@ -134,9 +133,16 @@ def _script(transcript: Transcript) -> list[str]:
     ]
 
 
+_REPLAYS: dict[type, tuple[Callable[..., Iterable[str]], Callable[..., list[Item]]]] = {
+    Transcript: (_script, _judge),
+    BettingTranscript: (betting.script, betting.judge),
+    CheckerTranscript: (checkers.script, checkers.judge),
+}
+
+
 def _tie(schedule: str) -> Tie:
     if schedule not in TIES:
-        known = ", ".join([*TIES, "betting"])
+        known = ", ".join([*TIES, "betting", "race", "backups"])
         raise UsageError(f"Coq replays the schedules {known}, and not {reprlib.repr(schedule)}")
     return TIES[schedule]
 

@@ -16,8 +16,7 @@ from lsvee_checked.settings import Settings
 from lsvee_checked.verification.coq.sources import FOLDER, Theorem
 from lsvee_checked.verification.ledger import evidence
 from lsvee_checked.verification.ledger.evidence import Evidence
-from lsvee_checked.verification.ledger.results import OURS, RESULTS, Result
-from lsvee_contracts.catalogue import CLAIMS
+from lsvee_checked.verification.ledger.results import OURS, RESULTS, Result, every_claim
 from lsvee_contracts.claims.registry import Claim
 
 Entry: TypeAlias = dict[str, Any]
@@ -109,7 +108,7 @@ def explain(name: str | None = None, algorithm: Algorithm | None = None) -> Entr
     for ours in ALGORITHMS.values():
         if subroutine := ours.functions.get(id.replace("-", "_")):
             return {"results": results, "claims": [], "items": [], "contract": _contract_entry(subroutine)}
-    claims = CLAIMS | {c.id: c for ours in ALGORITHMS.values() for c in ours.claims(Settings())}
+    claims = every_claim()
     if results:
         return {"results": results, "claims": [], "items": []}
     items = [] if id in claims else [found for found in evidence.everything() if _plain(found.id) == id]

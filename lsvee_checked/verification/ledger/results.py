@@ -8,9 +8,17 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
+from lsvee_checked.runs.algorithms import ALGORITHMS
+from lsvee_checked.settings import Settings
 from lsvee_checked.verification.items import select
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Claim
+
+
+def every_claim() -> dict[str, Claim]:
+    """Return the catalogue's claims, and those that a built-in algorithm keeps beside its code."""
+    return CLAIMS | {c.id: c for ours in ALGORITHMS.values() for c in ours.claims(Settings())}
+
 
 _STATED = "That the statement in Coq says this."
 
@@ -36,7 +44,10 @@ class Result:
 
     @cached_property
     def claims(self) -> list[Claim]:
-        return select(self.parts.split(), CLAIMS.values(), lambda claim: [claim.id])
+        own = ALGORITHMS[self.schedule].claims(Settings()) if self.schedule else ()
+        return select(
+            self.parts.split(), (CLAIMS | {c.id: c for c in own}).values(), lambda claim: [claim.id]
+        )
 
 
 _MODEL = "The model is bounded, deterministic, reactive and realizable."
@@ -286,6 +297,29 @@ OURS = (
         uses="betting",
         notes="betting.md",
         schedule="betting",
+    ),
+    Result(
+        "race",
+        "The race: its bounds",
+        "Whatever the strategy, with probability at least 1 − δ and after every round: the leader's lower "
+        "bound is true, and no policy of the class beats `class_upper`, or the leader by more than its gap.",
+        "The model is bounded. Moves may be random, and nothing is assumed of the class.",
+        "race",
+        coq="race_sound",
+        notes="race.md",
+        schedule="race",
+    ),
+    Result(
+        "backups",
+        "Backups: the certificate",
+        "Whatever the strategy, with probability at least 1 − δ and after every move: V* ≤ U, and Lo ≤ V(π) "
+        "for the policy that would be returned.",
+        "The model is bounded. For U it is also decodable, and stationary if the levels are pooled.",
+        "backups",
+        coq="backups_sound backups_lower_bound",
+        trusted=f"{_STATED} That U is still true where the states are only counted as they appear.",
+        notes="backups.md",
+        schedule="backups",
     ),
 )
 

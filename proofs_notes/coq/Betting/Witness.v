@@ -39,6 +39,8 @@ Proof.
   induction 1 as [s [<-|<-]%possible_coin|eta s sum x a r s' _ IH _ _ [Reward Next]%door_outcomes]; [simpl; auto..|].
   destruct eta as [|[|eta]]; [|split|]; try easy; destruct IH as [[-> | ->] ->], Reward as [[? ->]|[? ->]]; try easy; lra.
 Qed.
+Lemma door_bounded : bounded.
+Proof. repeat split; [simpl; lia..|now intros s sum ?%where_play_is|]. intros eta s sum x a r s' _ _ _ [? _]%door_outcomes; lra. Qed.
 
 Ltac evaluate := cbv -[Rplus Rminus Rmult Rdiv Rinv Ropp Rle IZR Rmax Rabs]; unfold Rmax; repeat destruct Rle_dec; lra.
 Lemma last_level s : Vstar 1 s = if (s =? 2)%nat then 1 else 0.
@@ -48,7 +50,7 @@ Theorem betting_hypotheses_can_be_met_proved : betting_hypotheses_can_be_met.
 Proof.
   destruct betting_rate_proved as (T & High & Stages). exists two_levels, slippery_door, T, (fun h => if (h <? 2)%nat then 1 else 0)%nat.
   split; [easy|]. split; [|split; [easy|split; [|split; [|split; [|split]]]]].
-  - repeat split; [simpl; lia..|now intros s sum ?%where_play_is|]. intros eta s sum x a r s' _ _ _ [? _]%door_outcomes; lra.
+  - apply door_bounded.
   - apply betting_classes_proved; [easy|]. intros [|[|[|h]]]; simpl; lia.
   - split; [lra|]. intros eta s sum x a Place%where_play_is <-%possible_ret Valid. apply Rabs_between.
     destruct a as [|[|a]]; [| |simpl in Valid; lia]; destruct eta as [|[|eta]]; try easy; destruct Place as [[-> | ->] _]; evaluate.

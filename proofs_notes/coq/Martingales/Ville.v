@@ -79,3 +79,14 @@ Proof.
     pose proof (exp_pos (wealth i c)); nra.
 Qed.
 End Ville.
+
+(* What each possible move preserves while [good] holds is true all along a run on which [good] holds. *)
+Lemma kept_along {C Move Outcome} (answer : Move -> distribution Outcome) update choose (good holds : C -> Prop) n :
+  (forall m, proper (answer m)) -> (forall past, proper (choose past)) ->
+  (forall c m seen, holds c -> possible (answer m) seen -> good (update c m seen) -> holds (update c m seen)) ->
+  forall past c states, holds c -> possible (adaptively answer update choose n past c) states -> Forall good states -> Forall holds states.
+Proof.
+  intros Answers Proper Step; induction n as [|n IH]; intros past c states Holds; cbn [adaptively]; [now intros <-%possible_ret|].
+  intros (m & _ & (seen & Seen & (later & Later & <-%possible_ret)%possible_bind)%possible_bind)%possible_bind; auto using proper_adaptively.
+  inversion 1; constructor; eauto.
+Qed.
