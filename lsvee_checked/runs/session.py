@@ -16,39 +16,29 @@ from typing import Any, Unpack
 import numpy as np
 
 from lsvee_checked.core.algorithm import Answer
-from lsvee_checked.core.call import Call
-from lsvee_checked.core.draws import CLAIMS as DRAW_CLAIMS
 from lsvee_checked.core.draws import Draws
 from lsvee_checked.core.events import Event, Left, Listener, Trace
 from lsvee_checked.core.facts import UNDECIDED
 from lsvee_checked.core.monitor import Monitor
-from lsvee_checked.core.scoreboard import Failure
 from lsvee_checked.environments.limits import check_magnitudes
 from lsvee_checked.environments.task import Task, counted
 from lsvee_checked.errors import Notice, UsageError
 from lsvee_checked.guard import Breach, guarding
-from lsvee_checked.numerals import as_fraction, sides
 from lsvee_checked.runs.certificates import Bounds, Review, lacking, review, review_class
 from lsvee_checked.runs.checking import assumptions_of, context_for, judge_for, require, statuses
+from lsvee_checked.runs.log import Log
 from lsvee_checked.runs.naming import Names
 from lsvee_checked.runs.options import STEPPED_EPISODES, OptionArguments, Options
-from lsvee_checked.runs.policies import LearnedPolicy
 from lsvee_checked.runs.readable import readable
-from lsvee_checked.runs.replay import replay_command
-from lsvee_checked.runs.result import Finding, Refuted, Result, Violation
+from lsvee_checked.runs.result import Refuted, Result, Violation
 from lsvee_checked.runs.stepping import stepping
 from lsvee_checked.runs.steps import Step
-from lsvee_contracts.attainable import attainable
-from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
-from lsvee_contracts.classes.survivors import Survivors, Trellis, as_survivors
+from lsvee_contracts.classes.survivors import Survivors, as_survivors
 from lsvee_contracts.exact import Undecided
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Learned, Stopped
 from lsvee_contracts.truth import Truth
-
-MOST_LISTED = 1000
-"""Of a product's survivors, in a result."""
 
 
 class Session:
@@ -91,8 +81,8 @@ class Session:
             if algorithm.transcript is None:
                 raise UsageError(f"{algorithm.name} has no Coq program, so a run of it has no transcript")
             self.listen(algorithm.transcript(transcript, task, chosen, self.assumptions))
-        self._greedy = task.greedy is not None and not algorithm.needs_values
-        environment = task.greedy if task.greedy and self._greedy else task.environment
+        greedy = task.greedy is not None and not algorithm.needs_values
+        environment = task.greedy if task.greedy and greedy else task.environment
         self._draws = Draws(environment(np.random.default_rng(np.random.SeedSequence(chosen.seed))), monitor)
         limit = chosen.max_episodes or (
             STEPPED_EPISODES if task.stepped or algorithm.plays_episodes else math.inf
@@ -101,15 +91,12 @@ class Session:
             task.shape, task.regressors(), task.decoders, chosen, self._draws, limit
         )
         self._names = Names(task, self._learner.regressors.names)
-        self._answer: Answer | None = None
-        self._review, self._busy = Review(), False
-        self._stopped: str | None = None
-        self._history: list[bool] = []
-        """For each call by the user, whether it was a whole run."""
+        self._log = Log(task, chosen, self.assumptions, self._learner, monitor, greedy)
+        self._busy = False
         if judge:
             for claim, check in assumptions.items():
                 judge.record(claim, check, None)
-            if chosen.strict and (result := self._result(finished=False)).failure:
+            if chosen.strict and (result := self._log.result(finished=False)).failure:
                 raise Violation(result)
 
     def listen(self, listener: Listener, verdicts: bool = False) -> None:
@@ -141,26 +128,24 @@ class Session:
     def episodes(self) -> int:
         return self._monitor.context.episodes
 
-    @property
-    def call_under_way(self) -> Call | None:
-        return self._monitor.call
-
     def lsvee(self, F: Iterable[int | str] | None = None) -> Learned:
         """Make a whole run, of any algorithm. A capped loop ends with the first survivor."""
         algorithm, learner = self.options.algorithm, self._learner
         with self._checked(whole_run=F is None):
             given = learner.everyone if F is None else learner.subset(self._names.read("F", F))
-            self._review = Review()
+            self._log.review = Review()
             try:
                 returned = learner.start(algorithm.entry, given)
             except Stopped as stop:
-                self._answer, self._stopped = Answer(stop.survivors[0], stop.survivors), str(stop)
+                self._log.answer, self._log.stopped = Answer(stop.survivors[0], stop.survivors), str(stop)
             else:
                 assert self._monitor.last is not None
-                self._answer = answer = self._well_formed(algorithm.answer(returned, self._monitor.last))
+                self._log.answer = answer = self._well_formed(algorithm.answer(returned, self._monitor.last))
                 if answer.certificate:
-                    self._review = self._reviewed(Bounds(*answer.certificate, answer.refuted), answer, given)
-        learned: Learned = readable(Learned._make(self._answer[:2]), self._names)
+                    self._log.review = self._reviewed(
+                        Bounds(*answer.certificate, answer.refuted), answer, given
+                    )
+        learned: Learned = readable(Learned._make(self._log.answer[:2]), self._names)
         return learned
 
     def _well_formed(self, answer: Answer) -> Answer:
@@ -209,7 +194,7 @@ class Session:
             with self._checked():
                 returned = function(*first, *given, **keywords)
                 if isinstance(returned, Learned):
-                    self._answer, self._review = Answer(*returned), Review()
+                    self._log.answer, self._log.review = Answer(*returned), Review()
             call = self._monitor.last if self._monitor.judge and name not in algorithm.free else None
             return readable(returned, self._names, Step(call, self._names, {}) if call else None)
 
@@ -220,74 +205,13 @@ class Session:
 
     def result(self) -> Result:
         """Everything so far. A conjecture that no call has reached is unchecked."""
-        return self._result(finished=True)
-
-    def _result(self, finished: bool) -> Result:
-        task, learner, judge, truth = self.task, self._learner, self._monitor.judge, self.truth
-        context, algorithm, answer = self._monitor.context, self.options.algorithm, self._answer or Answer()
-        names, product, f = learner.regressors.names, learner.regressors.product, answer.regressor
-        F: Any = answer.survivors if self._answer else learner.survivors
-        listed = (
-            F if product is None else islice(F.in_order() if isinstance(F, Trellis) else F or (), MOST_LISTED)
-        )
-        alive = truth.f_star_in(F) if truth and F is not None else None
-        f_star = truth.f_star if truth and alive is None and task.shape.N else alive
-        policy, tallies = answer.policy or f, judge.tallies(finished) if judge else {}
-        counted = (
-            algorithm.counts if algorithm.counts is not None else {**algorithm.functions, **context.calls}
-        )
-        claims = judge.board.claims if judge else {}
-        common = {
-            claim.id for claim in (*DRAW_CLAIMS, *algorithm.whole_run, *algorithm.assumptions(self.options))
-        }
-        return Result(
-            problem=task.name,
-            shape=task.shape,
-            options=self.options,
-            regressor=None if f is None else names[f],
-            factors=None if f is None or product is None else product.factor_names(f),
-            survivors=tuple(names[g] for g in listed or ()),
-            survivor_count=None if F is None else F.size,
-            f_star=None if f_star is None else names[f_star],
-            f_star_survived=None if f_star is None or F is None else alive is not None,
-            factors_left=None
-            if product is None or F is None
-            else tuple(tuple(level[i] for i in F.nodes(h)) for h, level in enumerate(product.factors)),
-            optimal_value=as_fraction(truth.optimal_value) if truth else None,
-            optimal_return=as_fraction(truth.optimal_return) if truth else None,
-            attainable=attainable(truth) if truth else None,
-            policy_value=as_fraction(context.model.policy_value(policy))
-            if truth and policy is not None
-            else None,
-            episodes=context.episodes,
-            iterations=context.iterations,
-            calls={
-                name: context.calls[name]
-                for name in counted
-                if name not in (algorithm.entry, *algorithm.free)
-            },
-            sample_sizes=learner.sample_sizes,
-            claims=tallies,
-            definitions={id: claim for id, claim in claims.items() if id not in CLAIMS},
-            claimed_nothing=self._answer is not None and not _any_claimed(tallies, common),
-            waived=judge.only_waived(self.options.waive) if judge else (),
-            findings=tuple(map(self._finding, judge.board.failures.values())) if judge else (),
-            stopped=self._stopped,
-            policy=None if policy is None else LearnedPolicy(task, policy, self._greedy),
-            units=task.units,
-            **self._review._asdict(),
-            assumptions=self.assumptions,
-            uncalled=tuple(self._monitor.uncalled),
-            replay=replay_command(task, self.options, self._history in ([], [True])),
-            stepped=task.stepped,
-            rests_on_model=task.rests_on_model,
-        )
+        return self._log.result(finished=True)
 
     @contextmanager
     def _checked(self, whole_run: bool = False) -> Iterator[None]:
         if self._busy:
             raise UsageError("this session is in the middle of a run; finish its steps, or close() them")
-        self._history.append(whole_run)
+        self._log.history.append(whole_run)
         judge, own = self._monitor.judge, self.options.own_algorithm
         known = len(judge.board.failures) if judge else 0
         frames = 24 * self.task.shape.H  # a search may go H deep, a few frames a level
@@ -299,54 +223,20 @@ class Session:
         except Breach:
             if whole_run and self._monitor.kept is not None:
                 self._learner.survivors = self._monitor.kept
-            self._answer, self._review = None if whole_run else self._answer, Review()
-            raise Violation(self._result(finished=False)) from None
+            self._log.answer, self._log.review = None if whole_run else self._log.answer, Review()
+            raise Violation(self._log.result(finished=False)) from None
         except Undecided as error:
             raise UsageError(f"the algorithm {UNDECIDED}") from error
         finally:
             self._busy = False
             sys.setrecursionlimit(sys.getrecursionlimit() - frames)  # paused runs end in any order
-        if self.options.strict and (result := self._result(self._answer is not None)).failure:
+        if self.options.strict and (result := self._log.result(self._log.answer is not None)).failure:
             raise Violation(result)
         if judge and not whole_run:
             for failure in islice(judge.board.failures.values(), known, None):
                 if failure.kind is Kind.PRECONDITION and failure.site.caller is None:
-                    text = f"{self._finding(failure)}. What rests on it is excused, not checked"
+                    text = f"{self._log.finding(failure)}. What rests on it is excused, not checked"
                     warnings.warn(text, Notice, stacklevel=4)
-
-    def _finding(self, failure: Failure) -> Finding:
-        site, check, names = failure.site, failure.check, self._learner.regressors.names
-        witness = check.witness
-        measured, bound = (None, None) if check.measured is None else sides(check.measured, check.bound)
-        if measured and measured == bound and measured.startswith("≈"):
-            witness = witness or "the sides are rounded here, and were compared exactly"
-        if failure.kind is Kind.PRECONDITION:
-            blame = f"a precondition, which {site.caller or 'your call'} broke"
-            if site.caller is None and self._history == [True]:
-                blame = "a precondition of the whole run"
-            witness = f"{blame}: {witness}" if witness else blame
-        return Finding(
-            failure.claim,
-            failure.verdict,
-            site.call,
-            site.subroutine,
-            None if site.path is None else tuple(self.task.actions[a] for a in site.path),
-            tuple(names[f] for f in check.regressors),
-            measured,
-            check.relation,
-            bound,
-            witness,
-            failure.because,
-        )
-
-
-def _any_claimed(tallies: dict[str, Any], common: set[str]) -> bool:
-    """Tell whether any claim beyond those `common` to all algorithms applied and said something."""
-    return any(
-        t.held > t.vacuous or t.excused or t.violated or t.unchecked
-        for id, t in tallies.items()
-        if id not in common
-    )
 
 
 def run(
