@@ -142,7 +142,7 @@ def close(truth: Truth, zeta: Q) -> Check:
     """One of the regressors, f*, is within the declared misspecification ζ of Q* everywhere."""
     distance = misspecification(truth)
     witness = f"the nearest is {distance} (≈{float(distance):.3g}) from Q*, and ζ is {zeta}"
-    return at_most(distance, zeta)._replace(witness=witness * (distance > zeta))
+    return at_most(distance, zeta)._replace(witness=witness if distance > zeta else "")
 
 
 def _nearest(truth: Truth) -> list[tuple[Q, int, Row, int]]:
@@ -174,7 +174,7 @@ def nearest(truth: Truth) -> tuple[Q, int]:
 
 
 def misspecification(truth: Truth) -> Q:
-    """That ζ."""
+    """Return the least ζ such that some regressor is within ζ of Q* everywhere."""
     return nearest(truth)[0]
 
 

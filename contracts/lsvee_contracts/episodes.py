@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from enum import Enum
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from lsvee_contracts.exact import Q
-from lsvee_contracts.protocol import Observation, Policy
+from lsvee_contracts.protocol import Observation
 
 Step: TypeAlias = tuple[Observation, int, Q]
 """(x, a, r). The reward is drawn together with the move to the next step's observation."""
@@ -65,10 +65,3 @@ class Detour(NamedTuple):
 
     level: int
     action: int
-
-
-class Episodic(Protocol):
-    def play(
-        self, policy: Policy, counts: Mapping[Detour | None, int]
-    ) -> Mapping[Detour | None, EpisodeCounts]:
-        """`counts[d]` new, independent episodes with each detour d; with None, of `policy` alone."""

@@ -16,9 +16,14 @@ _MOST = 12
 """Of the items of any one list."""
 
 
+def printable(text: str) -> str:
+    """Spell out control characters, so that a name cannot drive a terminal or start a line."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
 def first_few(items: Iterable[str]) -> list[str]:
     few = list(islice(items, _MOST + 1))
-    return few[:_MOST] + ["…"] * (len(few) > _MOST)
+    return [*few[:_MOST], "…"] if len(few) > _MOST else few
 
 
 def row(items: Iterable[str]) -> str:
@@ -40,7 +45,7 @@ def problem_lines(problem: Problem, show: Callable[[Q], str] = str) -> list[str]
                 for e in state.emissions
             )
             moves = row(law((states[s].name, p) for s, p in move) for move in state.moves)
-            parts = emissions + [f"next {moves}"] * bool(state.moves)
+            parts = [*emissions, f"next {moves}"] if state.moves else emissions
             yield f"{state.name}, level {state.level + 1}: {'; '.join(parts)}"
 
     def class_lines() -> Iterator[str]:
@@ -50,6 +55,5 @@ def problem_lines(problem: Problem, show: Callable[[Q], str] = str) -> list[str]
                 label = f"factor {name}, level {h + 1}" if isinstance(problem.regressors, Product) else name
                 yield f"{label}: {', '.join(first_few(cells))}"
 
-    start = [f"start: {law((states[s].name, p) for s, p in problem.start)}"] * (len(problem.start) > 1)
-    lines = [*start, *first_few(state_lines()), *first_few(class_lines())]
-    return ["".join(c if c.isprintable() else repr(c)[1:-1] for c in line) for line in lines]
+    start = [f"start: {law((states[s].name, p) for s, p in problem.start)}"] if len(problem.start) > 1 else []
+    return list(map(printable, [*start, *first_few(state_lines()), *first_few(class_lines())]))

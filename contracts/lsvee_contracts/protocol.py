@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.classes.survivors import Survivors
@@ -42,19 +42,6 @@ class Rollouts(NamedTuple):
 
     total: Q
     paths: Callable[[], Sequence[Path]]
-
-
-class Environment(Protocol):
-    """The three experiments that LSVEE runs. Each costs `n` episodes."""
-
-    def observe(self, path: Path, n: int) -> ObservationCounts:
-        """Follow `path` and look."""
-
-    def explore(self, path: Path, n: int, weights: Sequence[int]) -> TransitionCounts:
-        """Follow `path`, look, and take one action drawn in proportion to `weights`."""
-
-    def rollout(self, policy: Policy, n: int, keep: int) -> Rollouts:
-        """Follow `policy` to the end, and keep the first `keep` paths, each of H actions."""
 
 
 class Agreement(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -45,14 +46,8 @@ AlgorithmName = Annotated[
 ScheduleName = Annotated[
     str, typer.Option("--schedule", metavar="paper|tight|adaptive|betting", help="Which algorithm and sizes.")
 ]
-SampleScale = Annotated[
-    str, typer.Option(metavar="NUMBER", help="Shrink every sample by this factor. Voids the guarantee.")
-]
 Misspecification = Annotated[
     str, typer.Option(metavar="ZETA", help="Under betting: some regressor is within this of Q* everywhere.")
-]
-Force = Annotated[
-    bool, typer.Option("--force", help="Run a problem that breaks an assumption. Voids the guarantee.")
 ]
 Replace = Annotated[
     list[str] | None,
@@ -72,20 +67,13 @@ Waive = Annotated[
     list[str] | None,
     typer.Option(metavar="ID", help="Leave this claim of the pseudocode unchecked in your replacements."),
 ]
-Strict = Annotated[bool, typer.Option("--strict", help="Exit 1 also if a claim is excused or unchecked.")]
-MaxEpisodes = Annotated[
-    int | None,
-    typer.Option(
-        help="Stop with exit code 4 rather than use more. Stepped and betting runs default to 10^7."
-    ),
-]
-MaxCalls = Annotated[int, typer.Option(help="Stop with exit code 4 rather than call TD-ELIM more often.")]
 Stepped = Annotated[
     bool, typer.Option("--stepped", help="Really step through every episode, and do not draw counts.")
 ]
 Json = Annotated[
     bool, typer.Option("--json", callback=_only_json, help="Print one JSON object and nothing else.")
 ]
+SaveTo = Annotated[Path, typer.Option(metavar="FOLDER", help="Where counterexamples go.")]
 Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Only these claims or items.")]
 
 

@@ -20,8 +20,8 @@ def print_json(value: object) -> None:
     print_result(json.dumps(value, indent=1))
 
 
-def report_items(items: Iterable[Item], total: int, as_json: bool, footer: str = "") -> None:
-    """Show progress while `items` are made, print them, and exit: 1 if one failed, 4 if one ran out."""
+def report_items(items: Iterable[Item], total: int, as_json: bool, footer: str = "") -> list[Item]:
+    """Show progress while `items` are made, and print them. Exit with 1 if one failed, 4 if one ran out."""
     done: list[Item] = []
     with progress(total) as meter:
         for item in items:
@@ -48,3 +48,4 @@ def report_items(items: Iterable[Item], total: int, as_json: bool, footer: str =
             say(f"\n{len(wrong)} of {len(done)} did not pass. {footer}".rstrip())
     if wrong:
         raise typer.Exit(BudgetError.exit_code if all(item.out_of_budget for item in wrong) else 1)
+    return done

@@ -14,14 +14,6 @@ from lsvee_checked.cli import options
 from lsvee_checked.runs.user_code import load_function
 from lsvee_checked.settings import MAX_CALLS
 
-Assume = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="realizable|deterministic|stationary",
-        help="Vouch for this where no model can decide it. A bound on V* needs it. May be repeated.",
-    ),
-]
-
 
 @dataclass(frozen=True)
 class RunFlags:
@@ -35,18 +27,37 @@ class RunFlags:
     seed: options.Seed = 0
     schedule: options.ScheduleName = "paper"
     algorithm: options.AlgorithmName = None
-    sample_scale: options.SampleScale = "1"
+    sample_scale: Annotated[
+        str, typer.Option(metavar="NUMBER", help="Shrink every sample by this factor. Voids the guarantee.")
+    ] = "1"
     misspecification: options.Misspecification = "0"
-    assume: Assume = None
-    force: options.Force = False
+    assume: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="realizable|deterministic|stationary",
+            help="Vouch for this where no model can decide it. A bound on V* needs it. May be repeated.",
+        ),
+    ] = None
+    force: Annotated[
+        bool, typer.Option("--force", help="Run a problem that breaks an assumption. Voids the guarantee.")
+    ] = False
     replace: options.Replace = None
     constant: options.Constant = None
     theorems_only: options.TheoremsOnly = False
     conjecture: options.Conjectures = None
     waive: options.Waive = None
-    strict: options.Strict = False
-    max_episodes: options.MaxEpisodes = None
-    max_calls: options.MaxCalls = MAX_CALLS
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit 1 also if a claim is excused or unchecked.")
+    ] = False
+    max_episodes: Annotated[
+        int | None,
+        typer.Option(
+            help="Stop with exit code 4 rather than use more. Stepped and betting runs default to 10^7."
+        ),
+    ] = None
+    max_calls: Annotated[
+        int, typer.Option(help="Stop with exit code 4 rather than call TD-ELIM more often.")
+    ] = MAX_CALLS
 
     def keywords(self, *without: str) -> dict[str, Any]:
         """The keywords of `run`, but for those named. This loads the user's code."""

@@ -9,7 +9,7 @@ from numbers import Integral, Rational
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from lsvee_checked.core.copies import copied
-from lsvee_checked.core.events import MOST_ELIMINATED, Round, Sample, Trace
+from lsvee_checked.core.events import MOST_ELIMINATED, RoundTrace, Sample, Trace
 from lsvee_checked.errors import UsageError
 from lsvee_contracts.claims.registry import Check, Unknown
 from lsvee_contracts.classes.survivors import as_survivors, is_subset
@@ -261,7 +261,7 @@ class Call:
             round=self.round() if self.sound else None,
         )
 
-    def round(self) -> Round | None:
+    def round(self) -> RoundTrace | None:
         if not (bounds := getattr(self.result, "certificate", None)):
             return None
         of_class = [getattr(self.result, name, None) for name in ("class_upper", "class_gap")]
@@ -269,7 +269,9 @@ class Call:
         lower, upper = map(float, bounds)
         if gap is None and best is not None:
             gap = best - lower
-        return Round(self.context.episodes, self.regressor, lower, upper, class_upper=best, class_gap=gap)
+        return RoundTrace(
+            self.context.episodes, self.regressor, lower, upper, class_upper=best, class_gap=gap
+        )
 
     def about(self, f: int) -> dict[str, Any]:
         """Give figures of one of the regressors that it was given, for a step's table."""

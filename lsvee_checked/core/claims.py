@@ -144,9 +144,8 @@ def several(items: Any, what: str) -> list[Any]:
 def _premises(premises: _Premises | None) -> tuple[tuple[str, ...], tuple[Claim, ...]]:
     """Return the ids of all the premises, and those that were given as functions."""
     named = [p if isinstance(p, str) else claim_of(p) for p in several(premises, "premises")]
-    return tuple(p if isinstance(p, str) else p.id for p in named), tuple(
-        p for p in named if isinstance(p, Claim)
-    )
+    ids = tuple(p if isinstance(p, str) else p.id for p in named)
+    return ids, tuple(p for p in named if isinstance(p, Claim))
 
 
 def _id(prefix: str, function: object) -> str:

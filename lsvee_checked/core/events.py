@@ -65,7 +65,7 @@ Event: TypeAlias = Entered | Drew | Judged | Left
 Listener: TypeAlias = Callable[[Event], None]
 
 
-class Round(NamedTuple):
+class RoundTrace(NamedTuple):
     """A certificate on its way: the run's `episodes` so far, the `regressor` played, and the two bounds.
 
     Where regressors are bet against, `wealth` has (regressor, level, log wealth) for the richest pair of
@@ -110,4 +110,4 @@ class Trace(NamedTuple):
     margin: float | None = None
     factors: tuple[int, ...] | None = None
     f_star_went: bool = False
-    round: Round | None = None
+    round: RoundTrace | None = None

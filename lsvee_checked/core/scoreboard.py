@@ -150,9 +150,8 @@ class Scoreboard:
             if id in failed and (failed[id] >= site.call or self.claims[id].kind is Kind.ASSUMPTION):
                 return id
         earlier = [id for id in claim.earlier if id in failed]
-        if (
-            earlier and self.claims[earlier[0]].kind is Kind.EVENT
-        ):  # the latest bad luck is the likeliest cause
+        # The latest bad luck is the likeliest cause.
+        if earlier and self.claims[earlier[0]].kind is Kind.EVENT:
             return max((id for id in earlier if self.claims[id].kind is Kind.EVENT), key=failed.__getitem__)
         return next(iter(earlier), None)
 

@@ -65,9 +65,8 @@ class Decoded(Mapping[str, Any]):
 
     def at(self, batch: NDArray[Any]) -> NDArray[Any]:
         """By observation, factor and action."""
-        return np.concatenate([self._values[:, self._decode(d, batch)] for d in self._decoders]).swapaxes(
-            0, 1
-        )
+        by_factor = np.concatenate([self._values[:, self._decode(d, batch)] for d in self._decoders])
+        return by_factor.swapaxes(0, 1)
 
     def _one(self, d: str, t: int, batch: NDArray[Any] | None) -> Any:
         return self._values[t, self._decode(d, batch)]

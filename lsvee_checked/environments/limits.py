@@ -72,9 +72,8 @@ def check_denominators(groups: Iterable[Iterable[Q]], what: str) -> None:
     room = MAX_DENOMINATOR_DIGITS * 10 // 3
     for group in groups:
         parts = list({number.denominator for number in group})
-        while (
-            len(parts) > 1 and max(parts).bit_length() <= room
-        ):  # in pairs, for the reason that `total` gives
+        # In pairs, for the reason that `total` gives.
+        while len(parts) > 1 and max(parts).bit_length() <= room:
             parts = [gmpy2.lcm(a, b) for a, b in zip_longest(parts[::2], parts[1::2], fillvalue=1)]
         room -= max(parts, default=1).bit_length()
         if room < 0:

@@ -15,7 +15,7 @@ from lsvee_checked.environments.scripted import Draw, ScriptedEnvironment
 from lsvee_checked.errors import UsageError
 from lsvee_contracts.episodes import Decoders
 from lsvee_contracts.model import Problem
-from lsvee_contracts.protocol import Environment, Shape
+from lsvee_contracts.protocol import Shape
 from lsvee_contracts.regressors import Regressors
 from lsvee_contracts.units import UNCHANGED, Units
 
@@ -45,7 +45,7 @@ class Task:
     shape: Shape
     actions: tuple[str, ...]
     regressors: Callable[[], Regressors]
-    environment: Callable[[np.random.Generator], Environment]
+    environment: Callable[[np.random.Generator], Any]
     model: Problem | None = None
     stepped: bool = False
     arguments: tuple[str, ...] = ()
@@ -55,7 +55,7 @@ class Task:
     follows_seeds: bool = True
     units: Units = UNCHANGED
     decoders: Callable[[], Decoders | None] = no_decoders
-    greedy: Callable[[np.random.Generator], Environment] | None = None
+    greedy: Callable[[np.random.Generator], Any] | None = None
     """The `environment` with only the greedy actions of a user's regressors, whatever their values' range."""
 
     def require(self, algorithm: str, *, regressors: bool = False, width: bool = False) -> None:

@@ -147,7 +147,8 @@ class Audit:
     @property
     def heading(self) -> str:
         """The `verdict` for a reader."""
-        return self.verdict + ", and only partly checked" * (self.verdict != "failed" and not self.complete)
+        partly = self.verdict != "failed" and not self.complete
+        return f"{self.verdict}, and only partly checked" if partly else self.verdict
 
     @property
     def violations(self) -> tuple[Record, ...]:

@@ -17,7 +17,7 @@ from lsvee_checked.runs.algorithms import ALGORITHMS
 from lsvee_checked.runs.options import Options
 from lsvee_contracts.protocol import Shape
 
-Values: TypeAlias = Mapping[str, int | float | str]
+SweptValues: TypeAlias = Mapping[str, int | float | str]
 """Of swept parameters, by name."""
 
 
@@ -28,7 +28,7 @@ def brief(number: float) -> str:
     return f"{Context(12).create_decimal(number).normalize():e}".replace("+", "")
 
 
-def describe(values: Values) -> str:
+def describe(values: SweptValues) -> str:
     symbols = {"epsilon": "ε", "delta": "δ", "sample_scale": "scale"}
     return ", ".join(
         value if isinstance(value, str) else f"{symbols.get(name, name)} = {brief(value)}"
@@ -39,7 +39,7 @@ def describe(values: Values) -> str:
 class Point(NamedTuple):
     """The runs at one combination of `values`."""
 
-    values: Values
+    values: SweptValues
     records: tuple[Record, ...]
 
     @property
@@ -114,7 +114,7 @@ class Curve(NamedTuple):
     """The `points`, in rising order of `parameter`, at which the other swept ones are `fixed`."""
 
     parameter: str
-    fixed: Values
+    fixed: SweptValues
     points: tuple[Point, ...]
 
     @property

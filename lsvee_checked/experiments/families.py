@@ -59,7 +59,7 @@ class Member:
         return "seed" in known and "seed" not in self.values
 
     def arguments(self) -> tuple[str, ...]:
-        return (self.name, *["--stepped"] * self.stepped)
+        return (self.name, "--stepped") if self.stepped else (self.name,)
 
     def task(self) -> Task:
         if self.function is None:

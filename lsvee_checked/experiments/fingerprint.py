@@ -78,9 +78,8 @@ class _Digester:
             case CodeType():
                 self._add_file(Path(value.co_filename))
                 if not Path(value.co_filename).is_file():  # from a notebook: any name may be a module's
-                    for name in value.co_names + (
-                        value.co_consts if "import_module" in value.co_names else ()
-                    ):
+                    texts = value.co_consts if "import_module" in value.co_names else ()
+                    for name in value.co_names + texts:
                         self._add_package(name)
                 return [value.co_code, value.co_consts, value.co_names]
             case ModuleType() if value.__name__ != "__main__" and is_users(vars(value).get("__file__") or ""):

@@ -11,7 +11,7 @@ from typing import Any
 from lsvee_checked.environments.catalogue import split_name
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import UsageError
-from lsvee_checked.experiments.curves import Values
+from lsvee_checked.experiments.curves import SweptValues
 from lsvee_checked.experiments.families import Family, member_of
 from lsvee_checked.experiments.jobs import ProblemSource, Setting, checked_task
 from lsvee_checked.numerals import read_number
@@ -41,8 +41,10 @@ def _value(name: str, given: Any) -> int | float | str:
 
 def read_axes(over: Mapping[str, Any]) -> dict[str, list[Any]]:
     """Algorithms and schedules share one axis."""
-    for name in over.keys() - {*PARAMETERS, "algorithm"}:
-        raise UsageError(f"a sweep cannot vary {name!r}; it can vary {', '.join(PARAMETERS)}, algorithm")
+    if unknown := [name for name in over if name not in (*PARAMETERS, "algorithm")]:
+        raise UsageError(
+            f"a sweep cannot vary {unknown[0]!r}; it can vary {', '.join(PARAMETERS)}, algorithm"
+        )
     if {"algorithm", "schedule"} <= over.keys():
         raise UsageError("give one of --schedule and --algorithm, not both; --algorithm takes schedules too")
     over = {"schedule" if name == "algorithm" else name: values for name, values in over.items()}
@@ -69,7 +71,7 @@ def combinations(axes: Mapping[str, list[Any]], one_at_a_time: bool) -> list[dic
     ]
 
 
-def swept_values(axes: Mapping[str, list[Any]], combination: Mapping[str, Any]) -> Values:
+def swept_values(axes: Mapping[str, list[Any]], combination: Mapping[str, Any]) -> SweptValues:
     return {name: _value(name, value) for name, value in combination.items() if len(axes[name]) > 1}
 
 

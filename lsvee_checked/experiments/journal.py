@@ -38,10 +38,8 @@ def _arguments(settings: Sequence[Setting], runs: int | None = None) -> str:
 
 def _own_code(settings: Sequence[Setting]) -> list[str]:
     """Digest the user's code and what it holds, if there is any. Settings share all but their algorithms."""
-    setting, algorithms = (
-        settings[0],
-        {(s.options.schedule, s.options.own_reference): s.options for s in settings},
-    )
+    setting = settings[0]
+    algorithms = {(s.options.schedule, s.options.own_reference): s.options for s in settings}
     task, options = setting.task(), setting.options
     # A built-in or a file counts by its model alone, so that the digest does not move with our code.
     named = task.arguments and ".py:" not in task.arguments[0]

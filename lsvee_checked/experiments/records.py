@@ -159,11 +159,8 @@ def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) 
 
 def _rounded(bound: Fraction, towards: int) -> float:
     nearest = float(bound)
-    return (
-        math.nextafter(nearest, towards)
-        if abs(towards - Fraction(nearest)) > abs(towards - bound)
-        else nearest
-    )
+    falls_short = abs(towards - Fraction(nearest)) > abs(towards - bound)
+    return math.nextafter(nearest, towards) if falls_short else nearest
 
 
 def _within_certificate(result: Result) -> bool | None:

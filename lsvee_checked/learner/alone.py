@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner.context import Learner
@@ -49,6 +50,9 @@ def explore_on_demand(run: Learner, v_star_estimate: object, F: Iterable[int] | 
     """Algorithm 8, with δ/2."""
     estimate = read_number(v_star_estimate, "v_star_estimate")
     return run.explore_on_demand(_members(run, F), estimate, run.settings.epsilon, run.settings.delta / 2)
+
+
+METHODS: dict[str, Any] = {f.__name__: f for f in (dfs_learn, consensus, td_elim, explore_on_demand)}
 
 
 def _first(run: Learner) -> Search:

@@ -20,12 +20,6 @@ from lsvee_contracts.assumptions import deterministic, reactive, realizable
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.protocol import Learned, Shape
 
-_ALONE: tuple[Callable[..., Any], ...] = (
-    alone.dfs_learn,
-    alone.consensus,
-    alone.td_elim,
-    alone.explore_on_demand,
-)
 _TRAINS = "TD-ELIM eliminates the regressors whose risk R̃ is above the least by more than the margin."
 _SEARCHES = f"DFS-LEARN and EXPLORE-ON-DEMAND choose paths. At each, {_TRAINS}"
 _ABOUT = {
@@ -127,7 +121,7 @@ def _schedule(
         rules=lambda shape, settings: rules(shape, settings.sample_scale, dict(settings.constants)),
         shares=shares,
         about=_ABOUT[run.name],
-        alone={function.__name__: function for function in _ALONE},
+        alone=alone.METHODS,
         counts={"td_elim": "TD-ELIM", "consensus": "CONSENSUS"},
         main_claims=main,
         iterations="policy tests",

@@ -32,7 +32,7 @@ def _short(number: Q) -> str:
 
 
 def _targets(problem: Problem, move: Move) -> str:
-    return " or ".join(problem.states[s].name + f" ({_short(p)})" * (p != 1) for s, p in move)
+    return " or ".join(problem.states[s].name + ("" if p == 1 else f" ({_short(p)})") for s, p in move)
 
 
 def as_table(problem: Problem) -> tuple[list[str], list[list[str]]]:
@@ -80,13 +80,8 @@ def as_svg(problem: Problem) -> str:
             write(x + 8, y + i * LINE, problem.observations[e.observation], 16)
             write(x + NAME, y + i * LINE, _short(e.probability), 10)
             for a, value in enumerate(values):
-                write(
-                    x + NAME + (a + 1) * COLUMN,
-                    y + i * LINE,
-                    _short(value),
-                    10,
-                    bold * (value == max(values)),
-                )
+                style = bold if value == max(values) else ""
+                write(x + NAME + (a + 1) * COLUMN, y + i * LINE, _short(value), 10, style)
         for a, move in enumerate(state.moves):
             for target, p in move:
                 y0, (x1, y1) = y + 12 + 8 * a, corners[target]

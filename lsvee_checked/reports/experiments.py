@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from lsvee_checked.experiments import Audit, Record, Sweep
-from lsvee_checked.experiments.auditing import CONCLUSIONS
+from lsvee_checked.experiments.auditing import CONCLUSIONS, Rate
 from lsvee_checked.experiments.binomial import upper_bound
 from lsvee_checked.experiments.curves import Point, describe
 from lsvee_checked.reports import text
@@ -86,6 +86,14 @@ def say_unfinished(records: Sequence[Record], *, stderr: bool = False) -> None:
         say(f"\n{line}\nReplay: {record.replay}", "red", stderr=stderr)
 
 
+def _rate_row(id: str, rate: Rate) -> list[str | Text]:
+    counts = (
+        (f"{rate.failures:,}", f"{rate.ever:,}") if rate.ever or rate.verdict != "unchecked" else ("-", "-")
+    )
+    bound = "-" if rate.upper_bound is None else f"{rate.upper_bound:.3g}"
+    return [id, Text(rate.verdict, _STYLES[rate.verdict]), *counts, bound, f"{float(rate.allotted):.3g}"]
+
+
 def say_audit(audit: Audit) -> None:
     options, first, last = audit.options, audit.records[0], audit.records[-1]
     say(f"{audit.heading}: {_headline(audit)}", _STYLES[audit.verdict])
@@ -99,25 +107,12 @@ def say_audit(audit: Audit) -> None:
         ]
     )
     say()
-    rows: list[list[str | Text]] = [
-        [
-            id,
-            Text(rate.verdict, _STYLES[rate.verdict]),
-            *(
-                (f"{rate.failures:,}", f"{rate.ever:,}")
-                if rate.ever or rate.verdict != "unchecked"
-                else ("-", "-")
-            ),
-            "-" if rate.upper_bound is None else f"{rate.upper_bound:.3g}",
-            f"{float(rate.allotted):.3g}",
-        ]
-        for id, rate in audit.rates.items()
-    ]
+    rows = [_rate_row(id, rate) for id, rate in audit.rates.items()]
     say_table(["claim", "verdict", "failures", "ever", "95% bound", "allotted"], rows, left=2)
     if any(rate.ever > rate.failures for rate in audit.rates.values()):
         say("A good event's failures are the runs in which it fell first; `ever` adds those after another.")
     seeds = [
-        (id, ", ".join(map(str, rate.seeds[:_SHOWN])) + ", …" * (rate.failures > _SHOWN))
+        (id, ", ".join(map(str, rate.seeds[:_SHOWN])) + (", …" if rate.failures > _SHOWN else ""))
         for id, rate in audit.rates.items()
         if rate.seeds
     ]
@@ -129,16 +124,12 @@ def say_audit(audit: Audit) -> None:
 
 def _row(point: Point) -> list[str]:
     episodes, failures, events = point.episodes, point.failures, point.event_failures
-    return [
-        describe(point.values) or "as given",
-        *((f"{episodes[1]:.3g}", f"{episodes[0]:.3g} to {episodes[2]:.3g}") if episodes else ("-", "-")),
-        *(
-            ("-", "-")
-            if failures is None
-            else (f"{failures:,}", f"{upper_bound(failures, len(point.records)):.3g}")
-        ),
-        "-" if events is None else f"{events:,}",
-    ]
+    used = failed = ("-", "-")
+    if episodes:
+        used = f"{episodes[1]:.3g}", f"{episodes[0]:.3g} to {episodes[2]:.3g}"
+    if failures is not None:
+        failed = f"{failures:,}", f"{upper_bound(failures, len(point.records)):.3g}"
+    return [describe(point.values) or "as given", *used, *failed, "-" if events is None else f"{events:,}"]
 
 
 def say_sweep(sweep: Sweep) -> None:

@@ -70,7 +70,7 @@ def _own(curve: Curve, curves: list[Curve]) -> str:
 def _finish(axes: Axes, curves: list[Curve], title: str, measure: str) -> None:
     parameter = curves[0].parameter
     shared = describe({k: v for k, v in curves[0].fixed.items() if all(c.fixed[k] == v for c in curves)})
-    axes.set(xlabel=_AXES[parameter] + f"  ({shared})" * bool(shared), ylabel=measure)
+    axes.set(xlabel=_AXES[parameter] + (f"  ({shared})" if shared else ""), ylabel=measure)
     if parameter != "N":
         axes.set_xscale("log")
     if parameter == "sample_scale":
@@ -117,15 +117,12 @@ def _against_log_n(axes: Axes, curves: list[Curve]) -> None:
         # A bound is often thousands of times what a run takes, and drawn whole it would flatten the run.
         power = max(0, math.ceil(math.log10(max(bound for _, bound in bounds) / (5 * top))))
         x, y = [math.log10(N) for N, _ in bounds], [bound / 10**power for _, bound in bounds]
-        label = "its theorem's bound" + f" ÷ $10^{{{power}}}$" * bool(power)
-        axes.plot(x, y, ":", c="0.3", label=label + f" ({_own(curves[0], curves)})" * (len(curves) > 1))
+        label = "its theorem's bound" + (f" ÷ $10^{{{power}}}$" if power else "")
+        axes.plot(x, y, ":", c="0.3", label=f"{label} ({_own(curves[0], curves)})" if curves[1:] else label)
         top = max(top, *y)
     sizes = [math.log10(point.N) for point in curves[0].points]
-    x = (
-        np.linspace(min(sizes), min(max(sizes), math.log10(top) + 1), 200).tolist()
-        if min(sizes) < 200
-        else []
-    )
+    last = min(max(sizes), math.log10(top) + 1)
+    x = np.linspace(min(sizes), last, 200).tolist() if min(sizes) < 200 else []
     y = [10**e * math.log(10**e / first.delta) / first.epsilon**2 for e in x]
     seen = "" if y and y[0] < top else ", above the frame"
     axes.plot(x, y, "--", c="0.1", linewidth=1, label=f"Monte Carlo{seen}")
@@ -179,9 +176,8 @@ def draw(curves: Sequence[Curve]) -> Figure:
     records = curves[0].points[0].records
     name = printable(records[0].problem.replace("\n", " "))
     name = name if len(name) <= 30 * columns else f"{name[: 30 * columns]}…"
-    figure.suptitle(
-        f"{name}: {len(records):,} run{'s' * (len(records) > 1)} a point", parse_math=False, usetex=False
-    )
+    runs = "1 run" if len(records) == 1 else f"{len(records):,} runs"
+    figure.suptitle(f"{name}: {runs} a point", parse_math=False, usetex=False)
     return figure
 
 

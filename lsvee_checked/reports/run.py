@@ -21,7 +21,7 @@ SUMMARY_LINES = 16
 def say_result(result: Result, in_full: bool = False) -> None:
     caveats, facts = text.caveats(result), text.facts(result)
     if result.claims:
-        facts.append(("claims", text.census(result) + "; --claims lists them" * (not in_full)))
+        facts.append(("claims", text.census(result) + ("" if in_full else "; --claims lists them")))
     say(f"{result.heading}: {text.headline(result)}", STYLES[text.hue(result)])
     for caveat in caveats:
         say(text.printable(caveat), "yellow")
@@ -47,12 +47,13 @@ def _say_findings(result: Result, lines: int | None) -> None:
 
 def _say_claims(result: Result) -> None:
     rows: list[list[str | Text]] = []
+    vacuous = {id for id, tally in result.claims.items() if tally.vacuous == tally.held > 0}
     for id, tally in result.claims.items():
         counts = {verdict: getattr(tally, verdict) for verdict in VERDICTS}
         if any(counts.values()):
             cells = [Text(f"{n:,}" if n else "-", STYLES[v] if n else "dim") for v, n in counts.items()]
-            rows.append([id + "*" * (tally.vacuous == tally.held > 0), *cells, text.share(tally.share)])
+            rows.append([f"{id}*" if id in vacuous else id, *cells, text.share(tally.share)])
     say()
     say_table(["claim", *VERDICTS, "bound used"], rows)
-    if any(tally.vacuous == tally.held > 0 for tally in result.claims.values()):
+    if vacuous:
         say("* held only vacuously: its condition never arose.")

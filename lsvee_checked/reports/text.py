@@ -13,13 +13,9 @@ from lsvee_checked.numerals import show
 from lsvee_checked.runs.certificates import lacking
 from lsvee_checked.runs.result import RACE, Result
 from lsvee_contracts.attainable import CAVEATS
+from lsvee_contracts.problem_text import printable as printable
 from lsvee_contracts.protocol import Shape
 from lsvee_contracts.units import UNCHANGED
-
-
-def printable(text: str) -> str:
-    """`text` with its control characters spelt out, so a name cannot drive a terminal or start a line."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def clip(text: str, most: int) -> str:
@@ -31,7 +27,7 @@ def size(n: int, exact_below: int = 10**7) -> str:
     if n < exact_below:
         return str(n)
     rounded = Context(3).create_decimal(n).normalize()
-    return "≈" * (rounded != n) + f"{rounded:e}".replace("+", "")
+    return ("" if rounded == n else "≈") + f"{rounded:e}".replace("+", "")
 
 
 def sizes(shape: Shape) -> str:
@@ -55,15 +51,9 @@ def share(used: float | None) -> str:
     if used is None:
         return ""
     percent = max(0.0, 100 * used)
-    return (
-        "0%"
-        if not percent
-        else "<0.01%"
-        if percent < 0.01
-        else f"{percent:.3g}%"
-        if percent < 999
-        else ">999%"
-    )
+    if 0 < percent < 0.01:
+        return "<0.01%"
+    return f"{percent:.3g}%" if percent < 999 else ">999%"
 
 
 def label(tally: Tally) -> str | None:
@@ -118,7 +108,7 @@ def survival(result: Result) -> str:
 def facts(result: Result) -> list[tuple[str, str]]:
     """The figures of a run, as labelled lines."""
     options = result.options
-    zeta = f" ζ = {options.misspecification}," * bool(options.misspecification)
+    zeta = f" ζ = {options.misspecification}," if options.misspecification else ""
     accuracy = f"ε = {options.epsilon}, δ = {options.delta},{zeta}"
     lines = [
         ("problem", f"{result.problem}: {sizes(result.shape)}"),
@@ -140,9 +130,8 @@ def facts(result: Result) -> list[tuple[str, str]]:
         lines.append(("value", "unknown without a model"))
     if result.certificate:
         lower, upper = result.certificate
-        both = _has_upper(result)
-        bounds = f"V(π) ≥ {_down(lower)}" + f" and V* ≤ {_up(upper)}" * both
-        lines.append(("certificate", f"{bounds}, with probability 1 − δ{'' if both else '; no bound on V*'}"))
+        bound, lack = (f" and V* ≤ {_up(upper)}", "") if _has_upper(result) else ("", "; no bound on V*")
+        lines.append(("certificate", f"V(π) ≥ {_down(lower)}{bound}, with probability 1 − δ{lack}"))
     if result.class_upper is not None and result.class_gap is not None:
         best = f"is worth at most {_up(result.class_upper)}, and at most V(π) + {_up(result.class_gap)}"
         lines.append(("class", f"its best policy {best}"))
@@ -151,7 +140,7 @@ def facts(result: Result) -> list[tuple[str, str]]:
     if result.assumed:
         premises = (f"{name} ({_premise(name, result)})" for name in result.assumed)
         lines.append(("assumed", f"{', '.join(premises)}: your word, not checked"))
-    lines.append(("episodes", count(result.episodes) + ", really stepped" * result.stepped))
+    lines.append(("episodes", count(result.episodes) + (", really stepped" if result.stepped else "")))
     titles, batches = options.algorithm.counts or {}, options.algorithm.iterations
     if calls := [f"{titles.get(name, name)} {n:,}" for name, n in result.calls.items()]:
         lines.append(("calls", ", ".join([*calls, f"{batches} {result.iterations:,}"] if batches else calls)))
@@ -244,8 +233,10 @@ def caveats(result: Result) -> list[str]:
     if result.optimal_value is not None and result.attainable in CAVEATS:
         lines.append(CAVEATS[result.attainable])
     if result.rests_on_model:
-        what = "The true values" + " and the bound on V*" * bool(result.certificate and _has_upper(result))
-        lines.append(f"{what} rest on the environment following its model: tested, not proved.")
+        also = " and the bound on V*" if result.certificate and _has_upper(result) else ""
+        lines.append(
+            f"The true values{also} rest on the environment following its model: tested, not proved."
+        )
     if result.gap_open:
         zeta = " Its bounds may stay about (4H + 2)ζ apart." if options.misspecification else ""
         best = "V*" if result.class_upper is None else "the best of the class"

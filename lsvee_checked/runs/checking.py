@@ -29,9 +29,8 @@ def context_for(task: Task, options: Options, truth: Truth | None) -> Context:
 
 def broken_assumptions(options: Options, problem: Problem) -> Iterator[tuple[str, Check]]:
     """List the algorithm's assumptions that are false of a problem, by id."""
-    for claim, check in assumptions_of(
-        options, context_for(counted(problem), options, Truth(problem))
-    ).items():
+    context = context_for(counted(problem), options, Truth(problem))
+    for claim, check in assumptions_of(options, context).items():
         if check is not None and not check.holds:
             yield claim.id, check
 
@@ -66,9 +65,9 @@ def _advice(broken: set[str]) -> list[str]:
         return []
     if broken & {"assumption.reactive", "assumption.realizable"}:
         return ["--schedule betting --misspecification ZETA allows a class that is within ZETA of Q*.", RACE]
-    return (
-        ["--schedule betting allows random moves and starts."] if "assumption.deterministic" in broken else []
-    )
+    if "assumption.deterministic" in broken:
+        return ["--schedule betting allows random moves and starts."]
+    return []
 
 
 def statuses(checks: Mapping[Claim, Check | None], options: Options, context: Context) -> dict[str, Status]:

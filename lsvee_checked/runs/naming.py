@@ -35,7 +35,7 @@ def first(items: Iterable[Any], most: int = MOST) -> list[Any]:
 
 def listed(items: Iterable[Any], write: Callable[[Any], str]) -> str:
     few = first(items, MOST + 1)
-    return ", ".join([*map(write, few[:MOST]), *["…"] * (len(few) > MOST)])
+    return ", ".join(map(write, few[:MOST])) + (", …" if len(few) > MOST else "")
 
 
 class Names:
@@ -48,9 +48,7 @@ class Names:
         """Find the regressor of this name. Anything but a name is left for the subroutine to check."""
         if not isinstance(names := self.regressors, Product) or not isinstance(f, str):
             return _position(f, names, "regressor")
-        choices: dict[str, list[int]] = {
-            f"{f} ": []
-        }  # by what is left to read: a factor's name may have spaces
+        choices = {f"{f} ": list[int]()}  # by what is left to read: a factor's name may have spaces
         for factors in names.factors:
             choices = {
                 rest[len(name) + 1 :]: [*choice, i]

@@ -165,38 +165,28 @@ class Options(Settings):
 
     def arguments(self) -> list[str]:
         """The flags of `lsvee run` that give these options."""
-        words = ["--seed", str(self.seed)]
-        plain = Options()
+        words, plain = ["--seed", str(self.seed)], Options()
         if own := self.own_reference:
             words += ["--algorithm", own]
-        for name in (
-            "epsilon",
-            "own_epsilon",
-            "delta",
-            *([] if own else ["schedule"]),
-            "sample_scale",
-            "misspecification",
-            "max_episodes",
-            "max_calls",
-        ):
-            if getattr(self, name) != getattr(plain, name):
-                words += [f"--{name.replace('_', '-')}", str(getattr(self, name))]
-        words += (
-            ["--force"] * self.force + ["--theorems-only"] * self.theorems_only + ["--strict"] * self.strict
-        )
-        for name in self.assume:
-            words += ["--assume", name]
-        for id in self.waive:
-            words += ["--waive", id]
-        for statement in self.conjectures:
-            words += ["--conjecture", reference_to(statement)]
-        for name, value in self.constants.items():
-            words += ["--constant", f"{name}={value}"]
-        for name, function in self.replace.items():
-            words += ["--replace", f"{name}={reference_to(function)}"]
-        return words
+        for name in _FLAGS:
+            flag, value = f"--{name.replace('_', '-')}", getattr(self, name)
+            if value != getattr(plain, name) and not (own and name == "schedule"):
+                words += [flag] if value is True else [flag, str(value)]
+        repeated = {
+            "--assume": self.assume,
+            "--waive": self.waive,
+            "--conjecture": map(reference_to, self.conjectures),
+            "--constant": (f"{name}={value}" for name, value in self.constants.items()),
+            "--replace": (f"{name}={reference_to(function)}" for name, function in self.replace.items()),
+        }
+        return words + [word for flag, each in repeated.items() for value in each for word in (flag, value)]
 
 
+_FLAGS = (
+    *("epsilon", "own_epsilon", "delta", "schedule", "sample_scale", "misspecification"),
+    *("max_episodes", "max_calls", "force", "theorems_only", "strict"),
+)
+"""A results file holds a digest of the flags, so their order must stay."""
 _REFUSALS = {
     "constants": "only the constants of the paper schedule can be changed",
     "misspecification": "only --schedule betting allows for a misspecification",
@@ -223,7 +213,7 @@ def _constant(name: str, value: object) -> Q:
     number = read_number(value, name)
     may_vanish = name.startswith(("margin", "test"))
     if not (Q(1, 10**12) <= number <= 10**12 or (may_vanish and number == 0)):
-        raise UsageError(f"{name} must be {'0 or ' * may_vanish}between 1e-12 and 1e12, not {value}")
+        raise UsageError(f"{name} must be {'0 or ' if may_vanish else ''}between 1e-12 and 1e12, not {value}")
     return number
 
 

@@ -269,12 +269,12 @@ class Result:
         }
 
     def __repr__(self) -> str:
-        verdict = self.heading + f", {len(self.unchecked)} claims unchecked" * bool(self.unchecked)
-        facts = (
-            [reprlib.repr(self.regressor)]
-            if self.regressor is not None
-            else ["no policy"] * (not self.policy)
+        verdict = (
+            f"{self.heading}, {len(self.unchecked)} claims unchecked" if self.unchecked else self.heading
         )
+        facts = [] if self.regressor is None else [reprlib.repr(self.regressor)]
+        if not facts and not self.policy:
+            facts.append("no policy")
         if self.policy_value is not None:
             facts.append(f"value {show(self.policy_value, 6)} of {show(self.optimal_value, 6)}")
         return f"<Result {verdict}: {', '.join([*facts, show(self.episodes, 4)])} episodes>"

@@ -12,6 +12,7 @@ from lsvee_checked.core.events import Sample
 from lsvee_checked.core.scoreboard import Tally
 from lsvee_checked.runs.naming import Names, fields, first, listed
 from lsvee_checked.runs.readable import readable
+from lsvee_contracts.problem_text import printable
 
 MOST_ROWS = 16
 _COLUMNS = {
@@ -21,15 +22,13 @@ _COLUMNS = {
 }
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     title: str
     headers: Sequence[str]
     rows: Sequence[Sequence[str]]
 
     def _cells(self) -> list[list[str]]:
-        """Control characters are spelt out, so that a name cannot drive a terminal."""
-        rows = [self.title], self.headers, *self.rows
-        return [[cell if cell.isprintable() else repr(cell)[1:-1] for cell in row] for row in rows]
+        return [list(map(printable, row)) for row in ([self.title], self.headers, *self.rows)]
 
     def __str__(self) -> str:
         (title,), *rows = self._cells()
@@ -41,9 +40,8 @@ class Table(NamedTuple):
         (title,), headers, *rows = self._cells()
 
         def line(tag: str, row: list[str]) -> str:
-            return (
-                "<tr>" + "".join(f'<{tag} style="text-align:left">{escape(c)}</{tag}>' for c in row) + "</tr>"
-            )
+            cells = (f'<{tag} style="text-align:left">{escape(cell)}</{tag}>' for cell in row)
+            return f"<tr>{''.join(cells)}</tr>"
 
         body = "".join(line("td", row) for row in rows)
         return f"<p><b>{escape(title)}</b></p><table><thead>{line('th', headers)}</thead>{body}</table>"
@@ -76,29 +74,31 @@ class Step:
             rows[self._names.regressors[f]] = readable({**call.about(f), **fate}, self._names)
         return rows if any(rows.values()) else {}
 
-    def tables(self) -> Iterator[Table]:
+    def tables(self) -> Iterator[TextTable]:
         call, write = self._call, self._names.write
         place = "" if call.path is None else f" at {write(call.path, 'path')}"
         if (model := self._names.task.model) and model.deterministic and call.place and call.path is not None:
             place += f", in {model.describe(model.state_at(call.path))}"
         within = f", within call {call.parent.number} ({call.parent.name})" if call.parent else ""
-        yield Table(f"Call {self.number}: {self.name}{place}{within}", (), ())
-        yield Table("Arguments", (), [row for k, v in call.arguments.items() for row in self._rows(k, v, k)])
+        yield TextTable(f"Call {self.number}: {self.name}{place}{within}", (), ())
+        yield TextTable(
+            "Arguments", (), [row for k, v in call.arguments.items() for row in self._rows(k, v, k)]
+        )
         yield from map(self._sample, self.samples[:3])
         if len(self.samples) > 3:
-            yield Table(f"… and {len(self.samples) - 3:,} more samples", (), ())
+            yield TextTable(f"… and {len(self.samples) - 3:,} more samples", (), ())
         label = "f" if call.regressor is not None else ""
-        yield Table(
+        yield TextTable(
             "Result", (), [(self._ending,)] if self._ending else self._rows("returned", call.result, label)
         )
         if found := self.regressors:
             columns = list(dict.fromkeys(column for row in found.values() for column in row))
             rows = [[name, *(self._cell(row.get(c, "")) for c in columns)] for name, row in found.items()]
-            some = f": {len(rows)} of {call.given.size:,}" * (len(rows) < call.given.size)
-            yield Table(f"Regressors{some}", ["regressor", *columns], rows)
+            some = f": {len(rows)} of {call.given.size:,}" if len(rows) < call.given.size else ""
+            yield TextTable(f"Regressors{some}", ["regressor", *columns], rows)
         if self.claims:
             headers = "claim", "verdict", "at its closest", "bound used"
-            yield Table("Claims", headers, [self._claim(*item) for item in self.claims.items()])
+            yield TextTable("Claims", headers, [self._claim(*item) for item in self.claims.items()])
 
     def _cell(self, value: Any) -> str:
         return value if isinstance(value, str) else self._names.write(value)
@@ -114,14 +114,14 @@ class Step:
         rows = [row for name, (k, part) in parts.items() for row in self._rows(name, part, k)]
         return rows or [(title, self._names.write(value, label))]
 
-    def _sample(self, sample: Sample) -> Table:
+    def _sample(self, sample: Sample) -> TextTable:
         names, write, actions = self._names, self._names.write, self._names.task.actions
         title = f"Sample: {sample.kind}, {sample.n:,} episodes"
         title += "" if sample.regressor is None else f" of {write(sample.regressor, 'f')}"
         title += "" if sample.level is None else f", at level {sample.level + 1}"
-        title += f", after {write(sample.path, 'path')}" * bool(sample.path)
+        title += f", after {write(sample.path, 'path')}" if sample.path else ""
         if sample.kind == "rollout":
-            return Table(title, (), [("mean return", write((sample.total or 0) / sample.n))])
+            return TextTable(title, (), [("mean return", write((sample.total or 0) / sample.n))])
 
         def cells(*outcome: Any) -> list[str]:
             writers: tuple[Any, ...] = names.observation, actions.__getitem__, write, names.observation
@@ -136,20 +136,18 @@ class Step:
             else:
                 row = [listed(outcome, lambda step: f"({', '.join(cells(*step))})")]
             rows.append([*row, f"{n:,}", f"{n / sample.n:.8g}"])
-        title += f"; {len(rows)} of {len(counts):,} outcomes" * (len(rows) < len(counts))
-        return Table(title, [*_COLUMNS.get(sample.kind, ["episode"]), "count", "share"], rows)
+        title += f"; {len(rows)} of {len(counts):,} outcomes" if len(rows) < len(counts) else ""
+        return TextTable(title, [*_COLUMNS.get(sample.kind, ["episode"]), "count", "share"], rows)
 
     def _claim(self, id: str, tally: Tally) -> list[str]:
         counts = {"held": tally.held - tally.vacuous}
         counts |= {word: getattr(tally, word) for word in ("vacuous", "excused", "violated", "unchecked")}
-        verdict = ", ".join(word + f" ×{n:,}" * (n > 1) for word, n in counts.items() if n)
+        verdict = ", ".join(f"{word} ×{n:,}" if n > 1 else word for word, n in counts.items() if n)
         check, write = tally.closest, self._names.write
         sides = "" if check is None or check.holds else check.witness
         if check is not None and check.measured is not None:
-            sides = (
-                "needs " * (not check.holds)
-                + f"{write(check.measured)} {check.relation} {write(check.bound)}"
-            )
+            sides = f"{write(check.measured)} {check.relation} {write(check.bound)}"
+            sides = sides if check.holds else f"needs {sides}"
         return [id, verdict, sides, "" if tally.share is None else f"{max(0, tally.share):.1%}"]
 
     def __repr__(self) -> str:

@@ -7,7 +7,7 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked import learner
-from lsvee_checked.core.events import Round, Trace
+from lsvee_checked.core.events import RoundTrace, Trace
 from lsvee_checked.reports.html import run_to_html
 from lsvee_checked.reports.html.rounds import MAX_ROUNDS, Rounds
 from lsvee_checked.reports.html.symbols import symbols
@@ -123,7 +123,7 @@ def test_the_replay_command_has_no_absolute_path(cli, tmp_path, two_doors_file):
 def test_many_rounds_keep_the_last_one_and_every_peak():
     rounds = Rounds()
     for i in range(1, 5_002):
-        played = Round(i, 0, 0, 1, 5, ((0, 0, 7 if i == 1_234 else 1),), None)
+        played = RoundTrace(i, 0, 0, 1, 5, ((0, 0, 7 if i == 1_234 else 1),), None)
         rounds.add(Trace(i, None, "settle", None, None, 1, 2, 2, None, (), round=played))
     assert len(rounds.kept) <= MAX_ROUNDS and rounds.kept[-1].round.episodes == 5_001
     assert [kept.round.episodes for kept in rounds.kept if kept.richest == 7] == [1_240]

@@ -5,7 +5,7 @@ import pytest
 
 from lsvee_checked.verification.lower_bound import checks, family
 from lsvee_checked.verification.lower_bound.checks import CATALOGUE
-from lsvee_checked.verification.lower_bound.sizes import Sizes
+from lsvee_checked.verification.lower_bound.sizes import Grid
 from lsvee_contracts import lower_bounds
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.exact import Q
@@ -48,8 +48,8 @@ def test_the_smallest_gap_is_decided(cli):
 
 
 def test_a_larger_budget_adds_cases():
-    small, large = Sizes(budget=1000), Sizes(budget=10**6)
-    for grid in (Sizes.listings, Sizes.bandits, Sizes.families):
+    small, large = Grid(budget=1000), Grid(budget=10**6)
+    for grid in (Grid.listings, Grid.bandits, Grid.families):
         assert set(grid(small)) < set(grid(large))
 
 

@@ -86,9 +86,8 @@ class Block:
 
     def ranks(self) -> Indices:
         """Return the ranks by factor, observation and action."""
-        return np.array([column.ranks.take(self.places, axis=1) for column in self.columns]).transpose(
-            2, 0, 1
-        )
+        by_column = [column.ranks.take(self.places, axis=1) for column in self.columns]
+        return np.array(by_column).transpose(2, 0, 1)
 
     def floats(self) -> NDArray[np.float64]:
         """Return the rounded values by factor, observation and action."""

@@ -28,10 +28,8 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Print a schedule's sample sizes and episode bounds, without running."""
-    chosen, shape = (
-        Options.read({"epsilon": epsilon, "delta": delta, "schedule": schedule}),
-        Shape(H, K, M, N),
-    )
+    chosen = Options.read({"epsilon": epsilon, "delta": delta, "schedule": schedule})
+    shape = Shape(H, K, M, N)
     if N > 10**4000:
         raise UsageError("N is past the limit of 10^4000")
     if chosen.algorithm.budget is None:

@@ -14,7 +14,7 @@ from lsvee_checked.runs.options import Options
 
 
 def _say_result(result: dict[str, Any]) -> None:
-    say(f"{result['id']}: {result['title']}" + " (ours, not the paper's)" * result["ours"], "bold")
+    say(f"{result['id']}: {result['title']}" + (" (ours, not the paper's)" if result["ours"] else ""), "bold")
     say(result["statement"])
     outside = ", ".join(result["outside_coq"]) if result["coq"] else ""
     say_facts(

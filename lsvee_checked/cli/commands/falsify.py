@@ -33,9 +33,7 @@ def command(
         int | None, typer.Option(help="How many to try in each search. The default is 150 to 4,000.")
     ] = None,
     seed: options.Seed = 0,
-    save_to: Annotated[Path, typer.Option(metavar="FOLDER", help="Where counterexamples go.")] = Path(
-        "counterexamples"
-    ),
+    save_to: options.SaveTo = Path("counterexamples"),
     as_json: options.Json = False,
 ) -> None:
     """Search for counterexamples to the claims, or to your own conjecture, variant or algorithm."""

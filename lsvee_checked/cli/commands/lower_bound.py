@@ -8,7 +8,7 @@ from lsvee_checked.cli import options
 from lsvee_checked.cli.output import report_items
 from lsvee_checked.verification.items import select
 from lsvee_checked.verification.lower_bound.checks import CATALOGUE
-from lsvee_checked.verification.lower_bound.sizes import BUDGET, Sizes, read_gap
+from lsvee_checked.verification.lower_bound.sizes import BUDGET, Grid, read_gap
 
 
 def command(
@@ -28,7 +28,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Compute the lower bounds of Appendix A exactly, at small sizes."""
-    sizes = Sizes(K, T, H, None if gap is None else read_gap(gap), budget)
+    sizes = Grid(K, T, H, None if gap is None else read_gap(gap), budget)
     chosen = select(ids or (), CATALOGUE)
     footer = "Exact at the sizes shown; this proves nothing about other sizes."
     report_items((entry.run(sizes) for entry in chosen), len(chosen), as_json, footer)

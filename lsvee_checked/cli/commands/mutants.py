@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from itertools import tee
 from typing import Annotated
 
 import typer
@@ -23,10 +22,8 @@ def command(
     from lsvee_checked.verification.mutants.hunt import describe
 
     chosen = select(ids or (), CATALOGUE)
-    items, again = tee(check_mutant(mutant, seeds) for mutant in chosen)
-    report_items(items, len(chosen), as_json)
+    caught = report_items((check_mutant(mutant, seeds) for mutant in chosen), len(chosen), as_json)
     if not as_json:
-        caught = list(again)
         by_theorem = sum(item.data["theorems_only"] is not None for item in caught)
         say(f"With the pseudocode's claims off, another claim still caught {by_theorem} of {len(caught)}.")
         for item in caught if verbose else ():

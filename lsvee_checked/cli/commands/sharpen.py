@@ -36,9 +36,7 @@ def command(
     algorithm: options.AlgorithmName = None,
     examples: Annotated[int, typer.Option(help="How many to try at each value.")] = 300,
     seed: options.Seed = 0,
-    save_to: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the counterexample goes.")] = Path(
-        "counterexamples"
-    ),
+    save_to: options.SaveTo = Path("counterexamples"),
     as_json: options.Json = False,
 ) -> None:
     """Find how small a constant can be: a value that is proved, and one that a counterexample breaks."""
@@ -79,7 +77,7 @@ def _lines(bracket: Bracket) -> list[str]:
     if bracket.proved is None:
         lines += ["proved:     no value; the steps of `lsvee prove` are about the paper's constants"]
     else:
-        fails = f"; just below, {', '.join(bracket.limited_by)} fails" * bool(bracket.limited_by)
+        fails = f"; just below, {', '.join(bracket.limited_by)} fails" if bracket.limited_by else ""
         lines += [f"proved:     {shown(bracket.proved)}, for all sizes{fails}"]
         lines += [f"            with {value} for {_MOVED[name]}" for name, value in bracket.moved.items()]
     if bracket.none_found is not None:

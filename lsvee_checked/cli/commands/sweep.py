@@ -16,7 +16,7 @@ from lsvee_checked.experiments.sweeping import DEFAULT_RUNS, sweep
 from lsvee_checked.files import check_kind, check_outputs
 from lsvee_checked.reports.experiments import say_sweep, say_unfinished, say_void
 
-Values = list[str] | None
+Axis = list[str] | None
 
 
 def _axis(*flags: str, help: str) -> Any:
@@ -33,17 +33,17 @@ def command(
         ),
     ],
     *,
-    H: Annotated[Values, _axis("-H", "--horizon", help="Levels.")] = None,
-    K: Annotated[Values, _axis("-K", "--actions", help="Actions.")] = None,
-    M: Annotated[Values, _axis("-M", "--states", help="Hidden states a level.")] = None,
-    N: Annotated[Values, _axis("-N", "--regressors", help="Regressors.")] = None,
-    epsilon: Annotated[Values, _axis("--epsilon", help="Accuracies.  [default: 0.1]")] = None,
-    delta: Annotated[Values, _axis("--delta", help="Probabilities of failure.  [default: 0.1]")] = None,
-    algorithm: Annotated[Values, _axis("--algorithm", help="Ours by name, or yours as FILE.py:NAME.")] = None,
+    H: Annotated[Axis, _axis("-H", "--horizon", help="Levels.")] = None,
+    K: Annotated[Axis, _axis("-K", "--actions", help="Actions.")] = None,
+    M: Annotated[Axis, _axis("-M", "--states", help="Hidden states a level.")] = None,
+    N: Annotated[Axis, _axis("-N", "--regressors", help="Regressors.")] = None,
+    epsilon: Annotated[Axis, _axis("--epsilon", help="Accuracies.  [default: 0.1]")] = None,
+    delta: Annotated[Axis, _axis("--delta", help="Probabilities of failure.  [default: 0.1]")] = None,
+    algorithm: Annotated[Axis, _axis("--algorithm", help="Ours by name, or yours as FILE.py:NAME.")] = None,
     schedule: Annotated[
-        Values, _axis("--schedule", help="Of paper, tight, adaptive, betting.  [default: paper]")
+        Axis, _axis("--schedule", help="Of paper, tight, adaptive, betting.  [default: paper]")
     ] = None,
-    sample_scale: Annotated[Values, _axis("--sample-scale", help="Factors to shrink the samples by.")] = None,
+    sample_scale: Annotated[Axis, _axis("--sample-scale", help="Factors to shrink the samples by.")] = None,
     one_at_a_time: Annotated[
         bool, typer.Option("--one-at-a-time", help="Vary each number with the others at their first values.")
     ] = False,

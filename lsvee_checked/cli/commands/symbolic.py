@@ -24,9 +24,7 @@ def command(
     theorems_only: options.TheoremsOnly = False,
     waive: options.Waive = None,
     seconds: Annotated[float, typer.Option(help="CPU time for each tool, on each claim.")] = SECONDS,
-    save_to: Annotated[Path, typer.Option(metavar="FOLDER", help="Where counterexamples go.")] = Path(
-        "counterexamples"
-    ),
+    save_to: options.SaveTo = Path("counterexamples"),
     as_json: options.Json = False,
 ) -> None:
     """Explore every path at fixed sizes: of steps of the proof, or of your conjecture or subroutine."""

@@ -87,7 +87,7 @@ def _compare_tables(env: Env, model: Problem, view: ModelledView) -> bool:
                 where = expected.where(x, a)
                 compare(f"{where} earns", {r: sum(t.values(), ZERO) for r, t in targets.items()}, law)
                 for r, ahead in targets.items():
-                    earning = f", when it earns {show(r)}," * (len(targets) > 1)
+                    earning = f", when it earns {show(r)}," if len(targets) > 1 else ""
                     arrivals.setdefault((onward[r], tuple(ahead.items())), f"{where}{earning} leads to")
     if differences:
         raise ModelMismatch(differences[0])

@@ -43,10 +43,8 @@ class Expected:
     def _draws_of_step(
         self, h: int, belief: Belief, cause: tuple[int, int] | None, x: int, a: int, reward: Q
     ) -> tuple[list[Trial], Belief]:
-        law, came = (
-            self.observations(belief),
-            f"{self.where(*cause)} led to" if cause else "episodes began at",
-        )
+        law = self.observations(belief)
+        came = f"{self.where(*cause)} led to" if cause else "episodes began at"
         if x not in law.places:
             raise ModelMismatch(f"{came} {law.name(x)}, which the episode so far rules out")
         rewards, same, onward = self.rewards(belief, x, a)

@@ -95,9 +95,8 @@ class LazyView(UnmodelledView):
         return LazyObservation(self, h, observation)
 
     def identify(self, h: int, seen: list[Any]) -> list[Observation]:
-        if waiting := list(
-            {id(x): x for x in seen if type(x) is LazyObservation and x.whole is None}.values()
-        ):
+        distinct = {id(x): x for x in seen if type(x) is LazyObservation and x.whole is None}
+        if waiting := list(distinct.values()):
             for x, whole in zip(waiting, self.wholes(h, waiting), strict=True):
                 x.whole = whole
         return [x.whole if type(x) is LazyObservation else x for x in seen]

@@ -111,13 +111,8 @@ class _States(gymnasium.Wrapper[Any, Any, Any, Any]):
         if not math.isclose(as_float(reward), as_float(own), rel_tol=size, abs_tol=1e-12):
             raise ModelMismatch(f"action {action} earned {own}, and a wrapper made that {reward}")
         self._level += 1
-        return (
-            None if terminated or truncated else self._state(observation),
-            reward,
-            terminated,
-            truncated,
-            info,
-        )
+        state = None if terminated or truncated else self._state(observation)
+        return state, reward, terminated, truncated, info
 
     def _state(self, observation: Any) -> Hashable:
         level, s, name = self._level, frozen(self._inner.state), frozen(observation)

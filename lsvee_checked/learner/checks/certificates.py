@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from lsvee_checked.core.call import Call
-from lsvee_checked.core.events import Round, Sample
+from lsvee_checked.core.events import RoundTrace, Sample
 from lsvee_checked.learner.checks.consensus import ConsensusCall
 from lsvee_checked.learner.checks.guarantee import LsveeCall
 from lsvee_checked.learner.checks.rules import AdaptiveRules
@@ -62,8 +62,8 @@ class CertifyCall(_AdaptiveCall):
         self.result = result
         self.regressor, self.upper, self.lower, _ = result
 
-    def round(self) -> Round:
-        return Round(self.context.episodes, self.regressor, float(self.lower), float(self.upper))
+    def round(self) -> RoundTrace:
+        return RoundTrace(self.context.episodes, self.regressor, float(self.lower), float(self.upper))
 
     def certified_by(self, predicate: Callable[..., Check]) -> Check:
         if self._probe is None or self.regressor not in self._returns:
@@ -75,6 +75,7 @@ class CertifyCall(_AdaptiveCall):
 
 
 class CertifiedSearchCall(_AdaptiveCall):
+    search_share = Q(1, 4)
     certificate: Certificate | None = None
     """The one on which it stopped, if it did."""
 
@@ -117,11 +118,6 @@ class CertifiedSearchCall(_AdaptiveCall):
     def finishing(self) -> None:
         if isinstance(self._last, CertifyCall) and not self.cut_short and self.certified:
             self.certificate = self._last.result
-
-    @property
-    def sample_size(self) -> tuple[int, int]:
-        training = self.rules.training(self.epsilon, self.delta / 4, 1)
-        return training.n, training.needed
 
     @property
     def spent(self) -> Q:

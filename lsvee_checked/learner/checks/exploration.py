@@ -22,7 +22,7 @@ from lsvee_contracts.protocol import Path
 from lsvee_contracts.reference import terminates
 
 
-class Trained:
+class TrainedStates:
     """The states at which some survivors need no more training. Each is judged when it is first asked for."""
 
     def __init__(self, call: ExplorationCall, members: Members) -> None:
@@ -37,7 +37,7 @@ class Trained:
 
 
 class ExplorationTest(PolicyTest):
-    trained: Trained
+    trained: TrainedStates
 
     @cached_property
     def q(self) -> Q:
@@ -93,7 +93,7 @@ class ExplorationCall(ListingCall):
         self._decide(passed=False)
         self.expect("next step", "rollout", "dfs_learn", not self._owed)
         self.test = test = ExplorationTest(self.context, sample)
-        test.trained, self._undecided, self._tested = Trained(self, self._survivors), True, True
+        test.trained, self._undecided, self._tested = TrainedStates(self, self._survivors), True, True
         self.context.spent += self.plan.delta
         self._survivor_tested = test.f in self._survivors
         self.expect("regressor at rollout", test.f, "a survivor", self._survivor_tested)
@@ -145,11 +145,6 @@ class ExplorationCall(ListingCall):
         return self.iterations >= self.plan.max_iterations
 
     # What claims read
-
-    @property
-    def sample_size(self) -> tuple[int, int]:
-        training = self.rules.training(self.epsilon, self.delta, 1)
-        return training.n, training.needed
 
     @property
     def tails(self) -> list[Tail]:

@@ -12,6 +12,8 @@ from lsvee_contracts.exact import Q
 
 
 class LsveeCall(ListingCall):
+    search_share = Q(1, 2)
+
     def accept(self, F: Survivors, epsilon: Q, delta: Q) -> None:
         self.given, self.epsilon, self.delta = self.context.members(F), epsilon, delta
         self.may_spend = delta
@@ -41,11 +43,6 @@ class LsveeCall(ListingCall):
         if self.expect("next step", "return", "a call", len(self._finished) == 2):
             self.expect("regressor at return", self.regressor, self._finished[1].regressor)
             self.expect_survivors("return", self.kept, self._finished[1].kept)
-
-    @property
-    def sample_size(self) -> tuple[int, int]:
-        training = self.rules.training(self.epsilon, self.delta / 2, 1)
-        return training.n, training.needed
 
     @property
     def spent(self) -> Q:

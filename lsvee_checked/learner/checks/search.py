@@ -138,11 +138,6 @@ class SearchCall(ListingCall):
     # What claims read
 
     @property
-    def sample_size(self) -> tuple[int, int]:
-        training = self.rules.training(self.epsilon, self.delta, 1)
-        return training.n, training.needed
-
-    @property
     def estimates(self) -> Values | None:
         return read_estimates(self.result.estimates, self.kept, len(self.path))
 

@@ -31,13 +31,8 @@ class PolicyTest:
     def __init__(self, context: Context, sample: Sample) -> None:
         assert sample.regressor is not None
         assert sample.total is not None
-        self.context, self.f, self.n, self.keep, self.paths = (
-            context,
-            sample.regressor,
-            sample.n,
-            sample.keep,
-            sample.paths,
-        )
+        self.context, self.f = context, sample.regressor
+        self.n, self.keep, self.paths = sample.n, sample.keep, sample.paths
         self.estimate = sample.total / sample.n
 
     @cached_property
@@ -52,6 +47,8 @@ class SubroutineCall(Call):
     """Its arguments and result are of types that cannot be changed, so it copies neither."""
 
     shows = SHOWN
+    search_share = Q(1)
+    """Of its δ, for the DFS-LEARN whose `sample_size` stands for the call's."""
 
     def __init__(self, name: str, arguments: dict[str, Any], context: Context, *rest: Any) -> None:
         if not isinstance(context.rules, Rules):
@@ -71,6 +68,11 @@ class SubroutineCall(Call):
     @property
     def phi(self) -> Any:
         return self.rules.phi(self.epsilon)
+
+    @property
+    def sample_size(self) -> tuple[int, int]:
+        training = self.rules.training(self.epsilon, self.search_share * self.delta, 1)
+        return training.n, training.needed
 
     def counted(self, check: Check, complete: bool = True) -> Check:
         """A bound on a count. A count that a cap cut short can break its bound, but not meet it."""

@@ -31,12 +31,8 @@ class TdElimCall(SamplingCall):
 
     def accept(self, path: Path, F: Survivors, children: Sequence[Estimates], training: Training) -> None:
         context = self.context
-        self.path, self.place, self.parameters, self.delta = (
-            path,
-            context.find(path),
-            training,
-            training.delta,
-        )
+        self.path, self.place = path, context.find(path)
+        self.parameters, self.delta = training, training.delta
         self.given, self.child_estimates = context.members(F), tuple(children)
         context.spent += training.delta
         self._inputs: Hashable = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple, SupportsFloat
 
-from lsvee_checked.core.events import Round, Trace
+from lsvee_checked.core.events import RoundTrace, Trace
 from lsvee_checked.numerals import show
 from lsvee_checked.reports.html.chart import Axis, Chart, Line, linear
 from lsvee_checked.runs.certificates import lacking
@@ -17,7 +17,7 @@ MAX_ROUNDS = 1_000
 class Kept(NamedTuple):
     """`richest` is the largest log wealth of a pair in that round, also of one that then went."""
 
-    round: Round
+    round: RoundTrace
     richest: float
 
 

@@ -53,7 +53,7 @@ class Erratum:
 
     @property
     def scope(self) -> str:
-        return f"a {self.kind} is false as printed; its repair is computed on small cases"
+        return f"in {self.source}, {self.defect}. Repair: {self.repair}."
 
 
 def check_erratum(erratum: Erratum, sizes: int = 3) -> Item:

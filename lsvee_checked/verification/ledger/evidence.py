@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from lsvee_checked.verification.coq import sources
@@ -25,7 +24,6 @@ class Layer(NamedTuple):
     command: str
     kind: str
     catalogue: Sequence[Any]
-    describe: Callable[[Any], str] = attrgetter("scope")
 
 
 LAYERS = (
@@ -34,7 +32,7 @@ LAYERS = (
     Layer("lower-bound", "computed at fixed sizes", lower_bound.CATALOGUE),
     Layer("falsify", "searched", falsify.CATALOGUE),
     Layer("mutants", "bugs caught", mutants.CATALOGUE),
-    Layer("errata", "errata", errata.CATALOGUE, lambda e: f"in {e.source}, {e.defect}. Repair: {e.repair}."),
+    Layer("errata", "errata", errata.CATALOGUE),
 )
 
 
@@ -58,9 +56,7 @@ def _schedule(entry: Any) -> str:
 @cache
 def everything() -> tuple[Evidence, ...]:
     return tuple(
-        Evidence(
-            layer.command, layer.kind, entry.id, layer.describe(entry), tuple(entry.claims), _schedule(entry)
-        )
+        Evidence(layer.command, layer.kind, entry.id, entry.scope, tuple(entry.claims), _schedule(entry))
         for layer in LAYERS
         for entry in layer.catalogue
     )

@@ -12,7 +12,7 @@ from lsvee_checked.verification.lower_bound import family
 from lsvee_checked.verification.lower_bound import sizes as grids
 from lsvee_checked.verification.lower_bound.best_error import best_error
 from lsvee_checked.verification.lower_bound.divergence import Comparison, comparisons
-from lsvee_checked.verification.lower_bound.sizes import Bandit, Sizes
+from lsvee_checked.verification.lower_bound.sizes import Bandit, Grid
 from lsvee_contracts import lower_bounds as claims
 from lsvee_contracts.assumptions import check_assumptions
 from lsvee_contracts.claims.registry import Check, equal
@@ -39,15 +39,15 @@ class Computation:
 
     id: str
     claims: tuple[str, ...]
-    cases: Callable[[Sizes], Sequence[Any]]
+    cases: Callable[[Grid], Sequence[Any]]
     show: Callable[[Any], str]
     evaluate: Callable[[Any], Iterable[Evaluation]]
 
     @property
     def scope(self) -> str:
-        return self.show(self.cases(Sizes()))
+        return self.show(self.cases(Grid()))
 
-    def run(self, sizes: Sizes) -> Item:
+    def run(self, sizes: Grid) -> Item:
         try:
             cases = self.cases(sizes)
         except BudgetError as error:
@@ -76,7 +76,7 @@ def _on_algorithms(id: str, check: Callable[[Comparison, Q], Check]) -> Computat
     def evaluate(case: grids.Listing) -> Iterator[Evaluation]:
         return (Evaluation(case, check(c, _base(case.gap))) for c in comparisons(*case))
 
-    return Computation(id, (id,), Sizes.listings, grids.show_listings, evaluate)
+    return Computation(id, (id,), Grid.listings, grids.show_listings, evaluate)
 
 
 def _on_problems(id: str, check: Callable[[Truth, Path, int, Q], Check], claim: bool = True) -> Computation:
@@ -84,7 +84,7 @@ def _on_problems(id: str, check: Callable[[Truth, Path, int, Q], Check], claim: 
         for best, truth in family.members(case.H, case.K, case.gap):
             yield Evaluation(f"{case}, p = {best}", check(truth, best, case.K, case.gap))
 
-    return Computation(id, (id,) * claim, Sizes.families, grids.show_families, evaluate)
+    return Computation(id, (id,) if claim else (), Grid.families, grids.show_families, evaluate)
 
 
 def _series(gap: Q) -> Iterator[Evaluation]:
@@ -135,9 +135,9 @@ CATALOGUE = (
     _on_algorithms("thm2.kl", lambda c, base: claims.thm2_kl(c.divergence_in(base), c.pulls, ONE)),
     _on_algorithms("thm2.pinsker", lambda c, base: claims.thm2_pinsker(c.distance, c.divergence)),
     _on_algorithms("thm2.advantage", lambda c, base: claims.thm2_advantage(c.advantage, c.pulls, log(base))),
-    Computation("thm2.success", ("thm2.success",), Sizes.bandits, grids.show_bandits, _success),
-    Computation("thm2.log_gap", ("thm2.log_gap",), Sizes.gaps, grids.show_gaps, _series),
-    Computation("thm2.best_error", ("thm2",), Sizes.bandits, grids.show_bandits, _error),
+    Computation("thm2.success", ("thm2.success",), Grid.bandits, grids.show_bandits, _success),
+    Computation("thm2.log_gap", ("thm2.log_gap",), Grid.gaps, grids.show_gaps, _series),
+    Computation("thm2.best_error", ("thm2",), Grid.bandits, grids.show_bandits, _error),
     Computation(
         "thm2.enough_pulls",
         (),

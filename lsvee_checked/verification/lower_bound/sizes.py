@@ -68,7 +68,7 @@ def read_gap(value: object) -> Q:
 
 
 @dataclass(frozen=True)
-class Sizes:
+class Grid:
     """A size that is given replaces that axis of the grid. A case that costs over `budget` is left out."""
 
     K: int | None = None

@@ -19,8 +19,6 @@ from lsvee_checked.verification.mutants.setups import DELTA, Setup, setups
 _MAX_CALLS = 2000
 """Of TD-ELIM in one run. The unedited learner needs a few hundred."""
 
-_NO_BUG = Mutant("control", "none")
-
 
 class _ControlFailed(LsveeError):
     """The unedited learner broke a claim or crashed, so a mutant's failure would show nothing."""
@@ -47,15 +45,15 @@ class _Hunt(NamedTuple):
         return f"none ({runs or 'no run'})"
 
 
-def _run(mutant: Mutant | None, schedule: str, setup: Setup, seed: int, theorems_only: bool) -> _Run:
+def _run(mutant: Mutant, setup: Setup, seed: int, theorems_only: bool) -> _Run:
     try:
-        with (mutant or _NO_BUG).planted() as replace:
+        with mutant.planted() as replace:
             session = Session(
                 setup.task,
                 epsilon=setup.epsilon,
                 delta=DELTA,
                 seed=seed,
-                schedule=schedule,
+                schedule=mutant.schedule,
                 replace=replace,
                 theorems_only=theorems_only,
                 max_calls=_MAX_CALLS,
@@ -74,7 +72,7 @@ def _run(mutant: Mutant | None, schedule: str, setup: Setup, seed: int, theorems
 @cache
 def _control_holds(schedule: str, setup: Setup, seed: int) -> bool:
     """Whether every claim held for the unedited learner. If it had bad luck, the run is left out."""
-    ending, finding, _ = _run(None, schedule, setup, seed, theorems_only=False)
+    ending, finding, _ = _run(Mutant("control", "none", schedule=schedule), setup, seed, theorems_only=False)
     if ending not in ("held", "excused"):
         raise _ControlFailed(f"the unedited learner on {setup.name}, seed {seed}: {finding or ending}")
     return ending == "held"
@@ -85,7 +83,7 @@ def _hunt(mutant: Mutant, seeds: int, theorems_only: bool) -> _Hunt:
     for seed in range(seeds):
         for setup in setups(mutant.schedule):
             if _control_holds(mutant.schedule, setup, seed):
-                ending, finding, violated = _run(mutant, mutant.schedule, setup, seed, theorems_only)
+                ending, finding, violated = _run(mutant, setup, seed, theorems_only)
                 if finding:
                     catch = {"claim": finding.claim, "problem": setup.name, "seed": seed}
                     return _Hunt({**catch, "finding": str(finding), "violated": list(violated)}, misses)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from lsvee_checked.core.call import Call
-from lsvee_checked.core.events import MOST_ELIMINATED, Round, Sample, Trace
+from lsvee_checked.core.events import MOST_ELIMINATED, RoundTrace, Sample, Trace
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner.betting.checks import rules
 from lsvee_checked.learner.betting.checks.books import SAME, Books, Difference
@@ -196,7 +196,7 @@ class SettleCall(StandingCall):
         if not (self.sound and bets):
             return super().trace()
         threshold = float(bets.threshold)
-        played = Round(self.context.episodes, self.plan.regressor, float(self.lower), float(self.upper))
+        played = RoundTrace(self.context.episodes, self.plan.regressor, float(self.lower), float(self.upper))
         if self.knows_truth and self.f_star in bets.given:
             played = played._replace(f_star=self.f_star, f_star_wealth=float(bets.f_star_wealth))
         trace = super().trace()
