@@ -30,7 +30,7 @@ def command(
         typer.Option(metavar="FILE.py:NAME", help="A function that returns a Hypothesis strategy."),
     ] = None,
     examples: Annotated[
-        int | None, typer.Option(help="How many to try in each search. The default is 150 to 4,000.")
+        int | None, typer.Option(help="How many to try in each search. The default is 150 to 3,000.")
     ] = None,
     seed: options.Seed = 0,
     save_to: options.SaveTo = Path("counterexamples"),

@@ -2,6 +2,7 @@
 
 For each target it keeps the best example. It redraws a few of that example's choices, or slides several of
 its numbers together along a line. A choice is known by its strategy's label and not by its position.
+Targets whose labels agree up to " | " are ways to one goal, and share its part of the effort.
 """
 
 from __future__ import annotations
@@ -61,6 +62,8 @@ class Climb(PrimitiveProvider):
         self.best: dict[str, Example] = {}
         self._idle: Counter[str] = Counter()
         self._plan, self._given = self._examples(), dict[Key, Any]()
+        self._push: dict[str, dict[Key, float]] = {}
+        """For each target, the direction of the last slide that gained."""
         self._spans: list[int] = []
         self._made: Counter[int] = Counter()
         self._changed, self._mattered = Counter[Key](), Counter[Key]()
@@ -76,7 +79,9 @@ class Climb(PrimitiveProvider):
             if not scores or rng.random() < max(_RANDOM_SHARE, 30 / (30 + tries)):
                 yield {}
                 continue
-            ranked = sorted(scores, key=lambda t: (self._idle[t] // 80, -scores[t]))
+            goal = rng.choice(list(dict.fromkeys(t.partition(" | ")[0] for t in scores)))
+            kinds = [t for t in scores if t.partition(" | ")[0] == goal]
+            ranked = sorted(kinds, key=lambda t: (self._idle[t] // 40, -scores[t]))
             weights = [self.best[t].cheapness / (1 + rank) ** 1.5 for rank, t in enumerate(ranked)]
             (self.target,) = rng.choices(ranked, weights)
             best = self.best[self.target]
@@ -105,8 +110,13 @@ class Climb(PrimitiveProvider):
             value, (low, high) = best.values[key], best.ranges[key]
             moved = rng.choice((value + 1, value - 1, 2 * value + 1, rng.choice((low, high, 0))))
             values[key] = moved if rng.random() < 0.4 and low <= moved <= high and moved != value else None
-        yield values
-        self._gain(best, keys)
+        if (push := self._push.get(self.target)) and rng.random() < 0.5:
+            # The best number is just short of a threshold. Another choice may move that threshold.
+            size = 10 ** rng.uniform(-3, -1.5)
+            yield {**values, **{key: best.values.get(key, 0) + size * step for key, step in push.items()}}
+        else:
+            yield values
+            self._gain(best, keys)
 
     def _slide(self, best: Example) -> Iterator[Values]:
         """Move some numbers in longer and longer steps, and then bisect: the best is at a threshold."""
@@ -121,6 +131,7 @@ class Climb(PrimitiveProvider):
             gain = self._gain(best, keys)
             if gain > 0 and self.example.values.keys() >= set(keys):
                 best, factor = self.example, 0.5 if factor == 0.5 else 3
+                self._push[self.target] = {key: math.copysign(1, step) * line[key] for key in keys}
             elif gain == 0 or (attempt and factor == -1):
                 return
             elif factor != -1:

@@ -72,9 +72,12 @@ class Comparisons:
     """`margins` has the least and the greatest margin of each comparison: above 0 where it was true.
 
     A comparison counts apart for each outcome of the one before it, since a claim may need both to turn.
+    A margin is relative to the sides. Between values it is relative to a few `unit`s at most, or else
+    8φ + τ₁ would seem nearly passed whenever τ₁ dwarfs φ.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, unit: Any = None) -> None:
+        self._unit = unit
         self.margins: dict[str, tuple[float, float]] = {}
         self.latest: list[tuple[str, Any, Any, bool, dict[str, Any]]] | None = None
         """If this is a list, each comparison is added: its text, sides, outcome and local variables."""
@@ -109,7 +112,10 @@ class Comparisons:
             sides: Any = (left, right) if exact else (float(left), float(right))
             a, b = sides
             holds = getattr(operator, test)(a, b)
-            size = max(_TINY, float(abs(a - b) / ((abs(a) + abs(b) + with_zero) or 1)))
+            gap, scale = float(abs(a - b)), float(abs(a) + abs(b)) + with_zero
+            if self._unit and scale <= 4:
+                scale = min(scale, gap + 8 * float(self._unit))
+            size = max(_TINY, gap / (scale or 1))
             if site != self._last[0]:
                 self._before = f"{self._last[0]} was {self._last[1]}"
             self._last, key = (site, holds), f"{site}, after {self._before}"

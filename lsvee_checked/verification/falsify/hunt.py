@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -28,7 +29,7 @@ from lsvee_checked.verification.falsify.judging import Verdict, judge
 from lsvee_checked.verification.falsify.reporting import Report
 from lsvee_checked.verification.falsify.reproducing import Snapshot, reproduces
 from lsvee_checked.verification.falsify.search import WORK_PER_EXAMPLE, Example, Search
-from lsvee_checked.verification.falsify.storage import Counterexample
+from lsvee_checked.verification.falsify.storage import Counterexample, from_document
 from lsvee_checked.verification.falsify.strategies import drawn
 from lsvee_checked.verification.items import Item, select
 from lsvee_contracts.catalogue import CLAIMS
@@ -37,7 +38,7 @@ from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 
-OWN_EXAMPLES = 4000
+OWN_EXAMPLES, _SOLVER_SECONDS = 3000, 15
 """The default for a user's own lemma or algorithm, which has a search to itself."""
 _WHY_NONE = {
     Kind.ASSUMPTION: "it is an assumption, so a case that breaks it refutes nothing",
@@ -256,10 +257,26 @@ class Hunt:
         solved = () if self.problems is not None else solved_cases(options, group.family, group.subjects)
         search.run(solved, self.memory.get(key, ()))
         self.memory[key] = search.best_values()
+        default = not (self.examples or options.constants) and self.problems is None
+        if conjecture and default and group.family in ("consensus", "td_elim") and not search.found:
+            self._solve(search, conjecture)
         if conjecture and self._remembers and group.family != "lsvee" and not search.found:
             later = self.search(group._replace(family="lsvee"), first_only)
             return later if later.found else search
         return search
+
+    def _solve(self, search: Search, conjecture: Claim) -> None:
+        """Have `symbolic` explore a conjecture. Its counterexample is judged like any other case."""
+        from lsvee_checked.verification.symbolic import check  # it imports this package
+
+        variant = {name: getattr(self.options, name) for name in ("replace", "theorems_only", "waive")}
+        with suppress(UsageError):  # it cannot take every function
+            for item in check(
+                conjecture.id, conjectures=[conjecture.predicate], seconds=_SOLVER_SECONDS, **variant
+            ):
+                search.solver = f"; `symbolic` at fixed sizes: {item.status}"
+                if document := item.data["counterexample"]:
+                    search.try_case(from_document(document).case, item.data.get("tool", "z3"))
 
     def _judged(self, group: Group, claims: Mapping[str, Claim], case: Case, theorems_only: bool) -> Verdict:
         options = {

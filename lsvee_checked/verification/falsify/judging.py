@@ -19,8 +19,7 @@ from lsvee_contracts.classes.product import TooManyToList
 
 CRASH = "call.result"
 """The claim that a user's algorithm or replacement breaks by raising an error."""
-_FITS = 2
-_CHEAP, _CLIMBABLE = 1_500, 40_000
+_CHEAP, _CLIMBABLE = 2_500, 40_000
 """In the units of `CaseRun.work`."""
 
 
@@ -50,25 +49,26 @@ class Verdict:
     def targets(self) -> Iterator[tuple[str, float]]:
         """Score the case for `hypothesis.target`, on each bound and comparison. At 0 one would turn.
 
-        Cases of different kinds are scored apart, since one kind's best is often a dead end. A bound such as
-        8φ√K + τ₁ is nearly met whenever τ₁ dwarfs φ, which is no step towards passing it.
+        Cases of different kinds are scored apart, since one kind's best is often a dead end.
         """
-        call, (H, K, _, _) = self.run.case.calls[0], self.run.case.problem.shape
-        inherited, costly = call.tau1 or call.epsilon_test or 0, self.run.work > _CHEAP
-        dwarfed = bool(call.phi and inherited > 4 * call.phi)
-        kind = costly or self.false_premises[:1] or (min(H, 3), min(K, 2), dwarfed, call.n is None)
+        run, call, (H, K, _, _) = self.run, self.run.case.calls[0], self.run.case.problem.shape
+        kind = run.work > _CHEAP or self.false_premises[:1] or (min(H, 3), min(K, 2))
         owed = {id: reading for id, reading in self.readings.items() if reading.standing != "excused"}
-        if not owed or self.run.work > _CLIMBABLE:
+        if not owed or run.work > _CLIMBABLE:
             return
         yield CHEAPNESS, 1 / self.work
-        for id, (standing, share) in owed.items():
-            if standing == "met" and share is not None:
-                yield f"climb: {id} {kind}", max(-1e9, min(share, 1e9)) - 1
-        for goal, score in self.run.comparisons.goals():
-            stage = "climb" if "at_most(" in goal.partition(", after")[0] else "comparisons"
-            if stage == "climb" and goal.startswith("always"):
-                continue
-            yield f"{stage}: {goal} {kind}", REACHED if score > 0 else score
+        dwarfed = bool(call.phi and (call.tau1 or call.epsilon_test or 0) > 4 * call.phi)
+        bounds = any("at_most(" in site for site in run.comparisons.margins)
+        for id, (_, share) in owed.items():
+            if share is not None and id != "delta.allotted" and not (bounds and run.claims[id].plain):
+                yield f"climb: {id} | {kind} {dwarfed} {call.n is None}", max(-1e9, min(share, 1e9)) - 1
+        if (requests := len(run.adversary.drawn)) > 1 and run.session.options.replace:
+            yield f"climb: a variant's many paths | {kind}", -1 / requests  # the pseudocode has no bound
+        for goal, score in run.comparisons.goals():
+            if "at_most(" not in goal.partition(", after")[0]:
+                yield f"comparisons: {goal} | {kind}", REACHED if score > 0 else score
+            elif not goal.startswith("always"):
+                yield f"climb: {goal} | {kind}", REACHED if score > 0 else score
 
 
 def judge(case: Case, options: Mapping[str, Any], subjects: Sequence[str] = ()) -> Verdict:
@@ -77,8 +77,8 @@ def judge(case: Case, options: Mapping[str, Any], subjects: Sequence[str] = ()) 
     If plain good events show that its samples are not on their edge, it is run again with those rescaled.
     """
     verdict = read(CaseRun(case, options, subjects).perform(), subjects)
-    for _ in range(_FITS):
-        if verdict.broken or verdict.run.error or not (refitted := verdict.run.refitted()):
+    for near in (0.99, 0.8):
+        if verdict.broken or verdict.run.error or not (refitted := verdict.run.refitted(near)):
             break
         again = read(CaseRun(refitted, options, subjects).perform(), subjects)
         again.work += verdict.work

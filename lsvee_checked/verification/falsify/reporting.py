@@ -102,6 +102,7 @@ def unrefuted(subject: str, search: Search, uncalled: Sequence[str], refuted: Ma
     if others := [f"{count} {word}" for count, word in ((vacuous, "vacuous"), (excused, "excused")) if count]:
         detail += f"; {', '.join(others)}"
 
+    detail += search.solver
     for note, count in search.notes.most_common(3):
         detail += f"; in {count}, {note}"
 

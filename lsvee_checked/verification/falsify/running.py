@@ -67,7 +67,10 @@ class CaseRun:
             vars(monitor.context.rules)["log_term"] = lambda training: training.log_term
         self.claims = monitor.judge.board.claims if monitor.judge else {}
         plain = [self.claims[id] for id in subjects if id in self.claims and self.claims[id].plain]
-        self.comparisons, self._statements = Comparisons(), [claim.predicate for claim in plain]
+        self.comparisons, self._statements = (
+            Comparisons(case.calls[0].phi),
+            [claim.predicate for claim in plain],
+        )
         self.lenient: set[str] = set()
         variant = options.get("replace") or case.constants
         if monitor.judge and variant and subjects and sum(bool(c.subroutine) for c in plain) == len(subjects):
@@ -82,7 +85,7 @@ class CaseRun:
         if isinstance(event, Entered):
             self.began[event.call.number] = self.adversary.draws
         elif isinstance(event, Judged) and event.claim.share and event.call and event.check is not None:
-            used = event.check.share or (0.5 if event.check.holds else 1.5)
+            used = share if (share := event.check.share) is not None else 0.5 if event.check.holds else 1.5
             draws = self.draws_of(event.call) or list(self.adversary.latest)
             if reach := max((abs(reach) for _, reach in draws), default=0):
                 for request, _ in draws:
@@ -92,9 +95,9 @@ class CaseRun:
         """List the requests since a call began, each with its reach."""
         return [draw for draw, turn in self.adversary.latest.items() if turn >= self.began[call.number]]
 
-    def refitted(self) -> Case | None:
-        """Scale each tilt to where its good events end if they are linear. None if all are there."""
-        off = {request: used for request, used in self._used.items() if used > 1e-6 and not 0.99 < used <= 1}
+    def refitted(self, near: float) -> Case | None:
+        """Scale each tilt to where its good events end if they are linear. None if all are `near`."""
+        off = {request: used for request, used in self._used.items() if used > 1e-6 and not near < used <= 1}
         scales = {request: self.case.scales.get(request, 1) * 0.997 / used for request, used in off.items()}
         return replace(self.case, scales={**self.case.scales, **scales}) if off else None
 
@@ -163,7 +166,12 @@ class CaseRun:
         context, draws = self.session._monitor.context, self.adversary.draws
         if self.case.seed is not None or not self.case.of_lsvee:
             draws = max(draws, context.calls.total()) + 10 * context.iterations
-        return 200 + cells + draws * (10 + cells // (4 * len(problem.states)))
+        return (
+            300
+            + 2 * cells
+            + 60 * len(self.adversary.drawn)
+            + draws * (10 + cells // (4 * len(problem.states)))
+        )
 
 
 def _without_repeats(drawn: list[Counts]) -> tuple[Counts, ...]:

@@ -18,11 +18,12 @@ from lsvee_checked.errors import AssumptionError, LsveeError, UsageError
 from lsvee_checked.verification.falsify.cases import MAX_DRAWS, Case, Luck
 from lsvee_checked.verification.falsify.choices import Choice
 from lsvee_checked.verification.falsify.climb import BACKEND, STARTS, Climb, Values
+from lsvee_checked.verification.falsify.generate.sizes import Sizes
 from lsvee_checked.verification.falsify.judging import Verdict
 from lsvee_contracts.claims.registry import Claim, Kind
 
 Layout = Sequence[Choice]
-WORK_PER_EXAMPLE = 750
+WORK_PER_EXAMPLE = 1_000
 _SHRINKING_WORK = 150_000
 """In the units of `CaseRun.work`: a few seconds."""
 _MOST_TOO_LONG, _ALWAYS_CRASHES = 5, 12
@@ -89,12 +90,14 @@ class Search:
     """The replacements that have run."""
     notes: Counter[str] = field(default_factory=Counter)
     crashes: list[LsveeError] = field(default_factory=list)
+    solver: str = ""
+    """What the solvers made of it, if they were asked."""
     _climb: Climb | None = None
 
     def run(self, solved: Iterable[Case] = (), starts: Sequence[Values] = ()) -> None:
         """Try the cases that z3 has `solved` for, and then let Hypothesis go on, from the `starts`."""
         for case in solved:
-            self._try(case, "z3", {}, ())
+            self.try_case(case, "z3")
             if self._done:
                 return
         seen: dict[int, list[tuple[str, float]]] = {}
@@ -105,7 +108,7 @@ class Search:
             if (key := _key(case)) not in seen:
                 stage = self._climb and self._climb.target.partition(":")[0]
                 values = self._climb.example.values if self._climb else {}
-                seen[key] = self._try(case, stage or "hypothesis", values, layout)
+                seen[key] = self.try_case(case, stage or "hypothesis", values, layout)
             self.work_left -= 100
             for label, score in seen[key]:
                 hypothesis.target(score, label=label)
@@ -120,7 +123,7 @@ class Search:
 
         def test(case: Case, layout: Layout) -> None:
             nonlocal best, work
-            if (work := work + 100) > _SHRINKING_WORK:
+            if (work := work + 100 + 20 * _size(case)) > _SHRINKING_WORK:
                 raise _Stop
             if (key := _key(case)) not in breaks:
                 breaks[key] = False
@@ -133,7 +136,11 @@ class Search:
                 raise _Found
 
         if best.values:
-            self._drive(best.layout, test, [best.values], 2)
+            sizes = [(choice.label, 1) for choice in best.layout if choice.name in Sizes._fields]
+            smaller = [
+                {**best.values, **{key: min(best.values[key], most) for key in sizes}} for most in (1, 2, 5)
+            ]
+            self._drive(best.layout, test, [*smaller, best.values], 5)  # large cases are slow to shrink
         return best
 
     def _drive(
@@ -203,7 +210,9 @@ class Search:
         settled = (s in self.found or (self.theorems_only and self.is_pseudocode(s)) for s in self.subjects)
         return all(settled) and not all(map(self.is_pseudocode, self.found))
 
-    def _try(self, case: Case, tool: str, values: Values, layout: Layout) -> list[tuple[str, float]]:
+    def try_case(
+        self, case: Case, tool: str, values: Values | None = None, layout: Layout = ()
+    ) -> list[tuple[str, float]]:
         """Judge a new case, and return its targets."""
         while True:
             try:
@@ -213,7 +222,7 @@ class Search:
             self.work_left -= verdict.work
             for claim in verdict.broken:
                 if claim not in self.found or verdict.run.work < self.found[claim].verdict.run.work:
-                    self.found[claim] = Example(verdict, self.theorems_only, tool, values, layout)
+                    self.found[claim] = Example(verdict, self.theorems_only, tool, values or {}, layout)
             if self.first_only or self.theorems_only or not any(map(self.is_pseudocode, verdict.broken)):
                 break
             self.theorems_only = True

@@ -98,8 +98,13 @@ def _targets(routes: str, slots: int, width: int, rng: Random) -> list[int]:
     return targets[::-1] if routes == "reversed" else targets
 
 
-def with_rewards(choose: Choices, states: list[State], K: int, gaps: dict[int, Q], unit: Q) -> Dynamics:
-    """At each level of `gaps`, the best action beats the worst by that much. Some noise is a few `unit`s."""
+def with_rewards(
+    choose: Choices, states: list[State], K: int, gaps: dict[int, Q], unit: Q, ranked: bool
+) -> Dynamics:
+    """At each level of `gaps`, the best action beats the worst by that much.
+
+    If they are `ranked`, each action is worse than the one before. Some noise is a few `unit`s wide.
+    """
     H = states[-1].level + 1
     paying = {"last": [H - 1], "first": [0], "all": list(range(H))}[
         choose.pick("paying", "last", "last", "first", "all")
@@ -108,6 +113,7 @@ def with_rewards(choose: Choices, states: list[State], K: int, gaps: dict[int, Q
     varying = choose.pick("varying", "no", "no", "alternate", "alternate", "random", "by state", "by state")
     swing = choose.around("swing", -1, 1, Q(1, 4), Q(1, 4), Q(1, 2)) if varying != "no" else ZERO
     merits = choose.pick("merits", "first", "last", "falling", "random", "alternate") if K > 1 else "first"
+    merits = "falling" if ranked and K > 1 else merits
     moved = [short(choose.offset(f"merit {a}"), choose.digits) for a in range(min(K, 6) if K > 1 else 0)]
     noise = choose.pick("noise", "none", "widest", "widest", "widest", "coin", "narrow", "three values")
     width = unit * choose.number("noise width", 0.01, 100, 4, 8, 2, 1, 16) if noise == "narrow" else ONE

@@ -44,10 +44,16 @@ def _setting(
 ) -> tuple[Case, Source]:
     """Choose a problem and its luck, with no calls yet. With `loops`, policies will be tested."""
     limits, lsvee = LOOPS if loops else SEARCH, domain.schedule in LSVEE
+    if not lsvee:
+        limits = limits._replace(usual=limits.usual._replace(K=4))
     if false_premise == "estimate":  # then every test may fail, up to the loop's cap
         limits = Limits(*[Sizes(H=2, K=2, M=1, N=3, X=2)] * 2)  # type: ignore[arg-type]
     focus = (-1, -1, -1, 1, None) if hidden else (1, 1, 0, -1, -1, None)
-    source = domain.source(choose, limits, Wishes(focus, hidden))
+    source = domain.source(
+        choose,
+        limits,
+        Wishes(focus, hidden, one_for_each=("state",) if lsvee else ("state", *["action"] * 3)),
+    )
     notable = Q(1, 2), Q(1, 2), Q(1, 4), Q(9, 10), Q(1, 10), Q(1, 10), Q(1, 100), Q(1, 10**5)
     epsilon, delta = choose.number("epsilon", 1e-9, 0.999, *notable), draw_delta(choose)
     luck = draw_luck(

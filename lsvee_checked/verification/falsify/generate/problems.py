@@ -40,10 +40,13 @@ class Source(Protocol):
 
 class Wishes(NamedTuple):
     """`focus` lists levels, as indices that wrap around; None is any. With `hidden`, there are
-    rivals that only a rollout exposes, and they mostly come first. The rest say what a problem may be."""
+    rivals that only a rollout exposes, and they mostly come first. If the class stays `untrained`,
+    only its values matter. The rest say what a problem may be."""
 
     focus: tuple[int | None, ...]
     hidden: bool = False
+    untrained: bool = False
+    one_for_each: tuple[str, ...] = ()
     products: bool = False
     stochastic: bool = False
     realizable: bool = True
@@ -84,7 +87,7 @@ class Generated:
     """Up to three rivals are chosen in detail. In a large class the rest are a crowd, made at random."""
 
     def __init__(self, choose: Choices, limits: Limits, wishes: Wishes) -> None:
-        self.choose, self.hidden = choose, wishes.hidden
+        self.choose, self.hidden, self._untrained = choose, wishes.hidden, wishes.untrained
         sizes = draw_sizes(
             choose, limits, Sizes(1 + (self.hidden and not wishes.stochastic), 1 + self.hidden, 1, 0, 1)
         )
@@ -94,11 +97,21 @@ class Generated:
 
         odds = ((False, *[True] * 15), (False, True), (False, False, True))[: limits.most.N - 1]
         rivals = [f"rival {i}" for i, options in enumerate(odds) if choose.pick(f"rival {i}", *options)]
-        for_each_state = limits.most.N > 4 and choose.rarely("a rival for each state", 10)
-        crowd = [CROWD] * (min(len(self.states), limits.most.N - 4) if for_each_state else sizes.N)
+        # A crowd may have a member for each state, or for each action, whose policies are then ranked.
+        each = choose.pick("one for each", *[""] * 4, *wishes.one_for_each) if limits.most.N > 4 else ""
+        size = {"": sizes.N, "state": len(self.states), "action": sizes.K - 1}[each]
+        self._each, rivals = each, [] if each == "action" else rivals
+        crowd = [CROWD] * min(size, limits.most.N - 4)
         self._columns = crowd + rivals if crowd and choose.rarely("crowd first", 2) else rivals + crowd
         last = len(self._columns)
-        place = choose.pick(STAR, "last", "last", "last", "first", "last" if self.hidden else "middle")
+        place = choose.pick(
+            STAR,
+            "last",
+            "last",
+            "first",
+            "first" if each == "action" else "last",
+            "last" if self.hidden else "middle",
+        )
         if wishes.realizable or not last or not choose.rarely("no f*", 4):
             self._columns.insert({"last": last, "first": 0, "middle": last // 2}[place], STAR)
         levels = [state.level for state in self.states]
@@ -118,7 +131,7 @@ class Generated:
         choose, (H, K, _, _) = self.choose, self.shape
         everywhere = H > 1 and choose.rarely("gaps everywhere", 4)
         gaps = dict.fromkeys(range(H), gap / H) if everywhere else {self.level: gap}
-        dynamics = with_rewards(choose, self.states, K, gaps, thresholds.phi)
+        dynamics = with_rewards(choose, self.states, K, gaps, thresholds.phi, self._each == "action")
         rng = choose.stream("errors")
         rivals = Rivals(dynamics, thresholds, choose.digits, rng)
         columns, before = [], None
@@ -170,7 +183,7 @@ class Generated:
                 turns=1
                 + (int(name[-1]) + choose.pick(f"{name} turns", 0, 0, 1, 2)) % max(1, self.shape.K - 1),
             )
-            flaws = {**(flaws if choose.rarely(f"{name} errs too", 4) else {}), level: turned}
+            flaws = {**(flaws if choose.rarely(f"{name} errs too", 3) else {}), level: turned}
         home = frozenset([self.focus] * (self.shape.M > 1 and choose.rarely(f"{name} local", 3)))
 
         def cells(x: int, a: int) -> Q:
@@ -183,17 +196,22 @@ class Generated:
 
     def _flaw(self, name: str) -> Flaw:
         choose = self.choose
-        flaw = choose.pick(name, *FLAWS[:3], *FLAWS)
+        flaw = choose.pick(name, *FLAWS[:3], *FLAWS, *FLAWS[2:3] * (16 * self._untrained))
         if flaw.aim == "hide":
             return flaw
         size = choose.number(f"{name} size", 1 / 64, 64, 1, 1, 1, 1, Q(1, 2), 2, 1 - _NEAR, 1 + _NEAR)
-        luck = choose.around(f"{name} luck", -2, 2, 0, 0, 1, 2, -2) if flaw.aim == "agree" else ZERO
-        return flaw._replace(size=size * choose.pick(f"{name} sign", 1, -1), luck=luck)
+        flaw = flaw._replace(size=size * choose.pick(f"{name} sign", 1, -1))
+        if flaw.aim != "agree":
+            return flaw
+        how = choose.pick(f"{name} spread", "", "", "swing", "reflect", "reflect", "turn")
+        return flaw._replace(rearrange=how, luck=choose.around(f"{name} luck", -2, 2, 0, 0, 1, 2, -2))
 
     def _one_of_the_crowd(self, f: int, rng: Random) -> Rival:
-        styles = ("copies", "harmless", "harmless", "mixed", "mixed", "one a state", "one a state")
+        if self._each == "action":
+            return Rival({self.level: Flaw("turn", "", "hide", turns=f if self.roles[0] == STAR else -1 - f)})
+        apart = ("hidden", "hidden in turn") if self.hidden else ("one a state",)
         style = self.choose.pick(
-            "crowd style", *styles, *["hidden", "hidden in turn"] * (1 + 6 * self.hidden)
+            "crowd style", *apart * 2, *() if self._each else ("copies", "harmless", "mixed")
         )
         if style == "copies":
             return Rival({})
@@ -204,10 +222,9 @@ class Generated:
             level = rng.choice((self.level, rng.randrange(self.shape.H)))
             return Rival({level: rng.choice(FLAWS)._replace(size=size)})
         hidden = style == "hidden"
-        if style == "hidden in turn":  # each at a later state, or with a later action, than the one before
+        if style == "hidden in turn":  # each at a later state than the one before
             home = min(f + 1, len(self.states) - 1)
-            turns = 1 + max(0, f + 1 - home) % max(1, self.shape.K - 1)
-            return Rival({self.states[home].level: Flaw("turn", "", "hide", turns=turns)}, frozenset([home]))
+            return Rival({self.states[home].level: Flaw("turn", "", "hide")}, frozenset([home]))
         homes = [s for s, state in enumerate(self.states) if not hidden or state.level == self.level]
         home = homes[-1 - f % len(homes)]
         flaw = Flaw("turn", "", "hide") if hidden else Flaw("", "shift", "stand out", Q(1, 2))

@@ -47,8 +47,7 @@ FLAWS = (
     Flaw("", "shift", "agree"),
     Flaw("overtake", "shift", "hide"),  # the cheapest way to take a risk
     Flaw("turn", "shift", "hide"),  # the right values on the wrong actions: CONSENSUS sees nothing
-    Flaw("swing", "shift", "agree"),  # far up and far down, so that the sample decides the estimate
-    Flaw("reflect", "shift", "agree"),  # and so that it moves f*'s estimate the other way
+    Flaw("", "shift", "agree"),
     Flaw("", "noise", "survive"),
     Flaw("", "noise", "stand out"),
     Flaw("", "shift", "stand out"),
@@ -57,7 +56,6 @@ FLAWS = (
     Flaw("", "last cell", "stand out"),
     Flaw("", "other actions", "survive"),
     Flaw("half turn", "shift", "hide"),
-    Flaw("turn", "shift", "agree"),
     Flaw("underrate", "shift", "hide"),  # a bad policy that knows its own value
 )
 
@@ -144,9 +142,9 @@ class Rivals:
             return list(map(self._overtaken, rows))
         if how == "underrate":
             return [tuple(q if q == min(row) else min(row) - self.lead for q in row) for row in rows]
-        if how == "swing":
-            shifts = [Q(j % 2 * 2 - 1, 8) for j in range(len(rows))]
-        elif how == "reflect":
+        if how == "swing":  # far up and far down, so that the sample decides the estimate
+            shifts = [Q(j % 2 * 2 - 1, 8 if flaw.size > 0 else -8) for j in range(len(rows))]
+        elif how == "reflect":  # and so that it moves f*'s estimate the other way
             shifts = [-2 * max(row) for row in rows]
         else:
             return rows

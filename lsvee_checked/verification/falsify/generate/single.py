@@ -61,7 +61,7 @@ def _spread(values: Collection[Q]) -> Q:
 
 def consensus_case(choose: Choices, domain: Domain) -> Case:
     options, false_premise = domain.options, domain.premise_to_break(choose, "luck", "samples", "threshold")
-    source = domain.source(choose, SINGLE, Wishes((0, 0, -1, None)))
+    source = domain.source(choose, SINGLE, Wishes((0, 0, -1, None), untrained=True))
     phi, delta, luck = _phi(choose), draw_delta(choose), draw_luck(choose, false_premise, "observe")
     apart = float(phi * choose.number("apart", 1 / 4, 1000, 8, 2, 1, 100))
     problem = source.problem(
