@@ -11,6 +11,7 @@ from lsvee_checked.verification.falsify.judging import judge
     ("family", "claim", "name", "broken", "sound"),
     [
         ("td_elim", "thm3.survival", "margin_phi", "999/1000", 1),
+        ("td_elim", "thm3.survival", "margin_log", "29/5", 6),
         ("td_elim", "lemma2.excess", "margin_phi", 10, 2),
         ("dfs_learn", "thm5.bias", "test_offset", "199/100", 2),
         ("lsvee", "cor1", "phi", 36, 320),

@@ -38,7 +38,7 @@ Values: TypeAlias = Mapping[Key, Any]
 STARTS: ContextVar[Sequence[Values]] = ContextVar("starts", default=())
 """Examples to try first."""
 
-_RANDOM_SHARE = 0.2
+_RANDOM_SHARE = 0.3
 _WIDE = 2000
 """An integer with more values than this is moved as a float is."""
 _PATIENCE = 400

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -257,7 +256,7 @@ class Hunt:
         solved = () if self.problems is not None else solved_cases(options, group.family, group.subjects)
         search.run(solved, self.memory.get(key, ()))
         self.memory[key] = search.best_values()
-        default = not (self.examples or options.constants) and self.problems is None
+        default = not (self.examples or options.constants or options.replace) and self.problems is None
         if conjecture and default and group.family in ("consensus", "td_elim") and not search.found:
             self._solve(search, conjecture)
         if conjecture and self._remembers and group.family != "lsvee" and not search.found:
@@ -269,14 +268,15 @@ class Hunt:
         """Have `symbolic` explore a conjecture. Its counterexample is judged like any other case."""
         from lsvee_checked.verification.symbolic import check  # it imports this package
 
-        variant = {name: getattr(self.options, name) for name in ("replace", "theorems_only", "waive")}
-        with suppress(UsageError):  # it cannot take every function
-            for item in check(
-                conjecture.id, conjectures=[conjecture.predicate], seconds=_SOLVER_SECONDS, **variant
-            ):
-                search.solver = f"; `symbolic` at fixed sizes: {item.status}"
-                if document := item.data["counterexample"]:
-                    search.try_case(from_document(document).case, item.data.get("tool", "z3"))
+        try:
+            items = check(conjectures=[conjecture.predicate], seconds=_SOLVER_SECONDS)
+        except UsageError:
+            search.solver = "; `symbolic` cannot take it"
+            return
+        for item in items:
+            search.solver = f"; `symbolic`, at fixed sizes: {item.status}"
+            if document := item.data["counterexample"]:
+                search.try_case(from_document(document).case, item.data.get("tool", "z3"))
 
     def _judged(self, group: Group, claims: Mapping[str, Claim], case: Case, theorems_only: bool) -> Verdict:
         options = {

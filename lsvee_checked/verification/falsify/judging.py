@@ -51,8 +51,10 @@ class Verdict:
 
         Cases of different kinds are scored apart, since one kind's best is often a dead end.
         """
-        run, call, (H, K, _, _) = self.run, self.run.case.calls[0], self.run.case.problem.shape
-        kind = run.work > _CHEAP or self.false_premises[:1] or (min(H, 3), min(K, 2))
+        run, call, (H, K, M, _) = self.run, self.run.case.calls[0], self.run.case.problem.shape
+        kind = (
+            run.work > _CHEAP or self.false_premises[:1] or (min(H, 3), min(K, 2) + (M > 1 and not call.phi))
+        )
         owed = {id: reading for id, reading in self.readings.items() if reading.standing != "excused"}
         if not owed or run.work > _CLIMBABLE:
             return

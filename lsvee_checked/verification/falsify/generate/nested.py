@@ -52,10 +52,12 @@ def _setting(
     source = domain.source(
         choose,
         limits,
-        Wishes(focus, hidden, one_for_each=("state",) if lsvee else ("state", *["action"] * 3)),
+        Wishes(focus, hidden, one_for_each=("state", "state") if lsvee else ("state", *["action"] * 3)),
     )
     notable = Q(1, 2), Q(1, 2), Q(1, 4), Q(9, 10), Q(1, 10), Q(1, 10), Q(1, 100), Q(1, 10**5)
     epsilon, delta = choose.number("epsilon", 1e-9, 0.999, *notable), draw_delta(choose)
+    if hidden and domain.schedule == "paper" and not choose.rarely("any accuracy", 4):
+        epsilon, delta = max(epsilon, Q(1, 2)), max(delta, Q(1, 2))  # a failed test costs n₂(H − 1) calls
     luck = draw_luck(
         choose, false_premise, "observe", "explore", *["rollout"] * loops, turns=3 if lsvee else 6
     )
@@ -74,8 +76,9 @@ def _setting(
     elif hidden:  # the gap is what the first policy loses: at each end of the band where the test may fail
         gaps = [demand, epsilon / 4, demand + epsilon / 4, abs(demand - epsilon / 4), epsilon, ONE, ONE]
     else:
-        gaps = [ZERO, ZERO, short(0.99 * math.sqrt(2 * K * thresholds.margin)), epsilon / 2, Q(1, 4)]
-    gap = choose.pick("gap", *gaps) * choose.number("gap ratio", 1 / 8, 8, 1, 1, Q(101, 100), 2)
+        overlooked = math.sqrt(2 * K * thresholds.margin), thresholds.epsilon_test(1)
+        gaps = [ZERO, ZERO, *(short(0.99 * error) for error in overlooked), epsilon / 2, Q(1, 4)]
+    gap = choose.pick("gap", *gaps) * choose.number("gap ratio", 1 / 16, 16, 1, 1, Q(101, 100), 2)
     case = domain.case(source.problem(thresholds, min(ONE, gap)), epsilon, delta, luck)
     return replace(case, max_draws=_SHORT * (1 if lsvee else 10)) if long else case, source
 

@@ -129,8 +129,10 @@ class Generated:
 
     def problem(self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}) -> Problem:
         choose, (H, K, _, _) = self.choose, self.shape
-        everywhere = H > 1 and choose.rarely("gaps everywhere", 4)
-        gaps = dict.fromkeys(range(H), gap / H) if everywhere else {self.level: gap}
+        places = {"focus": [self.level], "root": [0], "later": range(1, H), "all": range(H)}
+        usual = "later" if self._each == "state" and self.hidden else "focus"
+        levels = places[choose.pick("gaps at", *[usual] * 5, "root", *places) if H > 1 else "root"]
+        gaps = dict.fromkeys(levels, gap / len(levels))
         dynamics = with_rewards(choose, self.states, K, gaps, thresholds.phi, self._each == "action")
         rng = choose.stream("errors")
         rivals = Rivals(dynamics, thresholds, choose.digits, rng)
@@ -201,6 +203,7 @@ class Generated:
             return flaw
         size = choose.number(f"{name} size", 1 / 64, 64, 1, 1, 1, 1, Q(1, 2), 2, 1 - _NEAR, 1 + _NEAR)
         flaw = flaw._replace(size=size * choose.pick(f"{name} sign", 1, -1))
+        flaw = flaw._replace(opposed=self.shape.M > 1 and choose.rarely(f"{name} opposed", 3))
         if flaw.aim != "agree":
             return flaw
         how = choose.pick(f"{name} spread", "", "", "swing", "reflect", "reflect", "turn")

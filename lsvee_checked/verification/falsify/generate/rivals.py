@@ -11,7 +11,6 @@ from typing import NamedTuple
 from lsvee_checked.verification.falsify.cases import short
 from lsvee_checked.verification.falsify.generate.dynamics import Dynamics, clipped, expected
 from lsvee_contracts.exact import ZERO, Q
-from lsvee_contracts.model import State
 from lsvee_contracts.protocol import Row
 
 
@@ -39,6 +38,8 @@ class Flaw(NamedTuple):
     size: Q = ZERO
     luck: Q = ZERO
     turns: int = 1
+    opposed: bool = False
+    """Whether its sign changes from each state to the next."""
 
 
 FLAWS = (
@@ -101,14 +102,16 @@ class Rivals:
             if any(ahead):
                 own = [tuple(map(clipped, map(add, row, ahead))) for row in own]
             if state.level in rival.flaws and (not rival.home or s in homeward):
-                own = self._flawed(state, own, rival, rival.misjudged.get(s))
+                own = self._flawed(s, own, rival)
             for (x, p, *_), row in zip(state.emissions, own, strict=True):
                 if rows.setdefault(x, row) is not self.q_star[x]:
                     drift[s] += p * (max(rows[x]) - max(self.q_star[x]))
         return [rows[x] for x in range(len(self.q_star))]
 
-    def _flawed(self, state: State, rows: list[Row], rival: Rival, misjudged: Row | None) -> list[Row]:
+    def _flawed(self, s: int, rows: list[Row], rival: Rival) -> list[Row]:
+        state, misjudged = self.states[s], rival.misjudged.get(s)
         flaw, chances = rival.flaws[state.level], [e.probability for e in state.emissions]
+        flaw = flaw._replace(size=-flaw.size) if flaw.opposed and s % 2 else flaw
         rows = self._rearranged(flaw, rows, chances)
         if misjudged:
             rows = [tuple(map(add, row, misjudged)) for row in rows]

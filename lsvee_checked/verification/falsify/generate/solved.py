@@ -59,11 +59,13 @@ class Parameters(NamedTuple):
     rate: float
 
 
-def _parameters(options: Options, family: str, shape: Shape, large_sample: bool) -> Parameters:
+def _parameters(options: Options, family: str, shape: Shape, sample: str) -> Parameters:
     schedule, call = schedule_for(options.schedule, shape, options), PlannedCall(_CALLS[family])
     if family == "td_elim":
         call = replace(call, phi=Q(1, 1000))
-        if large_sample:
+        if sample == "small":  # the margin is then nearly all its logarithm
+            call = replace(call, phi=Q(1, 10**6), n=10**7)
+        elif sample == "large":
             call = replace(call, n=10 ** (6 + len(str(training_for(schedule, _EPSILON, _DELTA, call).n))))
     training = training_for(schedule, _EPSILON, _DELTA, call)
     testing = testing_for(schedule, _EPSILON, _DELTA, PlannedCall("consensus", (0,)))
@@ -86,13 +88,13 @@ def solved_cases(options: Options, family: str, claims: Collection[str]) -> Iter
     import z3
 
     context, unbroken = z3.Context(), set(claims)
-    for K, large_sample, star_error in product(
-        _KS, (True, False) if family == "td_elim" else [False], (1, -1, 0)
+    for K, sample, star_error in product(
+        _KS, ("large", "usual", "small") if family == "td_elim" else ["usual"], (1, -1, 0)
     ):
-        parameters = _parameters(options, family, Shape(2, K, 1, len(_NAMES)), large_sample)
-        if parameters.phi > Q(1, 16):
+        parameters = _parameters(options, family, Shape(2, K, 1, len(_NAMES)), sample)
+        if parameters.phi > Q(1, 16) or (sample == "small" and (K > 1 or star_error)):
             continue
-        unknowns, run, goals = _question(z3, context, parameters, K, star_error)
+        unknowns, run, goals = _question(z3, context, parameters, K, star_error, sample == "small")
         for claim in [claim for claim in goals if claim in unbroken]:
             solver = z3.SimpleSolver(ctx=context)
             solver.set(rlimit=_STEPS, ctrl_c=False)
@@ -104,11 +106,11 @@ def solved_cases(options: Options, family: str, claims: Collection[str]) -> Iter
                     numbers = {
                         name: short(Q(v.as_decimal(12).rstrip("?")), digits) for name, v in values.items()
                     }
-                    yield _case(options, family, Shape(2, K, 1, len(names)), large_sample, numbers)
+                    yield _case(options, family, Shape(2, K, 1, len(names)), sample, numbers)
 
 
 def _question(
-    z3: Any, context: Any, parameters: Parameters, K: int, star_error: int
+    z3: Any, context: Any, parameters: Parameters, K: int, star_error: int, small: bool
 ) -> tuple[dict[str, Any], list[Any], dict[str, Any]]:
     """The unknowns, what a run guarantees of them, and the negation of each claim."""
     call, phi, _, _, epsilon_test, margin, rate = parameters
@@ -122,9 +124,12 @@ def _question(
         return unknowns[name]
 
     far, alone = 1 / (8 * float(phi)), call.subroutine == "td_elim"
-    error = [*(unknown(f"{f} error", 1) for f in _RIVALS), star_error]
+    error = [*(unknown(f"{f} error", 0 if small else 1) for f in _RIVALS), star_error]
     bias = [*(unknown(f"{f} bias", 0 if alone else far) for f in _RIVALS), 0]
-    noise, drift = unknown("noise", 4), unknown("drift", inside * float(estimation_radius(ONE)))
+    noise, drift = (
+        unknown("noise", far if small else 4),
+        unknown("drift", 0 if small else inside * float(estimation_radius(ONE))),
+    )
 
     # The TD error of the first action, in the sample. With these as the unknowns, the rest is linear.
     missed = [unknown(f"{f} missed", far) for f in _RIVALS]
@@ -135,8 +140,14 @@ def _question(
     # K times each risk. f* errs on the other actions too, and the rivals do not.
     seen = [*(m * m for m in missed), (noise + star_error) * (noise + star_error) + (K - 1) * star_error**2]
     excess = (missed[0] + noise) * (missed[0] + noise) - K * star_error**2
-    # Bernstein's event holds for every regressor: the reward's standard deviation is 1/4.
-    run += [side * noise <= inside * math.sqrt(K * rate / 8) for side in (1, -1)]
+    # Bernstein's event holds for every regressor. The reward's standard deviation is 1/4, or if `small` 1/2.
+    for u, side in product(residual[:2], (1, -1)):
+        room = z3.Abs(u) * math.sqrt(2 * rate) + 16 * rate / 3
+        run.append(
+            2 * side * u * noise <= inside * room
+            if small
+            else side * noise <= inside * math.sqrt(K * rate / 8)
+        )
     if not alone:  # CONSENSUS agrees
         estimates = [b + e for b, e in zip(bias, error, strict=True)]
         run += [f - g <= inside * epsilon_test for f, g in permutations(estimates, 2)]
@@ -156,10 +167,10 @@ def _question(
     return unknowns, run, goals
 
 
-def _case(options: Options, family: str, shape: Shape, large_sample: bool, numbers: Mapping[str, Q]) -> Case:
+def _case(options: Options, family: str, shape: Shape, sample: str, numbers: Mapping[str, Q]) -> Case:
     """Leave out whatever is 0, so that rounder numbers give a smaller problem."""
     K, names = shape.K, (*_RIVALS[: shape.N - 1], "f*")
-    call, phi, n_test, n_train, *_ = _parameters(options, family, shape, large_sample)
+    call, phi, n_test, n_train, *_ = _parameters(options, family, shape, sample)
     error, bias, residual = (
         [phi * numbers.get(f"{f} {what}", 0) for f in names] for what in ("error", "bias", "residual")
     )
@@ -168,12 +179,13 @@ def _case(options: Options, family: str, shape: Shape, large_sample: bool, numbe
     # The root's observations differ by a bonus, and its first action tosses a coin. Each goes with its
     # frequency in the sample.
     bonuses = {Q(1, 8): _HALF + 8 * drift, ZERO: _HALF - 8 * drift} if drift else {ZERO: ONE}
-    coin = {ZERO: _HALF - 2 * noise, _HALF: _HALF + 2 * noise} if noise else {_QUARTER: ONE}
-    ahead = [clipped(_QUARTER + b + e) for b, e in zip(bias, error, strict=True)]
+    prize, later = (ONE, ZERO) if sample == "small" else (_HALF, _QUARTER)
+    coin = {ZERO: _HALF - noise / prize, prize: _HALF + noise / prize} if noise else {prize / 2: ONE}
+    ahead = [clipped(later + b + e) for b, e in zip(bias, error, strict=True)]
     table, root, frequencies = [], [], dict[Outcome, Q]()
     for x, (bonus, seen) in enumerate(bonuses.items()):
         first = [clipped(_HALF + bonus + b + u) for b, u in zip(bias, residual, strict=True)]
-        others = [*ahead[:-1], _QUARTER]
+        others = [*ahead[:-1], later]
         table.append(tuple((q, *[other] * (K - 1)) for q, other in zip(first, others, strict=True)))
         paid = tuple((bonus + r, Q(1, len(coin))) for r in coin)
         root.append(Emission(x, Q(1, len(bonuses)), (paid, *[((ZERO, ONE),)] * (K - 1))))
@@ -187,7 +199,7 @@ def _case(options: Options, family: str, shape: Shape, large_sample: bool, numbe
     counts = {1: often, -1: n_test - often} if family != "td_elim" and any(error) else {0: n_test}
     swings, child = [e / (Q(2 * often, n_test) - 1) for e in error], []
     for side in counts:
-        values = [clipped(_QUARTER + b + side * swing) for b, swing in zip(bias, swings, strict=True)]
+        values = [clipped(later + b + side * swing) for b, swing in zip(bias, swings, strict=True)]
         child.append(Emission(len(table), Q(1, len(counts)), (((values[-1], ONE),),) * K))
         table.append(tuple((value,) * K for value in values))
     if family == "td_elim":
