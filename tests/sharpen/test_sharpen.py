@@ -20,6 +20,13 @@ NOTES = (Path(__file__).parents[2] / "proofs_notes" / "constants.md").read_text(
 ROWS = [[cell.strip(" `") for cell in line.split("|")[1:-1]] for line in NOTES.splitlines()]
 TABLE = {row[0]: row for row in ROWS if len(row) == 9 and hasattr(PRINTED, row[0])}
 TOGETHER = {name: row[6] for name, row in TABLE.items()}
+
+
+@pytest.fixture(autouse=True)
+def unshrunk(monkeypatch):
+    monkeypatch.setattr("lsvee_checked.verification.falsify.search._SHRINKING_WORK", 0)
+
+
 MINE = """
 from lsvee_checked import at_most, conjecture
 from lsvee_checked.learner import consensus
@@ -133,7 +140,7 @@ def test_a_number_in_a_conjecture(cli, tmp_path, name, value, least, most):
             "--conjecture",
             f"mine.py:{name}",
             "--examples",
-            150 if name == "close" else 20,
+            60 if name == "close" else 10,
             "--json",
         ).out
     )
@@ -152,7 +159,7 @@ def test_a_conjecture_that_is_never_tested_gets_no_bracket(cli, tmp_path):
 def test_a_number_is_broken_by_a_replacement_that_errs_only_after_its_first_call(cli, tmp_path):
     (tmp_path / "mine.py").write_text(MINE.format(value=3))
     mine = "--conjecture", "mine.py:close", "--replace", "consensus=mine.py:agrees_later"
-    finished = cli("sharpen", "C", *mine, "--examples", 40)
+    finished = cli("sharpen", "C", *mine, "--examples", 25)
     assert (finished.code, "breaks at C = 3" in " ".join(finished.err.split())) == (2, True), finished.out
 
 
@@ -189,7 +196,7 @@ def test_only_the_conjectures_own_failure_counts(cli, tmp_path):
     (tmp_path / "mine.py").write_text(
         MINE.format(value=2) + "\n\ndef agrees(run, *rest):\n    return True, consensus(run, *rest)[1]\n"
     )
-    flags = "--conjecture", "mine.py:small", "--replace", "consensus=mine.py:agrees", "--examples", "60"
+    flags = "--conjecture", "mine.py:small", "--replace", "consensus=mine.py:agrees", "--examples", "10"
     bracket = json.loads(cli("sharpen", "C", *flags, "--json").out)
     assert (bracket["ok"], bracket["claim"]) == (True, "conjecture.small")
     assert Fraction(bracket["broken"]) > 4

@@ -12,7 +12,7 @@ import hypothesis
 from hypothesis.control import current_build_context
 
 from lsvee_checked.core.claims import Statement, claim_of, several
-from lsvee_checked.errors import UsageError
+from lsvee_checked.errors import AssumptionError, UsageError
 from lsvee_checked.runs.options import Numeric, Options
 from lsvee_checked.runs.result import Result, Violation
 from lsvee_checked.runs.user_code import load_function
@@ -52,7 +52,13 @@ def run_case(case: Case, **options: Any) -> Result:
     claims = Options.read({"algorithm": case.algorithm or case.schedule, **options}).claims().values()
     owed = [claim for claim in claims if claim.kind is Kind.CONCLUSION]
     subjects = [claim.id for claim in [claim for claim in owed if claim.subroutine] or owed]
-    verdict, testing = judge(case, options, subjects), hypothesis.currently_in_test_context()
+    testing = hypothesis.currently_in_test_context()
+    try:
+        verdict = judge(case, options, subjects)
+    except AssumptionError:
+        if testing and case.algorithm:  # one of the user's own, which the generator does not know
+            hypothesis.reject()
+        raise
     if testing:
         hypothesis.assume(not verdict.too_long or case.max_draws == MAX_DRAWS)
         for label, score in verdict.targets():
