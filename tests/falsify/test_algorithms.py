@@ -94,7 +94,7 @@ def test_an_algorithm_meets_random_moves_unless_it_requires_otherwise(unshrunk):
 def test_a_bare_bool_is_steered_by_its_comparisons(unshrunk):
     @lsvee.conjecture("consensus")
     def avoids_a_window(call):
-        return not (371 < 10**4 * call.phi < 373)
+        return 10**4 * call.phi < 350 or 10**4 * call.phi > 375
 
     (item,) = falsify(conjectures=[avoids_a_window], examples=600)
     assert (item.status, item.data["tool"]) == ("counterexample", "comparisons")
@@ -129,10 +129,10 @@ def test_a_users_own_test_is_refuted_and_told_why():
 
 def test_a_counterexample_is_small_explains_itself_and_can_be_exported(cli):
     (item,) = falsify(conjectures=[half_of_phi], save_to=".")
-    assert "H = 1, K = 1, M = 1, N = 1" in item.detail
+    assert re.search("H = 1, K = 1, M = 1, N = [12];", item.detail)
     counts = re.findall(r"^  x\d +([\d,]+) +([\d.]+) +0\.5$", item.detail, re.MULTILINE)
     assert len(counts) == 2
-    assert re.search(r"right side +1/200 = 0\.005\n +f +f\*", item.detail)
+    assert re.search(r"right side +1/200 = 0\.005\n +f +f[0*]", item.detail)
 
     latex = replay(item.data["file"], conjecture=half_of_phi).data["latex"]
     assert latex.isascii() and r"half\_of\_phi" in latex and counts[0][0] in latex

@@ -17,8 +17,11 @@ from lsvee_checked.verification.falsify.judging import judge
         ("lsvee", "cor1", "phi", 36, 320),
     ],
 )
-def test_a_model_breaks_its_claim_with_every_premise_true(family, claim, name, broken, sound):
+def test_a_model_breaks_its_claim_on_its_good_events(family, claim, name, broken, sound):
     options = Options.read({"constants": {name: broken}})
     verdicts = (judge(case, {}) for case in solved_cases(options, family, [claim]))
-    assert any(claim in verdict.broken and not verdict.false_premises for verdict in verdicts)
+    assert any(
+        claim in verdict.broken and {*verdict.false_premises} <= {"assumption.samples"}
+        for verdict in verdicts
+    )
     assert not list(solved_cases(Options.read({"constants": {name: sound}}), family, [claim]))

@@ -67,7 +67,7 @@ class Adversary:
             tuple(act(problem.levels[x], x) if x in problem.levels else 0 for x in seen) for _ in range(4)
         }
         if len(tables) > 1:  # a random policy has no law that we can read, so its episodes are really drawn
-            self.draws += 1
+            self._spend(1 + n // 10)
             return self._fair().episodes(act, n)
         counts = self._draw(Request("episodes", n, actions=tables.pop()))
         return {tuple(zip(e[::3], e[1::3], e[2::3], strict=False)): times for e, times in counts.items()}
@@ -92,11 +92,15 @@ class Adversary:
         total = n * edges.mean(counts, edges.returns(counts))
         return Rollouts(total, cache(lambda: list(islice(episodes, keep))))
 
-    def _draw(self, request: Request, keep: int = 0) -> Counts:
-        if self.draws >= self.case.max_draws or (self.draws % _LONG == _LONG - 1 and self._excused()):
+    def _spend(self, draws: int) -> None:
+        if self.draws + draws > self.case.max_draws or (self.draws % _LONG == _LONG - 1 and self._excused()):
             raise BudgetError(f"the case needs more than the limit of {self.case.max_draws:,} samples")
+        self.draws += draws
+
+    def _draw(self, request: Request, keep: int = 0) -> Counts:
         reach = self.case.luck.of(request).reach(request, self.draws)
-        self.latest[request, reach], self.draws = self.draws, self.draws + 1
+        self.latest[request, reach] = self.draws
+        self._spend(1)
         earlier = self.drawn.setdefault(request, [])
         if saved := self.case.samples.get(request):
             counts = saved[min(len(earlier), len(saved) - 1)]

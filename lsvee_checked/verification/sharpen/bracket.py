@@ -99,7 +99,8 @@ def sharpen(
     return dataclasses.replace(
         bracket,
         broken=broken.value,
-        none_found=None if broken.unbroken == bracket.proved else broken.unbroken,
+        none_found=None if broken.unbroken in (bracket.proved, broken.value) else broken.unbroken,
+        ok=bracket.ok and broken.value != bracket.printed,
         claim=found.claim,
         tool=broken.tool,
         detail=broken.detail,

@@ -102,6 +102,8 @@ class Breaker:
                 case, {"replace": replace, "theorems_only": True, "conjectures": conjecture}, [claim]
             )
 
+        if claim in again(sound).broken:  # the search there missed this case
+            value = sound
         value = farthest(lambda v: claim in again(v).broken, value, sound, _REPLAY_PRECISION)
         verdict, numbers = again(value), self._target(value).numbers
         found = dataclasses.replace(found, why=verdict.broken[claim], case=verdict.run.case, numbers=numbers)
@@ -117,6 +119,8 @@ class Breaker:
         else:
             return None
         value = (broken := self._reach(rung, sound)).value
+        if value == sound:
+            return broken
         gap = value * _SEARCH_PRECISION * (1 if sound > value else -1)
         beside = simplest_between(*sorted((value + gap / 2, value + gap)))
         if (sound - beside) * gap > 0 and self.breaks(beside):  # or else bisection would only repeat that

@@ -102,7 +102,7 @@ def lsvee_case(choose: Choices, domain: Domain) -> Case:
         case = replace(
             case, epsilon=epsilon, seed=choose.pick("seed", *range(64)), luck=Luck(), max_draws=MAX_DRAWS
         )
-    elif not case.of_lsvee and choose.rarely("sampled", 8):
+    elif not case.of_lsvee and case.epsilon >= Q(1, 4) and choose.rarely("sampled", 8):
         case = replace(case, seed=choose.pick("seed", *range(64)), luck=Luck())
     return replace(case, calls=(PlannedCall("lsvee", F=F),))
 
