@@ -104,7 +104,8 @@ class Breaker:
 
         if claim in again(sound).broken:  # the search there missed this case
             value = sound
-        value = farthest(lambda v: claim in again(v).broken, value, sound, _REPLAY_PRECISION)
+        else:
+            value = farthest(lambda v: claim in again(v).broken, value, sound, _REPLAY_PRECISION)
         verdict, numbers = again(value), self._target(value).numbers
         found = dataclasses.replace(found, why=verdict.broken[claim], case=verdict.run.case, numbers=numbers)
         return Broken(value, found, f"{found.why}\n{as_text(tables(verdict.run))}", example.tool, sound)
