@@ -152,7 +152,7 @@ def _backups() -> list[Trial]:
     return [
         Trial("two decoders", decoded, options),
         Trial("pooled levels and early ends", lake, {**options, "epsilon": "1/8", "assume": "stationary"}),
-        Trial("a lock", builtin("lock", H=3, K=2, N=8), {"epsilon": "1/4"}),
+        Trial("a lock", builtin("lock", H=3, K=3, N=8, prize="1/2"), {"epsilon": "1/4"}),
     ]
 
 

@@ -56,13 +56,13 @@ Definition proposal_of (row : list Z) : proposal :=
     Build_witness (small (at_ 0%nat), Z.to_N (at_ 1%nat), small (at_ 2%nat)) (at_ 3%nat) (at_ 4%nat) (Z.to_N (at_ 5%nat)) in
   {| splitter := small (hd 0 row); witnesses := map witness (pieces (length row / 6) 6 (tl row)) |}.
 Definition backups_move (c : books) (m : noted) : books + list Z :=
-  let n := small (hd 0 (row_of m 0)) in let rules := map small (row_of m 1) in
+  let n := small (hd 0 (row_of m 0)) in
   let entered request := enter eps delta T c request (its_episodes m) in
   match its_kind m with
   | is_answer => if same_factors (map small (row_of m 0)) (best_rules c)
       then compared m [value_at_least c; optimum_at_most c; optimum_at_most c - value_at_least c]%Q c else inr [2]
-  | is_evaluate => unless (drawn_by (fun past x a => Nat.eqb a (by_rules rules past x)) n m) [1]
-      (entered (Evaluating rules (wager_of (tl (row_of m 0))) n))
+  | is_evaluate => let rules := map small (row_of m 1) in
+      unless (drawn_by (fun past x a => Nat.eqb a (by_rules rules past x)) n m) [1] (entered (Evaluating rules (wager_of (tl (row_of m 0))) n))
   | is_propose => let tables := map proposal_of (its_plan m) in
       unless (drawn_by (fun _ _ _ => true) 0 m) [1] (entered (Proposing (fun eta => nth eta tables (proposal_of []))))
   (* [enter] does not read the actor, and a transcript does not have it. *)
