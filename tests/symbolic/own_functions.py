@@ -199,6 +199,11 @@ def rarely_unread(call):
     return True
 
 
+@conjecture("consensus")
+def reads_the_text(call):
+    return str(call.values[0]) != "12345/67891"
+
+
 @conjecture("dfs_learn")
 def about_a_loop(call):
     return True

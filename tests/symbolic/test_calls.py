@@ -70,6 +70,7 @@ def verdict(ids=(), conjecture=None, **replace):
         ("forgot_to_yield", Status.CRASHED, "never used it"),
         ("list_before_and", Status.CRASHED, "never used it"),
         ("rarely_unread", Status.NOT_CONFIRMED, "never used it"),
+        ("reads_the_text", Status.NOT_CONFIRMED, "into text"),
         ("looks_behind", Status.CRASHED, "a call has no 'context'"),
     ],
 )

@@ -48,6 +48,10 @@ def true_of_the_real_log(x: Ratio):
     """
     return log(x) <= x / 2
 
+def printed(x: Ratio):
+    """post: _"""
+    return str(x) != "12345/7"
+
 def divides(x: Ratio):
     """post: _"""
     return x / (2 * x - 1) != 0 or x == 0
@@ -59,6 +63,7 @@ STATUSES = {
     "mixed": "confirmed over all paths",
     "irrational": "not reproduced",
     "true_of_the_real_log": "not reproduced",
+    "printed": "not confirmed",
     "divides": "crashed",
 }
 

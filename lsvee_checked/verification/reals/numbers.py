@@ -14,7 +14,6 @@ from collections.abc import Callable
 from numbers import Rational
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from lsvee_checked.guard import is_users
 from lsvee_checked.verification.reals.polynomials import Relation, Terms, add, multiply, subtract
 from lsvee_contracts import exact
 from lsvee_contracts.exact import ONE
@@ -217,7 +216,9 @@ class Number(exact.Symbolic):
         return self
 
     def __format__(self, _: str = "") -> str:
-        if self.explorer.has_ints and is_users(sys._getframe(1).f_code.co_filename):
+        """Our own code may put a number in a message. Other code may branch on the text."""
+        package = sys._getframe(1).f_globals.get("__name__", "").partition(".")[0]
+        if self.explorer.has_ints and package not in ("lsvee_checked", "lsvee_contracts"):
             self.explorer.give_up("it turns a number into text")
         return "a symbolic number"
 

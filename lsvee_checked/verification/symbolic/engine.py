@@ -114,7 +114,8 @@ def paths(
             raise error
         space.detach_path()
         with NoTracing():
-            end, space.is_approximate = ended(result, arguments), False  # its values only serve a replay
+            approximate, end = space.is_approximate, ended(result, arguments)
+            space.is_approximate = approximate  # the values that `ended` settles only serve a replay
         return end
 
     options = DEFAULT_OPTIONS.overlay(per_condition_timeout=seconds, per_path_timeout=path_seconds)

@@ -61,6 +61,7 @@ class Paths:
         self._without = question.own[question.id].without if question.id in question.own else ()
         excuses = dict.fromkeys([*question.theorems, *question.premises(question.id)])
         self._excuses = sorted(excuses, key=lambda id: id in _COSTLY)
+        """Each forks the paths on which it is tried, so the one that served last is tried first."""
 
     def doubt(self) -> str:
         """Say why no exploration would prove the claim, if none would."""
@@ -121,8 +122,10 @@ class Paths:
         holds, explorer.lean = check(question.id).holds, 0.9
         if not holds:
             board = Scoreboard(question.claims.values(), blind=False)
-            for id in self._excuses:
+            for id in explorer.choose("excuses", lambda: [tuple(self._excuses)]):
                 if not check(id).holds if id in question.theorems else excuses(id) and _excused(question.id):
+                    if isinstance(explorer, Z3Explorer):  # CrossHair needs the same order on every path
+                        self._excuses.sort(key=lambda other: other != id)
                     return "nothing"
             return "false"
         if check(question.id).vacuous:
