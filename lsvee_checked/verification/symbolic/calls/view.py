@@ -58,6 +58,9 @@ class _Context:
         self.regressors = SimpleNamespace(predict=instance.table.__getitem__)
         self.episodes = sum(sample.n for sample in instance.samples)
 
+    def decoders(self) -> None:
+        return None
+
     def policy_value(self, f: int) -> Any:
         """The actions below the root are all alike, so only the first one counts."""
         table, star = self._instance.table, self._instance.sizes.star
