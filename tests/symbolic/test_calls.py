@@ -121,7 +121,8 @@ def test_the_papers_theorems_are_not_assumed_of_a_replacement(few_sizes):
 
 @pytest.mark.parametrize(("subroutine", "sizes"), [(name, s) for name, all in SIZES.items() for s in all])
 def test_the_symbolic_facts_are_those_of_the_monitor(subroutine, sizes):
-    unlike = {"problem", "truth", "predict", "epsilon", "args", "result", "calls", "earlier"}
+    unlike = {"problem", "truth", "decoders", "settings", "predict", "epsilon"}
+    unlike |= {"args", "result", "calls", "earlier"}
     names, seen = sorted(set(dir(Facts(SubroutineCall, []))) - unlike), []
 
     def read(call):

@@ -58,9 +58,6 @@ class _Context:
         self.regressors = SimpleNamespace(predict=instance.table.__getitem__)
         self.episodes = sum(sample.n for sample in instance.samples)
 
-    def decoders(self) -> None:
-        return None
-
     def policy_value(self, f: int) -> Any:
         """The actions below the root are all alike, so only the first one counts."""
         table, star = self._instance.table, self._instance.sizes.star
@@ -68,7 +65,7 @@ class _Context:
 
     def __getattr__(self, name: str) -> Any:
         if name not in ("epsilon", "delta"):
-            self._instance.explorer.give_up("it reads call.problem or call.truth")
+            self._instance.explorer.give_up("it reads the call's problem, truth, decoders or settings")
         return self._instance.free(f"the run's {name}")
 
 
