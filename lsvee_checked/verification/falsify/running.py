@@ -164,7 +164,7 @@ class CaseRun:
         rows = (len(problem.table[e.observation]) for state in problem.states for e in state.emissions)
         cells = problem.shape.K * sum(rows)
         context, draws = self.session._monitor.context, self.adversary.draws
-        if self.case.seed is not None or not self.case.of_lsvee:
+        if self.case.seed is not None or self.session.options.algorithm.plays_episodes:
             draws = max(draws, context.calls.total()) + 10 * context.iterations
         return (
             300
