@@ -34,16 +34,18 @@ OVER = _Ending.OVER
 
 
 class Decoders(NamedTuple):
-    """Maps from observations to latent states, each of which has the same name on every level.
+    """Maps from observations to latent states.
 
     `decode(x)[d]` is decoder d's state. `decode(x)` is None once the episode has ended, and each step then
     earns the shift alone. One decoder gives at most `states` others on a level, if that is known, and
-    at most that many in all if there are several decoders.
+    at most that many in all if there are several decoders. `by_level()` names those that are seen to use the
+    level, and so may name a state differently on each.
     """
 
     names: tuple[str, ...]
     states: int | None
     decode: Callable[[Any], Sequence[Hashable] | None]
+    by_level: Callable[[], Sequence[str]] = tuple
 
 
 class TablePolicy(NamedTuple):

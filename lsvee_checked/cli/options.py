@@ -40,7 +40,8 @@ Seed = Annotated[
 AlgorithmName = Annotated[
     str | None,
     typer.Option(
-        metavar="NAME|FILE.py:NAME", help="One of ours, or your function of (run, F, epsilon, delta)."
+        metavar="NAME|FILE.py:NAME",
+        help="backups, race, olive, or your function of (run, F, epsilon, delta).",
     ),
 ]
 ScheduleName = Annotated[

@@ -34,6 +34,7 @@ def sizes(shape: Shape) -> str:
     return ", ".join(
         f"{name} {'=' if size(n)[0] != '≈' else '≈'} {size(n).lstrip('≈')}"
         for name, n in shape._asdict().items()
+        if n
     )
 
 
@@ -193,10 +194,12 @@ def _has_upper(result: Result) -> bool:
 
 def _premise(name: str, result: Result) -> str:
     zeta = result.options.misspecification
+    if name == "realizable" and not result.options.algorithm.needs_class:
+        return "Q* depends only on the observation, or on one decoder's state"
     return {
         "realizable": f"a regressor is within {zeta} of Q* everywhere" if zeta else "a regressor equals Q*",
         "deterministic": "the start and every move are certain",
-        "stationary": "moves and rewards have one law on all levels",
+        "stationary": "a state and an action have one law of moves and rewards on all levels",
     }.get(name) or f"assumption.{name} holds"
 
 
@@ -204,11 +207,12 @@ def _why_no_upper(result: Result) -> str:
     ids = lacking(result.options.upper_needs, result.assumptions)
     names = [result.options.upper_needs[id] for id in ids]
     needs = f"A bound on V* needs that {' and that '.join(_premise(name, result) for name in names)}"
+    rival = f" {RACE}" if result.shape.N else ""
     if any(result.assumptions[id] == "false" for id in ids):
-        return f"{needs}, which is false here. {RACE}"
+        return f"{needs}, which is false here.{rival}"
     flags = " ".join(f"--assume {name}" for name in names)
     return (
-        f"{needs}. Nothing checked that, so the policy may be poor. Only if you know it, give {flags}. {RACE}"
+        f"{needs}. Nothing checked that, so the policy may be poor. Only if you know it, give {flags}.{rival}"
     )
 
 
@@ -218,7 +222,8 @@ def caveats(result: Result) -> list[str]:
     if stop := result.no_policy_because:
         lines.append(f"{stop[0].upper()}{stop[1:]}.")
     if result.refuted:
-        lines.append("The data refute the class, so the bound on V* is withdrawn.")
+        what = "class" if options.algorithm.needs_class else "assumptions"
+        lines.append(f"The data refute the {what}, so the bound on V* is withdrawn.")
     elif result.certificate and lacking(options.upper_needs, result.assumptions):
         lines.append(_why_no_upper(result))
     if result.certificate and options.own_algorithm:

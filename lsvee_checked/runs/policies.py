@@ -57,7 +57,14 @@ class LearnedPolicy:
         self._task, self._choice, self._greedy = task, choice, greedy
 
     def __call__(self, h: int, observation: Any) -> int:
+        shape = getattr(self._space, "shape", None)
+        if shape is not None and (found := np.shape(np.asarray(observation, dtype=object))) != shape:
+            raise UsageError(f"an observation of this task has the shape {shape}, and this one has {found}")
         return self._in_own_terms(h, observation)
+
+    @cached_property
+    def _space(self) -> Any:
+        return _observation_space(self._task)
 
     def save(self, path: Name) -> None:
         """Write a JSON file for `load_policy`. It names your regressors and decoders, and holds no code."""
@@ -126,10 +133,20 @@ def _unpickled(data: bytes) -> Any:
     return LearnedPolicy(*pickle.loads(data))
 
 
+def _observation_space(task: Task) -> Any:
+    return getattr(as_gymnasium(task), "observation_space", None) if task.env is not None else None
+
+
 def _space(task: Task) -> list[int] | None:
-    """Give the number of a stepped environment's observations, or 0 if not discrete, and their shape."""
-    space = getattr(as_gymnasium(task), "observation_space", None) if task.env is not None else None
-    return None if space is None else [size_of(space) or 0, *(space.shape or ())]
+    """Sum up a stepped environment's observations: how many, their shape, and where they start if not at 0.
+
+    If they are not discrete, the first number is 0 for floats and −1 for integers.
+    """
+    if (space := _observation_space(task)) is None:
+        return None
+    size = size_of(space) or (-1 if space.dtype is not None and space.dtype.kind in "iu" else 0)
+    start = np.ravel(getattr(space, "start", 0)).tolist()
+    return [size, *(space.shape or ()), *(start if any(start) else ())]
 
 
 def load_policy(path: Name, task: Problem | Task) -> LearnedPolicy:
@@ -156,7 +173,7 @@ def _choice_in(task: Task, file: _File) -> int | Actor:
     if (len(levels), file.K) != (H, K):
         raise LookupError(f"it has H = {len(levels)} and K = {file.K}, and the task H = {H} and K = {K}")
     if space and file.space and space != file.space:
-        raise LookupError("the observation space has another size or shape")
+        raise LookupError("the observation space has another size, shape, start or type")
     if all(level.actions is None for level in levels):
         if product := task.regressors().product:
             return product.regressor(map(_place, levels, product.factors, ["factor"] * H))
@@ -175,7 +192,13 @@ def _choice_in(task: Task, file: _File) -> int | Actor:
     elif file.modelled:  # a model's table suits an environment whose observations it names
         own = getattr(as_gymnasium(task), "observation_space", ())
         strange = {z for z in strange if not (z.isdecimal() and len(z) < 19 and int(z) in own)}
-    if strange and (task.model or file.modelled):
+    elif decoders.names != OWN:
+        strange = {
+            z for z in strange if not (z.isdecimal() and len(z) < 19 and int(z) < (decoders.states or 0))
+        }
+    else:
+        strange = set()
+    if strange:
         raise LookupError(f"it expects the observation {min(strange)!r:.80}, which the task cannot show")
     if any(a >= K for _, table in policy.levels for a in table.values()):
         raise LookupError(f"it takes an action that is not below {K}")

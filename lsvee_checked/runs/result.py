@@ -319,6 +319,11 @@ class Refuted(AssumptionError):
         )
         what = f"the data refute the class: after {result.episodes:,} episodes, {seen}."
         luck = f"this was bad luck, of probability at most δ = {result.options.delta}"
+        if not result.options.algorithm.needs_class:
+            return (
+                f"after {result.episodes:,} episodes, a policy earned more than the bound on V*.\n"
+                f"Either an assumption is false, as when observations are not Markov, or {luck}."
+            )
         if result.upper_rests_on is None and result.certificate:
             other = ", or the environment does not follow its model" if result.stepped else ""
             return f"{what}\nBy the model the class is right, so {luck}{other}.\nTry another seed."

@@ -208,3 +208,51 @@ def test_the_example_learns_its_decoders_and_opens_a_small_lock():
     task = runpy.run_path(EXAMPLES / "homer_lock.py")["task"](horizon=4)
     lower, upper = run(task, assume="realizable", epsilon="0.1").certificate
     assert lower <= 0.5 <= upper <= lower + Q(1, 10)
+
+
+class Guess(gymnasium.Env):
+    """Each step shows a fair coin, and pays 1/4 for naming it."""
+
+    action_space = gymnasium.spaces.Discrete(2)
+
+    def __init__(self, start=0):
+        self.observation_space = gymnasium.spaces.Discrete(2, start=start)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return self.show(), {}
+
+    def show(self):
+        self.coin = int(self.np_random.integers(2))
+        return self.coin + int(self.observation_space.start)
+
+    def step(self, action):
+        reward = 0.25 * (action == self.coin)
+        return self.show(), reward, False, False, {}
+
+
+def guessing(decoder, latent=2):
+    return lsvee.stepped(Guess(), decoders={"mine": decoder}, latent=latent, horizon=4)
+
+
+def test_levels_are_not_pooled_under_a_decoder_that_renames_its_states():
+    options = {"algorithm": "backups", "epsilon": "1/4", "assume": ["realizable", "stationary"]}
+    assert lsvee.run(guessing(lambda h, x: x), **options).certificate[1] == 1
+    with pytest.raises(lsvee.AssumptionError, match="'mine' depends on the level"):
+        lsvee.run(guessing(lambda h, x: (x + h) % 2), **options)
+
+
+def test_a_policy_refuses_what_it_does_not_fit(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    policy = lsvee.run(lsvee.stepped(Guess(), horizon=4), algorithm="backups", epsilon="1/4").policy
+    for wrong in (0, {}), 7:
+        assert [policy(0, 0), policy(0, 1)] == [0, 1]
+        with pytest.raises(lsvee.UsageError):
+            policy(0, wrong)
+    assert policy(0, 1) == 1
+    policy.save("own.json")
+    with pytest.raises(lsvee.UsageError, match="another size, shape, start or type"):
+        lsvee.load_policy("own.json", lsvee.stepped(Guess(start=1), horizon=4))
+    lsvee.run(guessing(lambda h, x: 2 * x, 3), algorithm="backups", epsilon="1/4").policy.save("three.json")
+    with pytest.raises(lsvee.UsageError, match="expects the observation '2'"):
+        lsvee.load_policy("three.json", guessing(lambda h, x: x))

@@ -385,7 +385,9 @@ def test_the_claims_fall_with_their_verdicts(scenario, expected):
 
 
 def test_every_claim_of_a_run_has_a_scenario():
-    """Those of betting alone are in tests/betting/test_betting_contracts.py."""
+    """Those of betting or backups alone are in the tests of those."""
     assert {id for _, expected in SCENARIOS for id in expected} == {
-        id for id, claim in CLAIMS.items() if claim.schedules and claim.schedules != ("betting",)
+        id
+        for id, claim in CLAIMS.items()
+        if claim.schedules and set(claim.schedules) - {"betting", "backups"}
     }

@@ -61,9 +61,9 @@ class DiscreteView(UnmodelledView):
         if observation is None:
             return OVER
         x = frozen(observation)
-        x = self._met.setdefault(x, x)
-        if self._size is not None and len(self._met) > self._size:
+        if len(self._met) == self._size and x not in self._met:
             raise UsageError(f"the environment showed more than the {self._size} observations of its space")
+        x = self._met.setdefault(x, x)
         if len(self._met) > MAX_STATES:
             raise BudgetError(
                 f"the environment showed more than {MAX_STATES:,} distinct observations, too many for each "

@@ -186,7 +186,9 @@ def _unmodelled(
     elif decoders is not None:
         decoders, M = _functions(decoders, "decoders"), read_whole(latent, "latent", 1)
         view = partial(DecodedView, decoders, M, H, units)
-        states = partial(Decoders, tuple(decoders), M, as_decoded)
+        states = partial(
+            Decoders, tuple(decoders), M, as_decoded, partial(_by_level, source, decoders, M, H, units)
+        )
     else:
         size = size_of(getattr(env, "observation_space", None))
         view = partial(DiscreteView, size, H, units)
@@ -209,6 +211,23 @@ def _environment(
     source: EnvSource, view: Callable[[], View], H: int, batch: int, rng: np.random.Generator
 ) -> SteppedEnvironment:
     return SteppedEnvironment(source.env, view(), H, batch, rng)
+
+
+def _by_level(source: EnvSource, decoders: Mapping[str, Decoder], M: int, H: int, units: Units) -> list[str]:
+    """Name the decoders that, in a few random episodes, give an observation another state than at level 0."""
+    names, rng = list(decoders), np.random.default_rng(0)
+    at_first = {f"{name} at level 0": partial(_at_first, decoder) for name, decoder in decoders.items()}
+    environment = SteppedEnvironment(
+        source.env, DecodedView({**decoders, **at_first}, M, H, units), H, BATCH, rng
+    )
+    K = len(actions_of(source.env))
+    episodes = environment.episodes(lambda h, x: int(rng.integers(K)), 32)
+    seen = [z for episode in episodes for x, _, _ in episode if (z := as_decoded(x))]
+    return [name for d, name in enumerate(names) if any(z[d] != z[len(names) + d] for z in seen)]
+
+
+def _at_first(decoder: Decoder, h: int, batch: Any) -> Any:
+    return decoder(0, batch)
 
 
 def _named(problem: Problem, h: int, position: int) -> str:

@@ -14,7 +14,7 @@ from scipy.sparse import csc_array
 
 from lsvee_checked.core.run import Run
 from lsvee_checked.environments.stepped.latent import MAX_STATES
-from lsvee_checked.errors import UsageError
+from lsvee_checked.errors import AssumptionError, UsageError
 from lsvee_contracts.episodes import EpisodeCounts, TablePolicy
 from lsvee_contracts.exact import ONE, ZERO
 from lsvee_contracts.schedules.betting import Account, S, grid
@@ -65,6 +65,11 @@ class Books:
         self._type = np.min_scalar_type(min(self.H * self.M, 2**31))
         self._levels = [Counter[tuple[bytes, int, int, bytes]]() for _ in range(self.H + 1)]
         self._stationary = "stationary" in run.settings.assume
+        if self._stationary and (varying := self.decoders.by_level()):
+            raise AssumptionError(
+                f"--assume stationary needs each state to have one name on all levels, and the decoder "
+                f"{varying[0]!r:.80} depends on the level. Make it ignore h, or leave that assumption out"
+            )
         if self._stationary:  # a step of the last level shows no next state, so it serves no other
             self._levels[: self.H - 1] = [Counter()] * (self.H - 1)
 

@@ -22,3 +22,17 @@ bug(
     "lower_share(run.settings.delta, k + 1)",
     "run.settings.delta",
 )
+bug(
+    "doubled-return",
+    "An episode's return counts double",
+    "grid(sum((r for _, _, r in episode), ZERO))",
+    "grid(2 * sum((r for _, _, r in episode), ZERO))",
+)
+
+bug = mutants.at("learner.backups.algorithm:back_up", caught_by="backups.witnessed")
+bug(
+    "halved-bound",
+    "The bound that is kept is half of the one accepted",
+    "[0, 0, 0])), S)",
+    "[0, 0, 0])), 2 * S)",
+)
