@@ -110,7 +110,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 class Facts:
     """A call as a claim gets it: its arguments, samples and result, and the truth. It cannot be changed.
 
-    Reading a truth that the run lacks leaves the claim unchecked. docs/lemmas.md lists the attributes.
+    Reading a truth that the run lacks leaves the claim unchecked. docs/reference.md has the attributes.
     """
 
     def __init__(self, call: Call, lacked: list[Unknown]) -> None:

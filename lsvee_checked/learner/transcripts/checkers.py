@@ -1,6 +1,6 @@
 """Transcripts of `race` and `backups`: each move that reached the checker, and each answer that it gave.
 
-A plan is rows of integers, which docs/proofs.md describes and Algorithm/CheckerReplay.v reads.
+A plan is rows of integers, which docs/formats.md describes and Algorithm/CheckerReplay.v reads.
 """
 
 from __future__ import annotations

@@ -4,7 +4,7 @@ From Coq Require Import String List FMapPositive.
 From Lsvee Require Export Algorithm.BettingReplay Algorithm.Race Algorithm.Backups.
 Local Open Scope Z_scope.
 
-(* A move is its kind, the rows of its plan, its episodes, and the bounds of an answer. docs/proofs.md describes the rows. *)
+(* A move is its kind, the rows of its plan, its episodes, and the bounds of an answer. docs/formats.md describes the rows. *)
 Inductive move_kind := is_round | is_explore | is_evaluate | is_propose | is_answer.
 Record noted := { its_kind : move_kind; its_plan : list (list Z); its_episodes : list (list transition); its_bounds : list Q }.
 (* An episode is written as how often it came up, and x, a, r for each step. *)
