@@ -9,6 +9,7 @@ from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
+from lsvee_checked.core.dropped import refuse_dropped
 from lsvee_checked.errors import UsageError
 from lsvee_checked.runs.user_code import run_file
 from lsvee_checked.verification.prove.obligation import Obligation, checked
@@ -30,6 +31,7 @@ def _blame(file: Path, error: BaseException, name: str = "") -> UsageError:
 def _guarded(own: ProofStep, file: Path) -> ProofStep:
     def argue(s: Symbols) -> Argument:
         try:
+            refuse_dropped("it", own.argue)
             with redirect_stdout(sys.stderr), unread_checks() as unread:
                 argument = checked(own.argue(s))
             if not all(unread):
