@@ -22,7 +22,7 @@ from lsvee_checked.guard import is_library
 
 def refuse_dropped(id: str, function: Callable[..., Any]) -> None:
     """Look through a user's function, and the helpers that it names."""
-    todo, seen = [function], set[object]()
+    todo, seen = list[Any]([function]), set[object]()
     while todo:
         if not inspect.isfunction(body := todo.pop()) or body in seen or _is_library(body.__code__):
             continue

@@ -7,6 +7,8 @@ import inspect
 import os
 import sys
 from functools import cache
+from importlib.machinery import SourceFileLoader
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -21,8 +23,9 @@ _LOADED: dict[int, tuple[object, Path | str, str]] = {}
 
 def run_file(path: Path, name: str) -> ModuleType:
     """Run a user's file as the module `name`, and leave that in `sys.modules`."""
-    module = sys.modules[name] = ModuleType(name)  # dataclasses look their module up while it is being run
-    module.__file__ = str(path)
+    spec = spec_from_file_location(name, path, loader=SourceFileLoader(name, str(path)))
+    assert spec is not None
+    module = sys.modules[name] = module_from_spec(spec)  # dataclasses look it up while it is being run
     sys.path.append(str(path.parent))
     exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
     return module

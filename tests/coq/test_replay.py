@@ -82,7 +82,7 @@ def test_what_only_a_transcript_shows(coq, record, two_doors):
 
 
 def test_a_run_that_stops_at_a_cap_agrees_and_is_no_success(compiled_once, coq, cli, tmp_path):
-    flags = "--force", "--schedule", "tight", "--epsilon", "0.15", "--transcript", "t.json"
+    flags = "--force", "--seed", "1", "--schedule", "tight", "--epsilon", "0.15", "--transcript", "t.json"
     cli("run", "needle:H=2,N=4", *flags)
     finished = cli("coq", "t.json")
     said = " ".join(finished.out.split())

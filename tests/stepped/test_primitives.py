@@ -125,8 +125,8 @@ def test_a_policy_pays_one_at_a_time_only_for_the_decoders_that_it_reads(corrido
     decode = task.decoders().decode
     played = start(task).episodes(lambda h, x: decode(x)[0], 50)
     assert sizes == {0: [1] * 50, 1: [50]}
-    assert {(x, a) for ((x, a, _),) in played} == {((a, b), a) for a in (0, 1) for b in (0, 1)}
-    table = {(a, b): b for a in (0, 1) for b in (0, 1)}
+    assert {(x, a) for ((x, a, _),) in played} == {(bytes((a, b)), a) for a in (0, 1) for b in (0, 1)}
+    table = {bytes((a, b)): b for a in (0, 1) for b in (0, 1)}
     assert all(a == x[1] for ((x, a, _),) in start(task).episodes(lambda h, x: table[x], 20))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -26,6 +27,8 @@ Layout = Sequence[Choice]
 WORK_PER_EXAMPLE = 1_000
 _SHRINKING_WORK = 150_000
 """In the units of `CaseRun.work`: a few seconds."""
+_SMALL = 60
+"""Of H + K + M + N and the observations."""
 _MOST_TOO_LONG, _ALWAYS_CRASHES = 5, 12
 
 
@@ -92,6 +95,8 @@ class Search:
     crashes: list[LsveeError] = field(default_factory=list)
     solver: str = ""
     """What the solvers made of it, if they were asked."""
+    largest: float = math.inf
+    """Cases past this size are left out."""
     _climb: Climb | None = None
 
     def run(self, solved: Iterable[Case] = (), starts: Sequence[Values] = ()) -> None:
@@ -105,6 +110,8 @@ class Search:
         def test(case: Case, layout: Layout) -> None:
             if isinstance(provider := current_build_context().data.provider, Climb):
                 self._climb = provider
+            if _size(case) > self.largest:
+                return
             if (key := _key(case)) not in seen:
                 stage = self._climb and self._climb.target.partition(":")[0]
                 values = self._climb.example.values if self._climb else {}
@@ -119,7 +126,7 @@ class Search:
 
     def shrunk(self, claim: str) -> Example:
         """Let Hypothesis shrink the example. Its choices keep their places, so that each can move alone."""
-        best, work, breaks = self.found[claim], 0, dict[int, bool]()
+        best, work, breaks = self._small(claim), 0, dict[int, bool]()
 
         def test(case: Case, layout: Layout) -> None:
             nonlocal best, work
@@ -142,6 +149,19 @@ class Search:
             ]
             self._drive(best.layout, test, [*smaller, best.values], 5)  # large cases are slow to shrink
         return best
+
+    def _small(self, claim: str) -> Example:
+        """Search again among small cases, since shrinking cannot pick one regressor out of a thousand."""
+        found = self.found[claim]
+        if _size(found.verdict.run.case) <= _SMALL:
+            return found
+        work, seed = self.budget * WORK_PER_EXAMPLE, f"{self.seed} small"
+        again = Search(
+            self.cases, self.judge, self.claims, [claim], self.budget, work, seed, found.theorems_only
+        )
+        again.largest = _SMALL
+        again.run()
+        return again.found.get(claim, found)
 
     def _drive(
         self,
