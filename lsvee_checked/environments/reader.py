@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -38,6 +40,19 @@ T = TypeVar("T")
 _Table = tuple[tuple[Row, ...], ...]
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A class is millions of small objects with no cycle, which the collector would scan again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collection()
 def load_problem(
     path: str | os.PathLike[str], *, horizon: int | None = None, discount: object = None
 ) -> Problem:
@@ -248,7 +263,7 @@ class _Reader:
                     self._check_row(row, *where, name, x)
                 raise
         try:
-            check_denominators([set().union(*(column.values for column in columns.values()))], "")
+            check_denominators([chain.from_iterable(column.values for column in columns.values())], "")
         except UsageError:  # the limit is on each one's own values
             for i, name in enumerate(functions):
                 values = (value for column in columns.values() for value in column[i])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import reprlib
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -46,9 +47,9 @@ class _Literal:
 
 def _mark_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     """A repeated key gets a value that nothing accepts, so validation reports it with its place."""
-    found: dict[str, object] = {}
-    for key, value in pairs:
-        found[key] = _REPEATED if key in found else value
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        found.update((key, _REPEATED) for key, times in Counter(key for key, _ in pairs).items() if times > 1)
     return found
 
 
