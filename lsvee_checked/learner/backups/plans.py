@@ -96,7 +96,7 @@ class Planner:
     def _table(
         self, steps: Steps, decoders: list[int], splitter: int, targets: Array, few: list[int]
     ) -> Table:
-        """Choose each entry's witness by a `few` columns of `targets`, and then work out its bound by all."""
+        """Choose each entry's bin by a `few` columns of `targets`, and then its bet and bound by all."""
         _, M, K = self.books.shape
         size, parts, J = len(decoders) * M * K, M if self.books.D > 1 else 1, len(self.bets)
         cells, shortfalls = self.books.cells(steps, decoders), 1 - targets / S
@@ -108,11 +108,11 @@ class Planner:
         bounds = self._bound(won.min(2), n[..., None], self.bets).reshape(size, -1)
         (part, j), bound = np.divmod(bounds.argmin(1), J), bounds.min(1)
         if len(few) < targets.shape[1]:
-            in_bin, choices = (part[cells] == 0) | (part[cells] == split), j[cells]
-            for i, bet in enumerate(self.bets):
-                tally = steps.tally(cells, size, in_bin & (choices == i))
-                exact = self._bound((tally @ np.log1p(bet * shortfalls)).min(1), tally.sum(1), bet)
-                bound[j == i] = exact[j == i]
+            # A decoder whose targets vary much needs a smaller bet than the few do, even if its mean is low.
+            tally = steps.tally(cells, size, (part[cells] == 0) | (part[cells] == split))
+            won = np.array([(tally @ np.log1p(bet * shortfalls)).min(1) for bet in self.bets]).T
+            bounds = self._bound(won, tally.sum(1)[:, None], self.bets)
+            j, bound = bounds.argmin(1), bounds.min(1)
         entries = np.array([np.ceil(S * bound.clip(0, 1)), S * self.bets[j], part], int).reshape(3, -1, M, K)
         return Table(entries[0], entries[1], entries[2], splitter)
 
