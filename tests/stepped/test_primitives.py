@@ -83,7 +83,7 @@ def test_too_many_whole_episodes_are_refused_at_once(strip):
 
 
 def test_a_model_s_states_have_one_name_on_every_level(strip):
-    names, states, decode = lsvee.counted(strip).decoders()
+    names, states, decode, _ = lsvee.counted(strip).decoders()
     assert (names, states) == (("observation",), 2)
     assert [decode(strip.observations.index(x)) for x in ("2:1", "3:1", "3:over")] == [("1",), ("1",), None]
 

@@ -50,7 +50,9 @@ def crosshair(*arguments, **options):
 
 def test_check_refutes_the_false_conjectures_and_no_true_one(tmp_path):
     (file := tmp_path / "mine.py").write_text(CONJECTURES, encoding="utf-8")
-    lines = crosshair("check", "--report_all", "--max_uninteresting_iterations", 4, file)
+    quick = [f"{file}:{line}" for line in (6, 10, 14, 22)]
+    lines = crosshair("check", "--report_all", "--max_uninteresting_iterations", 4, *quick)
+    lines += crosshair("check", "--per_condition_timeout", 300, f"{file}:18")  # it stops at its find
     found = {int(line.split(":")[1]): line for line in lines if line.startswith(str(file))}
     assert {number: "error:" in line for number, line in found.items()} == {
         4: True,
