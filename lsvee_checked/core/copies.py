@@ -54,7 +54,7 @@ class _Writer(pickle.Pickler):
         return len(self.kept) - 1
 
 
-class _Reader(pickle.Unpickler):
+class _Unpickler(pickle.Unpickler):
     kept: list[object]
 
     def persistent_load(self, place: int) -> object:
@@ -65,7 +65,7 @@ def _copy(value: _T, functions: dict[FunctionType, FunctionType]) -> _T:
     writer = _Writer(file := io.BytesIO())
     writer.kept, writer.functions = [], functions
     writer.dump(value)
-    reader = _Reader(io.BytesIO(file.getvalue()))
+    reader = _Unpickler(io.BytesIO(file.getvalue()))
     reader.kept = writer.kept
     copy: _T = reader.load()
     return copy

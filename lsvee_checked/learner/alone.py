@@ -12,7 +12,7 @@ from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.exact import Q
 from lsvee_contracts.protocol import Agreement, Learned, Path, Trained
-from lsvee_contracts.schedules.base import Search, Testing, Training
+from lsvee_contracts.schedules.base import SearchParameters, Testing, Training
 
 
 def dfs_learn(run: Learner, path: Sequence[int] = (), F: Iterable[int] | None = None) -> Trained:
@@ -55,7 +55,7 @@ def explore_on_demand(run: Learner, v_star_estimate: object, F: Iterable[int] | 
 METHODS: dict[str, Any] = {f.__name__: f for f in (dfs_learn, consensus, td_elim, explore_on_demand)}
 
 
-def _first(run: Learner) -> Search:
+def _first(run: Learner) -> SearchParameters:
     return run.schedule.search(run.settings.epsilon, run.settings.delta / 2)
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from lsvee_checked.runs.steps import Step
 
 
-class Number(Fraction):
+class ReadableFraction(Fraction):
     """An exact rational that prints as a decimal."""
 
     def __repr__(self) -> str:
@@ -31,7 +31,7 @@ class NamedEstimates(Estimates):
     names: Names
 
     def __getitem__(self, f: int | str) -> Any:
-        return Number(as_fraction(super().__getitem__(self.names.position(f))))
+        return ReadableFraction(as_fraction(super().__getitem__(self.names.position(f))))
 
     def __repr__(self) -> str:
         return self.names.write(self)
@@ -65,7 +65,7 @@ def _shown(plain: Any) -> Any:
 def readable(value: Any, names: Names, step: Step | None = None) -> Any:
     """Return an equal value. If it is a collection, it prints as the `step` that made it."""
     if isinstance(value, Q):
-        return Number(as_fraction(value))
+        return ReadableFraction(as_fraction(value))
     if type(value) is Estimates:
         return NamedEstimates(value.F, value.level, value.groups, value.means, names)
     if type(value) is dict:

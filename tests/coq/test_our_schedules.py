@@ -6,7 +6,13 @@ import pytest
 from pydantic import ValidationError
 
 import lsvee_checked as lsvee
-from lsvee_checked.learner.transcripts.lsvee import Sizes, Steps, Transcript, numbers_of, rounded_up
+from lsvee_checked.learner.transcripts.lsvee import (
+    AdaptiveNumbers,
+    StoredSizes,
+    Transcript,
+    numbers_of,
+    rounded_up,
+)
 from lsvee_checked.verification.mutants.setups import setups
 from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.protocol import Shape
@@ -33,7 +39,7 @@ def spread(count):
 
 def case(schedule, epsilon, delta, *steps, **changes):
     numbers = numbers_of(schedule, epsilon, delta).model_copy(update=changes)
-    return schedule.name, Sizes(**schedule.shape._asdict()), epsilon, delta, numbers, *steps
+    return schedule.name, StoredSizes(**schedule.shape._asdict()), epsilon, delta, numbers, *steps
 
 
 def steps_of(schedule, epsilon, delta, calls):
@@ -45,7 +51,9 @@ def steps_of(schedule, epsilon, delta, calls):
         for phi in (ZERO, radius)
     ]
     budget = schedule.certificate_budget(epsilon, delta)
-    return Steps(first_size=schedule.first_size, certificate_budget=budget, radii=radii, margins=margins)
+    return AdaptiveNumbers(
+        first_size=schedule.first_size, certificate_budget=budget, radii=radii, margins=margins
+    )
 
 
 def test_runs_agree(coq, record):

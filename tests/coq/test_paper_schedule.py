@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lsvee_checked.learner.transcripts.lsvee import Sizes, numbers_of
+from lsvee_checked.learner.transcripts.lsvee import StoredSizes, numbers_of
 from lsvee_contracts.exact import Q
 from lsvee_contracts.protocol import Shape
 from lsvee_contracts.schedules.paper import PRINTED, Paper
@@ -14,7 +14,7 @@ RIGHT = numbers_of(Paper(SHAPE), EPSILON, DELTA)
 
 def unmet(coq, all_numbers):
     return unmet_in(
-        coq, [("paper", Sizes(**SHAPE._asdict()), EPSILON, DELTA, numbers) for numbers in all_numbers]
+        coq, [("paper", StoredSizes(**SHAPE._asdict()), EPSILON, DELTA, numbers) for numbers in all_numbers]
     )
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from lsvee_checked.verification.errata import bandits, catalogue, steps, termination
 from lsvee_checked.verification.errata.catalogue import CATALOGUE
-from lsvee_checked.verification.errata.erratum import Case, Reading, check_erratum
+from lsvee_checked.verification.errata.erratum import Assessment, ErratumCase, check_erratum
 from lsvee_checked.verification.mutants import Edit
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.exact import Q
@@ -43,7 +43,7 @@ def test_each_fails_as_printed_and_holds_repaired(id):
         ("no-base-case", termination, "agree", lambda estimates, threshold: len(estimates) == 1),
         ("untrained-root", termination, "_stuck", lambda session: False),
         ("any-execution", termination, "counted", lambda problem, script: problem),
-        ("gap-epsilon", bandits, "thm1_optimal", lambda best, value, epsilon: Reading(best == value, "")),
+        ("gap-epsilon", bandits, "thm1_optimal", lambda best, value, epsilon: Assessment(best == value, "")),
         ("conditioned-paths", steps, "passes", lambda *arguments: False),
         ("same-action", steps, "greedy", lambda row: int(not any(row))),
         ("derandomise", bandits, "_error", lambda algorithm, best: Q(1, 2)),
@@ -63,7 +63,7 @@ def test_an_edit_that_no_longer_applies_fails(monkeypatch):
 
 def test_a_repair_that_fails_on_a_larger_case_fails_the_command(cli, monkeypatch):
     def case(size):
-        return Case(f"size {size}", Reading(False, ""), Reading(size < 3, ""))
+        return ErratumCase(f"size {size}", Assessment(False, ""), Assessment(size < 3, ""))
 
     monkeypatch.setattr(catalogue, "CATALOGUE", [replace(CATALOGUE[0], case=case)])
     assert cli("errata", "--sizes", 2).code == 0

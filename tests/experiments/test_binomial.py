@@ -5,7 +5,7 @@ import pytest
 
 from lsvee_checked.experiments.binomial import lower_bound, runs_needed, upper_bound
 
-HAIR = Fraction(1, 10**12)
+TINY = Fraction(1, 10**12)
 
 
 def at_most(k, n, p):
@@ -15,13 +15,13 @@ def at_most(k, n, p):
 @pytest.mark.parametrize(("k", "n"), [(0, 1), (0, 29), (1, 2), (3, 40), (39, 40), (17, 200)])
 def test_the_upper_bound_is_where_the_exact_tail_crosses_five_percent(k, n):
     p = Fraction(upper_bound(k, n))
-    assert at_most(k, n, p + HAIR) < Fraction(1, 20) < at_most(k, n, p - HAIR)
+    assert at_most(k, n, p + TINY) < Fraction(1, 20) < at_most(k, n, p - TINY)
 
 
 @pytest.mark.parametrize(("k", "n"), [(1, 1), (1, 29), (3, 40), (40, 40)])
 def test_the_lower_bound_is_where_the_other_tail_does(k, n):
     p = Fraction(lower_bound(k, n, 0.01))
-    assert 1 - at_most(k - 1, n, p - HAIR) < Fraction(1, 100) < 1 - at_most(k - 1, n, p + HAIR)
+    assert 1 - at_most(k - 1, n, p - TINY) < Fraction(1, 100) < 1 - at_most(k - 1, n, p + TINY)
 
 
 def test_the_ends():

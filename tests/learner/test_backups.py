@@ -123,7 +123,7 @@ def proposing(monkeypatch, first, start):
         yield Explore(lambda h, x: 0, 400)
         tables = [np.full(books.shape, S), np.full(books.shape, S)]
         tables[0][0, 1, 0], tables[1][0, 0, 0] = math.ceil(S * first), math.ceil(S * start)
-        yield Propose([checker.Table(bound, 0 * bound + S // 4, 0 * bound, 0) for bound in tables])
+        yield Propose([checker.ProposedBound(bound, 0 * bound + S // 4, 0 * bound, 0) for bound in tables])
 
     monkeypatch.setattr(algorithm, "moves", moves)
 

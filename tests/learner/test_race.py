@@ -13,7 +13,7 @@ from lsvee_checked import Q
 from lsvee_checked.environments.rewards import bernoulli
 from lsvee_checked.experiments import audit
 from lsvee_checked.learner.race import checker
-from lsvee_checked.learner.race.plans import Plan
+from lsvee_checked.learner.race.plans import RacePlan
 from lsvee_checked.reports import text
 from lsvee_checked.verification.editing import Edit
 from lsvee_checked.verification.tiny_problems import chain
@@ -102,7 +102,9 @@ def test_no_draw_has_a_mean_above_what_its_account_bounds(seed, name):
         patch.setattr(Account, "after", lambda old, centre, bet, x, p: Account(old.evidence + p * x / S))
         for f in F:
             keys = [(f, None), *((None, g) for g in F), *((f, g) for g in F)]
-            won = checker.play_round.__wrapped__(Exact(), F, Plan(f, f, 1, dict.fromkeys(keys, (0, 0)))).won
+            won = checker.play_round.__wrapped__(
+                Exact(), F, RacePlan(f, f, 1, dict.fromkeys(keys, (0, 0)))
+            ).won
             for g in F:
                 assert won[None, g].evidence <= 1 - value(g)
                 assert won[f, g].evidence <= value(f) + 1 - value(g)
@@ -112,7 +114,7 @@ def test_no_draw_has_a_mean_above_what_its_account_bounds(seed, name):
 
 def insists(f, key, centre):
     def strategy(run, F, epsilon, delta, bounds, last):
-        return Plan(f, f, 50, {key: (centre, 1.0)})
+        return RacePlan(f, f, 50, {key: (centre, 1.0)})
 
     return {"plan_round": strategy}
 
@@ -152,10 +154,15 @@ def test_a_gap_that_covers_no_rival_breaks_the_theorem():
 
 @pytest.mark.parametrize(
     "plan",
-    [None, Plan(9, 0, 1, {}), Plan(0, 0, 1, {(1, None): (0.5, 1)}), Plan(0, 0, 1, {(0, 1): (0.5, 1e999)})],
+    [
+        None,
+        RacePlan(9, 0, 1, {}),
+        RacePlan(0, 0, 1, {(1, None): (0.5, 1)}),
+        RacePlan(0, 0, 1, {(0, 1): (0.5, 1e999)}),
+    ],
 )
 def test_a_bad_plan_is_refused(plan):
-    with pytest.raises(lsvee.UsageError, match="must return a Plan"):
+    with pytest.raises(lsvee.UsageError, match="must return a RacePlan"):
         race(TWO_COINS, replace={"plan_round": lambda *_: plan})
 
 

@@ -6,7 +6,7 @@ import pytest
 import z3
 
 from lsvee_checked.verification.prove import prove, verdict
-from lsvee_checked.verification.prove.solvers import Answer
+from lsvee_checked.verification.prove.solvers import SolverAnswer
 from lsvee_checked.verification.prove.step import TRUSTED
 from lsvee_checked.verification.prove.steps import CATALOGUE
 from lsvee_contracts.catalogue import CLAIMS
@@ -58,7 +58,7 @@ def test_a_constant_with_room_to_move_breaks_nothing(cli, z3_alone):
 
 
 def test_unknown_exits_4(cli, monkeypatch):
-    monkeypatch.setattr(verdict, "ask_z3", lambda *_: Answer("unknown", []))
+    monkeypatch.setattr(verdict, "ask_z3", lambda *_: SolverAnswer("unknown", []))
     code, out, _ = cli("prove", "lemma7")
     assert code == 4
     assert "lemma7.passes: unknown" in out

@@ -6,7 +6,7 @@ import pytest
 
 from lsvee_checked.learner import kernels
 from lsvee_checked.verification.prove.solvers import ask_z3
-from lsvee_checked.verification.prove.symbols import Values, Variables
+from lsvee_checked.verification.prove.symbols import PointValues, Variables
 from lsvee_checked.verification.reals.polynomials import joined, numeral, polynomial
 from lsvee_contracts.claims import consensus, exploration
 from lsvee_contracts.exact import Q, Real, ceil, log, sqrt
@@ -40,7 +40,7 @@ def test_a_formula_agrees_with_exact_arithmetic_on_a_grid_full_of_ties(predicate
     outcomes = {True: [], False: []}
     for values in itertools.product([Q(-1), Q(0), Q(1, 2), Q(1)], repeat=3):
         point = dict(zip("xyz", values, strict=True))
-        outcomes[Values(PRINTED, point).holds(predicate, *values)].append(pinned(point))
+        outcomes[PointValues(PRINTED, point).holds(predicate, *values)].append(pinned(point))
     assert outcomes[True] and outcomes[False]
     facts = joined("and", map(symbols.theory.text, symbols.theory.assumed))
     assert verdict(symbols.theory, facts, joined("or", outcomes[True]), f"(not {formula})") == "unsat"
@@ -78,4 +78,4 @@ def test_a_float_cannot_enter_a_proof():
 @pytest.mark.parametrize("value", [Q(0), Q(3, 2)])
 def test_a_replay_refuses_a_size_that_is_not_whole_or_not_in_range(value):
     with pytest.raises(ValueError, match="out of its range"):
-        Values(PRINTED, {"H": value}).whole("H")
+        PointValues(PRINTED, {"H": value}).whole("H")

@@ -4,7 +4,7 @@ import pytest
 
 from lsvee_checked.verification.prove import verdict
 from lsvee_checked.verification.prove.obligation import Obligation
-from lsvee_checked.verification.prove.solvers import Answer, ask_cvc5, ask_z3
+from lsvee_checked.verification.prove.solvers import SolverAnswer, ask_cvc5, ask_z3
 from lsvee_checked.verification.prove.step import Argument, step
 from lsvee_contracts.exact import Q, log, sqrt
 
@@ -64,7 +64,7 @@ def test_unknown_on_any_question_is_unknown(monkeypatch, silent):
 
     def ask(*arguments):
         asked.append(arguments)
-        return Answer("unknown", []) if len(asked) == silent + 1 else ask_z3(*arguments)
+        return SolverAnswer("unknown", []) if len(asked) == silent + 1 else ask_z3(*arguments)
 
     monkeypatch.setattr(verdict, "ask_z3", ask)
     item = decide(sound)
@@ -98,7 +98,7 @@ def test_a_silent_second_opinion_is_not_credited(monkeypatch):
 
 def test_the_replay_can_dispute_a_proof(monkeypatch, z3_alone):
     def ask(script, seconds, names=()):
-        return ask_z3(script, seconds, names) if names else Answer("unsat", [])
+        return ask_z3(script, seconds, names) if names else SolverAnswer("unsat", [])
 
     monkeypatch.setattr(verdict, "ask_z3", ask)
     assert decide(lambda x: ([x >= 0], [x > 1], x > 1)).status == "disputed"

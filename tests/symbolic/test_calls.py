@@ -17,7 +17,7 @@ from lsvee_checked.verification.reals.solving import Z3Explorer
 from lsvee_checked.verification.symbolic.calls import deciding
 from lsvee_checked.verification.symbolic.calls.instance import SIZES, Instance, Pins
 from lsvee_checked.verification.symbolic.calls.learner import call_at_root
-from lsvee_checked.verification.symbolic.calls.questions import Question, questions
+from lsvee_checked.verification.symbolic.calls.questions import CallQuestion, questions
 from lsvee_checked.verification.symbolic.calls.replaying import RealCall
 from lsvee_checked.verification.symbolic.calls.view import recorded
 from lsvee_checked.verification.symbolic.verdicts import Status
@@ -142,7 +142,7 @@ def test_the_symbolic_facts_are_those_of_the_monitor(subroutine, sizes):
         instance.parameters = schedule.training(made.phi, pins.delta, made.tau1)
     names.remove("delta")
     read(Facts(recorded(instance, *call_at_root(options.algorithm.functions[subroutine], instance)), []))
-    RealCall(Question("conjecture.read", subroutine, options), instance.case(point))
+    RealCall(CallQuestion("conjecture.read", subroutine, options), instance.case(point))
     ours, theirs = seen
     assert ours == theirs
 

@@ -15,7 +15,7 @@ from lsvee_checked.environments.catalogue import builtin
 from lsvee_checked.environments.rewards import bernoulli
 from lsvee_checked.environments.task import Task
 from lsvee_checked.learner.betting import strategy
-from lsvee_checked.learner.transcripts.betting import BettingTranscript, Round
+from lsvee_checked.learner.transcripts.betting import BettingTranscript, StoredRound
 from lsvee_checked.learner.transcripts.lsvee import load_transcript
 from lsvee_checked.runs.session import Session
 from lsvee_checked.verification.coq import betting, terms
@@ -67,7 +67,7 @@ WRONG_STAGES = [
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class TieRun:
     """A run. Its `options` are those of `lsvee.run`."""
 
     name: str
@@ -133,10 +133,10 @@ def unmet_by_stages(coq: Coq, transcripts: list[BettingTranscript]) -> list[list
 
 def _first_half(transcript: BettingTranscript) -> list[int]:
     """List the sizes of the first stage's rounds, up to its first bet on the return."""
-    start = next(i for i, move in enumerate(transcript.moves) if i and not isinstance(move, Round))
+    start = next(i for i, move in enumerate(transcript.moves) if i and not isinstance(move, StoredRound))
     sizes = []
     for move in transcript.moves[start + 1 :]:
-        if not isinstance(move, Round) or move.on_return[1]:
+        if not isinstance(move, StoredRound) or move.on_return[1]:
             break
         sizes.append(sum(n for _, n in move.planned))
     return sizes
@@ -171,7 +171,7 @@ def _check_thresholds(coq: Coq) -> str:
     return f"betting: its numbers meet the theorems' hypotheses in {len(cases)} seeded cases; lower ones fail"
 
 
-def record(trial: Trial, mutant: Mutant | None = None) -> BettingTranscript:
+def record(trial: TieRun, mutant: Mutant | None = None) -> BettingTranscript:
     """With contracts off, so that only Coq can object."""
     with TemporaryDirectory() as folder, (mutant or Mutant("", "")).planted() as planted:
         file = Path(folder, "run.json")
@@ -184,41 +184,41 @@ def record(trial: Trial, mutant: Mutant | None = None) -> BettingTranscript:
     return transcript
 
 
-def trials() -> list[Trial]:
+def trials() -> list[TieRun]:
     """The cheapest to replay come first."""
     coin, wide = bernoulli(Q(2, 3)), {"epsilon": Q(1, 2)}
     hopeful = chain("hopeful", [[ZERO, coin]], {"hopeful": {"x0": (ONE, ZERO)}})
     near = {"near": {"x0": (Q(2, 3) + Q(1, 100),) * 2}, "far": {"x0": (ONE, ZERO), "x1": (ONE, ZERO)}}
     slippery = builtin("diabolical-lock", H=3, K=2, D=1, X=1)
     return [
-        Trial(
+        TieRun(
             "a table, under reckless bets",
             builtin("random", H=2, K=2, N=4),
             {**wide, "replace": {"strategy": reckless}},
         ),
-        Trial(
+        TieRun(
             "a misspecified table",
             _without_q_star(chain("near", [[ZERO, ZERO], [ZERO, coin]], near)),
             {"epsilon": Q(1, 4), "misspecification": Q(1, 100)},
         ),
-        Trial("a refuted class", _without_q_star(hopeful)),
-        Trial("the stages of fixed bets", hopeful, {**wide, "replace": {"strategy": _gives_up}}),
-        Trial("a lock", builtin("lock", H=3, K=2, N=8)),
-        Trial(
+        TieRun("a refuted class", _without_q_star(hopeful)),
+        TieRun("the stages of fixed bets", hopeful, {**wide, "replace": {"strategy": _gives_up}}),
+        TieRun("a lock", builtin("lock", H=3, K=2, N=8)),
+        TieRun(
             "a stochastic product, under reckless bets", slippery, {**wide, "replace": {"strategy": reckless}}
         ),
-        Trial("a stochastic product", slippery, {"epsilon": Q(1, 4)}),
+        TieRun("a stochastic product", slippery, {"epsilon": Q(1, 4)}),
     ]
 
 
-def staged_trials() -> list[Trial]:
+def staged_trials() -> list[TieRun]:
     """The strategy gives up. In each, the first stage eliminates a pair, and a later one closes the gap."""
     options = {"epsilon": Q(1, 2), "replace": {"strategy": _gives_up}}
     hopeful = chain("hopeful", [[ZERO, bernoulli(Q(2, 3))]], {"hopeful": {"x0": (ONE, ZERO)}})
     return [
-        Trial("a table", hopeful, options),
-        Trial("a misspecified table", hopeful, {**options, "misspecification": Q(1, 10)}),
-        Trial(
+        TieRun("a table", hopeful, options),
+        TieRun("a misspecified table", hopeful, {**options, "misspecification": Q(1, 10)}),
+        TieRun(
             "a stochastic product",
             builtin("diabolical-lock", H=2, K=2, D=1, X=1),
             {**options, "epsilon": Q(4, 5)},

@@ -18,10 +18,10 @@ from lsvee_checked.core.run import Run
 from lsvee_checked.environments.catalogue import builtin
 from lsvee_checked.learner.backups import algorithm
 from lsvee_checked.learner.backups.books import Books
-from lsvee_checked.learner.backups.checker import Table, accepts, log2
+from lsvee_checked.learner.backups.checker import ProposedBound, accepts, log2
 from lsvee_checked.learner.backups.plans import Planner
 from lsvee_checked.learner.backups.strategy import Evaluate, Explore, Propose, moves
-from lsvee_checked.learner.race.plans import Plan
+from lsvee_checked.learner.race.plans import RacePlan
 from lsvee_checked.learner.transcripts.checkers import CheckerTranscript
 from lsvee_checked.learner.transcripts.lsvee import load_transcript
 from lsvee_checked.runs.session import Session
@@ -36,7 +36,7 @@ from lsvee_contracts.episodes import Decoders
 from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.betting import S
 from tools.proofs import tie
-from tools.proofs.betting_tie import Trial
+from tools.proofs.betting_tie import TieRun
 
 _BUGS = {
     "race": (
@@ -110,7 +110,7 @@ def tied(items: list[Item]) -> bool:
     return all(item.ok for item in items if item.id != "certificate")
 
 
-def record(trial: Trial, name: str, mutant: Mutant | None = None) -> CheckerTranscript:
+def record(trial: TieRun, name: str, mutant: Mutant | None = None) -> CheckerTranscript:
     """With contracts off, so that only Coq can object."""
     with (
         TemporaryDirectory() as folder,
@@ -125,23 +125,23 @@ def record(trial: Trial, name: str, mutant: Mutant | None = None) -> CheckerTran
     return transcript
 
 
-def trials(name: str) -> list[Trial]:
+def trials(name: str) -> list[TieRun]:
     """The cheapest to replay come first."""
     return _races() if name == "race" else _backups()
 
 
-def _races() -> list[Trial]:
+def _races() -> list[TieRun]:
     slippery = builtin("diabolical-lock", H=2, K=2, D=1, X=1)
     reckless = {"epsilon": "1/100", "max_episodes": 160, "replace": {"plan_round": reckless_round}}
     return [
-        Trial("a table, under reckless bets", builtin("lock", H=2, K=2, N=4), reckless),
-        Trial("a stochastic product, under reckless bets", slippery, {**reckless, "max_episodes": 480}),
-        Trial("a lock", builtin("lock", H=3, K=2, N=8), {"epsilon": "1/5"}),
-        Trial("a stochastic product", slippery, {"epsilon": "1/4"}),
+        TieRun("a table, under reckless bets", builtin("lock", H=2, K=2, N=4), reckless),
+        TieRun("a stochastic product, under reckless bets", slippery, {**reckless, "max_episodes": 480}),
+        TieRun("a lock", builtin("lock", H=3, K=2, N=8), {"epsilon": "1/5"}),
+        TieRun("a stochastic product", slippery, {"epsilon": "1/4"}),
     ]
 
 
-def _backups() -> list[Trial]:
+def _backups() -> list[TieRun]:
     lock = builtin("lock", H=2, K=2, N=4, X=2, prize="1/2")
     rows = {
         e.observation: (i, s) for s, state in enumerate(lock.states) for i, e in enumerate(state.emissions)
@@ -150,19 +150,19 @@ def _backups() -> list[Trial]:
     lake = from_gymnasium(gymnasium.make("FrozenLake-v1", desc=["SG", "HH"]), horizon=2, shift=1, scale=4)
     options = {"epsilon": "1/4", "max_episodes": 384}
     return [
-        Trial("two decoders", decoded, options),
-        Trial("pooled levels and early ends", lake, {**options, "epsilon": "1/8", "assume": "stationary"}),
-        Trial("a lock", builtin("lock", H=3, K=3, N=8, prize="1/2"), {"epsilon": "1/4"}),
+        TieRun("two decoders", decoded, options),
+        TieRun("pooled levels and early ends", lake, {**options, "epsilon": "1/8", "assume": "stationary"}),
+        TieRun("a lock", builtin("lock", H=3, K=3, N=8, prize="1/2"), {"epsilon": "1/4"}),
     ]
 
 
-def reckless_round(run: Run, F: Sequence[int], *_: object) -> Plan[float]:
+def reckless_round(run: Run, F: Sequence[int], *_: object) -> RacePlan[float]:
     """Play any policy, and bet on all that it may serve, at times past the limits."""
     rng = np.random.default_rng(run.episodes)
     leader, f = (F[i] for i in rng.integers(len(F), size=2))
     keys = [(f, None), *((own, g) for own in (f, None) for g in F)]
     bets = {key: (rng.uniform(-0.1, 0.6), rng.choice([-1, 0.5, 1, 300])) for key in keys}
-    return Plan(leader, f, 8, bets)
+    return RacePlan(leader, f, 8, bets)
 
 
 def boldest_moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Explore | Evaluate | Propose]:
@@ -176,8 +176,10 @@ def boldest_moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Expl
     yield from moves(run, books, epsilon, delta)
 
 
-def _on_the_edge(tables: list[Table], accepted: Callable[[list[Table]], bool]) -> list[Propose]:
-    def claiming(upper: int) -> list[Table]:
+def _on_the_edge(
+    tables: list[ProposedBound], accepted: Callable[[list[ProposedBound]], bool]
+) -> list[Propose]:
+    def claiming(upper: int) -> list[ProposedBound]:
         bound = tables[-1].bound.copy()
         bound[0, 0, 0] = upper
         return [*tables[:-1], tables[-1]._replace(bound=bound)]

@@ -11,11 +11,11 @@ from typing import Any, TypeAlias
 from lsvee_checked.environments.task import counted
 from lsvee_checked.learner.context import SCHEDULES
 from lsvee_checked.learner.transcripts.lsvee import (
+    AdaptiveNumbers,
     AnyTranscript,
     Numbers,
     SearchNumbers,
-    Sizes,
-    Steps,
+    StoredSizes,
     Transcript,
     load_transcript,
     numbers_of,
@@ -65,7 +65,7 @@ def spread(count: int) -> Iterator[tuple[Shape, Q, Q]]:
 
 
 def unmet_in(
-    coq: Coq, cases: Iterable[tuple[str, Sizes, Q, Q, Numbers, *tuple[Steps, ...]]]
+    coq: Coq, cases: Iterable[tuple[str, StoredSizes, Q, Q, Numbers, *tuple[AdaptiveNumbers, ...]]]
 ) -> list[list[str]]:
     """List the hypotheses missed by each schedule, shape, ε, δ, numbers and any steps."""
     return coq.compute(
@@ -85,7 +85,7 @@ def _check_sizes(coq: Coq) -> str:
     cases = [
         (
             name,
-            Sizes(**shape._asdict()),
+            StoredSizes(**shape._asdict()),
             epsilon,
             delta,
             numbers_of(SCHEDULES[name](shape), epsilon, delta),
@@ -109,7 +109,9 @@ def _check_least(coq: Coq) -> str:
     for shape, epsilon, delta in spread(SIZES):
         given = numbers_of(SCHEDULES["paper"](shape), epsilon, delta)
         changes = {"first": fewer(given.first), "later": fewer(given.later), "n1": given.n1 - 1}
-        cases.append(("paper", Sizes(**shape._asdict()), epsilon, delta, given.model_copy(update=changes)))
+        cases.append(
+            ("paper", StoredSizes(**shape._asdict()), epsilon, delta, given.model_copy(update=changes))
+        )
     sizes = {"n1", *(f"{s}: {n}" for s in ("first search", "later searches") for n in ("n_test", "n_train"))}
     for (_, told, epsilon, delta, _), unmet in zip(cases, unmet_in(coq, cases), strict=True):
         if spare := sorted(sizes - set(unmet)):

@@ -48,7 +48,7 @@ class Training:
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class SearchParameters:
     """The parameters of DFS-LEARN, each by the number of actions left at the path it is used on."""
 
     phi: Num
@@ -152,12 +152,12 @@ class Schedule(ABC):
         phi, delta, n = _accuracy(phi, delta, n)
         return self.any_training(phi, delta, None if tau1 is None else _number(tau1, "tau1"), n)
 
-    def _search(self, epsilon: Q, delta: Q) -> Search:
+    def _search(self, epsilon: Q, delta: Q) -> SearchParameters:
         phi = self.phi(epsilon)
         test_delta, train_delta = self.call_deltas(epsilon, delta)
         testing, training = self.any_testing(0, phi, test_delta), self.any_training(phi, train_delta, None)
         etas = range(1, self.shape.H + 1)
-        return Search(
+        return SearchParameters(
             phi,
             {eta: replace(testing, epsilon_test=self.epsilon_test(eta, phi)) for eta in etas},
             {eta: replace(training, tau1=self.accessed_bias(eta - 1, phi)) for eta in etas},

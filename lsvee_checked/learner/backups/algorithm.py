@@ -13,7 +13,7 @@ from lsvee_checked.core.contract import contract
 from lsvee_checked.core.run import Run
 from lsvee_checked.learner.backups import checks
 from lsvee_checked.learner.backups.books import START, Books
-from lsvee_checked.learner.backups.checker import Table, accepts
+from lsvee_checked.learner.backups.checker import ProposedBound, accepts
 from lsvee_checked.learner.backups.strategy import Evaluate, Explore, moves
 from lsvee_checked.learner.transcripts import record_checker
 from lsvee_contracts.assumptions import reactive
@@ -59,7 +59,7 @@ def evaluate(run: Run, policy: TablePolicy, centre: int, bet: int, n: int) -> An
 
 
 @contract(ensures=[checks.witnessed, checks.bin_event, checks.optimism])
-def back_up(run: Run, tables: Sequence[Table], states: Sequence[Hashable]) -> Answer:
+def back_up(run: Run, tables: Sequence[ProposedBound], states: Sequence[Hashable]) -> Answer:
     """Take the bound on V* that the `tables` give, if the checker accepts them. They number the `states`."""
     books = books_of(run)
     if accepts(books, tables, run.settings.epsilon, 3 * run.settings.delta / 5):

@@ -24,7 +24,7 @@ START = -1
 """A level before the first. Its one step goes from state 0, by action 0, to the first observation."""
 
 
-class Steps(NamedTuple):
+class SeenSteps(NamedTuple):
     """Distinct steps, and how many `times` each was seen. `here` and `after` have a column a decoder."""
 
     here: Array
@@ -100,15 +100,15 @@ class Books:
                 if self._stationary and h < last:
                     levels[last][step] += n
 
-    def steps(self, h: int) -> Steps:
+    def steps(self, h: int) -> SeenSteps:
         """Return the steps that serve level h."""
         counts = self._levels[h]
         here, action, reward, after = zip(*counts, strict=True) if counts else [()] * 4
         rows = [np.frombuffer(b"".join(column), self._type).reshape(-1, self.D) for column in (here, after)]
         numbers = [np.fromiter(column, np.int64) for column in (action, reward, counts.values())]
-        return Steps(rows[0], numbers[0], numbers[1], rows[1], numbers[2])
+        return SeenSteps(rows[0], numbers[0], numbers[1], rows[1], numbers[2])
 
-    def cells(self, steps: Steps, decoders: Any) -> Array:
+    def cells(self, steps: SeenSteps, decoders: Any) -> Array:
         """Return each step's place in a flat table that has a row for each of the `decoders`."""
         here, (_, M, K) = steps.here[:, decoders], self.shape
         return np.asarray((np.arange(here.shape[1]) * M + here) * K + steps.action[:, None])

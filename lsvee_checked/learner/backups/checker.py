@@ -14,7 +14,7 @@ from lsvee_contracts.schedules.betting import S
 BITS = S.bit_length() - 1
 
 
-class Table(NamedTuple):
+class ProposedBound(NamedTuple):
     """A level's proposed `bound` on Q*, by decoder, state and action, with the witness of each entry.
 
     A witness is a `bet` and a bin. The bin has the entry's steps in which the decoder `splitter` gave the
@@ -50,7 +50,7 @@ def log2(w: Any, up: int = 0) -> Any:
     return result + up
 
 
-def accepts(books: Books, tables: Sequence[Table], epsilon: Q, delta: Q) -> bool:
+def accepts(books: Books, tables: Sequence[ProposedBound], epsilon: Q, delta: Q) -> bool:
     """Tell whether each entry's witness refutes all larger values, under every decoder of the next level."""
     everyone, needed = np.arange(books.D), threshold(books, epsilon, delta)
     ahead = np.zeros(books.shape[:2], np.int64)

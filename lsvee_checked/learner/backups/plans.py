@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lsvee_checked.learner.backups.books import START, Array, Books, Steps
-from lsvee_checked.learner.backups.checker import Table, bets, threshold
+from lsvee_checked.learner.backups.books import START, Array, Books, SeenSteps
+from lsvee_checked.learner.backups.checker import ProposedBound, bets, threshold
 from lsvee_contracts.episodes import TablePolicy
 from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.betting import S
@@ -19,7 +19,7 @@ ROUNDING = 32 / S
 """More than the checker's logarithms lose on a step."""
 
 
-class Plan(NamedTuple):
+class OptimisticPlan(NamedTuple):
     """`policy` is greedy in the sample means, by which it earns `value`. The `tables` bound V* by `upper`.
 
     `hopes[h]` has the working decoders, and for each of their states the actions' bounds, means and visits.
@@ -28,7 +28,7 @@ class Plan(NamedTuple):
     policy: TablePolicy
     value: float
     upper: float
-    tables: list[Table]
+    tables: list[ProposedBound]
     hopes: list[tuple[list[int], Array]]
 
 
@@ -44,7 +44,7 @@ class Planner:
         self.threshold = threshold(books, epsilon, delta) / S * math.log(2)
         self.working = [[0] for _ in range(books.H + 1)]
 
-    def plan(self, survey: bool) -> Plan:
+    def plan(self, survey: bool) -> OptimisticPlan:
         """With `survey`, make tables for every decoder, and choose the rivals anew."""
         books, M, everyone = self.books, self.books.shape[1], list(range(self.books.D))
         later, leaders, ahead, fitted = [0], [0], np.zeros((1, M)), np.zeros((1, M))
@@ -68,23 +68,25 @@ class Planner:
             policy.append((best, dict(zip(books.number, means[0, 1:, :, 0].argmax(1).tolist(), strict=True))))
         value, upper = means[0, 0, 0, 0] / S, tables[-1].bound[0, 0, 0] / S
         tables = [*tables[-2::-1], tables[-1]]
-        return Plan(TablePolicy(books.decoders, policy[-2::-1]), value, upper, tables, hopes[-2::-1])
+        return OptimisticPlan(
+            TablePolicy(books.decoders, policy[-2::-1]), value, upper, tables, hopes[-2::-1]
+        )
 
-    def _means(self, steps: Steps, decoders: list[int], targets: Array) -> tuple[Array, Array]:
+    def _means(self, steps: SeenSteps, decoders: list[int], targets: Array) -> tuple[Array, Array]:
         """Return the mean of each column of `targets` in each cell, and the cell's visits."""
         shape = len(decoders), *self.books.shape[1:]
         tally = steps.tally(self.books.cells(steps, decoders), math.prod(shape))
         visits = tally.sum(1).reshape(shape)
         return (tally @ targets).reshape(*shape, -1) / np.maximum(visits, 1)[..., None], visits
 
-    def _best(self, steps: Steps, targets: Array, decoders: list[int]) -> int:
+    def _best(self, steps: SeenSteps, targets: Array, decoders: list[int]) -> int:
         """Choose by least squares."""
         if len(decoders) == 1:
             return decoders[0]
         means, visits = self._means(steps, decoders, targets)
         return decoders[int(((means**2).sum(-1) * visits).sum((1, 2)).argmax())]
 
-    def _leaders(self, steps: Steps, best: int, values: Array) -> list[int]:
+    def _leaders(self, steps: SeenSteps, best: int, values: Array) -> list[int]:
         """List `best`, and the decoders that value its commonest states the highest."""
         tally = steps.tally(steps.here[:, [best]], values.shape[1])
         hope = tally @ values[np.arange(len(values)), steps.here]
@@ -94,8 +96,8 @@ class Planner:
         )
 
     def _table(
-        self, steps: Steps, decoders: list[int], splitter: int, targets: Array, few: list[int]
-    ) -> Table:
+        self, steps: SeenSteps, decoders: list[int], splitter: int, targets: Array, few: list[int]
+    ) -> ProposedBound:
         """Choose each entry's bin by a `few` columns of `targets`, and then its bet and bound by all."""
         _, M, K = self.books.shape
         size, parts, J = len(decoders) * M * K, M if self.books.D > 1 else 1, len(self.bets)
@@ -114,7 +116,7 @@ class Planner:
             bounds = self._bound(won, tally.sum(1)[:, None], self.bets)
             j, bound = bounds.argmin(1), bounds.min(1)
         entries = np.array([np.ceil(S * bound.clip(0, 1)), S * self.bets[j], part], int).reshape(3, -1, M, K)
-        return Table(entries[0], entries[1], entries[2], splitter)
+        return ProposedBound(entries[0], entries[1], entries[2], splitter)
 
     def _bound(self, won: Array, n: Array, bet: Any) -> Array:
         """Solve won − n·ln(1 + bet·(1 − m)) = threshold for m."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from lsvee_checked.core.run import Run
 from lsvee_checked.learner.backups.books import Array, Books
-from lsvee_checked.learner.backups.checker import Table
+from lsvee_checked.learner.backups.checker import ProposedBound
 from lsvee_checked.learner.backups.plans import Planner
 from lsvee_contracts.episodes import Actor, TablePolicy
 from lsvee_contracts.exact import Q
@@ -36,7 +36,7 @@ class Evaluate(NamedTuple):
 
 
 class Propose(NamedTuple):
-    tables: list[Table]
+    tables: list[ProposedBound]
 
 
 class Candidate:

@@ -42,7 +42,7 @@ def strategy(position: Position) -> Plan | None:
 
 
 @dataclass
-class Moments:
+class SampleMoments:
     """Of draws of one quantity, or of one for each first factor."""
 
     n: int = 0
@@ -81,7 +81,7 @@ class Optimist:
     def __init__(self, position: Position) -> None:
         H = position.shape.H
         self.forecasts = [Forecast(position.F.layer(h), H) for h in range(H)]
-        self.hopes, self.returns = Moments(), defaultdict[int, Moments](Moments)
+        self.hopes, self.returns = SampleMoments(), defaultdict[int, SampleMoments](SampleMoments)
         """Of max f(x₁, ·), and of each policy's return."""
         self.f, self.played, self.backed = position.F.first, Counter[int](), Counter[int]()
         """The policy in play; how many episodes each has had, and how many with a bet on their return."""

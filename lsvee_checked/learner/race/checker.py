@@ -13,7 +13,7 @@ from lsvee_checked.core.contract import contract
 from lsvee_checked.core.run import Run
 from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.learner.race import checks
-from lsvee_checked.learner.race.plans import Key, Plan, Round
+from lsvee_checked.learner.race.plans import Key, RacePlan, RaceRound
 from lsvee_checked.learner.race.strategy import plan_round
 from lsvee_checked.learner.transcripts import record_checker
 from lsvee_contracts.classes.survivors import Survivors
@@ -35,7 +35,7 @@ class Winner(NamedTuple):
 
 
 @contract(requires=[checks.admissible], ensures=[checks.settled])
-def play_round(run: Run, F: Iterable[int], plan: Plan[int]) -> Round:
+def play_round(run: Run, F: Iterable[int], plan: RacePlan[int]) -> RaceRound:
     """Play the plan, and settle each of its bets on every episode, whether or not its policy acted alike."""
     outcomes = Counter[tuple[Q, frozenset[int]]]()
     for episode, count in run.play(plan.policy, plan.n).items():
@@ -49,7 +49,7 @@ def play_round(run: Run, F: Iterable[int], plan: Plan[int]) -> Round:
         for (f, g), (centre, bet) in plan.bets.items():
             draw = grid(earned) * (f is not None) + grid(1 - earned) * (g in same)
             won[f, g] = won[f, g].after(centre, bet, draw, count)
-    return Round(plan.policy, outcomes, won)
+    return RaceRound(plan.policy, outcomes, won)
 
 
 @contract(
@@ -95,7 +95,7 @@ def gap_of(f: int, F: Sequence[int], bounds: Mapping[Key, Q]) -> Q:
     return max(ZERO, 1 - min(sums, default=ONE))
 
 
-def fixed(plan: Plan[float], F: Sequence[int]) -> Plan[int]:
+def fixed(plan: RacePlan[float], F: Sequence[int]) -> RacePlan[int]:
     """Copy a plan into integers, with each bet cut down to what it may lose."""
     try:
         leader, policy, bets = F[F.index(plan.leader)], F[F.index(plan.policy)], {}
@@ -106,9 +106,9 @@ def fixed(plan: Plan[float], F: Sequence[int]) -> Plan[int]:
             bets[f, g] = whole, min(largest_bet(whole), max(0, int(bet * S)))
     except (AttributeError, TypeError, ValueError, OverflowError) as error:
         raise UsageError(
-            f"plan_round must return a Plan for policies of F, with finite bets: {error}"
+            f"plan_round must return a RacePlan for policies of F, with finite bets: {error}"
         ) from None
-    return Plan(leader, policy, plan.n, bets)
+    return RacePlan(leader, policy, plan.n, bets)
 
 
 RACE = Algorithm.of(

@@ -15,7 +15,7 @@ Key: TypeAlias = tuple[int | None, int | None]
 it is (f, g). Any policy's episodes may serve (None, g). Only π_f's serve the others."""
 
 
-class Plan(NamedTuple, Generic[Number]):
+class RacePlan(NamedTuple, Generic[Number]):
     """Return `leader` if the bounds allow it. Otherwise play n episodes of `policy` under `bets`.
 
     Each bet is a centre and a size: floats from the strategy, and multiples of 1/S once they are fixed.
@@ -27,7 +27,7 @@ class Plan(NamedTuple, Generic[Number]):
     bets: Mapping[Key, tuple[Number, Number]]
 
 
-class Round(NamedTuple):
+class RaceRound(NamedTuple):
     """What each account `won`. `outcomes` counts each return, with the policies that acted alike."""
 
     policy: int

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from lsvee_checked.core.contract import contract
 from lsvee_checked.core.run import Run
-from lsvee_checked.learner.race.plans import Key, Plan, Round
+from lsvee_checked.learner.race.plans import Key, RacePlan, RaceRound
 from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.betting import S
 
 Floats: TypeAlias = NDArray[np.float64]
 
 
-class History:
+class RaceHistory:
     """What the rounds showed, by position in F.
 
     `own[:, f]` has the count, sum and sum of squares of π_f's returns, and `seen[:, g]` those of all episodes
@@ -31,7 +31,7 @@ class History:
         self.own, self.seen, self.lost = np.zeros((3, N)), np.zeros((3, N)), np.zeros((N, N))
         self.below, self.above, self.upper = np.zeros((2, N)), np.zeros((2, N)), np.ones(N)
 
-    def add(self, last: Round, bounds: Mapping[Key, Q]) -> None:
+    def add(self, last: RaceRound, bounds: Mapping[Key, Q]) -> None:
         played = self.place[last.policy]
         for (earned, same), count in last.outcomes.items():
             moments, alike = count * float(earned) ** np.arange(3), np.zeros(len(self.place))
@@ -49,14 +49,14 @@ class History:
 
 @contract()
 def plan_round(
-    run: Run, F: Sequence[int], epsilon: Q, delta: Q, bounds: Mapping[Key, Q], last: Round | None
-) -> Plan[float]:
+    run: Run, F: Sequence[int], epsilon: Q, delta: Q, bounds: Mapping[Key, Q], last: RaceRound | None
+) -> RacePlan[float]:
     """Raise the leader's lower bound to a level, and bring its rivals' upper bounds down to ε above that."""
     if last is None:
-        run.state[History] = History(F)
+        run.state[RaceHistory] = RaceHistory(F)
     else:
-        run.state[History].add(last, bounds)
-    history, slack, log_term = run.state[History], float(epsilon), math.log(10 / 3 / float(delta))
+        run.state[RaceHistory].add(last, bounds)
+    history, slack, log_term = run.state[RaceHistory], float(epsilon), math.log(10 / 3 / float(delta))
     played, mean, variance, error = _estimates(history.own)
     leader = int(np.argmax(mean - error - (played == 0)))
     lower, best = float(bounds.get((F[leader], None), 0)), mean[leader] - error[leader] / 4
@@ -99,7 +99,7 @@ def plan_round(
     bets[F[f], None] = level, _kelly(level, edge, variance[f])
     if f == leader and played[f] >= 16 and mean[f] + edge > level + slack:  # it decides `class_upper`
         bets[None, F[f]] = 1 - mean[f] - edge, _kelly(1 - mean[f] - edge, edge, variance[f])
-    return Plan(F[leader], F[f], 1 + int(np.clip(left / 2, played[f] / 16, played[f] / 8)), bets)
+    return RacePlan(F[leader], F[f], 1 + int(np.clip(left / 2, played[f] / 16, played[f] / 8)), bets)
 
 
 def _estimates(moments: Floats) -> tuple[Floats, Floats, Floats, Floats]:

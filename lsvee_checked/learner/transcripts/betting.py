@@ -21,7 +21,7 @@ Detour = tuple[Index, Index] | None
 Verdict = Literal["certified", "refuted", "undecided"]
 
 
-class State(Part):
+class CheckerState(Part):
     """`pairs[h]` has both factors and the log wealth of each live pair. `delta` is this checker's share."""
 
     delta: Number
@@ -36,7 +36,7 @@ class Start(Part):
 
     kind: Literal["start"] = "start"
     thresholds: Annotated[list[Integer], Field(min_length=2)]
-    after: State
+    after: CheckerState
 
 
 class LevelBets(Part):
@@ -47,13 +47,13 @@ class LevelBets(Part):
     rows: list[list[Integer]]
 
 
-class Played(Part):
+class PlayedEpisodes(Part):
     detour: Detour
     times: Small
     steps: list[tuple[Index, Index, Number]]
 
 
-class Round(Part):
+class StoredRound(Part):
     """`on_start` has a centre and a bet for each first factor, live or not."""
 
     kind: Literal["round"] = "round"
@@ -62,11 +62,11 @@ class Round(Part):
     bets: list[LevelBets]
     on_start: list[tuple[Integer, Integer]]
     on_return: tuple[Integer, Integer]
-    episodes: list[Played]
-    after: State
+    episodes: list[PlayedEpisodes]
+    after: CheckerState
 
 
-class Ending(Part):
+class BettingEnding(Part):
     """What the run gave its caller."""
 
     verdict: Verdict
@@ -87,12 +87,12 @@ class BettingTranscript(Head):
     product: bool
     misspecification: Number
     rows: list[list[list[Number]]]
-    moves: list[Annotated[Start | Round, Field(discriminator="kind")]]
-    ending: Ending | None
+    moves: list[Annotated[Start | StoredRound, Field(discriminator="kind")]]
+    ending: BettingEnding | None
 
     @property
-    def rounds(self) -> list[Round]:
-        return [move for move in self.moves if isinstance(move, Round)]
+    def rounds(self) -> list[StoredRound]:
+        return [move for move in self.moves if isinstance(move, StoredRound)]
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -108,7 +108,7 @@ class BettingTranscript(Head):
         for i, move in enumerate(self.moves):
             need(self._in_class(move.after.chosen), f"moves[{i}] chooses no regressor of the class")
             need(len(move.after.pairs) == len(self.widths), f"moves[{i}] must list the pairs of each level")
-            if isinstance(move, Round):
+            if isinstance(move, StoredRound):
                 self._check_plan(move, f"moves[{i}]", self.moves[i - 1].after, seen)
                 self._check_episodes(move, f"moves[{i}]")
                 seen.update((h, x) for played in move.episodes for h, (x, _, _) in enumerate(played.steps))
@@ -118,7 +118,9 @@ class BettingTranscript(Head):
         fits = len(factors) == len(self.widths) and all(map(int.__lt__, factors, self.widths))
         return fits and (self.product or len(set(factors)) == 1)
 
-    def _check_plan(self, move: Round, name: str, before: State, seen: set[tuple[int, int]]) -> None:
+    def _check_plan(
+        self, move: StoredRound, name: str, before: CheckerState, seen: set[tuple[int, int]]
+    ) -> None:
         need(self._in_class(move.played), f"{name} plays no regressor of the class")
         need(len(move.on_start) == self.widths[0], f"{name} must have a bet for each first factor")
         levels = [bets.level for bets in move.bets]
@@ -129,7 +131,7 @@ class BettingTranscript(Head):
             known = all((bets.level, x) in seen for x, _ in bets.cells)
             need(known, f"{name} has a stake on an observation that no earlier round had")
 
-    def _check_episodes(self, move: Round, name: str) -> None:
+    def _check_episodes(self, move: StoredRound, name: str) -> None:
         H, K = len(self.widths), self.K
         for counts in (move.planned, [(played.detour, played.times) for played in move.episodes]):
             need(sum(n for _, n in counts) <= MAX_ROUND, f"{name} has more than {MAX_ROUND:,} episodes")

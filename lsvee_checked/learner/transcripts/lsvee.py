@@ -31,10 +31,10 @@ from lsvee_checked.learner.transcripts.parts import (
 )
 from lsvee_contracts.exact import Exact, Q, Real, ceil
 from lsvee_contracts.schedules.adaptive import Adaptive
-from lsvee_contracts.schedules.base import Schedule, Search
+from lsvee_contracts.schedules.base import Schedule, SearchParameters
 
 
-class Sizes(Part):
+class StoredSizes(Part):
     H: Small
     K: Small
     M: Small
@@ -62,7 +62,7 @@ class Numbers(Part):
     repeats: bool
 
 
-class Steps(Part):
+class AdaptiveNumbers(Part):
     """What the adaptive loop ran with before its fallback.
 
     `radii` are (δ, n, radius), and `margins` are (δ, n, the children's radius, margin).
@@ -86,7 +86,7 @@ class Observe(_Request):
     sample: list[tuple[Index, Count]]
 
 
-class Explore(_Request):
+class ExploreRequest(_Request):
     kind: Literal["explore"] = "explore"
     path: list[Index]
     uniform: bool
@@ -115,14 +115,14 @@ class Transcript(Head):
     `numbers` are those of its fallback.
     """
 
-    shape: Sizes
+    shape: StoredSizes
     schedule: str
     numbers: Numbers
-    steps: Steps | None = None
+    steps: AdaptiveNumbers | None = None
     rows: list[list[list[Number]]]
     choices: list[tuple[Index, Index, Index]]
     survivor_sets: list[list[Index]]
-    requests: list[Annotated[Observe | Explore | Rollout, Field(discriminator="kind")]]
+    requests: list[Annotated[Observe | ExploreRequest | Rollout, Field(discriminator="kind")]]
     ending: Ending | None
 
     @model_validator(mode="after")
@@ -173,7 +173,7 @@ def numbers_of(schedule: Schedule, epsilon: Q, delta: Q) -> Numbers:
     if isinstance(schedule, Adaptive):  # they are its fallback
         delta /= 2
 
-    def search(plan: Search) -> SearchNumbers:
+    def search(plan: SearchParameters) -> SearchNumbers:
         tests = [plan.testing[eta].epsilon_test for eta in range(1, schedule.shape.H)]
         return SearchNumbers(
             n_test=plan.testing[1].n,

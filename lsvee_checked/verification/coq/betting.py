@@ -12,12 +12,12 @@ from itertools import chain
 from typing import Any
 
 from lsvee_checked.learner.transcripts.betting import (
+    BettingEnding,
     BettingTranscript,
+    CheckerState,
     Detour,
-    Ending,
-    Round,
     Start,
-    State,
+    StoredRound,
     Verdict,
 )
 from lsvee_checked.runs.certificates import Bounds, review
@@ -46,7 +46,7 @@ def script(transcript: BettingTranscript) -> Iterator[str]:
     H, K = natural(len(widths)), natural(transcript.K)
     yield f"Definition told := Build_setting {H} {K} O O (factors_of {K} rows)."
     for i, move in enumerate(moves):
-        if isinstance(move, Round):
+        if isinstance(move, StoredRound):
             written = _round(move, transcript.K, value_at.__getitem__)
         else:
             written = f"a_restart {rational(move.after.delta)}" if i else "the_start"
@@ -71,7 +71,7 @@ def signed(numbers: Iterable[int]) -> str:
     return words(2 * n if n >= 0 else -2 * n - 1 for n in numbers)
 
 
-def _round(move: Round, K: int, value_at: Callable[[Q], int]) -> str:
+def _round(move: StoredRound, K: int, value_at: Callable[[Q], int]) -> str:
     def code(detour: Detour) -> int:
         return 0 if detour is None else 1 + K * detour[0] + detour[1]
 
@@ -87,7 +87,7 @@ def _round(move: Round, K: int, value_at: Callable[[Q], int]) -> str:
     )
 
 
-def _snapshot(state: State) -> str:
+def _snapshot(state: CheckerState) -> str:
     fractions = ([int(q.numerator), int(q.denominator)] for q in (state.delta, state.upper, state.lower))
     return listed(map(signed, [*fractions, state.chosen, *(chain(*level) for level in state.pairs)]))
 
@@ -104,7 +104,7 @@ def judge(transcript: BettingTranscript, values: Iterator[Any]) -> list[Item]:
 def _run(transcript: BettingTranscript, report: list[list[int]]) -> Item:
     (agreed, code), *snapshot = report
     moves, ending = transcript.moves, transcript.ending
-    rounds = sum(isinstance(move, Round) for move in moves[:agreed])
+    rounds = sum(isinstance(move, StoredRound) for move in moves[:agreed])
     data = {"rounds": len(transcript.rounds), "agreed": rounds}
     played = many(rounds, "round")
     if agreed < len(moves):
@@ -119,7 +119,7 @@ def _run(transcript: BettingTranscript, report: list[list[int]]) -> Item:
     if not rounds:
         return Item("run", False, "empty", "The transcript has no round, so nothing was compared.", data=data)
     last = moves[-1].after
-    coq = Ending(verdict=_VERDICTS[code], chosen=last.chosen, lower=last.lower, upper=last.upper)
+    coq = BettingEnding(verdict=_VERDICTS[code], chosen=last.chosen, lower=last.lower, upper=last.upper)
     if ending != coq:
         ours, theirs = (
             f"{end.verdict} with {_named(transcript, end.chosen)} and the bounds "
@@ -132,7 +132,7 @@ def _run(transcript: BettingTranscript, report: list[list[int]]) -> Item:
     return Item("run", True, "agrees", detail, data=data)
 
 
-def _certificate(transcript: BettingTranscript, ending: Ending) -> Item:
+def _certificate(transcript: BettingTranscript, ending: BettingEnding) -> Item:
     zeta, data = transcript.misspecification, ending.model_dump(mode="json")
     holds = f"a regressor within {decimal(zeta)} of Q*" if zeta else "Q*"
     policies = positions(tuple(move.played) for move in transcript.rounds)
@@ -161,7 +161,7 @@ def decimal(value: Q, rounding: str = ROUND_HALF_EVEN) -> str:
     return f"{Context(4, rounding).divide(int(value.numerator), int(value.denominator)):g}"
 
 
-def _difference(run: State, snapshot: list[list[int]]) -> str:
+def _difference(run: CheckerState, snapshot: list[list[int]]) -> str:
     share, upper, lower, chosen, *levels = snapshot
     if run.delta != Q(*share):
         return f"the run starts a checker with δ = {decimal(run.delta)}, which is more than it has left"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lsvee_checked.learner.transcripts.betting import BettingTranscript, Round
+from lsvee_checked.learner.transcripts.betting import BettingTranscript, StoredRound
 from lsvee_checked.learner.transcripts.checkers import CheckerTranscript
-from lsvee_checked.learner.transcripts.lsvee import AnyTranscript, Explore, Rollout
+from lsvee_checked.learner.transcripts.lsvee import AnyTranscript, ExploreRequest, Rollout
 from lsvee_checked.numerals import show
 from lsvee_checked.settings import ASSUMABLE
 from lsvee_checked.verification.coq.terms import many
@@ -66,12 +66,12 @@ def _bounded(transcript: AnyTranscript) -> Iterator[tuple[str, str, Q]]:
             yield from ((place, "a prediction", value) for value in row)
     if isinstance(transcript, BettingTranscript):
         for i, move in enumerate(transcript.moves):
-            for j, played in enumerate(move.episodes if isinstance(move, Round) else ()):
+            for j, played in enumerate(move.episodes if isinstance(move, StoredRound) else ()):
                 yield from _rewards(f"moves[{i}].episodes[{j}]", played.steps)
         return
     for i, request in enumerate(transcript.requests):
         place = f"requests[{i}]"
-        if isinstance(request, Explore):
+        if isinstance(request, ExploreRequest):
             yield from ((place, "a reward", r) for _, _, r, _ in request.sample)
         elif isinstance(request, Rollout):
             yield place, f"{many(request.n, 'episode')} with a mean total", request.total / request.n

@@ -16,7 +16,7 @@ from lsvee_checked.learner.transcripts.betting import BettingTranscript
 from lsvee_checked.learner.transcripts.checkers import CheckerTranscript
 from lsvee_checked.learner.transcripts.lsvee import (
     AnyTranscript,
-    Explore,
+    ExploreRequest,
     Observe,
     Rollout,
     Transcript,
@@ -182,7 +182,7 @@ def _run(transcript: Transcript, report: list[list[int]]) -> Item:
     return Item("run", False, "differs", detail, data=data)
 
 
-def _asks(request: Observe | Explore | Rollout) -> str:
+def _asks(request: Observe | ExploreRequest | Rollout) -> str:
     if isinstance(request, Rollout):
         return _rolls_out(request.regressor, request.n, request.keep)
     if isinstance(request, Observe):

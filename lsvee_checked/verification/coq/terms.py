@@ -11,12 +11,12 @@ from itertools import chain
 from typing import TypeVar
 
 from lsvee_checked.learner.transcripts.lsvee import (
-    Explore,
+    AdaptiveNumbers,
+    ExploreRequest,
     Numbers,
     Observe,
     SearchNumbers,
-    Sizes,
-    Steps,
+    StoredSizes,
     Transcript,
 )
 from lsvee_contracts.exact import Q
@@ -71,7 +71,7 @@ def _over_one_denominator(values: Iterable[Q]) -> Callable[[Q], str]:
     return lambda value: _fraction(int(value * common), common)
 
 
-def setting(shape: Sizes, regressors: str = "(fun _ _ _ => 0%Q)") -> str:
+def setting(shape: StoredSizes, regressors: str = "(fun _ _ _ => 0%Q)") -> str:
     return f"(Build_setting {' '.join(map(natural, (shape.H, shape.K, shape.M, shape.N)))} {regressors})"
 
 
@@ -88,7 +88,7 @@ def numbers(given: Numbers) -> str:
     )
 
 
-def steps(taken: Steps) -> str:
+def steps(taken: AdaptiveNumbers) -> str:
     def entry(share: Q, n: int, *values: Q) -> str:
         return f"({rational(share)}, {n:#x}%positive, {', '.join(map(rational, values))})"
 
@@ -116,7 +116,7 @@ def definitions(transcript: Transcript) -> Iterator[str]:
     yield f"Definition choices := decode {words(chain.from_iterable(transcript.choices))}."
     yield f"Definition alive := lookup [] (map naturals {listed(map(words, transcript.survivor_sets))})."
 
-    explorations = [request for request in transcript.requests if isinstance(request, Explore)]
+    explorations = [request for request in transcript.requests if isinstance(request, ExploreRequest)]
     outcomes = list(dict.fromkeys(cell[:3] for request in explorations for cell in request.sample))
     reward, outcome_at = _over_one_denominator(r for _, _, r in outcomes), positions(outcomes)
     triples = (f"({x}%N, {natural(a)}, {reward(r)})" for x, a, r in outcomes)
@@ -130,7 +130,7 @@ def definitions(transcript: Transcript) -> Iterator[str]:
         head = [request.survivors, request.n]
         if isinstance(request, Observe):
             entries.append(entry("observed", head, request.path, request.sample))
-        elif isinstance(request, Explore):
+        elif isinstance(request, ExploreRequest):
             cells = ((outcome_at[cell[:3]], cell[3]) for cell in request.sample)
             entries.append(entry(f"explored {str(request.uniform).lower()}", head, request.path, cells))
         else:

@@ -15,19 +15,19 @@ from lsvee_checked.verification.items import Item
 MAX_SIZES = 8
 
 
-class Reading(NamedTuple):
+class Assessment(NamedTuple):
     """Whether one version of a statement `holds` on a case, and the `figures` that decide it."""
 
     holds: bool
     figures: str
 
 
-class Case(NamedTuple):
+class ErratumCase(NamedTuple):
     """One `setting`, with the statement as `printed` and as `repaired`."""
 
     setting: str
-    printed: Reading
-    repaired: Reading
+    printed: Assessment
+    repaired: Assessment
 
     @property
     def status(self) -> str:
@@ -49,7 +49,7 @@ class Erratum:
     defect: str
     repair: str
     claims: tuple[str, ...]
-    case: Callable[[int], Case]
+    case: Callable[[int], ErratumCase]
 
     @property
     def scope(self) -> str:

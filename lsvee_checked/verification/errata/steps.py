@@ -11,7 +11,7 @@ from lsvee_checked.environments.catalogue import builtin
 from lsvee_checked.learner.kernels import passes
 from lsvee_checked.numerals import show
 from lsvee_checked.runs.session import Session, run
-from lsvee_checked.verification.errata.erratum import Case, Reading
+from lsvee_checked.verification.errata.erratum import Assessment, ErratumCase
 from lsvee_checked.verification.tiny_problems import chain, layered
 from lsvee_contracts.claims.exploration import thm6_event
 from lsvee_contracts.claims.td_elim import risk_bound
@@ -30,7 +30,7 @@ def _mean_square(errors: Sequence[Q]) -> Q:
     return sum((error * error for error in errors), ZERO) / len(errors)
 
 
-def same_action(size: int) -> Case:
+def same_action(size: int) -> ErratumCase:
     """On the last level Δ = f − f*. The repair is tried wherever each Δ is a multiple of 1/2."""
     K = size + 1
     row, star = chain("agreeing", [(ZERO,) * K], {"f": {"x0": (ONE, *[ZERO] * size)}}).table[0]
@@ -41,10 +41,10 @@ def same_action(size: int) -> Case:
         _mean_square(point) >= max((a - b) ** 2 for a, b in product(set(point), repeat=2)) / (2 * K)
         for point in grid
     ]
-    return Case(
+    return ErratumCase(
         f"K = {K}, Δ = ({', '.join(map(str, errors))}), and both f and f* choose the first action",
-        Reading(left >= right, f"E_a[Δ²] ≥ (Δ_πf² + Δ_π*²)/K reads {left} ≥ {right}"),
-        Reading(
+        Assessment(left >= right, f"E_a[Δ²] ≥ (Δ_πf² + Δ_π*²)/K reads {left} ≥ {right}"),
+        Assessment(
             all(repaired),
             f"E_a[Δ²] ≥ (Δ_a − Δ_b)²/(2K) for all a and b at {sum(repaired)} of {len(repaired)} grid points",
         ),
@@ -68,7 +68,7 @@ def _about(chance: Q) -> str:
     return f"≈ {Decimal(int(chance.numerator)) / int(chance.denominator):.3g}"
 
 
-def conditioned_paths(size: int) -> Case:
+def conditioned_paths(size: int) -> ErratumCase:
     """The decoy's test fails only if no episode strays. So a failure makes a miss certain, not unlikely.
 
     The probabilities are exact sums over k, the number of the n₁ episodes that leave L.
@@ -89,27 +89,27 @@ def conditioned_paths(size: int) -> Case:
             each = q**k * (1 - q) ** (n1 - k)
             failed, missed = failed + comb(n1, k) * each, missed + comb(n1 - n2, k) * each
     bound, given_failure = exp(-epsilon * n2 / 8), missed / (failed or 1)
-    return Case(
+    return ErratumCase(
         f"H = K = M = N = 2, ε = {epsilon}, δ = {delta}, n₁ = {n1}, n₂ = {n2}, q = {q}, V̂* = V*",
-        Reading(
+        Assessment(
             given_failure <= bound,
             f"P[miss | accurate, failed] = {show(given_failure)}, against exp(−εn₂/8) {_about(bound.low)}",
         ),
-        Reading(
+        Assessment(
             missed <= (1 - q) ** n2 <= bound,
             f"P[miss, accurate, failed] {_about(missed)}, against (1 − q)^n₂ {_about((1 - q) ** n2)}",
         ),
     )
 
 
-def terminal_event(size: int) -> Case:
+def terminal_event(size: int) -> ErratumCase:
     """A run with nothing wrong. `thm6.progress` is the repaired event, and vacuous where a test passes."""
     H = size + 1
     result = run(builtin("lock", H=H, K=2, N=2**H), epsilon=_HALF)
     progress, iterations = result.claims["thm6.progress"], result.iterations
     strayed = progress.held - progress.vacuous
-    return Case(
+    return ErratumCase(
         f"a lock with H = {H}, K = 2 and N = {2**H}, in a run that ends {result.outcome}",
-        Reading(strayed == iterations, f"B⁽³⁾ holds in {strayed} of {iterations} iterations"),
-        Reading(progress.held == iterations, f"it holds in {progress.held} of {iterations}"),
+        Assessment(strayed == iterations, f"B⁽³⁾ holds in {strayed} of {iterations} iterations"),
+        Assessment(progress.held == iterations, f"it holds in {progress.held} of {iterations}"),
     )

@@ -12,7 +12,7 @@ from lsvee_checked.numerals import show
 from lsvee_checked.runs.result import Result
 from lsvee_checked.runs.session import Session, run
 from lsvee_checked.verification.editing import Edit
-from lsvee_checked.verification.errata.erratum import Case, Reading
+from lsvee_checked.verification.errata.erratum import Assessment, ErratumCase
 from lsvee_checked.verification.tiny_problems import chain, layered
 from lsvee_contracts.claims.search import thm5_calls
 from lsvee_contracts.exact import ONE, ZERO, Q
@@ -33,7 +33,7 @@ def _solved(result: Result) -> bool:
     return result.outcome == "held" and not result.stopped and result.policy_value == result.optimal_value
 
 
-def no_base_case(H: int) -> Case:
+def no_base_case(H: int) -> ErratumCase:
     """Past level H the one regressor has value 0, and Algorithm 5 still asks CONSENSUS about it."""
     problem, epsilon = chain("single", [[ZERO]] * H, {}), Q(1, 10)
     schedule = Paper(problem.shape)
@@ -41,14 +41,16 @@ def no_base_case(H: int) -> Case:
     thresholds = [schedule.epsilon_test(H - length - 1, phi) for length in range(H - 1, H - 1 + _FOLLOWED)]
     recursions = len(list(takewhile(lambda threshold: not agree([ZERO], threshold), thresholds)))
     result = run(problem, epsilon=epsilon)
-    return Case(
+    return ErratumCase(
         f"H = {H}, K = M = N = 1, ε = {epsilon}",
-        Reading(
+        Assessment(
             recursions < _FOLLOWED,
             f"ε_test is {thresholds[0]}, then {thresholds[1]}, …; a lone regressor fails CONSENSUS "
             f"at {recursions} of the next {_FOLLOWED} depths",
         ),
-        Reading(_solved(result), f"the run ends {result.outcome}; TD-ELIM calls: {result.calls['td_elim']}"),
+        Assessment(
+            _solved(result), f"the run ends {result.outcome}; TD-ELIM calls: {result.calls['td_elim']}"
+        ),
     )
 
 
@@ -64,7 +66,7 @@ def _stuck(session: Session) -> bool:
     return False
 
 
-def untrained_root(H: int) -> Case:
+def untrained_root(H: int) -> ErratumCase:
     """The decoy has the two actions swapped on the one level that the H − 1 prefixes leave out."""
     prize, idle = (ZERO, ONE), [(ZERO, ZERO)] * (H - 1)
     at_root = chain("root", [prize, *idle], {"swapped": {"x0": prize[::-1]}})
@@ -75,19 +77,19 @@ def untrained_root(H: int) -> Case:
         stuck.append(_stuck(Session(at_end, epsilon=_HALF, contracts=False)))
     fates = ["repeats with F unchanged" if loops else "ends" for loops in stuck]
     results = [run(problem, epsilon=_HALF) for problem in (at_root, at_end)]
-    return Case(
+    return ErratumCase(
         f"H = {H}, K = N = 2, M = 1, one level pays (0, 1), F = {{swapped, f*}}, V̂* = V* = 1",
-        Reading(
+        Assessment(
             not all(stuck), f"with prefixes 1 to H − 1 the loop {fates[0]}; with 0 to H − 2 it {fates[1]}"
         ),
-        Reading(
+        Assessment(
             all(map(_solved, results)),
             f"with the root trained, the run ends {results[0].outcome} with value {results[0].policy_value}",
         ),
     )
 
 
-def any_execution(size: int) -> Case:
+def any_execution(size: int) -> ErratumCase:
     """Every action leads to one state. Its draws show the decoy to CONSENSUS and hide it from TD-ELIM."""
     K = size + 1
     nothing = (ZERO,) * K
@@ -113,10 +115,10 @@ def any_execution(size: int) -> Case:
     calls = thm5_calls(uncapped.result().calls["td_elim"], [], M, H)
     unlucky, fair = run(task), run(problem)
     cause = next((finding.claim for finding in unlucky.findings), "nothing")
-    return Case(
+    return ErratumCase(
         f"H = N = 2, M = 1, K = {K}, with draws that are possible and very unlikely",
-        Reading(calls.holds, f"T = {show(calls.measured)}, against MH = {show(calls.bound)}"),
-        Reading(
+        Assessment(calls.holds, f"T = {show(calls.measured)}, against MH = {show(calls.bound)}"),
+        Assessment(
             _solved(fair) and bool(unlucky.stopped and unlucky.claims["thm5.calls"].excused),
             f"that run stops at the cap, {unlucky.outcome} by {cause}; "
             f"on fair draws it ends {fair.outcome} with T = {fair.calls['td_elim']}",

@@ -46,7 +46,7 @@ _PATIENCE = 400
 
 
 @dataclass
-class Example:
+class ClimbPoint:
     values: dict[Key, Any] = field(default_factory=dict)
     ranges: dict[Key, tuple[float, float]] = field(default_factory=dict)
     scores: dict[str, float] = field(default_factory=dict)
@@ -58,8 +58,8 @@ class Climb(PrimitiveProvider):
 
     def __init__(self, conjecturedata: None, /) -> None:
         super().__init__(conjecturedata)
-        self.example, self.target = Example(), ""
-        self.best: dict[str, Example] = {}
+        self.example, self.target = ClimbPoint(), ""
+        self.best: dict[str, ClimbPoint] = {}
         self._idle: Counter[str] = Counter()
         self._plan, self._given = self._examples(), dict[Key, Any]()
         self._push: dict[str, dict[Key, float]] = {}
@@ -94,14 +94,14 @@ class Climb(PrimitiveProvider):
         weights = [((1 + self._mattered[key]) / (1 + self._changed[key])) ** 3 + 0.04 for key in keys]
         return list(dict.fromkeys(self._rng.choices(keys, weights, k=count))) if keys else []
 
-    def _gain(self, best: Example, keys: list[Key]) -> float:
+    def _gain(self, best: ClimbPoint, keys: list[Key]) -> float:
         gain = self.example.scores.get(self.target, -math.inf) - best.scores[self.target]
         changed = [key for key in keys if self.example.values.get(key) != best.values[key]]
         self._changed.update(changed)
         self._mattered.update(changed if gain else ())
         return gain
 
-    def _redraw(self, best: Example) -> Iterator[Values]:
+    def _redraw(self, best: ClimbPoint) -> Iterator[Values]:
         """Give a few choices other values: a neighbour, an end of their range, 0, or any."""
         rng, values = self._rng, dict(best.values)
         keys = self._some(list(values), rng.choice((1, 1, 2, 2, 3)))
@@ -118,7 +118,7 @@ class Climb(PrimitiveProvider):
             yield values
             self._gain(best, keys)
 
-    def _slide(self, best: Example) -> Iterator[Values]:
+    def _slide(self, best: ClimbPoint) -> Iterator[Values]:
         """Move some numbers in longer and longer steps, and then bisect: the best is at a threshold."""
         rng = self._rng
         wide = [k for k, (a, b) in best.ranges.items() if b - a > _WIDE or isinstance(best.values[k], float)]
@@ -140,7 +140,7 @@ class Climb(PrimitiveProvider):
 
     @contextmanager
     def per_test_case_context_manager(self) -> Iterator[None]:
-        self._given, self.example = dict(next(self._plan)), Example()
+        self._given, self.example = dict(next(self._plan)), ClimbPoint()
         self._spans, self._made, self._data = [0], Counter(), None
         yield
         self.example.scores = dict(self._data.target_observations) if self._data else {}

@@ -25,7 +25,7 @@ _MATH = r"φ \varphi,ε \varepsilon,δ \delta,τ \tau,π \pi,₁ {}_1,≈ \appro
 _LATEX |= {pair[0]: f"${pair[2:]}$" for pair in _MATH.split(",")}
 
 
-class Table(NamedTuple):
+class CaseTable(NamedTuple):
     title: str
     rows: list[list[str]]
 
@@ -53,7 +53,7 @@ def _both(value: Any) -> str:
     return decimal(value)
 
 
-def tables(finished: CaseRun) -> list[Table]:
+def tables(finished: CaseRun) -> list[CaseTable]:
     """Run the case again, and lay out its problem and the call in which a claim was violated."""
     case, failures = finished.record(), list[tuple[Judged, list[Any], list[Any]]]()
     run = CaseRun(case, finished.options, finished.subjects)
@@ -70,7 +70,7 @@ def tables(finished: CaseRun) -> list[Table]:
     run.session.listen(note, verdicts=True)
     run.perform()
     head, *lines = case.lines()
-    shown = [Table(head, [line.split(": ", 1) for line in lines])]
+    shown = [CaseTable(head, [line.split(": ", 1) for line in lines])]
     for (call, claim, _, check), draws, comparisons in sorted(
         failures, key=lambda f: f[0].claim.id not in run.subjects
     )[:1]:
@@ -97,11 +97,11 @@ def tables(finished: CaseRun) -> list[Table]:
                     rows.append(
                         [name, call.context.regressors.names[variables[name]] if known else _both(value)]
                     )
-        shown.append(Table(f"{claim.id} fails", rows or [[check.witness]]))
+        shown.append(CaseTable(f"{claim.id} fails", rows or [[check.witness]]))
     return shown
 
 
-def _sample(run: CaseRun, request: Request) -> Table:
+def _sample(run: CaseRun, request: Request) -> CaseTable:
     problem, counts = run.case.problem, run.adversary.drawn[request][-1]
     chances, f = run.adversary.chances(request._replace(n=0)), request.regressor
 
@@ -122,10 +122,10 @@ def _sample(run: CaseRun, request: Request) -> Table:
     title += f", after {', '.join(problem.actions[a] for a in request.path)}" if request.path else ""
     title += "" if f is None else f", policy of {problem.regressor_class().names[f]}"
     title += f", level {request.level + 1}" if request.experiment == "transitions" else ""
-    return Table(title, [["outcome", "count", "frequency", "probability"], *rows])
+    return CaseTable(title, [["outcome", "count", "frequency", "probability"], *rows])
 
 
-def _regressors(call: Call) -> Table:
+def _regressors(call: Call) -> CaseTable:
     truth, model, names = call.context.known, call.context.model, call.context.regressors.names
     estimates = (
         call.result if isinstance(call.result, Mapping) else getattr(call.result, "estimates", None) or {}
@@ -147,7 +147,7 @@ def _regressors(call: Call) -> Table:
         estimate = decimal(estimates[f]) if f in estimates else ""
         rows.append([names[f], estimate, decimal(value), decimal(model.policy_value(f)), fate])
     arguments = ", ".join(f"{name} = {decimal(value)}" for name, value in numbers.items())
-    return Table(
+    return CaseTable(
         f"Call {call.number}: {call.name}({arguments}), where V* = {decimal(model.optimal_value)}", rows
     )
 
@@ -156,7 +156,7 @@ def _cut(rows: list[list[str]]) -> list[list[str]]:
     return rows if len(rows) <= 2 * _MOST + 4 else [*rows[:_MOST], ["…"]]
 
 
-def as_text(shown: list[Table]) -> str:
+def as_text(shown: list[CaseTable]) -> str:
     def lines() -> Iterator[str]:
         for title, rows in shown:
             yield title
@@ -168,7 +168,7 @@ def as_text(shown: list[Table]) -> str:
     return "\n".join("".join(c if c.isprintable() else repr(c)[1:-1] for c in line) for line in lines())
 
 
-def as_latex(shown: list[Table]) -> str:
+def as_latex(shown: list[CaseTable]) -> str:
     """Write one `tabular`, which needs no package."""
 
     def line(row: list[str]) -> str:

@@ -24,7 +24,7 @@ from lsvee_checked.verification.falsify.catalogue import CATALOGUE, FAMILIES, Pr
 from lsvee_checked.verification.falsify.climb import Values
 from lsvee_checked.verification.falsify.generate.common import Domain
 from lsvee_checked.verification.falsify.generate.solved import solved_cases
-from lsvee_checked.verification.falsify.judging import Verdict, judge
+from lsvee_checked.verification.falsify.judging import CaseVerdict, judge
 from lsvee_checked.verification.falsify.reporting import Report
 from lsvee_checked.verification.falsify.reproducing import Snapshot, reproduces
 from lsvee_checked.verification.falsify.search import WORK_PER_EXAMPLE, Example, Search
@@ -278,7 +278,9 @@ class Hunt:
             if document := item.data["counterexample"]:
                 search.try_case(from_document(document).case, item.data.get("tool", "z3"))
 
-    def _judged(self, group: Group, claims: Mapping[str, Claim], case: Case, theorems_only: bool) -> Verdict:
+    def _judged(
+        self, group: Group, claims: Mapping[str, Claim], case: Case, theorems_only: bool
+    ) -> CaseVerdict:
         options = {
             "replace": self._snapshot.restore() if self._isolated else self.options.replace,
             "theorems_only": theorems_only,
@@ -288,7 +290,7 @@ class Hunt:
         verdict, call = judge(case, options, group.subjects), case.calls[0]
         self._remembers |= bool(self.options.replace and verdict.run.session._learner.state)
         if verdict.crash and self.problems is None and isinstance(case.problem.regressors, Product):
-            return Verdict(verdict.run, verdict.work, notes=["your code failed on a product class"])
+            return CaseVerdict(verdict.run, verdict.work, notes=["your code failed on a product class"])
         # A stand-in for log(2N/δ), or a sample size of our own, is unfair to code that works them out itself.
         fairer = [replace(call, log_term=call.log_term * (1 + Q(1, 10**6)))] if call.log_term else []
         if (
@@ -302,7 +304,7 @@ class Hunt:
             if bool(judge(replace(case, calls=(other,)), options, group.subjects).broken) == bool(
                 other.log_term
             ):
-                return Verdict(verdict.run, verdict.work)
+                return CaseVerdict(verdict.run, verdict.work)
         return verdict
 
     def counterexample(self, group: Group, claim: str, example: Example) -> Counterexample:

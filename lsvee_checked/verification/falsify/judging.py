@@ -31,7 +31,7 @@ class Reading(NamedTuple):
 
 
 @dataclass
-class Verdict:
+class CaseVerdict:
     run: CaseRun
     work: int = 0
     readings: dict[str, Reading] = field(default_factory=dict)
@@ -73,7 +73,7 @@ class Verdict:
                 yield f"climb: {goal} | {kind}", REACHED if score > 0 else score
 
 
-def judge(case: Case, options: Mapping[str, Any], subjects: Sequence[str] = ()) -> Verdict:
+def judge(case: Case, options: Mapping[str, Any], subjects: Sequence[str] = ()) -> CaseVerdict:
     """Make the calls of the case under the `options` of a run. The `subjects` get readings.
 
     If plain good events show that its samples are not on their edge, it is run again with those rescaled.
@@ -88,8 +88,8 @@ def judge(case: Case, options: Mapping[str, Any], subjects: Sequence[str] = ()) 
     return verdict
 
 
-def read(run: CaseRun, subjects: Sequence[str]) -> Verdict:
-    verdict, result, error = Verdict(run, run.work), run.session.result(), run.error
+def read(run: CaseRun, subjects: Sequence[str]) -> CaseVerdict:
+    verdict, result, error = CaseVerdict(run, run.work), run.session.result(), run.error
     excused = [f.claim for f in result.findings if f.verdict == "excused" and f.because is None]
     verdict.false_premises = tuple(id for id in excused if id not in run.lenient)
     verdict.notes = [f"your variant also breaks {id}" for id in excused if id in run.lenient]

@@ -19,7 +19,7 @@ from lsvee_checked.runs.user_code import load_function
 from lsvee_checked.verification.falsify.cases import MAX_DRAWS, Case
 from lsvee_checked.verification.falsify.describe import as_latex, as_text, replay_command, tables
 from lsvee_checked.verification.falsify.generate.common import Domain
-from lsvee_checked.verification.falsify.judging import CRASH, Verdict, judge
+from lsvee_checked.verification.falsify.judging import CRASH, CaseVerdict, judge
 from lsvee_checked.verification.falsify.numbers import with_numbers
 from lsvee_checked.verification.falsify.storage import Counterexample, load
 from lsvee_checked.verification.items import Item
@@ -140,7 +140,7 @@ def replay(
     return Item(id, True, NOT_REPRODUCED, " ".join(["Nothing is violated in this case.", *notes]))
 
 
-def _doubt(found: Counterexample, verdict: Verdict, may_be_mended: bool) -> str | None:
+def _doubt(found: Counterexample, verdict: CaseVerdict, may_be_mended: bool) -> str | None:
     """Say why a case that breaks nothing is no sign of a repair."""
     if not may_be_mended:
         return (

@@ -20,7 +20,7 @@ from lsvee_checked.verification.falsify.cases import MAX_DRAWS, Case, Luck
 from lsvee_checked.verification.falsify.choices import Choice
 from lsvee_checked.verification.falsify.climb import BACKEND, STARTS, Climb, Values
 from lsvee_checked.verification.falsify.generate.sizes import Sizes
-from lsvee_checked.verification.falsify.judging import Verdict
+from lsvee_checked.verification.falsify.judging import CaseVerdict
 from lsvee_contracts.claims.registry import Claim, Kind
 
 Layout = Sequence[Choice]
@@ -43,7 +43,7 @@ class _Stop(BaseException):
 class Example(NamedTuple):
     """`tool` found it. `values` are its choices for the backend, and `layout` those that are not 0."""
 
-    verdict: Verdict
+    verdict: CaseVerdict
     theorems_only: bool
     tool: str
     values: Values
@@ -51,7 +51,7 @@ class Example(NamedTuple):
 
 
 @dataclass
-class Tally:
+class SearchTally:
     """What the examples showed about one claim. `blockers` are other claims whose violation ended one."""
 
     standings: Counter[str] = field(default_factory=Counter)
@@ -71,7 +71,7 @@ class Search:
     """
 
     cases: Callable[[Layout | None], SearchStrategy[tuple[Case, Layout]]]
-    judge: Callable[[Case, bool], Verdict]
+    judge: Callable[[Case, bool], CaseVerdict]
     claims: Mapping[str, Claim]
     subjects: Sequence[str]
     budget: int
@@ -83,7 +83,7 @@ class Search:
     examples: int = 0
     """Distinct ones."""
     too_long: int = 0
-    tallies: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    tallies: dict[str, SearchTally] = field(default_factory=lambda: defaultdict(SearchTally))
     found: dict[str, Example] = field(default_factory=dict)
     """For each claim that was broken, the least costly example."""
     typical: int = 0
@@ -251,7 +251,7 @@ class Search:
         self._count(case, verdict)
         return list(verdict.targets())
 
-    def _count(self, case: Case, verdict: Verdict) -> None:
+    def _count(self, case: Case, verdict: CaseVerdict) -> None:
         self.examples += 1
         self.too_long += verdict.too_long
         self.crashes += [verdict.crash] if verdict.crash else []

@@ -108,7 +108,7 @@ class _Order(_Entry):
     regressors: list[list[str]]
 
 
-class _File(_Entry):
+class _CaseFile(_Entry):
     format: Literal[1, 2, 3]
     claim: str
     why: str = ""
@@ -139,7 +139,7 @@ def to_document(found: Counterexample) -> dict[str, Any]:
     fields = {**vars(case), **vars(found), "format": FORMATS[-1], "order": order_of(case.problem)._asdict()}
     fields["samples"] = [{name: sample[name] for name in _Sample.model_fields} for sample in samples]
     fields.update(problem=problem_to_dict(case.problem), calls=list(map(vars, case.calls)))
-    file = _File.model_validate({name: fields[name] for name in _File.model_fields})
+    file = _CaseFile.model_validate({name: fields[name] for name in _CaseFile.model_fields})
     return file.model_dump(mode="json", exclude_defaults=True)
 
 
@@ -173,14 +173,14 @@ def from_document(data: object) -> Counterexample:
             raise UsageError("not a counterexample; `lsvee falsify` writes those")
         if data["format"] not in FORMATS:
             raise UsageError(f"format: this release reads formats 1 to 3, not {data['format']!r:.40}")
-        return _read(_File.model_validate(data))
+        return _read(_CaseFile.model_validate(data))
     except ValidationError as failure:
         first = failure.errors()[0]
         reason = "this key is repeated" if type(first["input"]) is object else first["msg"]
         raise UsageError(f"{place(*first['loc'])}: {reason.removeprefix('Value error, ')}") from None
 
 
-def _read(file: _File) -> Counterexample:
+def _read(file: _CaseFile) -> Counterexample:
     options = Options.read(file.model_dump(include={"epsilon", "delta", "constants"}))
     if (file.schedule == OWN) != (file.algorithm is not None):
         raise UsageError(f"a case names an algorithm exactly if its schedule is {OWN!r}")

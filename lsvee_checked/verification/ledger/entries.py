@@ -16,7 +16,7 @@ from lsvee_checked.settings import Settings
 from lsvee_checked.verification.coq.sources import FOLDER, Theorem
 from lsvee_checked.verification.ledger import evidence
 from lsvee_checked.verification.ledger.evidence import Evidence
-from lsvee_checked.verification.ledger.results import OURS, RESULTS, Result, every_claim
+from lsvee_checked.verification.ledger.results import OURS, RESULTS, PaperResult, every_claim
 from lsvee_contracts.claims.registry import Claim
 
 Entry: TypeAlias = dict[str, Any]
@@ -51,7 +51,7 @@ def claim_entry(claim: Claim, schedule: str | None = None) -> Entry:
     }
 
 
-def result_entry(result: Result) -> Entry:
+def result_entry(result: PaperResult) -> Entry:
     return {
         "id": result.id,
         "title": result.title,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lsvee_checked.verification.coq import sources
 from lsvee_checked.verification.errata import catalogue as errata
 from lsvee_checked.verification.falsify import catalogue as falsify
-from lsvee_checked.verification.ledger.results import OURS, Result
+from lsvee_checked.verification.ledger.results import OURS, PaperResult
 from lsvee_checked.verification.lower_bound import checks as lower_bound
 from lsvee_checked.verification.mutants import catalogue as mutants
 from lsvee_checked.verification.prove import steps as prove
@@ -18,7 +18,7 @@ from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Claim, Kind
 
 
-class Layer(NamedTuple):
+class EvidenceLayer(NamedTuple):
     """A `command`, and the `kind` of evidence that it gives."""
 
     command: str
@@ -27,12 +27,12 @@ class Layer(NamedTuple):
 
 
 LAYERS = (
-    Layer("prove", "steps proved at all sizes", prove.CATALOGUE),
-    Layer("symbolic", "steps proved at fixed sizes", symbolic.CATALOGUE),
-    Layer("lower-bound", "computed at fixed sizes", lower_bound.CATALOGUE),
-    Layer("falsify", "searched", falsify.CATALOGUE),
-    Layer("mutants", "bugs caught", mutants.CATALOGUE),
-    Layer("errata", "errata", errata.CATALOGUE),
+    EvidenceLayer("prove", "steps proved at all sizes", prove.CATALOGUE),
+    EvidenceLayer("symbolic", "steps proved at fixed sizes", symbolic.CATALOGUE),
+    EvidenceLayer("lower-bound", "computed at fixed sizes", lower_bound.CATALOGUE),
+    EvidenceLayer("falsify", "searched", falsify.CATALOGUE),
+    EvidenceLayer("mutants", "bugs caught", mutants.CATALOGUE),
+    EvidenceLayer("errata", "errata", errata.CATALOGUE),
 )
 
 
@@ -88,7 +88,7 @@ def in_coq(claim: Claim, schedule: str | None = None) -> list[sources.Theorem]:
     return [t for t in theorems() if claim.id in t.claims and _counts(claim, schedule, about(t) or schedule)]
 
 
-def outside_coq(result: Result) -> list[Claim]:
+def outside_coq(result: PaperResult) -> list[Claim]:
     """The conclusions and good events of a result that no theorem states."""
     asserted = (claim for claim in result.claims if claim.kind in (Kind.CONCLUSION, Kind.EVENT))
     return [claim for claim in asserted if not in_coq(claim, result.schedule)]

@@ -24,7 +24,7 @@ _STATED = "That the statement in Coq says this."
 
 
 @dataclass(frozen=True)
-class Result:
+class PaperResult:
     """`parts` are claim ids or their prefixes, and `uses` the results that its proof cites.
 
     `coq` names the theorems that prove it, and `trusted` is what no tool here establishes at every size.
@@ -61,7 +61,7 @@ _BETTING = "The model is bounded, and some regressor f* is within ζ of Q*. Move
 _STAGES = "betting.stage_event betting.progress betting.stop betting.episodes"
 
 PAPER = (
-    Result(
+    PaperResult(
         "thm1",
         "Theorem 1",
         "With probability at least 1 − δ, LSVEE returns a policy with V* − V(π) ≤ ε after "
@@ -71,7 +71,7 @@ PAPER = (
         coq="theorem1 theorem1_rate",
         uses="cor1 thm5 thm6 delta",
     ),
-    Result(
+    PaperResult(
         "thm2",
         "Theorem 2",
         "For any algorithm that makes T ≤ K/(72ε²) pulls, there is a K-armed bandit, with one arm ε better "
@@ -81,7 +81,7 @@ PAPER = (
         coq="theorem2",
         notes="lower-bounds.md",
     ),
-    Result(
+    PaperResult(
         "thm3",
         "Theorem 3",
         "With probability at least 1 − δ, TD-ELIM keeps f*, and its survivors' values differ by at most "
@@ -92,7 +92,7 @@ PAPER = (
         coq="theorem3",
         uses="lemma2 lemma3 lemma4 lemma5",
     ),
-    Result(
+    PaperResult(
         "thm4",
         "Theorem 4",
         "With probability at least 1 − δ, CONSENSUS estimates every V^f(p) to within φ. It then returns true "
@@ -101,7 +101,7 @@ PAPER = (
         "thm4",
         coq="theorem4",
     ),
-    Result(
+    PaperResult(
         "thm5",
         "Theorem 5",
         "With probability at least 1 − δ, Theorem 3 applies to every call of TD-ELIM in DFS-LEARN, with "
@@ -111,7 +111,7 @@ PAPER = (
         coq="theorem5 printed_per_call",
         uses="thm3 thm4 delta",
     ),
-    Result(
+    PaperResult(
         "thm6",
         "Theorem 6",
         "With probability at least 1 − δ, EXPLORE-ON-DEMAND ends within MH iterations and "
@@ -122,7 +122,7 @@ PAPER = (
         coq="theorem6",
         uses="thm5 lemma6 lemma7 lemma8 lemma9 delta",
     ),
-    Result(
+    PaperResult(
         "cor1",
         "Corollary 1",
         "With probability at least 1 − δ, DFS-LEARN at the root gives |V̂* − V*| ≤ ε/8, in "
@@ -132,7 +132,7 @@ PAPER = (
         coq="corollary1 printed_per_call",
         uses="thm3 thm5",
     ),
-    Result(
+    PaperResult(
         "lemma1",
         "Lemma 1",
         "The excess squared loss Y of f over f* has E[Y] = E(f − V̂^f − f* + V^{f*})² − E(V̂^{f*} − V^{f*})² "
@@ -141,7 +141,7 @@ PAPER = (
         "lemma1",
         coq="lemma1_mean lemma1_variance",
     ),
-    Result(
+    PaperResult(
         "lemma2",
         "Lemma 2",
         "With probability at least 1 − δ/2, TD-ELIM keeps f*, and every survivor has "
@@ -152,7 +152,7 @@ PAPER = (
         coq="lemma2",
         uses="lemma1",
     ),
-    Result(
+    PaperResult(
         "lemma3",
         "Lemma 3",
         "With probability at least 1 − δ, TD-ELIM estimates every survivor's V^f(p) to within "
@@ -162,7 +162,7 @@ PAPER = (
         trusted="The radius at other sample sizes. Coq states the case that Theorem 3 uses.",
         coq="theorem3_estimation",
     ),
-    Result(
+    PaperResult(
         "lemma4",
         "Lemma 4",
         "On Lemma 2's event, the survivors' values differ by at most "
@@ -172,7 +172,7 @@ PAPER = (
         coq="lemma4",
         uses="lemma1 lemma2",
     ),
-    Result(
+    PaperResult(
         "lemma5",
         "Lemma 5",
         "On Lemma 2's event, every survivor's one-step risk is at most "
@@ -182,7 +182,7 @@ PAPER = (
         coq="lemma5",
         uses="lemma1 lemma2",
     ),
-    Result(
+    PaperResult(
         "lemma6",
         "Lemma 6",
         "A policy that passes the test has V* − V(π_f) ≤ ε.",
@@ -190,7 +190,7 @@ PAPER = (
         "lemma6",
         coq="lemma6",
     ),
-    Result(
+    PaperResult(
         "lemma7",
         "Lemma 7",
         "A policy with V* − V(π_f) ≤ ε/4 passes the test.",
@@ -198,7 +198,7 @@ PAPER = (
         "lemma7",
         coq="lemma7",
     ),
-    Result(
+    PaperResult(
         "lemma8",
         "Lemma 8",
         "Every survivor has V* − V(π_f) ≤ q + 40√K·φH², where q is its chance of visiting a state outside L.",
@@ -207,7 +207,7 @@ PAPER = (
         coq="lemma8",
         uses="thm5",
     ),
-    Result(
+    PaperResult(
         "lemma9",
         "Lemma 9",
         "A policy that fails the test has q > ε/8. With such a q, n₂ paths all stay in L with probability at "
@@ -217,7 +217,7 @@ PAPER = (
         coq="lemma9 some_path_escapes",
         uses="lemma8",
     ),
-    Result(
+    PaperResult(
         "prop1",
         "Proposition 1",
         "There are problems with K^H reactive policies, one of them optimal, in which finding a policy less "
@@ -228,7 +228,7 @@ PAPER = (
         uses="thm2",
         notes="lower-bounds.md",
     ),
-    Result(
+    PaperResult(
         "prop2",
         "Proposition 2",
         "There are problems with K^H regressors on histories, one of them Q*, in which finding a policy less "
@@ -239,7 +239,7 @@ PAPER = (
         uses="thm2",
         notes="lower-bounds.md",
     ),
-    Result(
+    PaperResult(
         "delta",
         "The δ bookkeeping",
         "The failure probabilities that Appendices D, G and H.1 give to the good events sum to at most δ.",
@@ -251,7 +251,7 @@ PAPER = (
 )
 
 OURS = (
-    Result(
+    PaperResult(
         "tight",
         "The tight schedule",
         "With probability at least 1 − δ, LSVEE with φ = ε/(5H(7√K + 4)) and the other parameters of `tight` "
@@ -263,7 +263,7 @@ OURS = (
         notes="tight.md",
         schedule="tight",
     ),
-    Result(
+    PaperResult(
         "adaptive",
         "The adaptive schedule",
         "With probability at least 1 − δ, stopping on a certificate U − Lo ≤ ε, or falling back on `tight`, "
@@ -275,7 +275,7 @@ OURS = (
         notes="adaptive.md",
         schedule="adaptive",
     ),
-    Result(
+    PaperResult(
         "betting",
         "The betting schedule: its certificate",
         "Whatever the strategy, with probability at least 1 − δ and after every round: f* survives, V* ≤ U, "
@@ -286,7 +286,7 @@ OURS = (
         notes="betting.md",
         schedule="betting",
     ),
-    Result(
+    PaperResult(
         "betting-episodes",
         "The betting schedule: its episodes",
         "Whatever the strategy, a run over P pairs uses O(P·H²/A²·log(PH/δ)) episodes, and with probability "
@@ -298,7 +298,7 @@ OURS = (
         notes="betting.md",
         schedule="betting",
     ),
-    Result(
+    PaperResult(
         "race",
         "The race: its bounds",
         "Whatever the strategy, with probability at least 1 − δ and after every round: the leader's lower "
@@ -309,7 +309,7 @@ OURS = (
         notes="race.md",
         schedule="race",
     ),
-    Result(
+    PaperResult(
         "backups",
         "Backups: the certificate",
         "Whatever the strategy, with probability at least 1 − δ and after every move: V* ≤ U, and Lo ≤ V(π) "
@@ -324,7 +324,7 @@ OURS = (
 )
 
 SETTING = (
-    Result(
+    PaperResult(
         "model",
         "The model",
         "What a problem, its environment and the sample sizes must satisfy. (Reconstructed.)",
@@ -334,7 +334,7 @@ SETTING = (
         notes="model.md",
         schedule=None,
     ),
-    Result(
+    PaperResult(
         "pseudocode",
         "The pseudocode",
         "Each call does with its sample what Algorithms 4 to 8 say.",

@@ -80,7 +80,7 @@ def _on_algorithms(id: str, check: Callable[[Comparison, Q], Check]) -> Computat
 
 
 def _on_problems(id: str, check: Callable[[Truth, Path, int, Q], Check], claim: bool = True) -> Computation:
-    def evaluate(case: grids.Family) -> Iterator[Evaluation]:
+    def evaluate(case: grids.NeedleFamily) -> Iterator[Evaluation]:
         for best, truth in family.members(case.H, case.K, case.gap):
             yield Evaluation(f"{case}, p = {best}", check(truth, best, case.K, case.gap))
 

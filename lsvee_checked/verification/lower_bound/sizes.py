@@ -44,7 +44,7 @@ class Bandit(NamedTuple):
         return f"K = {self.K}, T = {self.T}, ε = {self.gap}"
 
 
-class Family(NamedTuple):
+class NeedleFamily(NamedTuple):
     K: int
     H: int
     gap: Q
@@ -103,10 +103,10 @@ class Grid:
         with_pulls = [case for case in grid if case.T]
         return self._affordable(with_pulls or grid, lambda case: table_size(case.K, case.T))
 
-    def families(self) -> list[Family]:
+    def families(self) -> list[NeedleFamily]:
         """The cost is H steps for each of K^H policies in each of K^H problems."""
         grid = product(_axis(self.K, (2, 3, 4)), _axis(self.H, range(1, 11)), _axis(self.gap, [Q(1, 10)]))
-        return self._affordable([Family(*case) for case in grid], lambda c: c.H * c.K ** (2 * c.H))
+        return self._affordable([NeedleFamily(*case) for case in grid], lambda c: c.H * c.K ** (2 * c.H))
 
     def _affordable(self, grid: list[Case], cost: Callable[[Case], int]) -> list[Case]:
         costs = {case: cost(case) for case in grid}
@@ -137,7 +137,7 @@ def show_bandits(cases: list[Bandit]) -> str:
     return f"the best adaptive algorithm at (K, T, ε) = {triples}"
 
 
-def show_families(cases: list[Family]) -> str:
+def show_families(cases: list[NeedleFamily]) -> str:
     horizons = {K: [case.H for case in group] for K, group in groupby(cases, lambda case: case.K)}
     parts = [f"K = {K}, H {'≤' if len(Hs) > 1 else '='} {Hs[-1]}" for K, Hs in horizons.items()]
     return f"all K^H problems at {'; '.join(parts)}; {show_gaps(c.gap for c in cases)}"

@@ -47,7 +47,7 @@ class Mutant:
             yield self.replace
 
 
-class Group(list[Mutant]):
+class MutantGroup(list[Mutant]):
     """The mutants of one file of the catalogue. Their ids start with its `name`."""
 
     def __init__(self, name: str, schedule: str = "paper") -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 
 from lsvee_checked.verification.prove.step import Argument, ProofStep
-from lsvee_checked.verification.prove.symbols import Values, Variables
+from lsvee_checked.verification.prove.symbols import PointValues, Variables
 from lsvee_checked.verification.prove.theory import condition, merged, symbol
 from lsvee_checked.verification.reals.polynomials import joined, numeral
 from lsvee_contracts.claims.registry import Check
@@ -121,7 +121,7 @@ class Obligation:
     def answers(self, question: Question, point: Mapping[str, Q]) -> bool:
         """Replay the step at `point` in exact arithmetic, with no solver and true logarithms."""
         try:
-            given, conclusion, neighbour = checked(self.step.argue(Values(self.constants, point)))
+            given, conclusion, neighbour = checked(self.step.argue(PointValues(self.constants, point)))
         except self.UNDEFINED:
             return False
         fails = {Question.PROOF: not all(conclusion), Question.NEIGHBOUR: neighbour is False}

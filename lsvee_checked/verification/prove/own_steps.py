@@ -14,7 +14,7 @@ from lsvee_checked.errors import UsageError
 from lsvee_checked.runs.user_code import run_file
 from lsvee_checked.verification.prove.obligation import Obligation, checked
 from lsvee_checked.verification.prove.step import MADE, Argument, ProofStep
-from lsvee_checked.verification.prove.symbols import Symbols, Values
+from lsvee_checked.verification.prove.symbols import PointValues, Symbols
 from lsvee_contracts.claims.registry import never_read, unread_checks
 
 
@@ -38,7 +38,7 @@ def _guarded(own: ProofStep, file: Path) -> ProofStep:
                 raise never_read("it")
             return argument
         except (Exception, SystemExit) as error:
-            if isinstance(s, Values) and isinstance(error, Obligation.UNDEFINED):
+            if isinstance(s, PointValues) and isinstance(error, Obligation.UNDEFINED):
                 raise
             raise _blame(file, error, own.id) from None
 

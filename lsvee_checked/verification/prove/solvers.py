@@ -17,13 +17,13 @@ from lsvee_contracts.exact import Q
 _DIGITS = 30
 
 
-class Answer(NamedTuple):
+class SolverAnswer(NamedTuple):
     verdict: str
     points: list[dict[str, Q]]
     """After sat, the values asked for, with the irrational ones rounded down and up in every way."""
 
 
-def ask_z3(script: str, seconds: float, names: Sequence[str] = ()) -> Answer:
+def ask_z3(script: str, seconds: float, names: Sequence[str] = ()) -> SolverAnswer:
     import z3
 
     context = z3.Context()  # a fresh one, so that no answer depends on the questions before it
@@ -31,7 +31,7 @@ def ask_z3(script: str, seconds: float, names: Sequence[str] = ()) -> Answer:
     solver.set(timeout=math.ceil(1000 * seconds), ctrl_c=False)
     solver.from_string(script)
     if (verdict := str(solver.check())) != "sat":
-        return Answer(verdict, [])
+        return SolverAnswer(verdict, [])
 
     def roundings(name: str) -> list[Q]:
         value = solver.model().eval(z3.Real(symbol(name), context), model_completion=True)
@@ -40,7 +40,7 @@ def ask_z3(script: str, seconds: float, names: Sequence[str] = ()) -> Answer:
         return [Q(value.approx(_DIGITS).as_string()) + Q(side, 10**_DIGITS) for side in (-1, 1)]
 
     corners = itertools.islice(itertools.product(*map(roundings, names)), 256)
-    return Answer(verdict, [dict(zip(names, corner, strict=True)) for corner in corners])
+    return SolverAnswer(verdict, [dict(zip(names, corner, strict=True)) for corner in corners])
 
 
 def has_cvc5() -> bool:

@@ -121,7 +121,7 @@ class Variables(Symbols):
         return sqrt(Number.of(self.theory, self.theory.terms_of(value)))
 
 
-class Values(Symbols):
+class PointValues(Symbols):
     def __init__(self, constants: Constants, point: Mapping[str, Q]) -> None:
         super().__init__(constants)
         self.point = point

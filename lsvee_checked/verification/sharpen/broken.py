@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lsvee_checked.errors import UsageError
 from lsvee_checked.verification.falsify.describe import as_text, tables
 from lsvee_checked.verification.falsify.hunt import Group, Hunt
-from lsvee_checked.verification.falsify.judging import CRASH, Verdict, judge
+from lsvee_checked.verification.falsify.judging import CRASH, CaseVerdict, judge
 from lsvee_checked.verification.falsify.reporting import unrefuted
 from lsvee_checked.verification.falsify.rerun import under
 from lsvee_checked.verification.falsify.search import Search
@@ -95,7 +95,7 @@ class Breaker:
         example = search.shrunk(claim := next(iter(search.found)))
         found = hunt.counterexample(group, claim, example)
 
-        def again(value: Q) -> Verdict:
+        def again(value: Q) -> CaseVerdict:
             constants, _, conjecture, replace, algorithm, _ = self._target(value)
             case = dataclasses.replace(under(found.case, algorithm), constants=constants)
             return judge(

@@ -12,7 +12,7 @@ from lsvee_checked.numerals import read_seconds
 from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.items import Item, select
 from lsvee_checked.verification.symbolic.catalogue import CATALOGUE
-from lsvee_checked.verification.symbolic.process import LOADING_SECONDS, Request, answers
+from lsvee_checked.verification.symbolic.process import LOADING_SECONDS, WorkerRequest, answers
 from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
 
 SECONDS = 30
@@ -22,7 +22,7 @@ class Job(NamedTuple):
     """A twin is right to be refuted. `note` is the sizes of a harness, or the bug of a twin."""
 
     id: str
-    request: Request
+    request: WorkerRequest
     twin: bool
     claims: tuple[str, ...] = ()
     note: str = ""
@@ -31,7 +31,7 @@ class Job(NamedTuple):
 def _built_in(seconds: float) -> Iterator[Job]:
     for id, claims, scope, bug in CATALOGUE:
         module, name = id.split(".")
-        request = Request(f"{__package__}.harnesses.{module}", name, seconds)
+        request = WorkerRequest(f"{__package__}.harnesses.{module}", name, seconds)
         yield Job(id, request, False, claims, scope)
         yield Job(f"{id}.twin", request._replace(bug=True), True, claims, bug)
 
@@ -39,13 +39,13 @@ def _built_in(seconds: float) -> Iterator[Job]:
 def _in_file(file: Path, seconds: float) -> list[Job]:
     if not os.path.isfile(file):  # noqa: PTH113 - Path.is_file raises on a name that is too long
         raise UsageError(f"there is no file {str(file)!r}")
-    (names,) = answers([Request(file, None, LOADING_SECONDS)])
+    (names,) = answers([WorkerRequest(file, None, LOADING_SECONDS)])
     if isinstance(names, Verdict):
         why = f"it runs for more than {LOADING_SECONDS} s" if names.out_of_budget else names.detail
         raise UsageError(f"cannot load {str(file)!r}: {why}")
     if not names:
         raise UsageError(f"{str(file)!r} has no harness: no function in it has `post:` in its docstring")
-    return [Job(name, Request(file, name, seconds), name.endswith("_twin")) for name in names]
+    return [Job(name, WorkerRequest(file, name, seconds), name.endswith("_twin")) for name in names]
 
 
 def plan(ids: Sequence[str], file: str | os.PathLike[str] | None, seconds: float) -> list[Job]:

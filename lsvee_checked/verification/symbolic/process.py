@@ -18,7 +18,7 @@ OUT_OF_TIME = 124
 LOADING_SECONDS = 30
 
 
-class Request(NamedTuple):
+class WorkerRequest(NamedTuple):
     """Check a function of a module or a file, with its `bug` on if asked. With no `name`, list them."""
 
     source: str | Path
@@ -29,14 +29,14 @@ class Request(NamedTuple):
 
 
 class CallRequest(NamedTuple):
-    """A pickled `Question`, with the folders in which the user's modules are found."""
+    """A pickled `CallQuestion`, with the folders in which the user's modules are found."""
 
     question: bytes
     folders: list[str]
     seconds: float
 
 
-def answers(requests: Iterable[Request | CallRequest]) -> Iterator[Any]:
+def answers(requests: Iterable[WorkerRequest | CallRequest]) -> Iterator[Any]:
     """A `Verdict` or a list of names for each request. One worker serves them all, unless it dies."""
     waiting = list(requests)
     command = [sys.executable, "-P", "-m", f"{__package__}.worker"]

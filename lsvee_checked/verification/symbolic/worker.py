@@ -1,4 +1,4 @@
-"""The process in which CrossHair runs. It answers each pickled `Request` on standard input.
+"""The process in which CrossHair runs. It answers each pickled `WorkerRequest` on standard input.
 
 CrossHair cannot interrupt z3 or a concrete loop, and its guard against side effects cannot be removed, so
 it gets a process that can be thrown away.
@@ -28,7 +28,12 @@ from lsvee_checked.runs.user_code import run_file
 from lsvee_checked.verification.symbolic import analysis
 from lsvee_checked.verification.symbolic.analysis import Function
 from lsvee_checked.verification.symbolic.conditions import definitions
-from lsvee_checked.verification.symbolic.process import LOADING_SECONDS, OUT_OF_TIME, CallRequest, Request
+from lsvee_checked.verification.symbolic.process import (
+    LOADING_SECONDS,
+    OUT_OF_TIME,
+    CallRequest,
+    WorkerRequest,
+)
 from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
 
 _GRACE_SECONDS = 1
@@ -95,7 +100,7 @@ def _answer_about_calls(request: CallRequest) -> Verdict:
         return decide(question, request.seconds)
 
 
-def _answer(request: Request | CallRequest) -> Verdict | list[str]:
+def _answer(request: WorkerRequest | CallRequest) -> Verdict | list[str]:
     if isinstance(request, CallRequest):
         return _answer_about_calls(request)
     with _within(LOADING_SECONDS):

@@ -18,7 +18,7 @@ SAME: Difference = None, None
 
 
 @dataclass(frozen=True, eq=False)
-class Books:
+class MonitorBooks:
     delta: Q
     members: Members
     wealth: list[Any]
@@ -29,17 +29,17 @@ class Books:
     returns: Accounts
 
     @classmethod
-    def of(cls, standing: Standing, context: Context) -> Books:
+    def of(cls, standing: Standing, context: Context) -> MonitorBooks:
         wealth = [np.array(level, object) for level in standing.wealth]
         starts, returns = dict(standing.starts), dict(standing.returns)
         delta, f, upper, lower = standing.delta, standing.regressor, standing.upper, standing.lower
         return cls(delta, context.members(standing.F), wealth, f, upper, lower, {**starts}, {**returns})
 
-    def reopened(self, delta: Q) -> Books:
+    def reopened(self, delta: Q) -> MonitorBooks:
         """A new checker, which keeps the survivors and the certificate."""
         return replace(self, delta=delta, wealth=[0 * level for level in self.wealth], starts={}, returns={})
 
-    def difference(self, other: Books) -> Difference:
+    def difference(self, other: MonitorBooks) -> Difference:
         """The first entry in which the two differ, as each has it."""
         if not self.members.same(other.members) and (self.members.F or other.members.F):
             return {"survivors": self.members}, {"survivors": other.members}

@@ -14,7 +14,7 @@ from lsvee_checked.core.call import Call
 from lsvee_checked.core.events import MOST_ELIMINATED, RoundTrace, Sample, Trace
 from lsvee_checked.errors import UsageError
 from lsvee_checked.learner.betting.checks import rules
-from lsvee_checked.learner.betting.checks.books import SAME, Books, Difference
+from lsvee_checked.learner.betting.checks.books import SAME, Difference, MonitorBooks
 from lsvee_checked.learner.betting.checks.played import Played, predictor
 from lsvee_checked.learner.betting.checks.rules import UNIT, Stages
 from lsvee_checked.learner.betting.checks.truth import Nearest
@@ -31,11 +31,11 @@ class StandingCall(Call):
 
     shows = SHOWN
     loop: BettingCall
-    after: Books
+    after: MonitorBooks
     handed_on: Difference = SAME
 
     def returned(self, result: Any) -> None:
-        self.result, self.after = result, Books.of(self.standing(result), self.context)
+        self.result, self.after = result, MonitorBooks.of(self.standing(result), self.context)
         self.kept, self.regressor = self.after.members, self.after.regressor
         self.upper, self.lower = self.after.upper, self.after.lower
 
@@ -108,7 +108,7 @@ class BettingCall(StandingCall):
         self.accuracy = self._stages.accuracy
         self.episode_bound = 4 * self._stages.n * pairs + rules.LONGEST_ROUND
         wealth = [np.zeros(size, object) for size in sizes]
-        self._current = Books(ZERO, self.given, wealth, F.first, ONE, ZERO, {}, {})
+        self._current = MonitorBooks(ZERO, self.given, wealth, F.first, ONE, ZERO, {}, {})
         self.spent = ZERO
         self.stage: Stage | None = None
         self.earned: dict[Hashable, Any] = {}
@@ -121,7 +121,7 @@ class BettingCall(StandingCall):
             self._open(child.before)
         self.reached("step")
 
-    def _open(self, books: Books) -> None:
+    def _open(self, books: MonitorBooks) -> None:
         self._end_stage()
         self.handed_on = books.difference(self._current.reopened(books.delta))
         self.spent, self.earned = self.spent + books.delta, {}
@@ -170,7 +170,7 @@ class SettleCall(StandingCall):
     def accept(self, standing: Standing, plan: FixedPlan) -> None:
         if not isinstance(self.parent, BettingCall):
             raise UsageError("only betting can call settle")
-        self.loop, self.before = self.parent, Books.of(standing, self.context)
+        self.loop, self.before = self.parent, MonitorBooks.of(standing, self.context)
         self.given, self._current = self.before.members, self.before
         self.epsilon, self.delta = self.loop.epsilon, standing.delta
         bets = {
@@ -241,11 +241,11 @@ class RuleCall(StandingCall):
             raise UsageError(f"only settle can call {self.name}, and only once it has played")
         self.loop = self.parent.loop
         self.plan, self.played = self.parent.plan, self.parent.played
-        self.before = Books.of(standing, self.context)
+        self.before = MonitorBooks.of(standing, self.context)
         self.given, self.epsilon, self.delta = self.before.members, self.loop.epsilon, standing.delta
 
     @cached_property
-    def expected(self) -> Books:
+    def expected(self) -> MonitorBooks:
         raise NotImplementedError
 
     def earn(self, key: Hashable, won: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lsvee_checked.learner.betting.checks.books import Books
+from lsvee_checked.learner.betting.checks.books import MonitorBooks
 from lsvee_checked.learner.betting.checks.rounds import RuleCall
 from lsvee_checked.learner.betting.checks.rules import (
     UNIT,
@@ -39,7 +39,7 @@ class EliminateCall(RuleCall):
         return [self.given.kept_pairs(self.kept, h) for h in range(self.H)]
 
     @cached_property
-    def expected(self) -> Books:
+    def expected(self) -> MonitorBooks:
         wealth = [level[stayed] for level, stayed in zip(self.wealth, self._stayed, strict=True)]
         return replace(self.before, members=self.kept, wealth=wealth)
 
@@ -105,7 +105,7 @@ class EliminateCall(RuleCall):
 
 class BoundOptimumCall(RuleCall):
     @cached_property
-    def expected(self) -> Books:
+    def expected(self) -> MonitorBooks:
         nodes = self.given.F.nodes(0)
         values, counts = self.played.first_predictions()
         centres, n = np.clip(self.plan.on_start[nodes, 0], 0, UNIT), int(counts.sum())
@@ -165,7 +165,7 @@ class BoundReturnCall(RuleCall):
         return self.loop.nearest.policy_value(self.plan.regressor)
 
     @cached_property
-    def expected(self) -> Books:
+    def expected(self) -> MonitorBooks:
         if not self.backed:
             return self.before
         f, before = self.plan.regressor, self.before

@@ -1,8 +1,8 @@
 """Bugs in the `adaptive` loop. Its choices of size are free, so none is planted there."""
 
-from lsvee_checked.verification.mutants.mutant import Group
+from lsvee_checked.verification.mutants.mutant import MutantGroup
 
-mutants = Group("adaptive", "adaptive")
+mutants = MutantGroup("adaptive", "adaptive")
 
 
 bug = mutants.at("learner.adaptive:certify", caught_by="adaptive.certificate")

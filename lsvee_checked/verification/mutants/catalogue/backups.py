@@ -1,8 +1,8 @@
 """Bugs in the checker and the loop of `backups`. The strategy is free, so none is planted there."""
 
-from lsvee_checked.verification.mutants.mutant import Group
+from lsvee_checked.verification.mutants.mutant import MutantGroup
 
-mutants = Group("backups", "backups")
+mutants = MutantGroup("backups", "backups")
 
 bug = mutants.at("learner.backups.checker:threshold", caught_by="backups.witnessed")
 bug("no-union-bound", "The threshold does not count the tests", "S * tests / delta", "S / delta")

@@ -2,10 +2,10 @@
 
 from lsvee_checked.learner.betting import settle
 from lsvee_checked.learner.betting.context import Bettor
-from lsvee_checked.verification.mutants.mutant import Group, Mutant
+from lsvee_checked.verification.mutants.mutant import Mutant, MutantGroup
 from lsvee_contracts.betting import FixedPlan, Round, Standing
 
-mutants = Group("betting", "betting")
+mutants = MutantGroup("betting", "betting")
 
 _HINDSIGHT = """\
         surprise = steps[h].reward - steps[h].values[steps[h].x, F.nodes(h)[-1], steps[h].action]

@@ -1,8 +1,8 @@
 """Bugs in CONSENSUS, Algorithm 6."""
 
-from lsvee_checked.verification.mutants.mutant import Group
+from lsvee_checked.verification.mutants.mutant import MutantGroup
 
-mutants = Group("consensus")
+mutants = MutantGroup("consensus")
 
 
 bug = mutants.at("learner.algorithms:consensus", caught_by="consensus.decision")

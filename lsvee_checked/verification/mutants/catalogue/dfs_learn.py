@@ -1,8 +1,8 @@
 """Bugs in DFS-LEARN, Algorithm 5."""
 
-from lsvee_checked.verification.mutants.mutant import Group
+from lsvee_checked.verification.mutants.mutant import MutantGroup
 
-mutants = Group("dfs_learn")
+mutants = MutantGroup("dfs_learn")
 
 
 bug = mutants.at("learner.algorithms:dfs_learn", caught_by="dfs_learn.steps")

@@ -1,8 +1,8 @@
 """Bugs in EXPLORE-ON-DEMAND, Algorithm 8."""
 
-from lsvee_checked.verification.mutants.mutant import Group
+from lsvee_checked.verification.mutants.mutant import MutantGroup
 
-mutants = Group("explore_on_demand")
+mutants = MutantGroup("explore_on_demand")
 
 
 bug = mutants.at("learner.algorithms:explore_on_demand", caught_by="explore_on_demand.steps")

@@ -1,8 +1,8 @@
 """Bugs in LSVEE itself, Algorithm 4."""
 
-from lsvee_checked.verification.mutants.mutant import Group
+from lsvee_checked.verification.mutants.mutant import MutantGroup
 
-mutants = Group("lsvee")
+mutants = MutantGroup("lsvee")
 
 
 bug = mutants.at("learner.algorithms:lsvee", caught_by="lsvee.steps")

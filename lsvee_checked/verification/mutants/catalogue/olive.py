@@ -1,8 +1,8 @@
 """Bugs in OLIVE. One in an estimator only makes a good event fail, which `audit` catches."""
 
-from lsvee_checked.verification.mutants.mutant import Group
+from lsvee_checked.verification.mutants.mutant import MutantGroup
 
-mutants = Group("olive", "olive")
+mutants = MutantGroup("olive", "olive")
 
 
 bug = mutants.at("learner.olive:olive", caught_by="olive.optimism")

@@ -1,8 +1,8 @@
 """Bugs in the checker of `race`. The strategy is free, so none is planted there."""
 
-from lsvee_checked.verification.mutants.mutant import Group
+from lsvee_checked.verification.mutants.mutant import MutantGroup
 
-mutants = Group("race", "race")
+mutants = MutantGroup("race", "race")
 
 
 bug = mutants.at("learner.race.checker:play_round", caught_by="race.settled")

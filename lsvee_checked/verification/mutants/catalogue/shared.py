@@ -3,9 +3,9 @@
 Each edit reaches every caller, the monitor too, which catches it only by not relying on that code.
 """
 
-from lsvee_checked.verification.mutants.mutant import Group
+from lsvee_checked.verification.mutants.mutant import MutantGroup
 
-mutants = Group("shared")
+mutants = MutantGroup("shared")
 
 
 bug = mutants.at("learner.tables:_Maxima.__missing__", caught_by="td_elim.estimates")

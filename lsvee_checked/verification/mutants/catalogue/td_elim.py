@@ -1,8 +1,8 @@
 """Bugs in TD-ELIM, Algorithm 7."""
 
-from lsvee_checked.verification.mutants.mutant import Group
+from lsvee_checked.verification.mutants.mutant import MutantGroup
 
-mutants = Group("td_elim")
+mutants = MutantGroup("td_elim")
 
 
 bug = mutants.at("learner.algorithms:td_elim", caught_by="td_elim.survivors")

@@ -1,8 +1,8 @@
 """Bugs under the `tight` schedule: in how the learner uses it, and in its own formulas."""
 
-from lsvee_checked.verification.mutants.mutant import Group
+from lsvee_checked.verification.mutants.mutant import MutantGroup
 
-mutants = Group("tight", "tight")
+mutants = MutantGroup("tight", "tight")
 
 
 bug = mutants.at("learner.algorithms:td_elim", caught_by="td_elim.survivors")

@@ -13,7 +13,7 @@ from lsvee_contracts.claims import tight as claims
 from lsvee_contracts.claims.exploration import delta_spent, thm1_optimal
 from lsvee_contracts.exact import Q, log, sqrt
 from lsvee_contracts.schedules import tight
-from lsvee_contracts.schedules.base import Search
+from lsvee_contracts.schedules.base import SearchParameters
 
 
 @step("tight.level", "tight.telescope", false="η − 0.1 for η", trusts="induction averaging")
@@ -150,7 +150,7 @@ def cost(s: Symbols) -> Argument:
 
         return given
 
-    schedule.call_bound, schedule.search = giving(T), giving(Search(1, *sizes))
+    schedule.call_bound, schedule.search = giving(T), giving(SearchParameters(1, *sizes))
     schedule.exploring = giving(SimpleNamespace(max_iterations=tests, n1=n1))
     used, bound = (
         T * (n_train + schedule.shape.K * n_test) + tests * n1,

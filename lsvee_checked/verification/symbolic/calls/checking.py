@@ -18,12 +18,12 @@ from lsvee_checked.verification.falsify.describe import describe, replay_command
 from lsvee_checked.verification.falsify.reproducing import Snapshot, reproduces
 from lsvee_checked.verification.falsify.storage import save, to_document
 from lsvee_checked.verification.items import Item
-from lsvee_checked.verification.symbolic.calls.questions import Question, questions
+from lsvee_checked.verification.symbolic.calls.questions import CallQuestion, questions
 from lsvee_checked.verification.symbolic.process import CallRequest, answers
 from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
 
 
-def _item(question: Question, verdict: Verdict, folder: str | os.PathLike[str] | None) -> Item:
+def _item(question: CallQuestion, verdict: Verdict, folder: str | os.PathLike[str] | None) -> Item:
     own = question.own.get(question.id)
     if verdict.counterexample and not reproduces(
         verdict.counterexample, Snapshot(question.options.replace), own

@@ -15,9 +15,9 @@ from lsvee_checked.errors import UsageError
 from lsvee_checked.guard import UserCodeError
 from lsvee_checked.verification.reals.explorer import CannotFollow, Explorer, OutOfTime
 from lsvee_checked.verification.reals.solving import Z3Explorer, is_impossible, points
-from lsvee_checked.verification.symbolic.calls.instance import SIZES, Instance, Pins, Sizes
+from lsvee_checked.verification.symbolic.calls.instance import SIZES, CallSizes, Instance, Pins
 from lsvee_checked.verification.symbolic.calls.learner import call_at_root
-from lsvee_checked.verification.symbolic.calls.questions import Question
+from lsvee_checked.verification.symbolic.calls.questions import CallQuestion
 from lsvee_checked.verification.symbolic.calls.replaying import RealCall
 from lsvee_checked.verification.symbolic.calls.view import recorded
 from lsvee_checked.verification.symbolic.engine import call_paths
@@ -52,7 +52,7 @@ class Paths:
 
     no_pins = Pins()
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: CallQuestion) -> None:
         self.question, self.sizes, options = question, SIZES[question.subroutine], question.options
         self.subroutine = (
             options.replace.get(question.subroutine) or options.algorithm.functions[question.subroutine]
@@ -70,7 +70,7 @@ class Paths:
             return f"it is claimed without {dropped[0]}, and only calls that meet that are explored"
         return self.code.doubt_after_calls()
 
-    def search(self, turn: int) -> tuple[Sizes, Pins]:
+    def search(self, turn: int) -> tuple[CallSizes, Pins]:
         """Pin enough numbers to make the rest easy for a solver."""
         rng, few = Random(turn), [Q(1, 1000), Q(1, 10)] if "assumption.samples" in self._without else []
         return self.sizes[turn % len(self.sizes)], Pins(
@@ -81,7 +81,7 @@ class Paths:
             (("predictions",), ("law",), (), ("predictions",))[turn // len(self.sizes) % 4],
         )
 
-    def follow(self, sizes: Sizes, pins: Pins, wants_witness: bool, explorer: Explorer) -> Path:
+    def follow(self, sizes: CallSizes, pins: Pins, wants_witness: bool, explorer: Explorer) -> Path:
         instance = Instance(explorer, self.question.subroutine, sizes, self.question.options, pins)
         try:
             with self.code.on_symbols():
@@ -141,14 +141,14 @@ class Paths:
 
 
 class _Decider(Paths):
-    def __init__(self, question: Question, seconds: float) -> None:
+    def __init__(self, question: CallQuestion, seconds: float) -> None:
         super().__init__(question)
         self.tool: Tool = "crosshair"
         self.seconds, self.deadline = seconds, time.process_time() + _CROSSHAIR_SHARE * seconds
         self.paths, self.met, self.searches = 0, False, 0
-        self.proved: dict[Sizes, Tool] = {}
+        self.proved: dict[CallSizes, Tool] = {}
 
-    def explore(self, sizes: Sizes, pins: Pins, deadline: float) -> Iterator[Path | CannotFollow]:
+    def explore(self, sizes: CallSizes, pins: Pins, deadline: float) -> Iterator[Path | CannotFollow]:
         rng = None if pins.seed is None else Random(pins.seed)
         follow = partial(self.follow, sizes, pins, rng is not None and not self.met)
         if self.tool == "crosshair":
@@ -237,7 +237,7 @@ class _Decider(Paths):
         return self.confirmed(pins)
 
 
-def decide(question: Question, seconds: float) -> Verdict:
+def decide(question: CallQuestion, seconds: float) -> Verdict:
     decider = _Decider(question, seconds)
     try:
         verdict = decider.decide()

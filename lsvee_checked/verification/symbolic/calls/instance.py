@@ -24,7 +24,7 @@ from lsvee_contracts.protocol import Path, Rollouts, Shape
 MAX_SAMPLES = 8
 
 
-class Sizes(NamedTuple):
+class CallSizes(NamedTuple):
     """N regressors, of which `star` is Q*; K actions; and X observations at the root.
 
     With H = 2, each action leads to a state of its own with one observation, whose actions are all alike.
@@ -45,8 +45,18 @@ class Sizes(NamedTuple):
 
 
 SIZES = {
-    "consensus": (Sizes(1, 2, 1, 1, 1), Sizes(1, 2, 1, 2, 0), Sizes(1, 3, 1, 2, 2), Sizes(1, 2, 2, 2, 1)),
-    "td_elim": (Sizes(2, 2, 1, 1, 1), Sizes(2, 3, 1, 1, 2), Sizes(2, 2, 1, 2, 0), Sizes(2, 2, 2, 1, 1)),
+    "consensus": (
+        CallSizes(1, 2, 1, 1, 1),
+        CallSizes(1, 2, 1, 2, 0),
+        CallSizes(1, 3, 1, 2, 2),
+        CallSizes(1, 2, 2, 2, 1),
+    ),
+    "td_elim": (
+        CallSizes(2, 2, 1, 1, 1),
+        CallSizes(2, 3, 1, 1, 2),
+        CallSizes(2, 2, 1, 2, 0),
+        CallSizes(2, 2, 2, 1, 1),
+    ),
 }
 
 
@@ -65,7 +75,7 @@ class Instance:
     """It is also the call's environment."""
 
     def __init__(
-        self, explorer: Explorer, subroutine: str, sizes: Sizes, options: Options, pins: Pins
+        self, explorer: Explorer, subroutine: str, sizes: CallSizes, options: Options, pins: Pins
     ) -> None:
         self.explorer, self.subroutine, self.sizes, self.options = explorer, subroutine, sizes, options
         self._pins = pins

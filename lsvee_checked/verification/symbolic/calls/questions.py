@@ -20,7 +20,7 @@ _THEOREMS = "thm3.survival", "thm3.bias", "thm3.risk", "tight.survival", "tight.
 
 
 @dataclass(frozen=True)
-class Question:
+class CallQuestion:
     """Does the claim `id` hold of every call of `subroutine`, under these `options`?"""
 
     id: str
@@ -71,31 +71,31 @@ def _refuse_unless(name: str, known: tuple[str, ...]) -> None:
         )
 
 
-def _about_conjecture(statement: Callable[..., Any], options: Options) -> Question:
+def _about_conjecture(statement: Callable[..., Any], options: Options) -> CallQuestion:
     own = claim_of(statement)
     if own.share is not None:
         raise UsageError(f"{own.id} is a good event, which may fail; `lsvee audit` measures how often")
     (schedule,), subroutine = own.schedules or ("paper",), own.subroutine or "lsvee"
     _refuse_unless(subroutine, _SUBROUTINES)
     _refuse_unless(schedule, _SCHEDULES)
-    return Question(own.id, subroutine, replace(options, schedule=schedule, conjectures=(statement,)))
+    return CallQuestion(own.id, subroutine, replace(options, schedule=schedule, conjectures=(statement,)))
 
 
-def _about_replacement(subroutine: str, options: Options, named: bool) -> Iterable[Question]:
+def _about_replacement(subroutine: str, options: Options, named: bool) -> Iterable[CallQuestion]:
     """Unless they are `named`, TD-ELIM's theorems are left to `prove`, which has them from its pseudocode."""
-    for id, claim in Question("", subroutine, options).claims.items():
+    for id, claim in CallQuestion("", subroutine, options).claims.items():
         if claim.kind is Kind.PSEUDOCODE:
             wanted = not options.theorems_only and id not in (*options.waive, "td_elim.trimming")
         else:
             theorems = named or options.theorems_only or bool(options.waive) or subroutine == "consensus"
             wanted = claim.kind is Kind.CONCLUSION and (theorems or id == "call.result")
         if wanted:
-            yield Question(id, subroutine, options)
+            yield CallQuestion(id, subroutine, options)
 
 
 def questions(
     ids: Sequence[str], statements: Sequence[Callable[..., Any]], options: Options
-) -> list[Question]:
+) -> list[CallQuestion]:
     """Each conjecture; and the claims `ids` of each replacement, or with no conjecture its whole contract."""
     conjectures = [_about_conjecture(statement, options) for statement in dict.fromkeys(statements)]
     if len({question.id for question in conjectures}) < len(conjectures):
@@ -111,7 +111,7 @@ def questions(
     return chosen
 
 
-def questions_on(function: Callable[..., Any]) -> list[Question]:
+def questions_on(function: Callable[..., Any]) -> list[CallQuestion]:
     """Ask about a conjecture, or about all that one of our subroutines ensures."""
     if "claim" in vars(function):
         return [_about_conjecture(function, Options.read({}))]

@@ -16,7 +16,7 @@ from lsvee_checked.runs.session import Session
 from lsvee_checked.verification.falsify.adversary import Adversary
 from lsvee_checked.verification.falsify.cases import Case, testing_for, training_for
 from lsvee_checked.verification.falsify.storage import Counterexample
-from lsvee_checked.verification.symbolic.calls.questions import Question
+from lsvee_checked.verification.symbolic.calls.questions import CallQuestion
 from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
 from lsvee_contracts.claims.registry import Kind
 
@@ -26,7 +26,7 @@ class RealCall:
 
     call: Call
 
-    def __init__(self, question: Question, case: Case) -> None:
+    def __init__(self, question: CallQuestion, case: Case) -> None:
         self.case, self.met, self.failure = case, False, None
         id, options, (planned,) = question.id, question.options, case.calls
         theorem = question.claims[id].kind is not Kind.PSEUDOCODE and not question.whole_contract

@@ -47,7 +47,7 @@ class _Members(Listed):
         return Listed(self, self.N)
 
 
-class _Context:
+class _SymbolicContext:
     """A run that has made this one call, and its model. Its ε and δ are free."""
 
     iterations, history = 0, ()
@@ -69,7 +69,7 @@ class _Context:
         return self._instance.free(f"the run's {name}")
 
 
-class _Call(SamplingCall):
+class _SymbolicCall(SamplingCall):
     context: Any
     given: Any
     kept: Any
@@ -79,7 +79,7 @@ class _Call(SamplingCall):
         self._instance, self._table, self._law = instance, instance.table, instance.law
         self.name, self.arguments, self.result = instance.subroutine, arguments, result
         self.context, self.parameters, self.samples = (
-            _Context(instance),
+            _SymbolicContext(instance),
             instance.parameters,
             instance.samples,
         )
@@ -158,11 +158,11 @@ class _Call(SamplingCall):
         return self.estimates, self.sample_means
 
 
-class _Consensus(_Call, ConsensusCall):
+class _Consensus(_SymbolicCall, ConsensusCall):
     pass
 
 
-class _TdElim(_Call, TdElimCall):
+class _TdElim(_SymbolicCall, TdElimCall):
     @cached_property
     def children(self) -> Any:
         return [_Values(enumerate(child)) for child in self._instance.children]

@@ -19,7 +19,7 @@ def in_unit(*values: int) -> bool:
     return hold(*(at_most(0, value) for value in values), *(at_most(value, S) for value in values))
 
 
-class Step(NamedTuple):
+class BellmanStep(NamedTuple):
     """Q*(x, a), r and max Q*(x′, ·), and what f* has for the first and the last. In 1/(FINE·S)."""
 
     q: int
@@ -37,7 +37,7 @@ class Step(NamedTuple):
         )
 
 
-def rounding(step: Step, bug: Bug = False) -> Check:
+def rounding(step: BellmanStep, bug: Bug = False) -> Check:
     """On every outcome, f*'s rounded residual is within the fee of Q*'s exact one, whose mean is 0.
 
     pre: step.possible()

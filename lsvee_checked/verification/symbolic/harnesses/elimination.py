@@ -11,7 +11,7 @@ from lsvee_contracts.claims.td_elim import lemma1_variance, lemma2_event, thm3_s
 from lsvee_contracts.schedules import paper
 
 
-class Rival(NamedTuple):
+class LossDifference(NamedTuple):
     """Y(f) for one f: its sample mean R̃(f) − R̃(f*), and its moments."""
 
     sample_mean: Ratio
@@ -35,7 +35,9 @@ def threshold(risks: Three, margin: int, bug: Bug = False) -> list[Check]:
     return [td_elim_survivors(stays[f], risks[f], min(risks), margin) for f in range(3)]
 
 
-def survival(risk: Ratio, f: Rival, g: Rival, phi: Ratio, rate: Ratio, bug: Bug = False) -> Check:
+def survival(
+    risk: Ratio, f: LossDifference, g: LossDifference, phi: Ratio, rate: Ratio, bug: Bug = False
+) -> Check:
     """Lemma 2: f* survives.
 
     pre: phi > 0 and rate > 0
