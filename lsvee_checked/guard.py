@@ -57,6 +57,10 @@ def is_library(file: str) -> bool:
     return installed or file.startswith("<frozen") or any(map(path.is_relative_to, _LIBRARIES))
 
 
+def is_ours(module: str | None) -> bool:
+    return (module or "").partition(".")[0] in ("lsvee_checked", "lsvee_contracts")
+
+
 def is_users(file: str) -> bool:
     """Tell whether it is a source file of the user's own."""
     return Path(file).is_file() and not is_library(file)

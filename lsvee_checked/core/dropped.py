@@ -1,88 +1,133 @@
-"""Refuses code that drops a part of its claim where no run could see it.
+"""Notices at run time that a user's claim has let go of a part that is false.
 
-`unread_checks` notices an `at_most` that is made and never read. But a generator that is never started makes
-none, and a plain comparison leaves no trace, so those are looked for in the source.
+Python lets go of a value in three ways: a statement discards it, a variable that nothing reads holds it, or
+only its truth is asked, which for a list or a generator says nothing of the contents. So a claim and the
+helpers that it calls run from a copy of their source in which all such values pass through `Hooks`.
 """
 
 from __future__ import annotations
 
 import ast
-import inspect
+import builtins
 import linecache
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import lru_cache
-from types import CodeType
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import partial
+from itertools import islice
+from types import CodeType, FunctionType, GeneratorType, MethodType
 from typing import Any
 
-from lsvee_checked.core.copies import names_in
-from lsvee_checked.errors import UsageError
+import numpy as np
+
+from lsvee_checked.core.sinks import HOOKS, Sinks
 from lsvee_checked.guard import is_library
+from lsvee_contracts.claims.registry import Check, never_read, unread_checks
+
+_LET_GO: ContextVar[list[tuple[object, int]] | None] = ContextVar("let go", default=None)
+_COLLECTIONS: Any = list, tuple, set, frozenset, dict, type({}.values()), GeneratorType, map
+_MOST_PARTS = 100_000
+"""Of one collection, since a generator may have no end."""
+_COPIES: dict[int, tuple[CodeType, CodeType]] = {}
+_FILES: dict[tuple[object, ...], dict[CodeType, CodeType]] = {}
 
 
-def refuse_dropped(id: str, function: Callable[..., Any]) -> None:
-    """Look through a user's function, and the helpers that it names."""
-    todo, seen = list[Any]([function]), set[object]()
-    while todo:
-        if not inspect.isfunction(body := todo.pop()) or body in seen or _is_library(body.__code__):
-            continue
-        seen.add(body)
-        scope = {name: body.__globals__.get(name) for name in names_in(body.__code__)}
-        with suppress(ValueError):  # a variable that it closes over has no value yet
-            scope |= inspect.getclosurevars(body).nonlocals
-        todo += scope.values()
-        generators = frozenset(name for name, value in scope.items() if inspect.isgeneratorfunction(value))
-        if line := _first_dropped(body.__code__, generators):
-            raise UsageError(
-                f"{id} states something at line {line} of {body.__name__} and never uses it. Return or yield "
-                "each part. A list or a generator counts as true inside all(…) and before `and`"
-            )
+@contextmanager
+def watching(id: str, *truths: type) -> Iterator[Callable[[], None]]:
+    """Run a `watched` claim in the block. If it holds, call what this yields, which refuses a false part.
 
+    `truths` are further types whose values are true or false.
+    """
 
-@lru_cache(256)
-def _is_library(code: CodeType) -> bool:
-    return is_library(code.co_filename)
+    def is_false(value: Any) -> bool:
+        if isinstance(value, np.ndarray | np.bool_):
+            return value.dtype == bool and not value.all()
+        if type(value) in _COLLECTIONS:
+            return any(map(is_false, islice(value.values() if type(value) is dict else value, _MOST_PARTS)))
+        return isinstance(value, (bool, Check, *truths)) and not value
 
+    def refuse() -> None:
+        for value, line in let_go:
+            if is_false(value):
+                raise never_read(f"{id}, at line {line},")
+        if not all(list(unread)):
+            raise never_read(id)
 
-@lru_cache(256)
-def _first_dropped(code: CodeType, generators: frozenset[str]) -> int | None:
-    def is_unread(node: ast.expr) -> bool:
-        """Tell whether its truth says nothing of the claims that it holds."""
-        if isinstance(node, ast.Call):
-            return isinstance(node.func, ast.Name) and node.func.id in generators
-        return isinstance(node, ast.GeneratorExp) or any(isinstance(e, ast.Compare) for e in _elements(node))
-
-    for node in (node for function in _definitions(code) for node in ast.walk(function)):
-        if isinstance(node, ast.Expr) and (isinstance(node.value, ast.Compare) or is_unread(node.value)):
-            return node.lineno
-        if isinstance(node, ast.BoolOp) and any(map(is_unread, node.values[:-1])):
-            return node.lineno
-        is_all = isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "all"
-        if (
-            isinstance(node, ast.Call)
-            and is_all
-            and node.args
-            and any(map(is_unread, _elements(node.args[0])))
-        ):
-            return node.lineno
-    return None
-
-
-def _elements(node: ast.expr) -> list[ast.expr]:
-    if isinstance(node, ast.ListComp | ast.GeneratorExp):
-        return [node.elt]
-    return node.elts if isinstance(node, ast.List | ast.Tuple) else []
-
-
-def _definitions(code: CodeType) -> Iterator[ast.AST]:
-    """Find the code in its file or notebook cell. Code that has neither is not looked at."""
-    linecache.checkcache(code.co_filename)
+    token = _LET_GO.set(let_go := list[tuple[object, int]]())
     try:
-        tree = ast.parse("".join(linecache.getlines(code.co_filename)))
-    except SyntaxError:
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef | ast.Lambda):
-            first = getattr(node, "decorator_list", None) or [node]
-            if (first[0].lineno, getattr(node, "name", "<lambda>")) == (code.co_firstlineno, code.co_name):
-                yield node
+        with unread_checks() as unread:
+            yield refuse
+    finally:
+        _LET_GO.reset(token)
+
+
+class Hooks:
+    """What the copy of a claim calls. Each method returns its value, or one that acts the same."""
+
+    def discarded(self, value: Any, line: int) -> Any:
+        if value is not None and (let_go := _LET_GO.get()) is not None:
+            let_go.append((value, line))
+        return value
+
+    def tested(self, value: Any, line: int) -> Any:
+        return self.discarded(value, line) if type(value) in _COLLECTIONS else value
+
+    def called(self, function: Any, line: int) -> Any:
+        if function is all or function is any:
+            return lambda values: function(self.tested(value, line) for value in values)
+        if function is bool:
+            return lambda value=False: bool(self.tested(value, line))
+        if function is map:
+            return lambda first, *rest, **how: map(self.called(first, line), *rest, **how)
+        return watched(function)
+
+
+vars(builtins)[HOOKS] = Hooks()  # and not among a user's globals, which a resumed audit compares
+
+
+def watched(function: Any) -> Any:
+    """Return the copy of a user's function or method. Anything else comes back as it is."""
+    if type(function) is MethodType:
+        return MethodType(watched(function.__func__), function.__self__)
+    if type(function) is partial:
+        return partial(watched(function.func), *function.args, **function.keywords)
+    if type(function) is not FunctionType or (code := _copy_of(function)) is function.__code__:
+        return function
+    copy = FunctionType(code, function.__globals__, None, function.__defaults__, function.__closure__)
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return copy
+
+
+def _copy_of(function: FunctionType) -> CodeType:
+    code = function.__code__
+    if id(code) not in _COPIES:
+        file = code.co_filename
+        linecache.checkcache(file)
+        source = "" if is_library(file) else "".join(linecache.getlines(file))
+        _COPIES[id(code)] = code, recompiled(source, file).get(code, code)
+    return _COPIES[id(code)][1]
+
+
+def recompiled(source: str, file: str, *rewrites: type[ast.NodeTransformer]) -> dict[CodeType, CodeType]:
+    """Map each piece of code in a file to its copy. Code that the file no longer has is not among them."""
+    if (key := (source, file, *rewrites)) not in _FILES:
+        _FILES[key] = {}
+        with suppress(SyntaxError, ValueError):  # such as a notebook's cell that awaits
+            plain, tree = ast.parse(source), ast.parse(source)
+            for rewrite in *rewrites, Sinks:
+                tree = ast.fix_missing_locations(rewrite().visit(tree))
+            _FILES[key] = dict(zip(_compiled(plain, file), _compiled(tree, file), strict=True))
+    return _FILES[key]
+
+
+def _compiled(tree: ast.Module, file: str) -> Iterator[CodeType]:
+    """Compile as a module is compiled, and as a notebook's cell is: one statement at a time."""
+    for body in tree.body, *([statement] for statement in tree.body):
+        yield from _codes(compile(ast.Module(body, []), file, "exec", dont_inherit=True))
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _codes(inner)

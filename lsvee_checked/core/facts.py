@@ -10,9 +10,10 @@ import numpy as np
 
 from lsvee_checked.core.call import ACTIVE, Call
 from lsvee_checked.core.copies import copied
+from lsvee_checked.core.dropped import watched, watching
 from lsvee_checked.errors import UsageError
-from lsvee_checked.guard import guarding
-from lsvee_contracts.claims.registry import VACUOUS, Check, Unknown, never_read, unread_checks, worst
+from lsvee_checked.guard import guarding, is_ours
+from lsvee_contracts.claims.registry import VACUOUS, Check, Unknown, worst
 from lsvee_contracts.classes.product import TooManyToList
 from lsvee_contracts.exact import Q, Undecided
 from lsvee_contracts.protocol import Stopped
@@ -159,17 +160,19 @@ def answer_of(id: str, statement: Statement, subject: object) -> Check:
     """Run a claim's function outside the run, so that it can draw nothing, and read its answer."""
     token = ACTIVE.set(None)
     try:
-        with unread_checks() as unread, guarding(id):
-            check = as_check(statement(subject), id)
+        with guarding(id):
+            if is_ours(statement.__module__):
+                return as_check(statement(subject), id)
+            with watching(id) as refuse_dropped:
+                if (check := as_check(watched(statement)(subject), id)).holds:
+                    refuse_dropped()
+                return check
     except (Stopped, TooManyToList) as error:
         raise UsageError(f"{id}: {error}") from error
     except Undecided as error:
         raise UsageError(f"{id} {UNDECIDED}") from error
     finally:
         ACTIVE.reset(token)
-    if check.holds and not all(unread):
-        raise never_read(id)
-    return check
 
 
 UNDECIDED = (

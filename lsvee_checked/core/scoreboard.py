@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from lsvee_checked.core.dropped import refuse_dropped
 from lsvee_checked.errors import UsageError
 from lsvee_contracts.claims.registry import Check, Claim, Kind
 from lsvee_contracts.exact import ZERO, Q
@@ -87,8 +86,6 @@ class Scoreboard:
             self.add(claim)
 
     def add(self, claim: Claim) -> None:
-        if claim.plain and claim.id not in self.claims:
-            refuse_dropped(claim.id, claim.predicate)
         known = self.claims.setdefault(claim.id, claim)
         if known.predicate.__code__ != claim.predicate.__code__:
             raise UsageError(f"two different functions are named {claim.id}; rename one")

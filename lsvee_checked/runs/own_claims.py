@@ -9,7 +9,6 @@ from typing import Any
 
 from lsvee_checked.core.algorithm import Algorithm
 from lsvee_checked.core.claims import GIVEN, Statement
-from lsvee_checked.core.dropped import refuse_dropped
 from lsvee_checked.core.scoreboard import with_inherited
 from lsvee_checked.errors import UsageError
 from lsvee_checked.runs.algorithms import ALGORITHMS, algorithm_named
@@ -77,7 +76,6 @@ def all_claims(listed: Sequence[Claim], own: Sequence[Claim]) -> dict[str, Claim
         claims.setdefault(claim.id, claim)
     for claim in claims.values():
         if claim.plain:
-            refuse_dropped(claim.id, claim.predicate)
             elsewhere = {c.id: c for c in claim.rests_on if "in_a_contract" in vars(c.predicate)}
             _check_premises(claim, CLAIMS | elsewhere | claims)
     return {id: with_inherited(claim, claims.values()) for id, claim in claims.items()}

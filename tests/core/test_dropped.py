@@ -1,9 +1,14 @@
 """Lemmas that are false on every call, written so that Python would take them for true."""
 
+import ast
+import linecache
+
+import numpy as np
 import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked import at_most
+from lsvee_checked.verification.falsify import falsify
 
 
 def false_parts(call):
@@ -36,13 +41,80 @@ def in_a_helper(call):
     return nested_generators(call)
 
 
+def is_negative(call):
+    return call.phi < 0
+
+
+def a_helpers_answer(call):
+    is_negative(call)
+    return True
+
+
+def never_returned(call):
+    negative = call.phi < 0  # noqa: F841
+    return True
+
+
+def gathered_and_forgotten(call):
+    parts = []
+    for f in call.F:
+        parts.append(call.values[f] < 0)
+    return True
+
+
+def only_the_last_counts(call):
+    for bound in -1, 1:
+        holds = call.phi <= bound
+    return holds
+
+
+def overwritten(call):
+    holds = call.phi < 0
+    holds = call.phi > 0
+    return holds  # noqa: RET504
+
+
+def a_named_list(call):
+    parts = [call.phi < 0 for f in call.F]
+    return parts and call.phi > 0
+
+
+def a_named_generator(call):
+    parts = false_parts(call)
+    return True if parts else None
+
+
+def mapped(call):
+    return all(map(false_parts, [call]))
+
+
+class Lemmas:
+    def dropping(self, call):
+        np.array([float(call.phi)]) < 0  # noqa: B015
+        return True
+
+
+def in_a_method(call):
+    return Lemmas().dropping(call)
+
+
 def sound(call):
+    negative, alive = is_negative(call), {f: f == call.F[0] for f in call.F}
+    conclusion = call.phi < -1
+    yield not negative or conclusion
+    yield alive[call.F[0]] and sum(alive.values()) == 1 and (call.phi > 0) is True
+    for bound in -1, 1, -2:
+        found = call.phi <= bound
+        if found:
+            break
+    yield found
     yield all(all(call.phi > 0 for f in call.F) for g in call.F)
     yield any(false_parts(call)) or True
     yield [call.phi > 0 for f in call.F]
 
 
 def checked(function):
+    vars(function).pop("claim", None)
     return lsvee.run(lsvee.builtin("random"), conjectures=[lsvee.conjecture("consensus")(function)])
 
 
@@ -55,12 +127,36 @@ def checked(function):
         nested_comparisons,
         forgot_to_yield_a_comparison,
         in_a_helper,
+        a_helpers_answer,
+        never_returned,
+        gathered_and_forgotten,
+        only_the_last_counts,
+        overwritten,
+        a_named_list,
+        a_named_generator,
+        mapped,
+        in_a_method,
     ],
 )
 def test_it_is_refused(lemma):
-    with pytest.raises(lsvee.UsageError, match=r"at line \d+ of \w+ and never uses it"):
+    with pytest.raises(lsvee.UsageError, match=r"at line \d+, stated something .* never used it"):
         checked(lemma)
 
 
 def test_sound_nesting_is_held():
     assert checked(sound).outcome == "held"
+
+
+def test_a_search_refuses_it_too():
+    vars(a_named_list).pop("claim", None)
+    with pytest.raises(lsvee.UsageError, match="never used it"):
+        falsify(conjectures=[lsvee.conjecture("consensus")(a_named_list)], examples=20)
+
+
+def test_a_notebooks_cell_is_watched(monkeypatch):
+    source, names = "import math\ndef lemma(call):\n    math.floor(call.phi) < 0\n    return True\n", {}
+    monkeypatch.setitem(linecache.cache, "<cell>", (len(source), None, source.splitlines(True), "<cell>"))
+    for statement in ast.parse(source).body:
+        exec(compile(ast.Module([statement], []), "<cell>", "exec"), names)
+    with pytest.raises(lsvee.UsageError, match="at line 3"):
+        checked(names["lemma"])

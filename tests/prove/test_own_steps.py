@@ -83,6 +83,7 @@ def test_a_false_or_empty_step_is_not_proved(tmp_path, body, status):
         ("return Argument([], [all([at_most(a, b) for a in (x, y)] for b in (x, y))])", "never used"),
         ("return Argument([], [[at_most(x, y)] and at_most(x, x)])", "never used"),
         ("at_most(x, y); return Argument([], [at_most(x, x)])", "never used"),
+        ("lost = x > y; return Argument([], [x * x >= 0])", "never used"),
         ("while x > 0: x -= 1", "limit of 200"),
         ("sys.exit(0)", "SystemExit"),
         ("return Argument([], [True])\n@step\ndef mine(s): pass", "2 steps named mine"),

@@ -146,8 +146,8 @@ def unread_checks() -> Iterator[ValuesView[Check]]:
 def never_read(statement: str) -> UsageError:
     """Make the error for a statement that left a check unread."""
     return UsageError(
-        f"{statement} made a check that can be false and never used it. Return or yield each check. A list "
-        "counts as true inside all(…) and before `and`, so return the lists themselves"
+        f"{statement} stated something that can be false and never used it. Return or yield each part. "
+        "A list or a generator counts as true inside all(…) and before `and`, so return those themselves"
     )
 
 

@@ -13,12 +13,12 @@ import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from numbers import Rational
 from types import CodeType
 from typing import Any
 
 from lsvee_checked.core.copies import names_in
+from lsvee_checked.core.dropped import recompiled
 from lsvee_contracts.exact import Real
 
 _HOOK = "__lsvee_operand__"
@@ -52,22 +52,6 @@ class _Marker(ast.NodeTransformer):
         ]
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _codes(inner)
-
-
-@lru_cache(64)
-def _marked(source: str, file: str) -> dict[CodeType, CodeType]:
-    """Map each piece of code in a file to its marked copy. Code that the file no longer has is left alone."""
-    trees = ast.parse(source), ast.fix_missing_locations(_Marker().visit(ast.parse(source)))
-    return dict(
-        zip(*(_codes(compile(tree, file, "exec", dont_inherit=True)) for tree in trees), strict=False)
-    )
-
-
 class Comparisons:
     """`margins` has the least and the greatest margin of each comparison: above 0 where it was true.
 
@@ -98,7 +82,7 @@ class Comparisons:
         try:
             for function, code in codes.items():
                 source = "".join(linecache.getlines(code.co_filename))
-                function.__code__ = _marked(source, code.co_filename).get(code, code)
+                function.__code__ = recompiled(source, code.co_filename, _Marker).get(code, code)
                 function.__globals__[_HOOK] = self._operand
             yield
         finally:

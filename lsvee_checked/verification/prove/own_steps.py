@@ -9,13 +9,13 @@ from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
-from lsvee_checked.core.dropped import refuse_dropped
+from lsvee_checked.core.dropped import watched, watching
 from lsvee_checked.errors import UsageError
 from lsvee_checked.runs.user_code import run_file
 from lsvee_checked.verification.prove.obligation import Obligation, checked
 from lsvee_checked.verification.prove.step import MADE, Argument, ProofStep
 from lsvee_checked.verification.prove.symbols import PointValues, Symbols
-from lsvee_contracts.claims.registry import never_read, unread_checks
+from lsvee_checked.verification.prove.theory import Formula
 
 
 def _blame(file: Path, error: BaseException, name: str = "") -> UsageError:
@@ -31,11 +31,9 @@ def _blame(file: Path, error: BaseException, name: str = "") -> UsageError:
 def _guarded(own: ProofStep, file: Path) -> ProofStep:
     def argue(s: Symbols) -> Argument:
         try:
-            refuse_dropped("it", own.argue)
-            with redirect_stdout(sys.stderr), unread_checks() as unread:
-                argument = checked(own.argue(s))
-            if not all(unread):
-                raise never_read("it")
+            with redirect_stdout(sys.stderr), watching("it", Formula) as refuse_dropped:
+                argument = checked(watched(own.argue)(s))
+                refuse_dropped()
             return argument
         except (Exception, SystemExit) as error:
             if isinstance(s, PointValues) and isinstance(error, Obligation.UNDEFINED):
