@@ -16,7 +16,6 @@ from lsvee_checked.core.claims import GIVEN
 from lsvee_checked.core.contract import contract, contract_of
 from lsvee_checked.core.copies import names_in
 from lsvee_checked.core.draws import CLAIMS as DRAW_CLAIMS
-from lsvee_checked.core.events import Listener
 from lsvee_checked.core.run import Run
 from lsvee_checked.errors import UsageError
 from lsvee_checked.guard import is_library
@@ -178,8 +177,8 @@ class Algorithm:
     symbols: Mapping[str, str] = field(default_factory=dict)
     """What the symbols and terms in its claims and in `about` mean."""
     symbol_values: Callable[[Shape, Settings], Mapping[str, str]] = lambda shape, settings: {}
-    transcript: Callable[..., Listener] | None = None
-    """From the file, the task, the settings and the assumptions' statuses to a listener that writes it."""
+    transcript: str | None = None
+    """The `Recorder` that writes one, as MODULE:CLASS, so that only a run with a transcript imports it."""
 
     @classmethod
     def of(cls, function: _Function, **fields: Any) -> Algorithm:

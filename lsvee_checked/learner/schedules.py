@@ -11,7 +11,6 @@ from typing import Any
 from lsvee_checked import learner
 from lsvee_checked.core.algorithm import Algorithm, Answer
 from lsvee_checked.core.call import Call
-from lsvee_checked.core.events import Listener
 from lsvee_checked.learner import alone
 from lsvee_checked.learner.budget import SYMBOLS, budget, symbol_values
 from lsvee_checked.learner.checks.rules import AdaptiveRules, PaperRules, Rules, TightRules
@@ -85,12 +84,6 @@ def _answer(learned: Learned, call: Call) -> Answer:
     return Answer(*learned, found and (found.lower, found.upper))
 
 
-def _recorder(*arguments: Any) -> Listener:
-    from lsvee_checked.learner.transcripts.recorder import Recorder
-
-    return Recorder(*arguments)
-
-
 def _schedule(
     run: type[Learner],
     rules: type[Rules],
@@ -128,7 +121,7 @@ def _schedule(
         budget=partial(budget, run.name),
         symbols=SYMBOLS,
         symbol_values=partial(symbol_values, run.name),
-        transcript=partial(_recorder, run.name),
+        transcript="lsvee_checked.learner.transcripts.lsvee:LsveeRecorder",
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 import os
+import pkgutil
 import sys
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -80,7 +81,8 @@ class Session:
         if transcript is not None:
             if algorithm.transcript is None:
                 raise UsageError(f"{algorithm.name} has no Coq program, so a run of it has no transcript")
-            self.listen(algorithm.transcript(transcript, task, chosen, self.assumptions))
+            recorder = pkgutil.resolve_name(algorithm.transcript)
+            self.listen(recorder(transcript, algorithm, task, chosen, self.assumptions))
         greedy = task.greedy is not None and not algorithm.needs_values
         environment = task.greedy if task.greedy and greedy else task.environment
         self._draws = Draws(environment(np.random.default_rng(np.random.SeedSequence(chosen.seed))), monitor)

@@ -3,20 +3,19 @@ from contextlib import nullcontext
 import pytest
 
 import lsvee_checked as lsvee
-from lsvee_checked.learner.transcripts.lsvee import load_transcript
-from lsvee_checked.verification.coq.replay import Coq
+from lsvee_checked.verification.coq.replay import compiled, load_transcript
 
 
 @pytest.fixture(scope="session")
 def coq(needs_coq):
-    with Coq() as compiled:
-        yield compiled
+    with compiled() as ready:
+        yield ready
 
 
 @pytest.fixture
 def compiled_once(coq, monkeypatch):
     """`lsvee coq` without its compilation, which the examples of docs/proofs.md go through."""
-    monkeypatch.setattr("lsvee_checked.verification.coq.replay.Coq", lambda seconds: nullcontext(coq))
+    monkeypatch.setattr("lsvee_checked.verification.coq.replay.compiled", lambda seconds: nullcontext(coq))
 
 
 @pytest.fixture

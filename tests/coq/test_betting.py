@@ -7,10 +7,10 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked.learner.betting import plans
-from lsvee_checked.learner.transcripts import betting_recorder
+from lsvee_checked.learner.transcripts import recorder
 from lsvee_checked.learner.transcripts.betting import BettingTranscript
-from lsvee_checked.learner.transcripts.lsvee import load_transcript
-from lsvee_checked.verification.coq import hypotheses
+from lsvee_checked.verification.coq import tie
+from lsvee_checked.verification.coq.replay import load_transcript
 from lsvee_checked.verification.mutants.catalogue import CATALOGUE
 from tools.proofs import betting_tie
 
@@ -65,7 +65,8 @@ def test_stepped_and_refuted_runs_replay(coq, cli, tmp_path):
     assert "assumption.realizable" in replayed[1][-1].detail
     refuted = load_transcript(tmp_path / "refuted.json")
     for status, verdict in (("assumed", "refutes"), ("unchecked", "unchecked")):
-        (items,) = coq.replay([refuted.model_copy(update={"assumptions": {"assumption.realizable": status}})])
+        assumptions = refuted.assumptions | {"assumption.realizable": status}
+        (items,) = coq.replay([refuted.model_copy(update={"assumptions": assumptions})])
         assert (items[-1].status, items[-1].ok) == (verdict, status == "assumed")
 
 
@@ -121,7 +122,7 @@ def test_a_number_outside_the_model_gets_no_certificate(compiled_once, cli, stor
     steps = document["moves"][1]["episodes"][0]["steps"]
     for rewards, message in ((["3/4", "3/4"], "a total of 3/2"), (["-3", "0"], "a reward of -3")):
         steps[:] = [[x, a, r] for (x, a, _), r in zip(steps, rewards + ["0"] * len(steps), strict=False)]
-        (item,) = hypotheses.problem(BettingTranscript.model_validate(document))
+        (item,) = tie.outside_the_model(BettingTranscript.model_validate(document))
         assert f"moves[1].episodes[0] has {message}." in item.detail
     (tmp_path / "t.json").write_text(json.dumps(document))
     finished = cli("coq", "t.json")
@@ -136,7 +137,7 @@ def test_a_stake_on_an_observation_still_to_come_breaks_the_tie(coq, monkeypatch
         return fix_bets(bets, *arguments)._replace(cells={cell: i for i, cell in enumerate(bets.cells)})
 
     monkeypatch.setattr(plans, "_fix_bets", careless)
-    ((run, _),) = coq.replay([betting_tie.record(trial)])
+    ((run, _),) = coq.replay([trial.record("betting")])
     assert run.detail.startswith("After agreeing on 0 rounds, the log wealth")
 
 
@@ -151,7 +152,7 @@ def test_a_run_past_a_limit_leaves_no_file(cli, tmp_path, monkeypatch):
     assert "100,000 pairs" in cli("run", "diabolical-lock:H=100", *flags).err
     with pytest.raises(lsvee.UsageError, match="the whole class"):
         lsvee.Session(lsvee.builtin("lock", H=2, K=2, N=4), transcript="t.json", **OPTIONS).lsvee([2, 3])
-    monkeypatch.setattr(betting_recorder, "MAX_NUMBERS", 100)
+    monkeypatch.setattr(recorder, "MAX_NUMBERS", 100)
     finished = cli("run", "lock:H=2,K=2,N=4", *flags)
     assert (finished.code, "more than 100 numbers" in finished.err) == (4, True)
     assert not list(tmp_path.iterdir())

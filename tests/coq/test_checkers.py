@@ -5,9 +5,8 @@ import json
 import pytest
 
 import lsvee_checked as lsvee
-from lsvee_checked.learner.transcripts import checker_recorder
-from lsvee_checked.learner.transcripts.checkers import CheckerTranscript
-from lsvee_checked.learner.transcripts.lsvee import load_transcript
+from lsvee_checked.learner.transcripts import recorder
+from lsvee_checked.verification.coq.replay import TIES, load_transcript
 from lsvee_checked.verification.mutants.catalogue import CATALOGUE
 
 LOCK = lsvee.builtin("lock", H=2, K=2, N=4)
@@ -91,6 +90,10 @@ FORGERIES = [
         "assumptions",
         "decodable",
     ),
+    ("backups", lambda d: d.pop("assumptions"), "assumptions", "says nothing"),
+    ("backups", lambda d: d["assumptions"].pop("assumption.decodable"), "assumptions", "decodable, of which"),
+    ("backups", lambda d: d.update(pooled=True), "assumptions", "assumption.stationary"),
+    ("race", lambda d: d.update(assumptions={}), "assumptions", "assumption.bounded"),
 ]
 
 
@@ -98,7 +101,7 @@ def test_no_forgery_passes(coq, stored):
     forged = []
     for name, forge, _, _ in FORGERIES:
         forge(document := json.loads(stored(name).read_text("utf-8")))
-        forged.append(CheckerTranscript.model_validate(document))
+        forged.append(TIES[name].kind.model_validate(document))
     for (_, _, id, words), items in zip(FORGERIES, coq.replay(forged), strict=True):
         assert words in {item.id: item.detail for item in items if not item.ok}[id]
         assert not any(item.ok for item in items if item.id == "certificate")
@@ -130,7 +133,7 @@ def test_a_violation_leaves_an_unfinished_transcript(tmp_path):
 
 
 def test_a_run_past_the_limit_writes_nothing(monkeypatch, tmp_path):
-    monkeypatch.setattr(checker_recorder, "MAX_NUMBERS", 50)
+    monkeypatch.setattr(recorder, "MAX_NUMBERS", 50)
     with pytest.raises(lsvee.BudgetError, match="more than 50"):
         lsvee.run(LOCK, algorithm="race", transcript=tmp_path / "t")
     assert not (tmp_path / "t").exists()

@@ -8,7 +8,6 @@ from pydantic import ValidationError
 import lsvee_checked as lsvee
 from lsvee_checked.learner.transcripts.lsvee import (
     AdaptiveNumbers,
-    StoredSizes,
     Transcript,
     numbers_of,
     rounded_up,
@@ -18,7 +17,7 @@ from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.protocol import Shape
 from lsvee_contracts.schedules.adaptive import Adaptive, step_delta
 from lsvee_contracts.schedules.tight import Tight
-from tools.proofs.tie import unmet_in
+from tools.proofs.lsvee_tie import unmet_in
 
 LOCK = lsvee.builtin("lock", H=3, K=2, N=8)
 
@@ -39,7 +38,7 @@ def spread(count):
 
 def case(schedule, epsilon, delta, *steps, **changes):
     numbers = numbers_of(schedule, epsilon, delta).model_copy(update=changes)
-    return schedule.name, StoredSizes(**schedule.shape._asdict()), epsilon, delta, numbers, *steps
+    return schedule.name, schedule.shape, epsilon, delta, numbers, *steps
 
 
 def steps_of(schedule, epsilon, delta, calls):

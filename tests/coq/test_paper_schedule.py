@@ -2,20 +2,18 @@
 
 from dataclasses import replace
 
-from lsvee_checked.learner.transcripts.lsvee import StoredSizes, numbers_of
+from lsvee_checked.learner.transcripts.lsvee import numbers_of
 from lsvee_contracts.exact import Q
 from lsvee_contracts.protocol import Shape
 from lsvee_contracts.schedules.paper import PRINTED, Paper
-from tools.proofs.tie import unmet_in
+from tools.proofs.lsvee_tie import unmet_in
 
 SHAPE, EPSILON, DELTA = Shape(H=12, K=7, M=3, N=1000), Q(1, 20), Q(1, 100)
 RIGHT = numbers_of(Paper(SHAPE), EPSILON, DELTA)
 
 
 def unmet(coq, all_numbers):
-    return unmet_in(
-        coq, [("paper", StoredSizes(**SHAPE._asdict()), EPSILON, DELTA, numbers) for numbers in all_numbers]
-    )
+    return unmet_in(coq, [("paper", SHAPE, EPSILON, DELTA, numbers) for numbers in all_numbers])
 
 
 def test_one_episode_too_few_is_noticed(coq):

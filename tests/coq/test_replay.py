@@ -5,8 +5,8 @@ import json
 import pytest
 
 import lsvee_checked as lsvee
-from lsvee_checked.learner.transcripts.lsvee import Transcript, load_transcript
-from lsvee_checked.verification.coq.replay import Coq
+from lsvee_checked.learner.transcripts.lsvee import Transcript
+from lsvee_checked.verification.coq.replay import compiled, load_transcript
 from tools.proofs.tie import tied
 
 LOCK = lsvee.builtin("lock", H=2, K=2, N=4)
@@ -95,7 +95,7 @@ def test_a_run_that_stops_at_a_cap_agrees_and_is_no_success(compiled_once, coq, 
 
 
 def test_the_time_limit_covers_compiling(needs_coq):
-    with pytest.raises(lsvee.BudgetError, match=r"no answer after 0\.01 s"), Coq(0.01):
+    with pytest.raises(lsvee.BudgetError, match=r"no answer after 0\.01 s"), compiled(0.01):
         pass
 
 

@@ -6,8 +6,10 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked.learner.transcripts import recorder
-from lsvee_checked.learner.transcripts.lsvee import load_transcript, rounded_up
+from lsvee_checked.learner.transcripts.lsvee import rounded_up
 from lsvee_checked.verification.coq import programs, sources
+from lsvee_checked.verification.coq.replay import load_transcript
+from lsvee_checked.verification.coq.tie import outside_the_model
 from lsvee_contracts.exact import Q, log, sqrt
 
 LOCK = lsvee.builtin("lock", H=2, K=2, N=4)
@@ -46,6 +48,7 @@ def test_a_threshold_is_rounded_up_and_barely(value):
     ("change", "message"),
     [
         (lambda d: d.update(format=3), "has format 3; this release reads 1 and 2"),
+        (lambda d: d.update(schedule="olive"), "and not 'olive'"),
         (lambda d: d.pop("kind"), "is not a transcript"),
         (lambda d: d.update(epsilon="0). Print nat. ("), "epsilon"),
         (lambda d: d["requests"][0].update(n=7), "draws for n = 7"),
@@ -70,6 +73,27 @@ def test_a_repeated_key_is_refused(cli, root, tmp_path, key):
     (tmp_path / "t.json").write_text(text.replace(f'"{key}":', f'"{key}": 1, "{key}":', 1))
     finished = cli("coq", "t.json")
     assert (finished.code, f"the key '{key}' is repeated" in finished.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "needed"),
+    [
+        ({"schedule": "paper"}, "deterministic"),
+        ({"schedule": "adaptive"}, "realizable"),
+        ({"schedule": "betting"}, "realizable"),
+        ({"schedule": "betting", "misspecification": "1/100"}, "close"),
+        ({"schedule": "race"}, "bounded"),
+        ({"schedule": "backups"}, "decodable"),
+    ],
+)
+def test_no_assumption_can_be_edited_out(record, options, needed):
+    whole = record(LOCK, epsilon="1/2", **options)
+    assert list(outside_the_model(whole)) == []
+    assert f"assumption.{needed}" in whole.assumptions
+    for id in whole.assumptions:
+        rest = {other: status for other, status in whole.assumptions.items() if other != id}
+        (item,) = outside_the_model(whole.model_copy(update={"assumptions": rest}))
+        assert (item.ok, item.status, id in item.detail) == (False, "missing", True)
 
 
 def test_without_coq_the_command_says_how_to_get_it(cli, two_doors_file, monkeypatch):

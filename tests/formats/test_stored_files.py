@@ -8,7 +8,7 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked.experiments import load_results
-from lsvee_checked.learner.transcripts.lsvee import load_transcript
+from lsvee_checked.verification.coq.replay import load_transcript
 
 STORED = Path(__file__).parent / "1"
 SWEEP = ("sweep", "lock:K=2,N=4", "-H", "2,3", "--runs", 2, "--schedule", "tight", "--results", "sweep.jsonl")

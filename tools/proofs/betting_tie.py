@@ -3,33 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from lsvee_checked.environments.catalogue import builtin
 from lsvee_checked.environments.rewards import bernoulli
-from lsvee_checked.environments.task import Task
 from lsvee_checked.learner.betting import strategy
 from lsvee_checked.learner.transcripts.betting import BettingTranscript, StoredRound
-from lsvee_checked.learner.transcripts.lsvee import load_transcript
-from lsvee_checked.runs.session import Session
 from lsvee_checked.verification.coq import betting, terms
 from lsvee_checked.verification.coq.programs import Rejected
-from lsvee_checked.verification.coq.replay import Coq
+from lsvee_checked.verification.coq.replay import Coq, definitions
 from lsvee_checked.verification.editing import Edit
-from lsvee_checked.verification.mutants.catalogue import CATALOGUE
 from lsvee_checked.verification.mutants.mutant import Mutant
 from lsvee_checked.verification.tiny_problems import chain
 from lsvee_contracts.betting import Bets, Plan, Position
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.schedules import betting as rules
-from tools.proofs import tie
+from tools.proofs.tie import SIZES, TieRun, check_runs, spread
 
 _POLICIES = 5
 
@@ -66,45 +60,22 @@ WRONG_STAGES = [
 """These leave the certificate true, so only the test of the stages can notice them."""
 
 
-@dataclass(frozen=True, eq=False)
-class TieRun:
-    """A run. Its `options` are those of `lsvee.run`."""
-
-    name: str
-    problem: Problem | Task
-    options: dict[str, Any] = field(default_factory=dict)
-
-
 def check(coq: Coq) -> Iterator[str]:
     """Say each check as it passes. The first that fails raises `Rejected`."""
     yield _check_thresholds(coq)
-    yield from _check_runs(coq)
+    yield from check_runs(coq, "betting", trials(), WRONG_RULES, ignored="assumptions")
     yield from _check_stages(coq)
-
-
-def _check_runs(coq: Coq) -> Iterator[str]:
-    honest = {trial: record(trial) for trial in trials()}
-    for trial, items in zip(honest, coq.replay(list(honest.values())), strict=True):
-        if not tie.tied(items):
-            raise Rejected(f"betting on {trial.name}: {next(item for item in items if not item.ok).detail}")
-    rounds = sum(len(transcript.rounds) for transcript in honest.values())
-    yield f"betting: Coq agrees on all {rounds:,} rounds of {len(honest)} runs"
-
-    mutants = [*(mutant for mutant in CATALOGUE if mutant.schedule == "betting"), *WRONG_RULES]
-    if missed := tie.unnoticed(coq, mutants, honest, lambda trial, _, mutant: record(trial, mutant)):
-        raise Rejected(f"the tie does not notice {', '.join(mutant.id for mutant in missed)}")
-    yield f"betting: each of {len(mutants)} planted bugs breaks the tie"
 
 
 def _check_stages(coq: Coq) -> Iterator[str]:
     """`betting_ends` is about Coq's own stages, so the run's must have the same plans and stops."""
     staged = staged_trials()
-    honest = [record(trial) for trial in staged]
+    honest = [trial.record("betting") for trial in staged]
     for trial, unmet in zip(staged, unmet_by_stages(coq, honest), strict=True):
         if unmet:
             raise Rejected(f"the stages of betting miss their theorem on {trial.name}: {'; '.join(unmet)}")
     for mutant in WRONG_STAGES:
-        if unmet_by_stages(coq, [record(staged[0], mutant)]) == [[]]:
+        if unmet_by_stages(coq, [staged[0].record("betting", mutant)]) == [[]]:
             raise Rejected(f"the tie does not notice {mutant.id}")
     starts = sum(len(transcript.moves) - len(transcript.rounds) - 1 for transcript in honest)
     yield f"betting: {starts} stages of {len(honest)} runs are Coq's; {len(WRONG_STAGES)} wrong ones are not"
@@ -116,15 +87,13 @@ def unmet_by_stages(coq: Coq, transcripts: list[BettingTranscript]) -> list[list
     for i, transcript in enumerate(transcripts):
         widths, sizes = transcript.widths, _first_half(transcript)
         pairs = sum(m * n for m, n in pairwise([*widths, 1])) if transcript.product else widths[0]
-        zeta, *shares = map(
-            terms.rational, (transcript.misspecification, transcript.epsilon, transcript.delta)
-        )
-        given = f"told {zeta} {' '.join(shares)} T {terms.natural(pairs)}"
+        zeta = terms.rational(transcript.misspecification)
+        given = f"told {zeta} eps delta T {terms.natural(pairs)}"
         ending = f"(@stages {given} (naturals {terms.words(sizes)}) {terms.natural(pairs)})"
         followed = f"@ends_by told {zeta} T value (features_of (@K told) rows) {ending} first record"
         lines += [
             f"Module Run{i}.",
-            *(line for line in betting.script(transcript) if not line.startswith("Compute")),
+            *(line for line in definitions(transcript) if not line.startswith("Compute")),
             f'Compute unmet (("their rounds"%string, {followed}) :: @stage_checks {given} {sum(sizes)}%Z).',
             f"End Run{i}.",
         ]
@@ -144,7 +113,7 @@ def _first_half(transcript: BettingTranscript) -> list[int]:
 
 def _check_thresholds(coq: Coq) -> str:
     """They suffice, and with one unit less none of them does. The stages are long enough for them."""
-    cases, lines = list(tie.spread(tie.SIZES)), []
+    cases, lines = list(spread(SIZES)), []
     for shape, epsilon, delta in cases:
         fallback = rules.Fallback.of(shape.H, shape.N, epsilon, delta, ZERO)
         if rules.first_delta(delta) + fallback.stages * fallback.delta > delta:
@@ -155,7 +124,7 @@ def _check_thresholds(coq: Coq) -> str:
             shares = rules.pair_share(d, shape.H), rules.upper_share(d), *policies
             stages.append((d, list(map(rules.threshold, shares))))
         lowered = [(d, [t - 1 for t in thresholds]) for d, thresholds in stages]
-        told = f"(Build_setting {terms.natural(shape.H)} O O O (fun _ _ _ => 0%Q))"
+        told = terms.setting(shape.H)
         checks = f"@BettingReplay.betting_checks {told} {terms.rational(delta)}"
         lines += [f"Compute unmet ({checks} {betting.stages(given)})." for given in (stages, lowered)]
         T = f"(Betting.vetted (flat_map (@BettingReplay.claims_of {told}) {betting.stages(stages)}))"
@@ -171,21 +140,7 @@ def _check_thresholds(coq: Coq) -> str:
     return f"betting: its numbers meet the theorems' hypotheses in {len(cases)} seeded cases; lower ones fail"
 
 
-def record(trial: TieRun, mutant: Mutant | None = None) -> BettingTranscript:
-    """With contracts off, so that only Coq can object."""
-    with TemporaryDirectory() as folder, (mutant or Mutant("", "")).planted() as planted:
-        file = Path(folder, "run.json")
-        options: Any = {**trial.options, "replace": {**trial.options.get("replace", {}), **planted}}
-        Session(
-            trial.problem, schedule="betting", contracts=False, force=True, transcript=file, **options
-        ).lsvee()
-        transcript = load_transcript(file)
-    assert isinstance(transcript, BettingTranscript)
-    return transcript
-
-
 def trials() -> list[TieRun]:
-    """The cheapest to replay come first."""
     coin, wide = bernoulli(Q(2, 3)), {"epsilon": Q(1, 2)}
     hopeful = chain("hopeful", [[ZERO, coin]], {"hopeful": {"x0": (ONE, ZERO)}})
     near = {"near": {"x0": (Q(2, 3) + Q(1, 100),) * 2}, "far": {"x0": (ONE, ZERO), "x1": (ONE, ZERO)}}

@@ -6,8 +6,6 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import gymnasium
@@ -22,21 +20,15 @@ from lsvee_checked.learner.backups.checker import ProposedBound, accepts, log2
 from lsvee_checked.learner.backups.plans import Planner
 from lsvee_checked.learner.backups.strategy import Evaluate, Explore, Propose, moves
 from lsvee_checked.learner.race.plans import RacePlan
-from lsvee_checked.learner.transcripts.checkers import CheckerTranscript
-from lsvee_checked.learner.transcripts.lsvee import load_transcript
-from lsvee_checked.runs.session import Session
 from lsvee_checked.verification.coq.programs import Rejected
 from lsvee_checked.verification.coq.replay import Coq
 from lsvee_checked.verification.coq.terms import words
 from lsvee_checked.verification.editing import Edit
-from lsvee_checked.verification.items import Item
-from lsvee_checked.verification.mutants.catalogue import CATALOGUE
 from lsvee_checked.verification.mutants.mutant import Mutant
 from lsvee_contracts.episodes import Decoders
 from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.betting import S
-from tools.proofs import tie
-from tools.proofs.betting_tie import TieRun
+from tools.proofs.tie import TieRun, check_runs
 
 _BUGS = {
     "race": (
@@ -72,20 +64,9 @@ WRONG_CHECKERS = [
 def check(coq: Coq) -> Iterator[str]:
     """Say each check as it passes. The first that fails raises `Rejected`."""
     yield _check_logarithms(coq)
-    for name in _BUGS:
-        honest = {trial: record(trial, name) for trial in trials(name)}
-        for trial, items in zip(honest, coq.replay(list(honest.values())), strict=True):
-            if not tied(items):
-                raise Rejected(
-                    f"{name} on {trial.name}: {next(item for item in items if not item.ok).detail}"
-                )
-        made = sum(len(transcript.moves) for transcript in honest.values())
-        yield f"{name}: Coq agrees on all {made:,} moves of {len(honest)} runs"
-
-        mutants = [mutant for mutant in (*CATALOGUE, *WRONG_CHECKERS) if mutant.schedule == name]
-        if missed := tie.unnoticed(coq, mutants, honest, record, tied):
-            raise Rejected(f"the tie does not notice {', '.join(mutant.id for mutant in missed)}")
-        yield f"{name}: each of {len(mutants)} planted bugs breaks the tie"
+    for name, runs in (("race", _races()), ("backups", _backups())):
+        # A true certificate that is too wide does not count as a catch.
+        yield from check_runs(coq, name, runs, WRONG_CHECKERS, ignored="certificate")
 
 
 def _check_logarithms(coq: Coq) -> str:
@@ -103,31 +84,6 @@ def _check_logarithms(coq: Coq) -> str:
         if agree():
             raise Rejected("the tie does not notice a logarithm that is one unit too low")
     return f"backups: its logarithms are Coq's at {len(cases)} numbers; one that is a unit too low is not"
-
-
-def tied(items: list[Item]) -> bool:
-    """A true certificate that is too wide does not count as a catch."""
-    return all(item.ok for item in items if item.id != "certificate")
-
-
-def record(trial: TieRun, name: str, mutant: Mutant | None = None) -> CheckerTranscript:
-    """With contracts off, so that only Coq can object."""
-    with (
-        TemporaryDirectory() as folder,
-        (mutant or Mutant("", "")).planted() as planted,
-        patch.object(algorithm, "moves", boldest_moves),
-    ):
-        file, options = Path(folder, "run.json"), dict(trial.options)
-        options["replace"] = {**options.get("replace", {}), **planted}
-        Session(trial.problem, algorithm=name, contracts=False, transcript=file, **options).lsvee()
-        transcript = load_transcript(file)
-    assert isinstance(transcript, CheckerTranscript)
-    return transcript
-
-
-def trials(name: str) -> list[TieRun]:
-    """The cheapest to replay come first."""
-    return _races() if name == "race" else _backups()
 
 
 def _races() -> list[TieRun]:
@@ -149,10 +105,13 @@ def _backups() -> list[TieRun]:
     decoded = replace(counted(lock), decoders=lambda: Decoders(("noise", "state"), 3, rows.__getitem__))
     lake = from_gymnasium(gymnasium.make("FrozenLake-v1", desc=["SG", "HH"]), horizon=2, shift=1, scale=4)
     options = {"epsilon": "1/4", "max_episodes": 384}
+    bold = partial(patch.object, algorithm, "moves", boldest_moves)
     return [
-        TieRun("two decoders", decoded, options),
-        TieRun("pooled levels and early ends", lake, {**options, "epsilon": "1/8", "assume": "stationary"}),
-        TieRun("a lock", builtin("lock", H=3, K=3, N=8, prize="1/2"), {"epsilon": "1/4"}),
+        TieRun("two decoders", decoded, options, bold),
+        TieRun(
+            "pooled levels and early ends", lake, {**options, "epsilon": "1/8", "assume": "stationary"}, bold
+        ),
+        TieRun("a lock", builtin("lock", H=3, K=3, N=8, prize="1/2"), {"epsilon": "1/4"}, bold),
     ]
 
 

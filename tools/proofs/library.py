@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lsvee_checked.verification.coq import sources
-from lsvee_checked.verification.coq.programs import Rejected, call, check_version, evaluate
+from lsvee_checked.verification.coq.programs import Rejected, call, check_version
 from lsvee_checked.verification.coq.sources import LIBRARY, STATEMENTS, Theorem
 from lsvee_checked.verification.ledger.results import every_claim
 
@@ -26,7 +26,7 @@ _SWITCHES = ("type-in-type", "unsafe (co)fixpoints", "positivity is assumed")
 
 def check(root: Path = sources.ROOT) -> Iterator[str]:
     """Say each check as it passes. The first that fails raises `Rejected`."""
-    theorems, modules = sources.theorems(root), [sources.module(file) for file in sources.files(root)]
+    theorems, modules = sources.theorems(root), [_module(file) for file in sources.files(root)]
     for theorem in theorems:
         if unknown := [claim for claim in theorem.claims if claim not in every_claim()]:
             raise Rejected(f"{theorem.file}: {theorem.name} names {unknown[0]}, which is not a claim")
@@ -53,12 +53,17 @@ def check(root: Path = sources.ROOT) -> Iterator[str]:
 
 def _print(script: str, root: Path) -> str:
     with TemporaryDirectory() as scratch:
-        return evaluate(script, root, Path(scratch))
+        Path(scratch, "Script.v").write_text(script, encoding="utf-8")
+        return call("coqc", "-q", "-noglob", "-Q", root, LIBRARY, "Script.v", folder=Path(scratch))
+
+
+def _module(file: str) -> str:
+    return ".".join([LIBRARY, *file.removesuffix(".v").split("/")])
 
 
 def _statements(root: Path) -> list[str]:
     """Ask Coq for everything in Statements.v that is a proposition with no parameter."""
-    module = sources.module(STATEMENTS)
+    module = _module(STATEMENTS)
     script = (
         f'Require Import {module}. Remove Search Blacklist "Private_". SearchPattern Prop inside {module}.'
     )
@@ -67,8 +72,8 @@ def _statements(root: Path) -> list[str]:
 
 def _axioms(stated: list[str], lemmas: list[Theorem], modules: list[str], root: Path) -> list[str]:
     """List what the proofs rest on. Each must have the type that is stated, with no further hypothesis."""
-    proofs = [f"(@{name}_proved : {sources.module(STATEMENTS)}.{name})" for name in stated]
-    proofs += [f"@{sources.module(lemma.file)}.{lemma.name}" for lemma in lemmas]
+    proofs = [f"(@{name}_proved : {_module(STATEMENTS)}.{name})" for name in stated]
+    proofs += [f"@{_module(lemma.file)}.{lemma.name}" for lemma in lemmas]
     script = (
         f"Module Proofs. Require Import {' '.join(modules)}.\n"
         f"Definition all := ({', '.join(['tt', *proofs])}). End Proofs.\n"

@@ -7,8 +7,8 @@ import typer
 
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import report_items
-from lsvee_checked.learner.transcripts.lsvee import load_transcript
 from lsvee_checked.numerals import read_seconds
+from lsvee_checked.verification.coq import replay
 
 
 def command(
@@ -20,10 +20,8 @@ def command(
 
     So it does if the run is outside the theorem's hypotheses, or ended with no guarantee. Needs Coq 8.16.
     """
-    from lsvee_checked.verification.coq.replay import Coq
-
-    transcript = load_transcript(file)
-    with Coq(read_seconds(timeout)) as coq:
+    transcript = replay.load_transcript(file)
+    with replay.compiled(read_seconds(timeout)) as coq:
         (items,) = coq.replay([transcript])
     footer = (
         "Agreement is not the guarantee: the theorem also assumes fair draws, "

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from functools import partial
 from typing import cast
 
 import numpy as np
@@ -15,7 +14,6 @@ from lsvee_checked.learner.backups import checks
 from lsvee_checked.learner.backups.books import START, Books
 from lsvee_checked.learner.backups.checker import ProposedBound, accepts
 from lsvee_checked.learner.backups.strategy import Evaluate, Explore, moves
-from lsvee_checked.learner.transcripts import record_checker
 from lsvee_contracts.assumptions import reactive
 from lsvee_contracts.episodes import Actor, TablePolicy
 from lsvee_contracts.exact import ZERO, Q
@@ -89,7 +87,7 @@ BACKUPS = Algorithm.of(
     plays_episodes=True,
     assumes=lambda settings: [stationary] if "stationary" in settings.assume else [],
     iterations="rounds",
-    transcript=partial(record_checker, "backups"),
+    transcript="lsvee_checked.learner.backups.transcript:BackupsRecorder",
     about="A strategy plays episodes, and proposes tables that bound Q* under every decoder. A checker "
     "accepts them only if bets on the steps so far refute all larger values. The run ends when its policy "
     "is certified to be within ε of V*.",

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Any
 
 from lsvee_checked.core.algorithm import Algorithm, Answer, Figure
-from lsvee_checked.core.events import Listener
 from lsvee_checked.learner.betting import betting, bound_optimum, bound_return, eliminate, settle, strategy
 from lsvee_checked.learner.betting.context import Bettor
 from lsvee_checked.settings import Settings
@@ -49,12 +47,6 @@ def _budget(shape: Shape, settings: Settings) -> dict[str, Figure]:
     }
 
 
-def _recorder(*arguments: Any) -> Listener:
-    from lsvee_checked.learner.transcripts.betting_recorder import BettingRecorder
-
-    return BettingRecorder(*arguments)
-
-
 BETTING = Algorithm(
     name="betting",
     entry="betting",
@@ -74,5 +66,5 @@ BETTING = Algorithm(
     iterations="rounds",
     budget=_budget,
     symbols=_SYMBOLS,
-    transcript=_recorder,
+    transcript="lsvee_checked.learner.transcripts.betting:BettingRecorder",
 )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -15,7 +14,6 @@ from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.learner.race import checks
 from lsvee_checked.learner.race.plans import Key, RacePlan, RaceRound
 from lsvee_checked.learner.race.strategy import plan_round
-from lsvee_checked.learner.transcripts import record_checker
 from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.regressors import greedy
@@ -119,7 +117,7 @@ RACE = Algorithm.of(
     plays_episodes=True,
     counts={},
     iterations="rounds",
-    transcript=partial(record_checker, "race"),
+    transcript="lsvee_checked.learner.race.transcript:RaceRecorder",
     symbols={
         "account": "Bets on returns. It bounds V(π_f) if it is (f, None), and 1 − V(π_g) if it is (None, g).",
         "pair": "The account (f, g), which bounds V(π_f) + 1 − V(π_g) from π_f's episodes.",

@@ -1,23 +1,20 @@
-"""Transcripts: every request of one run with its answer, and the numbers of its schedule.
+"""Transcripts of LSVEE: every request with its answer, and the numbers of the schedule.
 
-A transcript holds data only, and all that a learner saw. Observations go by their position in `rows`.
+Observations go by their position in `rows`.
 """
 
 from __future__ import annotations
 
-import os
-from typing import Annotated, Literal, Self, TypeAlias
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    Field,
-    ValidationError,
-    model_validator,
-)
+from pydantic import Field, model_validator
 
+from lsvee_checked.core.call import Call
+from lsvee_checked.core.events import Sample
 from lsvee_checked.errors import UsageError
-from lsvee_checked.files import MAX_FILE_BYTES, read_json, replacing
-from lsvee_checked.learner.transcripts.betting import BettingTranscript
-from lsvee_checked.learner.transcripts.checkers import CheckerTranscript
+from lsvee_checked.guard import Breach
+from lsvee_checked.learner.context import schedule_for
 from lsvee_checked.learner.transcripts.parts import (
     MAX_REGRESSORS,
     MAX_UNARY,
@@ -28,10 +25,13 @@ from lsvee_checked.learner.transcripts.parts import (
     Part,
     Small,
     need,
+    predictions_in,
 )
-from lsvee_contracts.exact import Exact, Q, Real, ceil
+from lsvee_checked.learner.transcripts.recorder import Recorder
+from lsvee_contracts.exact import Q, Real, ceil
+from lsvee_contracts.protocol import Observation, Stopped
 from lsvee_contracts.schedules.adaptive import Adaptive
-from lsvee_contracts.schedules.base import Schedule, SearchParameters
+from lsvee_contracts.schedules.base import Schedule, SearchParameters, Testing, Training
 
 
 class StoredSizes(Part):
@@ -116,7 +116,6 @@ class Transcript(Head):
     """
 
     shape: StoredSizes
-    schedule: str
     numbers: Numbers
     steps: AdaptiveNumbers | None = None
     rows: list[list[list[Number]]]
@@ -150,16 +149,16 @@ class Transcript(Head):
                 need(known, f"requests[{i}] has an observation or an action that is out of range")
         return self
 
+    def bounded(self) -> Iterator[tuple[str, Q]]:
+        yield from predictions_in(self.rows)
+        for i, request in enumerate(self.requests):
+            if isinstance(request, ExploreRequest):
+                yield from ((f"requests[{i}] has a reward", r) for _, _, r, _ in request.sample)
+            elif isinstance(request, Rollout):
+                yield f"requests[{i}] has episodes with a mean total", request.total / request.n
 
-AnyTranscript: TypeAlias = Transcript | BettingTranscript | CheckerTranscript
-_KINDS: dict[str, type[AnyTranscript]] = {
-    "betting": BettingTranscript,
-    "race": CheckerTranscript,
-    "backups": CheckerTranscript,
-}
 
-
-def rounded_up(value: Exact) -> Q:
+def rounded_up(value: Any) -> Q:
     """A rational as it is. A root or a logarithm goes up by between 2⁻⁶⁴ and 2⁻⁶² of its size."""
     if not isinstance(value, Real):
         return Q(value)
@@ -178,8 +177,8 @@ def numbers_of(schedule: Schedule, epsilon: Q, delta: Q) -> Numbers:
         return SearchNumbers(
             n_test=plan.testing[1].n,
             n_train=plan.training[1].n,
-            epsilon_test=list(map(rounded_up, tests)),  # type: ignore[arg-type]
-            margin=rounded_up(plan.training[1].margin),  # type: ignore[arg-type]
+            epsilon_test=list(map(rounded_up, tests)),
+            margin=rounded_up(plan.training[1].margin),
         )
 
     plan = schedule.exploring(epsilon, delta / 2)
@@ -196,40 +195,86 @@ def numbers_of(schedule: Schedule, epsilon: Q, delta: Q) -> Numbers:
     )
 
 
-def describe(error: ValidationError) -> str:
-    first = error.errors()[0]
-    where = ".".join(map(str, first["loc"]))
-    return (f"at {where:.200}: " if where else "") + first["msg"].removeprefix("Value error, ")
+class LsveeRecorder(Recorder):
+    kind = Transcript
 
+    def begin(self, F: Any) -> None:
+        self._schedule = schedule_for(self.algorithm.name, self.task.shape, self.settings)
+        if isinstance(self._schedule, Adaptive) and self.settings.sample_scale != 1:
+            raise UsageError("Coq's adaptive loop has no sample-scale, so such a run has no transcript")
+        if self.task.shape.N > MAX_REGRESSORS:
+            raise UsageError(f"a transcript lists every regressor, and allows {MAX_REGRESSORS:,} of them")
+        self._numbers = numbers_of(self._schedule, self.settings.epsilon, self.settings.delta)
+        self._survivors, self._in_lsvee = F, False
+        self._observations: dict[Observation, int] = {}
+        self._survivor_sets: dict[tuple[int, ...], int] = {}
+        self._choices: set[tuple[int, int, int]] = set()
+        self._requests: list[dict[str, Any]] = []
+        self._radii: dict[tuple[Q, int, Q], None] = {}
+        self._margins: dict[tuple[Q, int, Q, Q], None] = {}
 
-def save_transcript(kind: type[AnyTranscript], document: object, path: str | os.PathLike[str]) -> None:
-    try:
-        data = kind.model_validate(document).model_dump_json().encode()
-    except ValidationError as error:
-        raise UsageError(f"this run has no transcript: {describe(error)}") from None
-    if len(data) >= MAX_FILE_BYTES:
-        raise UsageError(f"the transcript is past the limit of {MAX_FILE_BYTES >> 20} MiB for a file")
-    with replacing(path) as scratch:
-        scratch.write_bytes(data + b"\n")
+    def entered(self, call: Call) -> None:
+        """The adaptive loop picks its parameters as it goes, so they are read off its calls."""
+        self._survivors = call.arguments.get("F", self._survivors)
+        self._in_lsvee |= call.name == "lsvee"
+        given = call.arguments.get("testing") or call.arguments.get("training")
+        if isinstance(given, Testing | Training) and not self._in_lsvee:
+            step = given.delta, int(given.n), rounded_up(given.phi)
+            if isinstance(given, Testing):
+                self._radii[step] = None
+            else:
+                self._margins[*step, rounded_up(given.margin)] = None
 
+    def returned(self, call: Call) -> None:
+        self._survivors = getattr(call.result, "survivors", self._survivors)
 
-def load_transcript(path: str | os.PathLike[str]) -> AnyTranscript:
-    name = repr(os.fspath(path))
+    def drew(self, sample: Sample) -> None:
+        path, counts = list(map(int, sample.path)), sample.counts.items()
+        if sample.kind == "observe":
+            self.grow(2 * len(counts))
+            self._note(sample, path=path, sample=[(self._position(x), int(n)) for x, n in counts])
+        elif sample.kind == "explore":
+            self.grow(4 * len(counts))
+            cells = [(self._position(x), int(a), r, int(n)) for (x, a, r), n in counts]
+            self._note(sample, path=path, uniform=len(set(sample.weights)) == 1, sample=cells)
+        elif sample.kind == "rollout":
+            self.grow(1 + min(sample.keep, sample.n) * self.task.shape.H)
+            f, paths = sample.regressor or 0, [list(map(int, taken)) for taken in sample.paths()]
+            self._choices.update((f, self._position(x), int(a)) for x, a in sample.actions.items())
+            self._note(sample, regressor=f, keep=int(sample.keep), total=sample.total, paths=paths)
+        else:
+            raise UsageError(f"Coq's LSVEE draws no {sample.kind}, so this run has no transcript")
 
-    def unrepeated(pairs: list[tuple[str, object]]) -> dict[str, object]:
-        found: dict[str, object] = {}
-        for key, value in pairs:
-            if key in found:
-                raise UsageError(f"{name}: the key {key!r:.80} is repeated")
-            found[key] = value
-        return found
+    def _position(self, x: Observation) -> int:
+        if x not in self._observations:
+            self.grow(self.task.shape.N * self.task.shape.K)
+        return self._observations.setdefault(x, len(self._observations))
 
-    document = read_json(path, object_pairs_hook=unrepeated)
-    if not isinstance(document, dict) or document.get("kind") != "transcript":
-        raise UsageError(f"{name} is not a transcript; `lsvee run PROBLEM --transcript FILE` writes one")
-    if document.get("format") not in (1, 2):
-        raise UsageError(f"{name} has format {document.get('format')!r:.40}; this release reads 1 and 2")
-    try:
-        return _KINDS.get(str(document.get("schedule")), Transcript).model_validate(document)
-    except ValidationError as error:
-        raise UsageError(f"{name}: {describe(error)}") from None
+    def _note(self, drawn: Sample, /, **answer: Any) -> None:
+        F = self._survivor_sets.setdefault(tuple(map(int, self._survivors)), len(self._survivor_sets))
+        self._requests.append({"kind": drawn.kind, "survivors": F, "n": int(drawn.n), **answer})
+
+    def document(self, run: Call, error: Stopped | Breach | None) -> dict[str, Any]:
+        ending = steps = None
+        if error is None:
+            ending = Ending(regressor=int(run.result[0]), survivors=list(map(int, run.result[1])))
+        elif isinstance(error, Stopped):
+            ending = Ending(regressor=None, survivors=list(map(int, error.survivors)))
+        if isinstance(schedule := self._schedule, Adaptive):
+            steps = {
+                "first_size": schedule.first_size,
+                "certificate_budget": schedule.certificate_budget(self.settings.epsilon, self.settings.delta),
+                "radii": list(self._radii),
+                "margins": list(self._margins),
+            }
+        tables = map(self.task.regressors().predict, self._observations)
+        return {
+            "shape": self.task.shape._asdict(),
+            "numbers": self._numbers,
+            "steps": steps,
+            "rows": [[table[f] for f in range(self.task.shape.N)] for table in tables],
+            "choices": sorted(self._choices),
+            "survivor_sets": list(self._survivor_sets),
+            "requests": self._requests,
+            "ending": ending,
+        }

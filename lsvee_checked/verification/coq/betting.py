@@ -1,13 +1,10 @@
-"""The tie for `betting`: Coq runs its own checker on a transcript's plans and episodes.
-
-The terms are those of Algorithm/BettingReplay.v. Only numbers go into the text.
-"""
+"""The tie for `betting`: Coq runs its own checker on the plans and episodes, by Algorithm/BettingReplay.v."""
 
 from __future__ import annotations
 
 import reprlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
+from decimal import ROUND_CEILING, ROUND_FLOOR
 from itertools import chain
 from typing import Any
 
@@ -20,21 +17,19 @@ from lsvee_checked.learner.transcripts.betting import (
     StoredRound,
     Verdict,
 )
+from lsvee_checked.learner.transcripts.parts import total
 from lsvee_checked.runs.certificates import Bounds, review
-from lsvee_checked.verification.coq import hypotheses
-from lsvee_checked.verification.coq.terms import listed, many, natural, positions, rational, words
+from lsvee_checked.verification.coq.terms import listed, natural, positions, rational, signed, words
+from lsvee_checked.verification.coq.tie import Tie, decimal, many, run_item
 from lsvee_checked.verification.items import Item
 from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.betting import S
 
-PROGRAMS = ("Betting", "Stages", "BettingReplay")
-THEOREM = "betting_sound"
 _VERDICTS: tuple[Verdict, ...] = ("certified", "refuted", "undecided")
 _DISOBEYED = 3
 
 
 def script(transcript: BettingTranscript) -> Iterator[str]:
-    """Two `Compute`s, whose values are for `judge`."""
     yield "Import Algorithm.BettingReplay. Local Open Scope uint63_scope."
     widths, moves = transcript.widths, transcript.moves
     steps = (step for move in transcript.rounds for played in move.episodes for step in played.steps)
@@ -54,21 +49,15 @@ def script(transcript: BettingTranscript) -> Iterator[str]:
     starts = [(move.after.delta, move.thresholds) for move in moves if isinstance(move, Start)]
     yield f"Definition starts := {stages(starts)}."
     F = f"product (naturals {words(widths)})" if transcript.product else f"table {H} {natural(widths[0])}"
-    first, delta = moves[0].after, rational(transcript.delta)
-    zeta, epsilon = rational(transcript.misspecification), rational(transcript.epsilon)
+    first, zeta = moves[0].after, rational(transcript.misspecification)
     yield "Definition T := vetted (flat_map (@claims_of told) starts)."
-    yield f"Definition first := begin {delta} {rational(first.delta)} ({F}) (naturals {words(first.chosen)})."
+    yield f"Definition first := begin delta {rational(first.delta)} ({F}) (naturals {words(first.chosen)})."
     yield f"Definition record := {listed(f'move{i}' for i in range(len(moves)))}."
-    yield f"Compute @follow told {zeta} {epsilon} T value (features_of {K} rows) first record 0%Z."
-    yield f"Compute unmet (@betting_checks told {delta} starts)."
+    yield f"Compute @follow told {zeta} eps T value (features_of {K} rows) first record 0%Z."
 
 
 def stages(starts: Iterable[tuple[Q, Sequence[int]]]) -> str:
     return listed(f"({rational(d)}, BettingReplay.signed {signed(numbers)})" for d, numbers in starts)
-
-
-def signed(numbers: Iterable[int]) -> str:
-    return words(2 * n if n >= 0 else -2 * n - 1 for n in numbers)
 
 
 def _round(move: StoredRound, K: int, value_at: Callable[[Q], int]) -> str:
@@ -92,52 +81,37 @@ def _snapshot(state: CheckerState) -> str:
     return listed(map(signed, [*fractions, state.chosen, *(chain(*level) for level in state.pairs)]))
 
 
-def judge(transcript: BettingTranscript, values: Iterator[Any]) -> list[Item]:
-    """Make the items of a replay. `certificate` is among them only if no other fails."""
-    items = [_run(transcript, next(values)), hypotheses.schedule(transcript, THEOREM, next(values))]
-    items += hypotheses.problem(transcript)
-    if transcript.ending and all(item.ok for item in items):
-        items.append(_certificate(transcript, transcript.ending))
-    return items
-
-
-def _run(transcript: BettingTranscript, report: list[list[int]]) -> Item:
-    (agreed, code), *snapshot = report
-    moves, ending = transcript.moves, transcript.ending
+def _compare(transcript: BettingTranscript, values: Iterator[Any]) -> Iterator[Item]:
+    (agreed, code), *snapshot = next(values)
+    moves, ending, last = transcript.moves, transcript.ending, transcript.moves[-1].after
     rounds = sum(isinstance(move, StoredRound) for move in moves[:agreed])
-    data = {"rounds": len(transcript.rounds), "agreed": rounds}
-    played = many(rounds, "round")
-    if agreed < len(moves):
-        if code == _DISOBEYED:
-            difference = "the episodes are not those of the plan's policy and detours"
-        else:
-            difference = _difference(moves[agreed].after, snapshot)
-        return Item("run", False, "differs", f"After agreeing on {played}, {difference}.", data=data)
-    if ending is None:
-        detail = f"Coq agrees on {played}, and then the transcript breaks off, as after a violation"
-        return Item("run", False, "unfinished", detail, data=data)
-    if not rounds:
-        return Item("run", False, "empty", "The transcript has no round, so nothing was compared.", data=data)
-    last = moves[-1].after
-    coq = BettingEnding(verdict=_VERDICTS[code], chosen=last.chosen, lower=last.lower, upper=last.upper)
-    if ending != coq:
-        ours, theirs = (
-            f"{end.verdict} with {_named(transcript, end.chosen)} and the bounds "
-            f"{decimal(end.lower)} and {decimal(end.upper)}"
-            for end in (ending, coq)
-        )
-        detail = f"Coq agrees on {played}, but the run ends {ours}, and Coq {theirs}."
-        return Item("run", False, "differs", detail, data=data)
-    detail = f"on every action, wealth, survivor and bound of {played}"
-    return Item("run", True, "agrees", detail, data=data)
+    difference = ""
+    if code == _DISOBEYED:
+        difference = "the episodes are not those of the plan's policy and detours"
+    elif agreed < len(moves):
+        difference = _difference(moves[agreed].after, snapshot)
+    elif ending and rounds:
+        coq = BettingEnding(verdict=_VERDICTS[code], chosen=last.chosen, lower=last.lower, upper=last.upper)
+        if ending != coq:
+            difference = f"the run ends {_ends(transcript, ending)}, and Coq {_ends(transcript, coq)}"
+    played, data = many(rounds, "round"), {"rounds": len(transcript.rounds), "agreed": rounds}
+    agreement = f"on every action, wealth, survivor and bound of {played}"
+    yield run_item(played, difference, ending is not None, agreement, data, empty="" if rounds else "round")
 
 
-def _certificate(transcript: BettingTranscript, ending: BettingEnding) -> Item:
+def _ends(transcript: BettingTranscript, ending: BettingEnding) -> str:
+    bounds = f"the bounds {decimal(ending.lower)} and {decimal(ending.upper)}"
+    return f"{ending.verdict} with {_named(transcript, ending.chosen)} and {bounds}"
+
+
+def _certificate(transcript: BettingTranscript, passed: bool) -> Item | None:
+    if not passed or not (ending := transcript.ending):
+        return None
     zeta, data = transcript.misspecification, ending.model_dump(mode="json")
     holds = f"a regressor within {decimal(zeta)} of Q*" if zeta else "Q*"
     policies = positions(tuple(move.played) for move in transcript.rounds)
     earned = (
-        (policies[tuple(move.played)], e.times, e.times * sum((r for _, _, r in e.steps), Q(0)))
+        (policies[tuple(move.played)], e.times, e.times * total(e.steps))
         for move in transcript.rounds
         for e in move.episodes
         if e.detour is None
@@ -157,10 +131,6 @@ def _named(transcript: BettingTranscript, factors: list[int]) -> str:
     return f"the factors {reprlib.repr(factors)}" if transcript.product else f"regressor {factors[0]}"
 
 
-def decimal(value: Q, rounding: str = ROUND_HALF_EVEN) -> str:
-    return f"{Context(4, rounding).divide(int(value.numerator), int(value.denominator)):g}"
-
-
 def _difference(run: CheckerState, snapshot: list[list[int]]) -> str:
     share, upper, lower, chosen, *levels = snapshot
     if run.delta != Q(*share):
@@ -168,11 +138,11 @@ def _difference(run: CheckerState, snapshot: list[list[int]]) -> str:
     coq = [{(i, j): w for i, j, w in zip(row[::3], row[1::3], row[2::3], strict=True)} for row in levels]
     both = list(enumerate(zip(({(i, j): w for i, j, w in level} for level in run.pairs), coq, strict=True)))
     for h, (ours, theirs) in both:
-        for pair in sorted(ours.keys() & theirs.keys()):
-            if gap := ours[pair] - theirs[pair]:
-                return f"the log wealth of pair {pair} of level {h} is {gap / S**2:+.3g} off Coq's"
+        for shared in sorted(ours.keys() & theirs.keys()):
+            if gap := ours[shared] - theirs[shared]:
+                return f"the log wealth of pair {shared} of level {h} is {gap / S**2:+.3g} off Coq's"
     for h, (ours, theirs) in both:
-        for pair in sorted(ours.keys() ^ theirs.keys()):
+        if pair := min(ours.keys() ^ theirs.keys(), default=None):
             return f"only {'the run' if pair in ours else 'Coq'} keeps pair {pair} of level {h}"
     for name, bound, right in (("upper", run.upper, Q(*upper)), ("lower", run.lower, Q(*lower))):
         if bound != right:
@@ -180,3 +150,8 @@ def _difference(run: CheckerState, snapshot: list[list[int]]) -> str:
     if run.chosen != chosen:
         return f"the run chooses the factors {reprlib.repr(run.chosen)}, and Coq {reprlib.repr(chosen)}"
     return "the run lists its pairs in another order than Coq"
+
+
+BETTING = Tie(
+    BettingTranscript, "betting_sound", "@betting_checks told delta starts", script, _compare, _certificate
+)

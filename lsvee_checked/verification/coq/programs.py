@@ -5,12 +5,10 @@ from __future__ import annotations
 import re
 import shutil
 import subprocess
-import time
 import warnings
 from pathlib import Path
 
 from lsvee_checked.errors import BudgetError, LsveeError, Notice, UsageError
-from lsvee_checked.verification.coq.sources import LIBRARY
 
 VERSION = "8.16"
 INSTALL = "on Debian 12, `apt-get install --no-install-recommends coq make`"
@@ -22,32 +20,18 @@ class Rejected(LsveeError):
     exit_code = 2  # 1 would say that a replay differs
 
 
-class TimeLimit:
-    """The seconds that several calls have between them, from now."""
-
-    def __init__(self, seconds: float) -> None:
-        self.seconds, self._end = seconds, time.monotonic() + seconds
-
-    def left(self) -> float:
-        return max(0, self._end - time.monotonic())
-
-
-def call(program: str, *arguments: str | Path, folder: Path, limit: TimeLimit | None = None) -> str:
-    """What the program printed, on either stream."""
+def call(program: str, *arguments: str | Path, folder: Path, timeout: float | None = None) -> str:
+    """Run a program, and return what it printed on either stream."""
     if shutil.which(program) is None:
         raise UsageError(f"this needs Coq {VERSION}, and `{program}` is not on the PATH; {INSTALL}")
-    try:
-        done = subprocess.run(
-            [program, *arguments],
-            cwd=folder,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            timeout=limit.left() if limit else None,
-        )
-    except subprocess.TimeoutExpired:
-        assert limit
-        raise BudgetError(f"Coq had no answer after {limit.seconds:g} s. Raise --timeout to go on") from None
+    done = subprocess.run(
+        [program, *arguments],
+        cwd=folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        timeout=timeout,
+    )
     if done.returncode < 0 or (done.returncode and re.search("Stack overflow|Out of memory", done.stdout)):
         raise BudgetError(f"{program} ran out of memory or stack, or was killed, and gave no answer")
     if done.returncode:
@@ -61,9 +45,3 @@ def check_version() -> None:
     if not found.startswith(f"{VERSION}."):
         text = f"this is Coq {found}, and only {VERSION} is supported. If Coq fails below, install {VERSION}"
         warnings.warn(text, Notice, stacklevel=2)
-
-
-def evaluate(script: str, root: Path, scratch: Path, limit: TimeLimit | None = None) -> str:
-    """What a script prints, with the library built in `root`."""
-    (scratch / "Script.v").write_text(script, encoding="utf-8")
-    return call("coqc", "-q", "-noglob", "-Q", root, LIBRARY, "Script.v", folder=scratch, limit=limit)

@@ -1,202 +1,114 @@
-"""The tie between the code and the proofs: Coq runs its own LSVEE on a transcript, and tests its numbers."""
+"""Reading a transcript, and having Coq replay it."""
 
 from __future__ import annotations
 
 import ast
+import os
 import re
 import reprlib
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import subprocess
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from lsvee_checked.errors import UsageError
-from lsvee_checked.learner.transcripts.betting import BettingTranscript
-from lsvee_checked.learner.transcripts.checkers import CheckerTranscript
-from lsvee_checked.learner.transcripts.lsvee import (
-    AnyTranscript,
-    ExploreRequest,
-    Observe,
-    Rollout,
-    Transcript,
-)
-from lsvee_checked.verification.coq import betting, checkers, hypotheses, policies, sources, terms
-from lsvee_checked.verification.coq.programs import TimeLimit, call, check_version, evaluate
-from lsvee_checked.verification.coq.terms import many
+from lsvee_checked.errors import BudgetError, UsageError
+from lsvee_checked.files import Name, read_json
+from lsvee_checked.learner.transcripts.parts import Head
+from lsvee_checked.verification.coq import betting, checkers, lsvee
+from lsvee_checked.verification.coq.programs import call, check_version
+from lsvee_checked.verification.coq.sources import LIBRARY, ROOT
+from lsvee_checked.verification.coq.terms import rational
 from lsvee_checked.verification.items import Item
-from lsvee_contracts.exact import Q
-
-
-class Tie(NamedTuple):
-    """Coq's names for a schedule: its `theorem`, the `checks` of that theorem's hypotheses, and the
-    `program` that it is about. The last two are terms in `eps`, `delta` and those of `terms.definitions`.
-    """
-
-    theorem: str
-    checks: str
-    program: str
-
 
 TIES = {
-    "paper": Tie("theorem1", "@paper_checks told eps delta given", "@lsvee told (schedule_of given)"),
-    "tight": Tie(
-        "tight_is_pac", "@tight_checks told eps delta given", "@lsvee told (@tight_of told eps given)"
-    ),
-    "adaptive": Tie(
-        "adaptive_is_pac",
-        "@adaptive_checks told eps delta given taken",
-        "@certified_search told (@adaptive_of told eps given taken) eps delta",
-    ),
+    "paper": lsvee.PAPER,
+    "tight": lsvee.TIGHT,
+    "adaptive": lsvee.ADAPTIVE,
+    "betting": betting.BETTING,
+    "race": checkers.RACE,
+    "backups": checkers.BACKUPS,
 }
 
-PROGRAMS = ("Program", "Lsvee", "Adaptive", "Numbers", "TightNumbers", "AdaptiveNumbers", "Replay")
+_IMPORTED = ("Program", "Lsvee", "Adaptive", "Numbers", "TightNumbers", "AdaptiveNumbers", "Replay")
+_COMPILED = (*_IMPORTED, "Betting", "Stages", "BettingReplay", "Race", "Backups", "CheckerReplay")
 """The files of Algorithm/ that a replay needs, each after those that it imports."""
 
 _PREAMBLE = f"""From Coq Require Import String.
-From Lsvee Require Import {" ".join(f"Algorithm.{name}" for name in PROGRAMS)}.
+From Lsvee Require Import {" ".join(f"Algorithm.{name}" for name in _IMPORTED)}.
 From Lsvee Require Algorithm.CheckerReplay.
 Set Printing Depth 10000000. Set Printing Width 10000000.
 Open Scope uint63_scope.
 """
 
 
-class Coq:
-    """The executable definitions, compiled afresh in a scratch folder. Use it in a `with` block.
+def load_transcript(path: Name) -> Head:
+    name = repr(os.fspath(path))
 
-    `seconds` is for compiling them and all that is computed after.
-    """
+    def unrepeated(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        found: dict[str, object] = {}
+        for key, value in pairs:
+            if key in found:
+                raise UsageError(f"{name}: the key {key!r:.80} is repeated")
+            found[key] = value
+        return found
 
-    def __init__(self, seconds: float | None = None) -> None:
-        self._limit = None if seconds is None else TimeLimit(seconds)
+    document = read_json(path, object_pairs_hook=unrepeated)
+    if not isinstance(document, dict) or document.get("kind") != "transcript":
+        raise UsageError(f"{name} is not a transcript; `lsvee run PROBLEM --transcript FILE` writes one")
+    if document.get("format") not in (1, 2):
+        raise UsageError(f"{name} has format {document.get('format')!r:.40}; this release reads 1 and 2")
+    if not (tie := TIES.get(schedule := str(document.get("schedule")))):
+        raise UsageError(f"Coq replays the schedules {', '.join(TIES)}, and not {reprlib.repr(schedule)}")
+    return tie.kind.read(document, name)
 
-    def __enter__(self) -> Coq:
-        check_version()
-        self._scratch = TemporaryDirectory()
-        self._library = Path(self._scratch.name, "library")
-        (self._library / "Algorithm").mkdir(parents=True)
-        try:
-            for file in (
-                f"Algorithm/{name}.v" for name in (*PROGRAMS, *betting.PROGRAMS, *checkers.PROGRAMS)
-            ):
-                shutil.copyfile(sources.ROOT / file, self._library / file)
-                flags = "-q", "-noglob", "-Q", ".", sources.LIBRARY
-                call("coqc", *flags, file, folder=self._library, limit=self._limit)
-        except BaseException:
-            self._scratch.cleanup()
-            raise
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        self._scratch.cleanup()
+def definitions(transcript: Head) -> Iterator[str]:
+    yield f"Definition eps := {rational(transcript.epsilon)}."
+    yield f"Definition delta := {rational(transcript.delta)}."
+    yield from TIES[transcript.schedule].script(transcript)
+
+
+class Coq(NamedTuple):
+    """A `folder` with the executable definitions, and the time by which Coq must be done with them."""
+
+    folder: Path
+    deadline: float | None
+
+    def compile(self, file: str) -> str:
+        left = self.deadline and max(0, self.deadline - time.monotonic())
+        return call("coqc", "-q", "-noglob", "-Q", ".", LIBRARY, file, folder=self.folder, timeout=left)
 
     def compute(self, lines: Iterable[str]) -> list[Any]:
-        """The value of each `Compute` in the script. They must be lists of numbers or of strings."""
-        script = _PREAMBLE + "\n".join(lines) + "\n"
-        printed = evaluate(script, self._library, Path(self._scratch.name), self._limit)
-        values = re.findall(r"^\s+= (.*?)\n\s+: ", printed, re.MULTILINE | re.DOTALL)
+        """Give the value of each `Compute` in the script. They must be lists of numbers or of strings."""
+        (self.folder / "Script.v").write_text(_PREAMBLE + "\n".join(lines) + "\n", encoding="utf-8")
+        values = re.findall(r"^\s+= (.*?)\n\s+: ", self.compile("Script.v"), re.MULTILINE | re.DOTALL)
         return [ast.literal_eval(re.sub(r"%\w+", "", value).replace(";", ",")) for value in values]
 
-    def replay(self, transcripts: Sequence[AnyTranscript]) -> list[list[Item]]:
-        """For each transcript, the items that `lsvee coq` prints."""
+    def replay(self, transcripts: Sequence[Head]) -> list[list[Item]]:
+        """Make the items that `lsvee coq` prints, for each transcript."""
         lines = []
         for i, t in enumerate(transcripts):
-            lines += [f"Module Run{i}.", *_REPLAYS[type(t)][0](t), f"End Run{i}."]
+            checks = f"Compute unmet ({TIES[t.schedule].checks})."
+            lines += [f"Module Run{i}.", *definitions(t), checks, f"End Run{i}."]
         values = iter(self.compute(lines))
-        return [_REPLAYS[type(t)][1](t, values) for t in transcripts]
+        return [TIES[t.schedule].judge(t, values) for t in transcripts]
 
 
-def _judge(transcript: Transcript, values: Iterator[Any]) -> list[Item]:
-    items = [
-        _run(transcript, next(values)),
-        *policies.judge(transcript, next(values)),
-        hypotheses.schedule(transcript, _tie(transcript.schedule).theorem, next(values)),
-        *hypotheses.problem(transcript),
-    ]
-    if transcript.ending and transcript.ending.regressor is None:
-        detail = (
-            "The run stopped at its cap and returned no policy, so it has no guarantee, even if Coq agrees "
-            "with every step. Under the theorem's hypotheses that has probability at most δ: "
-            "check the problem with `lsvee validate`."
-        )
-        items.append(Item("ending", False, "stopped at its cap", detail))
-    return items
-
-
-def _script(transcript: Transcript) -> list[str]:
-    tie, let = _tie(transcript.schedule), accuracies(transcript.epsilon, transcript.delta)
-    return [
-        *terms.definitions(transcript),
-        f"Compute {let} report (replay ({tie.program} (seq 0 (@N told))) record 0%Z).",
-        "Compute firstn 1 (@wrong_choices told choices).",
-        f"Compute {let} unmet ({tie.checks}).",
-    ]
-
-
-_REPLAYS: dict[type, tuple[Callable[..., Iterable[str]], Callable[..., list[Item]]]] = {
-    Transcript: (_script, _judge),
-    BettingTranscript: (betting.script, betting.judge),
-    CheckerTranscript: (checkers.script, checkers.judge),
-}
-
-
-def _tie(schedule: str) -> Tie:
-    if schedule not in TIES:
-        known = ", ".join([*TIES, "betting", "race", "backups"])
-        raise UsageError(f"Coq replays the schedules {known}, and not {reprlib.repr(schedule)}")
-    return TIES[schedule]
-
-
-def accuracies(epsilon: Q, delta: Q) -> str:
-    return f"let eps := {terms.rational(epsilon)} in let delta := {terms.rational(delta)} in"
-
-
-def _run(transcript: Transcript, report: list[list[int]]) -> Item:
-    (agreed, code, *numbers), F, *path = report
-    requests, ending = transcript.requests, transcript.ending
-    if code < 2:
-        coq = _ends(numbers[0] if numbers else None)
-    else:
-        n, f, keep = numbers
-        coq = (
-            _rolls_out(f, n, keep) if code == 4 else _samples(("observes", "explores")[code - 2], path[0], n)
-        )
-    data = {"requests": len(requests), "agreed": agreed}
-    asked = many(agreed, "request")
-    if agreed < len(requests):
-        request = requests[agreed]
-        recorded, survivors = _asks(request), transcript.survivor_sets[request.survivors]
-    elif ending is None:
-        detail = f"Coq agrees on {asked}, and then the transcript breaks off, as after a violation"
-        return Item("run", False, "unfinished", detail, data=data)
-    else:
-        recorded, survivors = _ends(ending.regressor), ending.survivors
-        if (recorded, survivors) == (coq, F):
-            detail = f"on {asked}, the survivors at each, and the end: it {coq}"
-            return Item("run", True, "agrees", detail, data=data)
-    detail = f"After agreeing on {asked}, the run {recorded}, and Coq's LSVEE {coq}."
-    if survivors != F:
-        sides = (("the run", {*survivors} - {*F}), ("Coq", {*F} - {*survivors}))
-        differ = ", and ".join(f"only {who} has {reprlib.repr(sorted(own))}" for who, own in sides if own)
-        detail += f" The survivors differ: {differ or 'in their order, or by a repeat'}."
-    return Item("run", False, "differs", detail, data=data)
-
-
-def _asks(request: Observe | ExploreRequest | Rollout) -> str:
-    if isinstance(request, Rollout):
-        return _rolls_out(request.regressor, request.n, request.keep)
-    if isinstance(request, Observe):
-        return _samples("observes", request.path, request.n)
-    return _samples("explores" if request.uniform else "explores unevenly", request.path, request.n)
-
-
-def _samples(verb: str, path: list[int], n: int) -> str:
-    return f"{verb} at path {path} for {many(n, 'episode')}"
-
-
-def _rolls_out(f: int, n: int, keep: int) -> str:
-    return f"tests regressor {f} for {many(n, 'episode')} and keeps {keep:,}"
-
-
-def _ends(f: int | None) -> str:
-    return "stops at a cap" if f is None else f"returns regressor {f}"
+@contextmanager
+def compiled(seconds: float | None = None) -> Iterator[Coq]:
+    """Compile the definitions afresh in a scratch folder. `seconds` is for that and the whole block."""
+    check_version()
+    with TemporaryDirectory() as scratch:
+        coq = Coq(Path(scratch), seconds and time.monotonic() + seconds)
+        (coq.folder / "Algorithm").mkdir()
+        try:
+            for file in (f"Algorithm/{name}.v" for name in _COMPILED):
+                shutil.copyfile(ROOT / file, coq.folder / file)
+                coq.compile(file)
+            yield coq
+        except subprocess.TimeoutExpired:
+            raise BudgetError(f"Coq had no answer after {seconds:g} s. Raise --timeout to go on") from None

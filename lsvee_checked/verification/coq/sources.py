@@ -34,10 +34,6 @@ def files(root: Path = ROOT) -> list[str]:
     return sorted(path.relative_to(root).as_posix() for path in root.rglob("*.v"))
 
 
-def module(file: str) -> str:
-    return ".".join([LIBRARY, *file.removesuffix(".v").split("/")])
-
-
 def theorems(root: Path = ROOT) -> list[Theorem]:
     """Those of Statements.v come first."""
     found = []

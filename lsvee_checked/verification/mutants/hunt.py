@@ -14,10 +14,7 @@ from lsvee_checked.runs.session import Session
 from lsvee_checked.verification.editing import StaleEdit
 from lsvee_checked.verification.items import Item
 from lsvee_checked.verification.mutants.mutant import Mutant
-from lsvee_checked.verification.mutants.setups import DELTA, Setup, setups
-
-_MAX_CALLS = 2000
-"""Of TD-ELIM in one run. The unedited learner needs a few hundred."""
+from lsvee_checked.verification.mutants.setups import OPTIONS, Setup, setups
 
 
 class _ControlFailed(LsveeError):
@@ -51,12 +48,11 @@ def _run(mutant: Mutant, setup: Setup, seed: int, theorems_only: bool) -> _Run:
             session = Session(
                 setup.task,
                 epsilon=setup.epsilon,
-                delta=DELTA,
                 seed=seed,
                 schedule=mutant.schedule,
                 replace=replace,
                 theorems_only=theorems_only,
-                max_calls=_MAX_CALLS,
+                **OPTIONS,
             )
             session.lsvee()
     except StaleEdit:
