@@ -62,6 +62,11 @@ def read_json(path: str | os.PathLike[str], **hooks: Any) -> Any:
         raise UsageError(f"{name} is nested too deeply, far past the limit of 9 levels") from None
 
 
+def stem_of(path: Name) -> str:
+    """Give a file's name without its folder and ending, as text that can be printed."""
+    return os.fsencode(Path(path).stem).decode(errors="replace")
+
+
 @contextmanager
 def replacing(path: Name) -> Iterator[Path]:
     """A scratch file that becomes `path` if the block ends well. A bad `path` is refused on entry.

@@ -16,7 +16,8 @@ from lsvee_contracts.exact import Q, Real, rational
 MAX_DIGITS = 20_000
 MAX_EXPONENT = 1_000
 
-_NUMERAL = re.compile(r"([+-]?)(?:(\d+) ?/ ?(\d+)|(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?)", re.ASCII)
+_FRACTION = re.compile(r"[+-]?\d+ ?/ ?\d+", re.ASCII)
+_DECIMAL = re.compile(r"([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?", re.ASCII)
 
 
 def read_number(value: object, what: str = "") -> Q:
@@ -24,6 +25,8 @@ def read_number(value: object, what: str = "") -> Q:
     try:
         if isinstance(value, str):
             return _parse(value.strip())
+        if isinstance(value, Q):
+            return value
         if isinstance(value, bool) or not isinstance(value, Number):
             raise UsageError(f"expected a number, not {reprlib.repr(value)}")
         return rational(value) if isinstance(value, Rational) else _parse(str(value))
@@ -35,19 +38,17 @@ def read_number(value: object, what: str = "") -> Q:
 def _parse(text: str) -> Q:
     if len(text) > MAX_DIGITS:
         raise UsageError(f"a number of {len(text):,} characters is past the limit of {MAX_DIGITS:,} digits")
-    match = _NUMERAL.fullmatch(text)
-    if match is None:
+    if _FRACTION.fullmatch(text):
+        try:
+            return Q(text.removeprefix("+").replace(" ", ""))
+        except ZeroDivisionError:
+            raise UsageError(f"{reprlib.repr(text)} divides by zero") from None
+    if not (match := _DECIMAL.fullmatch(text)):
         raise UsageError(f'{reprlib.repr(text)} is not a finite number; write it like 0.25, 1e-3 or "1/3"')
-    sign, numerator, denominator, whole, decimals, exponent = match.groups("")
-    if denominator:
-        if not denominator.strip("0"):
-            raise UsageError(f"{reprlib.repr(text)} divides by zero")
-        size = Q(f"{numerator}/{denominator}")
-    else:
-        power = Q(exponent.lstrip("+") or 0)
-        if abs(power) > MAX_EXPONENT:
-            raise UsageError(f"the exponent of {reprlib.repr(text)} is past the limit of ±{MAX_EXPONENT}")
-        size = Q(whole + decimals) * Q(10) ** (int(power) - len(decimals))
+    sign, whole, decimals, exponent = match.groups("")
+    if abs(power := Q(exponent.lstrip("+") or 0)) > MAX_EXPONENT:
+        raise UsageError(f"the exponent of {reprlib.repr(text)} is past the limit of ±{MAX_EXPONENT}")
+    size = Q(whole + decimals) * Q(10) ** (int(power) - len(decimals))
     return -size if sign == "-" else size
 
 

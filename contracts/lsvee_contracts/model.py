@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, cast
@@ -63,7 +64,7 @@ class Problem:
     """States in level order. An episode begins in one of `start`.
 
     `table[x][f]` is regressor f's row at observation x. If the `regressors` are a `Product`, it holds
-    a row for each factor of x's level instead.
+    a row for each factor of x's level instead. Each `table[x]` is kept as a `Column`.
     `source` is the file or built-in name that rebuilds the problem on the command line, if any.
     `units` turned the original rewards into these.
     """
@@ -73,15 +74,13 @@ class Problem:
     states: tuple[State, ...]
     observations: tuple[str, ...]
     regressors: tuple[str, ...] | Product
-    table: tuple[tuple[Row, ...], ...]
+    table: tuple[Sequence[Row], ...]
     source: str | None = field(default=None, compare=False)
     start: Move = ((0, ONE),)
     units: Units = field(default=UNCHANGED, compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(
-            self, "table", tuple(rows if type(rows) is Column else Column(rows) for rows in self.table)
-        )
+        object.__setattr__(self, "table", tuple(map(Column.of, self.table)))
 
     def column(self, x: int) -> Column:
         """Return `table[x]`, with its arrays."""

@@ -67,7 +67,9 @@ class Regressors:
         if stored := tuple([rows for rows in found if type(rows) is Column]):
             return Block(stored, nodes)
         chosen = nodes.tolist()
-        return Block(tuple([Column([rows[i] for i in chosen]) for rows in found]), sealed(range(len(chosen))))
+        return Block(
+            tuple([Column.of([rows[i] for i in chosen]) for rows in found]), sealed(range(len(chosen)))
+        )
 
     def predict(self, x: Observation) -> Sequence[Row] | _ByRegressor:
         """`predict(x)[f][a]` is f(x, a)."""

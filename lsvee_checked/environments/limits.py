@@ -62,7 +62,7 @@ def check_product(widths: Sequence[int], observations: Sequence[int], actions: i
 def check_magnitudes(problem: Problem) -> None:
     """For a forced run, whose values need not be in [0, 1]: reports show their powers as floats."""
     rewards = (r for state in problem.states for e in state.emissions for law in e.rewards for r, _ in law)
-    predictions = (value for rows in problem.table for row in rows for value in row)
+    predictions = (value for x in range(len(problem.table)) for value in problem.column(x).values)
     if max(map(abs, chain(rewards, predictions))) > MAX_FORCED:
         raise UsageError("a reward or a regressor's value is past the limit of ±1e30 for a forced run")
 

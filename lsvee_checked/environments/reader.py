@@ -1,43 +1,34 @@
-"""From a problem document to a `Problem`: names resolved, and rounding allowed for."""
+"""From a problem document, of format 1 or 2, to a `Problem`: names resolved, and rounding allowed for."""
 
 from __future__ import annotations
 
 import gc
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 from typing import Any, TypeVar
 
 from lsvee_checked.environments.decoys import with_decoys
+from lsvee_checked.environments.document import JSON_HOOKS, JsonFloat, JsonNumber, Piece, is_list, place
 from lsvee_checked.environments.limits import check_denominators, check_product, check_size
 from lsvee_checked.environments.pomdp.loading import load_pomdp
 from lsvee_checked.environments.rewards import NOTHING, merged, tied
-from lsvee_checked.environments.rounding import Rounding, notify
-from lsvee_checked.environments.schema import (
-    FORMATS,
-    JSON_HOOKS,
-    EmissionDocument,
-    StateDocument,
-    place,
-    prediction_reader,
-    validate,
-)
+from lsvee_checked.environments.rounding import Rounding
 from lsvee_checked.errors import UsageError
-from lsvee_checked.files import read_json
-from lsvee_checked.numerals import show
+from lsvee_checked.files import read_json, stem_of
+from lsvee_checked.numerals import read_number
 from lsvee_contracts.classes.product import Product
-from lsvee_contracts.classes.table import Column
+from lsvee_contracts.classes.survivors import Indices
+from lsvee_contracts.classes.table import Column, distinct
 from lsvee_contracts.exact import ONE, Q
 from lsvee_contracts.model import Emission, Move, Problem, Reward, State
-from lsvee_contracts.protocol import Row
 from lsvee_contracts.sums import total
 
 T = TypeVar("T")
-_Table = tuple[tuple[Row, ...], ...]
+FORMATS = (1, 2)
 
 
 @contextmanager
@@ -60,21 +51,19 @@ def load_problem(
 
     A run checks the paper's assumptions.
     """
-    if os.fspath(path).lower().endswith((".pomdp", ".mdp")):
-        return load_pomdp(path, horizon, discount)
+    file = os.fspath(path)
+    if file.lower().endswith((".pomdp", ".mdp")):
+        return load_pomdp(file, horizon, discount)
     if horizon is not None or discount is not None:
-        raise UsageError(f"only a .pomdp file takes a horizon or a discount, and {os.fspath(path)!r} is none")
-    data = read_json(path, **JSON_HOOKS)
+        raise UsageError(f"only a .pomdp file takes a horizon or a discount, and {file!r} is none")
+    data = read_json(file, **JSON_HOOKS)
     try:
-        reader = _Reader(data, Rounding())
-        if not (reader.document.regressors or reader.document.factors):
-            why = "missing" if reader.document.regressors is None else "must not be empty"
-            raise UsageError(f"regressors: {why}")
-        problem = reader.problem()
+        problem = _Reader(data, Rounding()).problem()
+        if not problem.regressors:
+            raise UsageError(f"regressors: {'must not be empty' if 'regressors' in data else 'missing'}")
     except UsageError as error:
-        raise UsageError(f"{os.fspath(path)!r}: {error}") from None
-    stem = os.fsencode(Path(path).stem).decode(errors="replace")
-    return replace(problem, name=problem.name or stem, source=os.fspath(path))
+        raise UsageError(f"{file!r}: {error}") from None
+    return replace(problem, name=problem.name or stem_of(file), source=file)
 
 
 def problem_from_dict(data: Mapping[str, Any], *, exact: bool = False) -> Problem:
@@ -92,192 +81,185 @@ def read_document(data: Mapping[str, Any], rounding: Rounding) -> Problem:
     return problem if problem.regressors else with_decoys(problem, 0)
 
 
-def _same_names(given: Collection[str], known: Collection[str], what: str, *where: object) -> None:
-    _known_names(given, known, what, *where)
-    for name in known:
-        if name not in given:
-            raise UsageError(f"{place(*where)}: {what} {name!r} is missing")
-
-
-def _known_names(given: Iterable[str], known: Collection[str], what: str, *where: object) -> None:
-    for name in given:
-        if name not in known:
-            raise UsageError(f"{place(*where)}: unknown {what} {name!r}")
-
-
-def _laws(emission: EmissionDocument) -> Iterator[list[tuple[Q, Q]]]:
-    for reward in emission.rewards.values():
-        yield from reward.values() if isinstance(reward, dict) else [reward]
-
-
 class _Reader:
     def __init__(self, data: object, rounding: Rounding) -> None:
-        self.document = document = validate(data, rounding)
-        self.rounding, self.allowance = rounding, rounding.of_sums
-        self.actions = Counter(document.actions)
-        names = [(h, name) for h, level in enumerate(document.levels) for name in level]
-        self.states = {name: s for s, name in enumerate(names)}
+        self.top = top = Piece(data).fields(
+            "format", "actions", "levels", name="", start=None, regressors=None, factors=None
+        )
+        self.format = top["format"].number(lambda value: not isinstance(value, str) and read_number(value))
+        if self.format not in FORMATS:
+            raise top["format"].error(f"this release reads formats 1 and 2, not {top['format'].value!r:.40}")
+        self.actions = Counter(action.text() for action in top["actions"].items(empty=False))
+        if repeated := [action for action, times in self.actions.items() if times > 1]:
+            raise top["actions"].error(f"{repeated[0]!r} is repeated")
+        levels = top["levels"].items(empty=False)
+        self.states = {
+            (h, name): state.fields("observations", next={})
+            for h, level in enumerate(levels)
+            for name, state in level.entries(empty=False).items()
+        }
+        self.H, self.positions = len(levels), {state: s for s, state in enumerate(self.states)}
+        self.rounding = rounding
         self.levels: dict[str, int] = {}
         """The level of each observation that is named."""
         self.emitted: dict[str, int] = {}
         """The position of each observation that has a positive probability."""
-        self.rescaled: list[str] = []
-        self._prediction = prediction_reader(rounding)
+        self.numbers: list[list[Q]] = [[] for _ in levels]
+        """The probabilities and rewards of each level."""
 
     def problem(self) -> Problem:
-        document = self.document
-        self._check_outline()
-        states = tuple(
-            self._state(h, name, state)
-            for h, level in enumerate(document.levels)
-            for name, state in level.items()
+        shown = [state["observations"].entries(empty=False) for state in self.states.values()]
+        check_size(self.H, sum(map(len, shown)), len(self.actions), 1)
+        start = self._start(self.top["start"])
+        states = tuple(self._state(h, name, xs) for (h, name), xs in zip(self.states, shown, strict=True))
+        check_denominators(self.numbers, "the probabilities and rewards")
+        self.rounding.check_sums()
+        names, columns = self._table() if self.top["factors"].value is None else self._product()
+        observations, table = tuple(self.emitted), tuple(columns[x] for x in self.emitted)
+        name = self.top["name"].text()
+        return self.rounding.settle(
+            Problem(name, tuple(self.actions), states, observations, names, table, start=start)
         )
-        start = ((0, ONE),) if document.start is None else self._move(0, document.start, "start")
-        if self.rescaled:
-            notify("probabilities within {} of summing to 1 were rescaled", self.allowance, self.rescaled)
-        names, table = self._table() if document.factors is None else self._product(document.factors)
-        observations = tuple(self.emitted)
-        problem = Problem(document.name, tuple(self.actions), states, observations, names, table, start=start)
-        return self.rounding.settle(problem)
 
-    def _needs_format_2(self, *where: object) -> None:
-        if self.document.format < 2:
-            raise UsageError(f'{place(*where)}: this needs "format": 2')
+    def _needs_format_2(self, piece: Piece) -> None:
+        if self.format < 2:
+            raise piece.error('this needs "format": 2')
 
-    def _check_outline(self) -> None:
-        levels = self.document.levels
-        action, times = self.actions.most_common(1)[0]
-        if times > 1:
-            raise UsageError(f"actions: {action!r} is repeated")
-        for key in ("start", "factors"):
-            if getattr(self.document, key) is not None:
-                self._needs_format_2(key)
-        if len(levels[0]) != 1 and self.document.start is None:
+    def _start(self, start: Piece) -> Move:
+        if start.value is not None:
+            self._needs_format_2(start)
+            return self._move(0, start)
+        if (width := sum(h == 0 for h, _ in self.states)) != 1:
             raise UsageError(
-                f"levels[0]: the first level must have one state, not {len(levels[0])}, unless `start` "
-                "gives their probabilities"
+                f"levels[0]: the first level must have one state, not {width}, unless `start` gives their "
+                "probabilities"
             )
-        emissions = [[e for state in level.values() for e in state.observations.values()] for level in levels]
-        check_size(len(levels), sum(map(len, emissions)), len(self.actions), 1)
-        check_denominators(
-            (
-                [e.probability for e in found]
-                + [n for e in found for law in _laws(e) for pair in law for n in pair]
-                + [p for state in level.values() for move in state.next.values() for _, p in move]
-                for level, found in zip(levels, emissions, strict=True)
-            ),
-            "the probabilities and rewards",
-        )
+        return ((0, ONE),)
 
-    def _state(self, h: int, name: str, state: StateDocument) -> State:
-        where = ("levels", h, name, "observations")
-        moves, rewards = self._moves(h, name, state), {}
-        for x, emission in state.observations.items():
+    def _state(self, h: int, name: str, observations: dict[str, Piece]) -> State:
+        state, moves = self.states[h, name], tuple[Move, ...]()
+        if h + 1 < self.H:
+            targets = state["next"].keyed(self.actions, "action")
+            moves = tuple(self._move(h + 1, targets[a]) for a in self.actions)
+        elif state["next"].entries():
+            raise state["next"].error("the last level has no next states")
+        chances, rewards = [], {}
+        for x, observation in observations.items():
             if self.levels.setdefault(x, h) != h:
-                raise UsageError(
-                    f"{place(*where, x)}: an observation belongs to one level, and this one is also in "
-                    f"levels[{self.levels[x]}]"
+                raise observation.error(
+                    f"an observation belongs to one level, and this one is also in levels[{self.levels[x]}]"
                 )
-            _known_names(emission.rewards, self.actions, "action", *where, x, "rewards")
-            rewards[x] = [
-                self._reward(h, emission.rewards.get(a), *where, x, "rewards", a) for a in self.actions
-            ]
-        chances = self._law([(x, e.probability) for x, e in state.observations.items()], *where)
+            emission = observation.fields("probability", rewards={})
+            chances.append((x, emission["probability"]))
+            earned = emission["rewards"].keyed(self.actions, "action", every=False)
+            rewards[x] = [self._rewards(h, earned[a]) if a in earned else NOTHING for a in self.actions]
         emissions = (
-            _emission(self.emitted.setdefault(x, len(self.emitted)), p, moves, rewards[x]) for x, p in chances
+            _emission(self.emitted.setdefault(x, len(self.emitted)), p, moves, rewards[x])
+            for x, p in self._law(h, chances, state["observations"])
         )
         return State(name, h, tuple(emissions), moves)
 
-    def _reward(self, h: int, given: Any, *where: object) -> Reward | dict[int, Reward]:
-        if not isinstance(given, dict):
-            return NOTHING if given is None else self._law(given, *where)
-        self._needs_format_2(*where)
-        if h + 1 == len(self.document.levels):
-            raise UsageError(f"{place(*where)}: the last level has no next states for a reward to depend on")
-        return {self._position(h + 1, t, *where): self._law(law, *where, t) for t, law in given.items()}
+    def _rewards(self, h: int, given: Piece) -> Reward | dict[int, Reward]:
+        if not isinstance(given.value, Mapping):
+            return self._reward(h, given)
+        self._needs_format_2(given)
+        if h + 1 == self.H:
+            raise given.error("the last level has no next states for a reward to depend on")
+        return {self._position(h + 1, t, given): self._reward(h, law) for t, law in given.entries().items()}
 
-    def _moves(self, h: int, name: str, state: StateDocument) -> tuple[Move, ...]:
-        where = ("levels", h, name, "next")
-        if h + 1 == len(self.document.levels):
-            if state.next:
-                raise UsageError(f"{place(*where)}: the last level has no next states")
-            return ()
-        _same_names(state.next, self.actions, "action", *where)
-        return tuple(self._move(h + 1, state.next[a], *where, a) for a in self.actions)
+    def _reward(self, h: int, given: Piece) -> Reward:
+        if is_list(type(given.value)):
+            law = self._law(h, [(r.number(self.rounding.reward), p) for r, p in given.pairs()], given)
+        else:
+            law = ((given.number(self.rounding.reward), ONE),)
+        self.numbers[h] += [reward for reward, _ in law]
+        return law
 
-    def _move(self, h: int, pairs: list[tuple[str, Q]], *where: object) -> Move:
-        return self._law([(self._position(h, target, *where), p) for target, p in pairs], *where)
+    def _move(self, h: int, given: Piece) -> Move:
+        """Read a law of the states of level h."""
+        if isinstance(given.value, str):
+            return ((self._position(h, given.value, given), ONE),)
+        if not isinstance(given.value, list | tuple) or not given.value:
+            raise given.unexpected("the name of a state")
+        return self._law(
+            max(0, h - 1), [(self._position(h, t.text(), given), p) for t, p in given.pairs()], given
+        )
 
-    def _position(self, h: int, state: str, *where: object) -> int:
-        if (h, state) not in self.states:
-            raise UsageError(f"{place(*where)}: there is no state {state!r} in levels[{h}]")
-        return self.states[h, state]
+    def _position(self, h: int, state: str, where: Piece) -> int:
+        if (h, state) not in self.positions:
+            raise where.error(f"there is no state {state!r} in levels[{h}]")
+        return self.positions[h, state]
 
-    def _law(self, pairs: list[tuple[T, Q]], *where: object) -> tuple[tuple[T, Q], ...]:
-        """Distinct outcomes with positive probabilities that sum to exactly 1."""
-        whole = total(p for _, p in pairs)
-        if whole == 1:
-            return merged(pairs)
-        if abs(whole - 1) > self.allowance:
-            raise UsageError(f"{place(*where)}: the probabilities sum to {show(whole, 17)}, not 1")
-        self.rescaled.append(place(*where))
-        return merged((outcome, p / whole) for outcome, p in pairs)
+    def _law(self, h: int, pairs: list[tuple[T, Piece]], where: Piece) -> tuple[tuple[T, Q], ...]:
+        """Give distinct outcomes, with positive probabilities that sum to exactly 1."""
+        chances = [p.number(self.rounding.probability) for _, p in pairs]
+        if len(chances) > 1:  # before they are summed
+            check_denominators([chances], "the probabilities and rewards")
+        self.numbers[h] += chances
+        if (whole := total(chances)) != 1:
+            self.rounding.sums[place(*where.steps)] = whole
+            chances = [p / (whole or ONE) for p in chances]
+        return merged(zip((outcome for outcome, _ in pairs), chances, strict=True))
 
-    def _table(self) -> tuple[tuple[str, ...], _Table]:
-        regressors = self.document.regressors or {}
-        check_size(len(self.document.levels), len(self.levels), len(self.actions), len(regressors))
-        columns = self._columns(regressors, self.levels, "regressors")
-        return tuple(regressors), tuple(columns[x] for x in self.emitted)
+    def _table(self) -> tuple[tuple[str, ...], dict[str, Column]]:
+        given = self.top["regressors"]
+        regressors = {} if given.value is None else given.entries()
+        check_size(self.H, len(self.levels), len(self.actions), len(regressors))
+        return tuple(regressors), self._columns(regressors, self.levels)
 
-    def _product(self, factors: list[dict[str, dict[str, list[Any]]]]) -> tuple[Product, _Table]:
-        H = len(self.document.levels)
-        if self.document.regressors is not None:
+    def _product(self) -> tuple[Product, dict[str, Column]]:
+        self._needs_format_2(given := self.top["factors"])
+        factors = [level.entries(empty=False) for level in given.items()]
+        if self.top["regressors"].value is not None:
             raise UsageError("give the class as `regressors` or as `factors`, not both")
-        if len(factors) != H:
-            raise UsageError(f"factors: expected one object for each of the {H} levels, not {len(factors)}")
-        observations: list[dict[str, None]] = [{} for _ in factors]
+        if len(factors) != self.H:
+            raise given.error(f"expected one object for each of the {self.H} levels, not {len(factors)}")
+        observations: list[dict[str, int]] = [{} for _ in factors]
         for x, h in self.levels.items():
-            observations[h][x] = None
+            observations[h][x] = h
         check_product(list(map(len, factors)), list(map(len, observations)), len(self.actions))
-        columns = [self._columns(level, observations[h], "factors", h) for h, level in enumerate(factors)]
-        return Product(tuple(map(tuple, factors))), tuple(columns[self.levels[x]][x] for x in self.emitted)
+        columns = chain.from_iterable(level.items() for level in map(self._columns, factors, observations))
+        return Product(tuple(map(tuple, factors))), dict(columns)
 
-    def _columns(
-        self, functions: dict[str, dict[str, list[Any]]], observations: Mapping[str, object], *where: object
-    ) -> dict[str, Column]:
-        """Read some regressors or factors, an observation at a time."""
-        K, columns = len(self.actions), {}
-        for name, rows in functions.items():
-            if rows.keys() != observations.keys():
-                _same_names(rows, observations, "observation", *where, name)
-        for x in observations:
-            written = [rows[x] for rows in functions.values()]
-            try:
-                if set(map(len, written)) - {K}:
-                    raise ValueError
-                columns[x] = Column(
-                    zip(*[map(self._prediction, chain.from_iterable(written))] * K, strict=True)
-                )
-            except (TypeError, ValueError):
-                for name, row in zip(functions, written, strict=True):
-                    self._check_row(row, *where, name, x)
-                raise
+    def _columns(self, functions: dict[str, Piece], observations: dict[str, int]) -> dict[str, Column]:
+        """Read some regressors or factors. Their many numbers get a `Piece` only if one is refused."""
+        for function in functions.values():
+            if not isinstance(function.value, Mapping) or function.value.keys() != observations.keys():
+                function.keyed(observations, "observation")
         try:
-            check_denominators([chain.from_iterable(column.values for column in columns.values())], "")
+            numbers, places = self._predictions(
+                [f.value[x] for f in functions.values() for x in observations]
+            )
+        except (TypeError, ValueError):
+            for function in functions.values():
+                for row in function.entries().values():
+                    self._check_row(row)
+            raise
+        by_observation = places.reshape(len(functions), len(observations), len(self.actions)).swapaxes(0, 1)
+        columns = dict(zip(observations, Column.picking(numbers, by_observation), strict=True))
+        try:
+            check_denominators([numbers], "")
         except UsageError:  # the limit is on each one's own values
-            for i, name in enumerate(functions):
+            for i, function in enumerate(functions.values()):
                 values = (value for column in columns.values() for value in column[i])
-                check_denominators([values], f"the values of {place(*where, name)}")
+                check_denominators([values], f"the values of {place(*function.steps)}")
         return columns
 
-    def _check_row(self, row: list[Any], *where: object) -> None:
-        for a, value in enumerate(row):
-            try:
-                self._prediction.__wrapped__(value)
-            except UsageError as error:
-                raise UsageError(f"{place(*where, a)}: {error}") from None
-        if len(row) != (K := len(self.actions)):
-            raise UsageError(f"{place(*where)}: expected {K} values, one an action, not {len(row)}")
+    def _predictions(self, rows: list[Any]) -> tuple[list[Q], Indices]:
+        """Read each distinct number of the `rows` once. Give those, and each value's place among them."""
+        if not all(map(is_list, set(map(type, rows)))) or set(map(len, rows)) - {len(self.actions)}:
+            raise ValueError
+        cells = list(chain.from_iterable(rows))
+        self.rounding.predictions |= (kinds := set(map(type, cells)))
+        if len(kinds - {str, JsonNumber, JsonFloat}) > 1:  # 1 equals True, and is read differently
+            cells = list(map(read_number, cells))
+        written, places = distinct(cells)
+        return list(map(read_number, written)), places
+
+    def _check_row(self, row: Piece) -> None:
+        values = [value.number(read_number) for value in row.items()]
+        if len(values) != len(self.actions):
+            raise row.error(f"expected {len(self.actions)} values, one an action, not {len(values)}")
 
 
 def _emission(x: int, chance: Q, moves: tuple[Move, ...], rewards: list[Any]) -> Emission:

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from lsvee_checked.environments.document import JsonFloat
 from lsvee_checked.environments.rewards import with_rewards
 from lsvee_checked.errors import Notice, UsageError
-from lsvee_checked.numerals import read_number
+from lsvee_checked.numerals import read_number, show
 from lsvee_contracts.assumptions import best_episode
 from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import ONE, ZERO, Q
@@ -61,7 +62,7 @@ def notify(what: str, size: Q, places: list[str]) -> None:
 
 
 def _any_float(types: Iterable[type]) -> bool:
-    return any(issubclass(kind, float | np.floating) for kind in types)
+    return any(issubclass(kind, float | np.floating | JsonFloat) for kind in types)
 
 
 @dataclass
@@ -73,14 +74,16 @@ class Rounding:
     rewards: set[type] = field(default_factory=set)
     predictions: set[type] = field(default_factory=set)
     below_zero: Q = ZERO
+    sums: dict[str, Q] = field(default_factory=dict)
+    """By its place, what each law summed to that had to be rescaled."""
 
-    @property
-    def of_sums(self) -> Q:
-        """How far from 1 probabilities may sum."""
-        return ZERO if self.exact else allowance(self.probabilities)
+    def reward(self, value: object) -> Q:
+        self.rewards.add(type(value))
+        return read_number(value)
 
-    def probability(self, value: object, kind: type) -> Q:
-        self.probabilities.add(kind)
+    def probability(self, value: object, kind: type | None = None) -> Q:
+        """`kind` is the type that `value` came in, if that is not its own."""
+        self.probabilities.add(kind := kind or type(value))
         number = read_number(value)
         if number >= 0:
             return number
@@ -88,6 +91,15 @@ class Rounding:
             raise UsageError(f"a probability cannot be negative, and this is {value}")
         self.below_zero = max(self.below_zero, allowance([kind]))
         return ZERO
+
+    def check_sums(self) -> None:
+        """Refuse a sum further from 1 than rounding explains, once every probability has been read."""
+        size = ZERO if self.exact else allowance(self.probabilities)
+        for place, whole in self.sums.items():
+            if abs(whole - 1) > size:
+                raise UsageError(f"{place}: the probabilities sum to {show(whole, 17)}, not 1")
+        if self.sums:
+            notify("probabilities within {} of summing to 1 were rescaled", size, list(self.sums))
 
     def settle(self, problem: Problem) -> Problem:
         """`problem`, with what only rounding keeps out of [0, 1], or away from Q*, put there."""

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from lsvee_checked import files
-from lsvee_checked.environments.limits import check_denominators, digits
+from lsvee_checked.environments.limits import digits
+from lsvee_checked.environments.reader import problem_from_dict
 from lsvee_checked.environments.rewards import by_target
 from lsvee_checked.environments.rounding import shortened, substituted
 from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import MAX_DIGITS
 from lsvee_contracts.classes.product import Product
-from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Emission, Move, Problem, Reward, State
 from lsvee_contracts.truth import Truth
 
@@ -47,10 +47,11 @@ def problem_to_dict(problem: Problem) -> dict[str, Any]:
         return {**moves, "observations": observations}
 
     def rows(names: Sequence[str], observations: Sequence[int]) -> dict[str, Any]:
-        return {
-            name: {problem.observations[x]: list(map(str, problem.table[x][i])) for x in observations}
-            for i, name in enumerate(names)
-        }
+        functions: dict[str, Any] = {name: {} for name in names}
+        for x in observations:
+            for function, row in zip(functions.values(), problem.table[x], strict=True):
+                function[problem.observations[x]] = list(map(str, row))
+        return functions
 
     levels: list[dict[str, Any]] = [{} for _ in range(problem.shape.H)]
     for state in problem.states:
@@ -76,43 +77,21 @@ def save_problem(problem: Problem, path: str | os.PathLike[str]) -> None:
         # Q* gains digits with every level. The reader works it out again from a regressor that is near it.
         best = Truth(problem).q_star_rows
         problem = substituted(problem, best, {x: shortened(row) for x, row in best.items()})
-    too_large = UsageError(
-        f"cannot write {os.fspath(path)!r}: it could not be read again, for a file holds at most "
-        f"{files.MAX_FILE_BYTES >> 20} MiB and a number {MAX_DIGITS:,} digits"
-    )
-    if not _fits(problem, files.MAX_FILE_BYTES):
-        raise too_large
-    check_denominators(_by_level(problem), "the probabilities and rewards")
-    for names, observations in problem.parts:
-        for i, name in enumerate(names):
-            check_denominators(
-                [(v for x in observations for v in problem.table[x][i])], f"the values of {name!r}"
-            )
-    document = problem_to_dict(problem)
-    for indent in (1, None):
+    document = problem_to_dict(problem) if _fits(problem, files.MAX_FILE_BYTES) else {}
+    for indent in (1, None) if document else ():
         text = (json.dumps(document, indent=indent, ensure_ascii=False) + "\n").encode()
         if len(text) <= files.MAX_FILE_BYTES:
+            problem_from_dict(document, exact=True)  # it holds the document to the other limits
             with files.replacing(path) as scratch:
                 scratch.write_bytes(text)
             return
-    raise too_large
-
-
-def _by_level(problem: Problem) -> Iterable[list[Q]]:
-    """The probabilities and rewards of each level."""
-    levels: list[list[Q]] = [[] for _ in range(problem.shape.H)]
-    for state in problem.states:
-        levels[state.level] += [p for move in state.moves for _, p in move]
-        for e in state.emissions:
-            levels[state.level] += [e.probability, *(n for law in e.rewards for pair in law for n in pair)]
-    return levels
-
-
-def _lengths(problem: Problem) -> Iterator[int]:
-    yield from (digits(v) for rows in problem.table for row in rows for v in row)
-    yield from (digits(n) for level in _by_level(problem) for n in level)
+    raise UsageError(
+        f"cannot write {os.fspath(path)!r}: it could not be read again, for a file holds at most "
+        f"{files.MAX_FILE_BYTES >> 20} MiB and a number {MAX_DIGITS:,} digits"
+    )
 
 
 def _fits(problem: Problem, room: int) -> bool:
-    lengths = list(_lengths(problem))
-    return sum(lengths) <= room and max(lengths) <= MAX_DIGITS
+    """Tell whether the class's numbers can each be read, and together take no more than `room`."""
+    lengths = [digits(value) for column in problem.table for row in column for value in row]
+    return sum(lengths) <= room and max(lengths, default=0) <= MAX_DIGITS

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import Any, Self
+from itertools import chain, count
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +15,27 @@ from numpy.typing import NDArray
 from lsvee_contracts.classes.survivors import Indices, sealed
 from lsvee_contracts.exact import Q
 
+_T = TypeVar("_T", bound=Hashable)
 _HUGE = Q(10**300)
-"""Values past this are refused before any float is read."""
 
 
-class Column(tuple[tuple[Q, ...], ...]):
-    """Every factor's row at one observation.
+def distinct(items: Iterable[_T]) -> tuple[list[_T], Indices]:
+    """List the distinct items in the order met, and give each item's place in that list."""
+    places = defaultdict[_T, int](count().__next__)
+    found = np.fromiter(map(places.__getitem__, items), np.int32)
+    return list(places), found
+
+
+def _floats(numbers: Sequence[Q]) -> NDArray[np.float64]:
+    try:
+        return np.fromiter(map(float, numbers), float)
+    except OverflowError:  # a run refuses such values before it reads any float
+        return _floats([min(max(-_HUGE, number), _HUGE) for number in numbers])
+
+
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
+class Column(Sequence[tuple[Q, ...]]):
+    """Every factor's row at one observation: `column[i][a]` is factor i's exact value for action a.
 
     `values` are the distinct numbers in increasing order, and `rounded` their floats. `ranks[a, i]` is the
     place there of factor i's value, so ranks compare exactly as values do. Two factors have the same `label`
@@ -31,33 +47,57 @@ class Column(tuple[tuple[Q, ...], ...]):
     ranks: Indices
     label: Indices
 
-    def __new__(cls, rows: Iterable[tuple[Q, ...]]) -> Self:
-        column = super().__new__(cls, rows)
-        labels = {row: i for i, row in enumerate(dict.fromkeys(column))}
-        flat = list(chain.from_iterable(labels))
-        values = sorted(set(flat))
-        rank = dict(zip(values, range(len(values)), strict=True))
-        ranks = np.fromiter(map(rank.__getitem__, flat), np.int32, len(flat))
-        label = sealed(np.fromiter(map(labels.__getitem__, column), np.int32, len(column)))
-        shape = len(labels), len(column[0]) if column else 0
-        tame = (
-            values
-            if not values or max(-values[0], values[-1]) < _HUGE
-            else [min(max(-_HUGE, v), _HUGE) for v in values]
-        )
-        vars(column).update(
-            values=tuple(values),
-            rounded=np.frombuffer(np.fromiter(map(float, tame), float).tobytes()),
-            ranks=sealed(ranks.reshape(shape)[label].T).reshape(shape[1], len(column)),
-            label=label,
-        )
-        return column
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[Q]]) -> Column:
+        if isinstance(rows, Column):
+            return rows
+        cells = list(chain.from_iterable(rows))
+        rank = dict(zip(sorted(set(cells)), count()))
+        ranks = np.fromiter(map(rank.__getitem__, cells), np.int32).reshape(len(rows), -1 if rows else 0)
+        return cls._sealing(rank, _floats(list(rank)), ranks)
+
+    @classmethod
+    def picking(cls, numbers: Sequence[Q], places: Indices) -> Iterator[Column]:
+        """Make a column for each x, whose row i has `numbers[places[x, i, a]]`. The numbers may repeat."""
+        floats = _floats(numbers)
+        order = np.array(sorted(floats.argsort().tolist(), key=numbers.__getitem__), int)  # nearly sorted
+        rising, is_new = np.fromiter(numbers, object)[order], np.ones(len(order), bool)
+        is_new[1:] = rising[1:] != rising[:-1]
+        values, rounded, rank = rising[is_new], floats[order[is_new]], np.empty(len(order), np.int32)
+        rank[order] = is_new.cumsum() - 1
+        for ranks in rank[places]:
+            used, ranks_here = np.unique(ranks, return_inverse=True)
+            yield cls._sealing(values[used].tolist(), rounded[used], ranks_here.reshape(ranks.shape))
+
+    @classmethod
+    def _sealing(cls, values: Iterable[Q], rounded: NDArray[np.float64], by_factor: NDArray[Any]) -> Column:
+        (N, K), ranks = by_factor.shape, sealed(by_factor.T)
+        _, label = distinct(sealed(by_factor).view(f"V{4 * K}").tolist() if N else ())
+        return cls(tuple(values), np.frombuffer(rounded.tobytes()), ranks.reshape(K, N), sealed(label))
+
+    def __getitem__(self, i: Any) -> Any:
+        if isinstance(i, slice):
+            return tuple(self)[i]
+        values = self.values
+        return tuple([values[rank] for rank in self.ranks[:, i].tolist()])
+
+    def __iter__(self) -> Iterator[tuple[Q, ...]]:
+        return zip(*(map(self.values.__getitem__, ranks) for ranks in self.ranks.tolist()), strict=True)
+
+    def __len__(self) -> int:
+        return len(self.label)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Column | tuple) and tuple(self) == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+    def __repr__(self) -> str:
+        return repr(tuple(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Column, (tuple(self),)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError("a class of regressors cannot be changed")
+        return Column._sealing, (self.values, self.rounded, self.ranks.T)
 
     def near(self, row: Sequence[Q], limit: Q) -> NDArray[np.bool_]:
         """Mark the factors whose every value is within `limit` of that in `row`."""

@@ -6,14 +6,13 @@ import json
 import os
 import warnings
 from dataclasses import replace
-from pathlib import Path
 
 from lsvee_checked.environments.decoys import with_decoys
 from lsvee_checked.environments.limits import MAX_TABLE, check_size
 from lsvee_checked.environments.pomdp.beliefs import MAX_BELIEFS, unroll
 from lsvee_checked.environments.pomdp.parser import parse
 from lsvee_checked.errors import Notice, UsageError
-from lsvee_checked.files import read_bytes
+from lsvee_checked.files import read_bytes, stem_of
 from lsvee_checked.numerals import read_number, show
 from lsvee_contracts.model import Problem
 
@@ -39,9 +38,7 @@ def load_pomdp(path: str | os.PathLike[str], horizon: object, discount: object =
         if chosen is not None:
             pomdp = replace(pomdp, discount=chosen)
         most = min(MAX_BELIEFS, MAX_TABLE // (len(pomdp.actions) * (DECOYS + 1)))
-        problem = with_decoys(
-            unroll(pomdp, os.fsencode(Path(path).stem).decode(errors="replace"), H, most), DECOYS
-        )
+        problem = with_decoys(unroll(pomdp, stem_of(path), H, most), DECOYS)
     except UsageError as error:
         raise UsageError(f"{file!r}: {error}") from None
     seen = "its state" if pomdp.observed else "its belief, with no observation before the first action"

@@ -20,8 +20,8 @@ from pydantic import (
     ValidationError,
 )
 
+from lsvee_checked.environments.document import JSON_HOOKS, place
 from lsvee_checked.environments.reader import problem_from_dict
-from lsvee_checked.environments.schema import JSON_HOOKS, place
 from lsvee_checked.environments.writer import problem_to_dict
 from lsvee_checked.errors import AssumptionError, UsageError
 from lsvee_checked.files import read_json, replacing
