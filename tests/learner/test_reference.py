@@ -18,8 +18,8 @@ from lsvee_checked.settings import Settings
 from lsvee_checked.truth.context import Context
 from lsvee_contracts.exact import Q, log, sqrt
 from lsvee_contracts.protocol import Rollouts, Shape, Stopped
-from lsvee_contracts.reference import Reference
 from lsvee_contracts.regressors import Regressors, greedy
+from reference import Reference
 
 TENTH = Q(1, 10)
 
