@@ -1,13 +1,13 @@
 import json
 import re
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
 from lsvee_checked.verification.errata import bandits, catalogue, steps, termination
 from lsvee_checked.verification.errata.catalogue import CATALOGUE
 from lsvee_checked.verification.errata.erratum import Assessment, ErratumCase, check_erratum
-from lsvee_checked.verification.mutants import Edit
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.exact import Q
 
@@ -55,9 +55,11 @@ def test_the_verdict_is_computed_so_it_goes_with_the_cause(monkeypatch, id, modu
     assert (item.ok, item.status) == (False, "not reproduced")
 
 
-def test_an_edit_that_no_longer_applies_fails(monkeypatch):
-    monkeypatch.setattr(termination, "_UNCAPPED", Edit("learner.algorithms:dfs_learn", "gone", ""))
-    item = check_erratum(BY_ID["any-execution"])
+def test_a_violation_in_a_case_fails_it(monkeypatch):
+    monkeypatch.setattr(
+        steps, "run", partial(steps.run, replace={"explore_on_demand": lambda run, F, *_: (F[0], F)})
+    )
+    item = check_erratum(BY_ID["terminal-event"])
     assert (item.ok, item.status) == (False, "could not be computed")
 
 

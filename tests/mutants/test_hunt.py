@@ -4,15 +4,19 @@ from dataclasses import replace
 import pytest
 
 import lsvee_checked as lsvee
+from lsvee_checked.learner import consensus, dfs_learn
 from lsvee_checked.verification.mutants import Edit, Mutant, catalogue, check_mutant, hunt
 from lsvee_checked.verification.mutants.setups import Setup, setups
 
 AGREE = "learner.kernels:agree"
-EXTRA_TEST = "run.consensus(path, F, plan.testing[eta])"
 BY_ID = {mutant.id: mutant for mutant in catalogue.CATALOGUE}
-HARMLESS = Mutant(
-    "harmless", "the test is turned round", Edit(AGREE, "<= epsilon_test", "- epsilon_test <= 0")
-)
+HARMLESS = Mutant("harmless", "nothing changes", replace={"consensus": lambda *given: consensus(*given)})
+CRASHING = Mutant("crashing", "", Edit(AGREE, "return", "return [][0] or"))
+
+
+def with_an_extra_test(run, path, F, epsilon, delta):
+    run.consensus(path, F, run.schedule.search(epsilon, delta).testing[run.shape.H - len(path)])
+    return dfs_learn(run, path, F, epsilon, delta)
 
 
 @pytest.fixture
@@ -42,10 +46,10 @@ def test_a_mutant_leaves_the_real_learner_and_schedules_as_they_were(two_doors):
     ("edit", "reason"),
     [
         (Edit(AGREE, "no such text", ""), "occurs 0 times"),
-        (Edit(AGREE, "least", "0"), "occurs 0 times"),  # it is in the file, in another function
-        (Edit(AGREE, "estimates", "e"), "must occur once"),
-        (Edit(AGREE, "<=", " <= "), "changes no code"),
-        (Edit(AGREE, "<=", "<=<"), "breaks learner.kernels:agree"),
+        (Edit(AGREE, "def survive", ""), "occurs 0 times"),  # it is in the file, outside the function
+        (Edit(AGREE, "e", "f"), "must occur once"),
+        (Edit(AGREE, "return", "return "), "changes no code"),
+        (Edit(AGREE, "return", "return return"), "breaks learner.kernels:agree"),
         (Edit("learner.kernels:gone", "a", "b"), "no function 'gone'"),
         (Edit("learner.kernels", "a", "b"), "no function ''"),
         (Edit("monitor.watch:Monitor", "a", "b"), "cannot edit 'monitor.watch'"),
@@ -57,16 +61,10 @@ def test_an_edit_that_does_not_apply_fails_and_says_why(edit, reason):
     assert reason in item.detail
 
 
-@pytest.mark.parametrize(
-    ("edit", "endings"),
-    [
-        (HARMLESS.edit, "2 held"),
-        (Edit(AGREE, "min(estimates)", "estimates[99]"), "2 ended by IndexError"),
-    ],
-)
-def test_only_a_violation_is_a_catch(only_on, edit, endings):
+@pytest.mark.parametrize(("mutant", "endings"), [(HARMLESS, "2 held"), (CRASHING, "2 ended by IndexError")])
+def test_only_a_violation_is_a_catch(only_on, mutant, endings):
     only_on()
-    item = check_mutant(Mutant("uncaught", "", edit), seeds=2)
+    item = check_mutant(mutant, seeds=2)
     assert (item.ok, item.status, item.claims) == (False, "survived", ())
     assert f"none ({endings})" in item.detail
 
@@ -74,8 +72,7 @@ def test_only_a_violation_is_a_catch(only_on, edit, endings):
 def test_an_excused_claim_is_no_catch(only_on):
     """The script spoils just the draws at the root, which only the mutant's CONSENSUS asks for."""
     only_on(lambda draw, fair: {min(fair): draw.n} if draw[:2] == ("observe", ()) else None)
-    edit = Edit("learner.algorithms:dfs_learn", "    children: list", f"    {EXTRA_TEST}\n    children: list")
-    item = check_mutant(Mutant("unlucky", "", edit))
+    item = check_mutant(Mutant("unlucky", "", replace={"dfs_learn": with_an_extra_test}))
     assert item.data["theorems_only"] is None
     assert item.detail == "theorems only: none (1 excused)"
 
@@ -111,7 +108,7 @@ def test_the_command_names_the_contract_and_shows_the_edit(cli):
     for text in (
         "violated dfs_learn.steps",
         "theorems only: thm3.pre.bias",
-        "+ if False:",
+        BY_ID["dfs_learn.no-recursion"].edit.diff()[-1],
         "caught 1 of 2",
     ):
         assert text in out

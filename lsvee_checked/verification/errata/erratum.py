@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import read_whole
 from lsvee_checked.runs.result import Violation
-from lsvee_checked.verification.editing import StaleEdit
 from lsvee_checked.verification.items import Item
 
 MAX_SIZES = 8
@@ -62,7 +61,7 @@ def check_erratum(erratum: Erratum, sizes: int = 3) -> Item:
         raise UsageError(f"sizes must be at most {MAX_SIZES}, not {sizes}")
     try:
         cases = [erratum.case(size) for size in range(1, sizes + 1)]
-    except (StaleEdit, Violation) as error:
+    except Violation as error:
         return Item(erratum.id, False, "could not be computed", str(error), erratum.claims)
     wrong = [case for case in cases if case.printed.holds or not case.repaired.holds]
     shown = (wrong or cases)[0]

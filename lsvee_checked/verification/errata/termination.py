@@ -2,31 +2,43 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
 from lsvee_checked.environments.scripted import Draw
 from lsvee_checked.environments.task import counted
+from lsvee_checked.learner.context import Learner
 from lsvee_checked.learner.kernels import agree
+from lsvee_checked.learner.schedules import PAPER
 from lsvee_checked.numerals import show
 from lsvee_checked.runs.result import Result
 from lsvee_checked.runs.session import Session, run
-from lsvee_checked.verification.editing import Edit
 from lsvee_checked.verification.errata.erratum import Assessment, ErratumCase
 from lsvee_checked.verification.tiny_problems import chain, layered
 from lsvee_contracts.claims.search import thm5_calls
+from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.exact import ONE, ZERO, Q
-from lsvee_contracts.protocol import Stopped
+from lsvee_contracts.protocol import Path, Stopped
 from lsvee_contracts.schedules.paper import Paper
 
 _HALF = Q(1, 2)
 _FOLLOWED = 1000
 """How many levels of an endless recursion are computed."""
 
-_UNCAPPED = Edit("learner.algorithms:dfs_learn", "run.dfs_learn(", "dfs_learn.__wrapped__(run, ")
-_FROM_THE_ROOT = Edit(
-    "learner.algorithms:explore_on_demand", "range(1, run.shape.H)", "range(run.shape.H - 1)"
-)
+
+class _Uncapped(Learner):
+    """Algorithm 5 as printed, with no cap on its calls."""
+
+    def dfs_learn(self, path: Path, F: Survivors, epsilon: Q, delta: Q) -> Any:
+        return self.call("dfs_learn", self, path, F, epsilon, delta)
+
+
+class _FromTheRoot(Learner):
+    """The other reading of Algorithm 8, which trains the prefixes of lengths 0 to H − 2."""
+
+    def dfs_learn(self, path: Path, F: Survivors, epsilon: Q, delta: Q) -> Any:
+        return super().dfs_learn(path if self._depth else path[:-1], F, epsilon, delta)
 
 
 def _solved(result: Result) -> bool:
@@ -71,10 +83,8 @@ def untrained_root(H: int) -> ErratumCase:
     prize, idle = (ZERO, ONE), [(ZERO, ZERO)] * (H - 1)
     at_root = chain("root", [prize, *idle], {"swapped": {"x0": prize[::-1]}})
     at_end = chain("end", [*idle, prize], {"swapped": {f"x{H - 1}": prize[::-1]}})
-    first = Session(at_root, epsilon=_HALF)
-    stuck = [_stuck(first)]
-    with _FROM_THE_ROOT.applied():
-        stuck.append(_stuck(Session(at_end, epsilon=_HALF, contracts=False)))
+    other = Session(at_end, epsilon=_HALF, algorithm=replace(PAPER, run=_FromTheRoot), contracts=False)
+    stuck = [_stuck(Session(at_root, epsilon=_HALF)), _stuck(other)]
     fates = ["repeats with F unchanged" if loops else "ends" for loops in stuck]
     results = [run(problem, epsilon=_HALF) for problem in (at_root, at_end)]
     return ErratumCase(
@@ -109,9 +119,8 @@ def any_execution(size: int) -> ErratumCase:
         return {telling: draw.n} if draw.kind == "observe" else {(mute, 0, ZERO): draw.n}
 
     task, (H, _, M, _) = counted(problem, script), problem.shape
-    uncapped = Session(task, contracts=False)
-    with _UNCAPPED.applied():
-        uncapped.dfs_learn()
+    uncapped = Session(task, algorithm=replace(PAPER, run=_Uncapped), contracts=False)
+    uncapped.dfs_learn()
     calls = thm5_calls(uncapped.result().calls["td_elim"], [], M, H)
     unlucky, fair = run(task), run(problem)
     cause = next((finding.claim for finding in unlucky.findings), "nothing")
