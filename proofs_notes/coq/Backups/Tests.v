@@ -57,17 +57,17 @@ Lemma short_range eta r y : 0 <= short eta (rounded_up r) y <= 1.
 Proof.
   pose proof (rounded_up_covers r); pose proof (v_range eta (latent (right (pred eta)) y)). unfold short, Rmin; destruct Rle_dec; lra.
 Qed.
-Lemma mean_short eta s sum r : reachable eta s sum -> Q2R r <= sum -> E (sight eta s) (short eta (rounded_up r)) <= 1 - (Q2R r + Vstar eta s).
+Lemma mean_short eta s sum r : reachable eta s sum -> Q2R r <= sum -> E (next_observation eta s) (short eta (rounded_up r)) <= 1 - (Q2R r + Vstar eta s).
 Proof.
   intros Reach Paid. pose proof (Vstar_range Bounded _ _ _ Reach) as Range. destruct (rounded_up_covers r) as [_ Up]. specialize (Up ltac:(lra)).
-  destruct eta as [|eta]; cbn [sight]; [rewrite E_ret; unfold short, Rmin; cbn [v Vstar] in *; destruct Rle_dec; lra|].
+  destruct eta as [|eta]; cbn [next_observation]; [rewrite E_ret; unfold short, Rmin; cbn [v Vstar] in *; destruct Rle_dec; lra|].
   apply Rle_trans with (E (emit s) (fun x => 1 - Q2R r + -1 * best K (backup (Vstar eta) s x))); [|rewrite E_affine by auto; cbn [Vstar]; lra].
   rewrite E_bind; apply E_mono; auto; intros x Seen. rewrite E_ret, <- v_occurs by now exists sum.
   pose proof (v_reached _ _ _ _ Reach Seen). unfold short, Rmin; cbn [pred]; destruct Rle_dec; lra.
 Qed.
 (* The law of a step's reward and next observation. *)
-Definition onward own s x a := bind (respond s x a) (fun m => bind (sight own (snd m)) (fun y => ret (fst m, y))).
-Lemma E_onward own s x a u : E (onward own s x a) u = E (respond s x a) (fun '(r, s') => E (sight own s') (fun y => u (r, y))).
+Definition onward own s x a := bind (respond s x a) (fun m => bind (next_observation own (snd m)) (fun y => ret (fst m, y))).
+Lemma E_onward own s x a u : E (onward own s x a) u = E (respond s x a) (fun '(r, s') => E (next_observation own s') (fun y => u (r, y))).
 Proof. unfold onward; rewrite E_bind; apply E_ext; intros [r s']. rewrite E_bind; apply E_ext; intros; apply E_ret. Qed.
 Lemma proper_onward own s x a : proper (onward own s x a).
 Proof. unfold onward; auto. Qed.
@@ -94,7 +94,7 @@ Proof.
       apply E_ext; intros [r ?]; cbn [v]; now apply E_const.
   - destruct own as [|own]; [lia|]. rewrite (One (pred _)).
     etransitivity; [|etransitivity; [apply (Joint ltac:(lia) ltac:(lia) (fun r z => 1 - Rmin 1 (real (rounded_up r) + v (S eta) z)))|symmetry]];
-      apply E_ext; intros [r ?]; cbn [sight]; rewrite E_bind; apply E_ext; intros; now rewrite E_ret.
+      apply E_ext; intros [r ?]; cbn [next_observation]; rewrite E_bind; apply E_ext; intros; now rewrite E_ret.
 Qed.
 
 (** * The tests *)
@@ -156,7 +156,7 @@ Proof.
   eapply Rle_trans; [apply served_mean; auto; now rewrite State|]. rewrite State, Best, (proj2 (argmax_spec K _ ltac:(apply Bounded))).
   unfold v; indicators; [lra|easy].
 Qed.
-Lemma start_is_fair i : In i tests -> E (bind start (sight H)) (fun y => exp (term i (Build_link H None 0 0 y))) <= 1.
+Lemma start_is_fair i : In i tests -> E (bind start (next_observation H)) (fun y => exp (term i (Build_link H None 0 0 y))) <= 1.
 Proof.
   intros (b & Bet%bets_positive%real_le & Kind)%in_tests. rewrite real_0 in Bet. unfold term.
   destruct (counts_in i (Build_link H None 0 0 None)) eqn:Counts; pose proof Counts as Same;
@@ -169,10 +169,10 @@ Qed.
 
 (* A step's bet is settled by the first observation of the rest, so the induction carries a weight on that. *)
 Lemma rest_is_fair i pi eta : In i tests -> forall past s sum w, reachable eta s sum -> (forall y, 0 <= w y) ->
-  E (roam pi eta past s) (fun e => w (first_observation e) * exp (sum_over (term i) (links_from eta e))) <= E (sight eta s) w.
+  E (roam pi eta past s) (fun e => w (first_observation e) * exp (sum_over (term i) (links_from eta e))) <= E (next_observation eta s) w.
 Proof.
   intros Test; induction eta as [|eta IH]; intros past s sum w Reach Sign; [simpl; rewrite exp_0; lra|].
-  cbn [sight]; rewrite E_roam, E_bind; apply E_mono; auto; intros x Seen; cbv zeta. rewrite E_ret.
+  cbn [next_observation]; rewrite E_roam, E_bind; apply E_mono; auto; intros x Seen; cbv zeta. rewrite E_ret.
   set (a := legal _). assert (Valid : (a < K)%nat) by now apply legal_valid. cbn [first_observation links_from].
   destruct (states_of x) eqn:Going; [|apply E_le; auto; intros [r s'] _; cbn [sum_over]; rewrite E_const, exp_0 by auto; lra].
   eapply Rle_trans; [|apply at_most_times; [apply Sign|apply (step_is_fair i eta s x a); auto; [now exists sum|congruence]]].

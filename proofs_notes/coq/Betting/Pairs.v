@@ -29,11 +29,11 @@ Proof.
   intros Reach Seen Valid. apply grid_near; [|eapply Rabs_between, Near; eauto].
   pose proof (earned_nonnegative Bounded _ _ _ Reach); pose proof (Qstar_range Bounded _ _ _ _ _ Reach Seen Valid); lra.
 Qed.
-Lemma top_near eta s sum x' : reachable eta s sum -> possible (sight eta s) x' ->
+Lemma top_near eta s sum x' : reachable eta s sum -> possible (next_observation eta s) x' ->
   0 <= prospect eta s x' <= 1 - sum /\
   - Q2R zeta - real 1 <= real (top (f (H - eta)%nat) x') - prospect eta s x' <= Q2R zeta.
 Proof.
-  intros Reach; destruct eta as [|eta]; cbn [sight].
+  intros Reach; destruct eta as [|eta]; cbn [next_observation].
   { intros <-%possible_ret; cbn [prospect top]. apply Bounded in Reach. destruct Near; unfold real; lra. }
   intros (x & Seen & <-%possible_ret)%possible_bind; auto; cbn [prospect top]. assert (Actions : (0 < K)%nat) by apply Bounded.
   assert (Range : 0 <= best K (backup (Vstar eta) s x) <= 1 - sum) by eauto using best_within, Qstar_range.
@@ -48,12 +48,12 @@ Qed.
 
 (* The mean of min (1, r + max f(x', .)), as the checker rounds it, is close to Q*. *)
 Definition mean_target eta s x a := E (respond s x a) (fun '(r, s') =>
-  E (sight eta s') (fun x' => Rmin 1 (real (grid r) + real (top (f (H - eta)%nat) x')))).
+  E (next_observation eta s') (fun x' => Rmin 1 (real (grid r) + real (top (f (H - eta)%nat) x')))).
 Lemma target_near eta s sum x a : reachable (S eta) s sum -> possible (emit s) x -> (a < K)%nat ->
   - Q2R zeta - 2 * real 1 <= mean_target eta s x a - backup (Vstar eta) s x a <= Q2R zeta.
 Proof.
   intros Reach Seen Valid; unfold mean_target, backup; rewrite <- E_minus. apply E_within; auto; intros [r s'] Move.
-  rewrite <- E_prospect, <- (E_const (sight eta s') (Q2R r)), <- E_plus, <- E_minus by auto. apply E_within; auto; intros x' Next.
+  rewrite <- E_prospect, <- (E_const (next_observation eta s') (Q2R r)), <- E_plus, <- E_minus by auto. apply E_within; auto; intros x' Next.
   destruct (top_near eta s' (sum + Q2R r) x') as [Range Top]; [eapply at_next; eauto|easy|].
   pose proof (earned_nonnegative Bounded _ _ _ Reach). assert (0 <= Q2R r) by eauto using reward_nonnegative.
   assert (- 0 - real 1 <= real (grid r) - Q2R r <= 0) by (apply grid_near; lra).

@@ -87,7 +87,7 @@ Lemma wealth_check c p seen h e : nats (wealth (check zeta T c p seen) h e) =
 Proof. cbn [check wealth]; unfold new_wealth, remember_nat, remember_pair. now rewrite !remember_id, nats_plus, total_tally, sum_over_map. Qed.
 
 Definition guess i (e : list transition) := real (top i (first_observation e)).
-Definition mean_guess i := E start (fun s => E (sight H s) (fun x => real (top i x))).
+Definition mean_guess i := E start (fun s => E (next_observation H s) (fun x => real (top i x))).
 Lemma guesses_concentrate g i n r : (0 < n)%nat ->
   whp (iid (episode g None) n) (exp (-2 * INR n * (r * r))) (fun es => r * (sum_over (guess i) es - INR n * mean_guess i) <= INR n * (r * r)).
 Proof.

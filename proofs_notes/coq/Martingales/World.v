@@ -42,17 +42,17 @@ Proof.
 Qed.
 
 (* The next observation, if the episode goes on, and the largest Q* at it. *)
-Definition sight (eta : nat) (s : state) : distribution (option observation) :=
+Definition next_observation (eta : nat) (s : state) : distribution (option observation) :=
   match eta with O => ret None | S _ => bind (emit s) (fun x => ret (Some x)) end.
 Definition prospect (eta : nat) (s : state) (x : option observation) : R :=
   match eta, x with S eta, Some x => best K (backup (Vstar eta) s x) | _, _ => 0 end.
-Lemma proper_sight eta s : proper (sight eta s).
-Proof. destruct eta; cbn [sight]; auto. Qed.
-Lemma E_prospect eta s : E (sight eta s) (prospect eta s) = Vstar eta s.
-Proof. destruct eta; cbn [sight Vstar]; [now rewrite E_ret|]. rewrite E_bind; apply E_ext; intros; now rewrite E_ret. Qed.
-Lemma E_first_observation pi eta s u : E (walk pi eta s) (fun e => u (first_observation e)) = E (sight eta s) u.
+Lemma proper_next_observation eta s : proper (next_observation eta s).
+Proof. destruct eta; cbn [next_observation]; auto. Qed.
+Lemma E_prospect eta s : E (next_observation eta s) (prospect eta s) = Vstar eta s.
+Proof. destruct eta; cbn [next_observation Vstar]; [now rewrite E_ret|]. rewrite E_bind; apply E_ext; intros; now rewrite E_ret. Qed.
+Lemma E_first_observation pi eta s u : E (walk pi eta s) (fun e => u (first_observation e)) = E (next_observation eta s) u.
 Proof.
-  destruct eta; [reflexivity|]. cbn [sight]; rewrite E_walk, E_bind; apply E_ext; intros x; cbv zeta.
+  destruct eta; [reflexivity|]. cbn [next_observation]; rewrite E_walk, E_bind; apply E_ext; intros x; cbv zeta.
   rewrite E_ret, (E_ext _ _ (fun _ => u (Some x))); [now apply E_const|]. intros [r s']; cbn [first_observation]; now apply E_const.
 Qed.
 Lemma reachable_level eta s sum : reachable eta s sum -> (eta <= H)%nat.
@@ -104,7 +104,7 @@ Proof. apply E_ge; eauto using payoff_nonnegative. Qed.
 (* A bet on the step of level h that is fair at each (s, x, a) is fair, whatever led there. *)
 Lemma step_fair pi h u : (forall h x, pi h x < K)%nat -> (h < H)%nat ->
   (forall eta s sum x a, h = (H - S eta)%nat -> reachable (S eta) s sum -> possible (emit s) x -> (a < K)%nat ->
-     E (respond s x a) (fun '(r, s') => E (sight eta s') (fun x' => u (x, a, grid r, x'))) <= 1) ->
+     E (respond s x a) (fun '(r, s') => E (next_observation eta s') (fun x' => u (x, a, grid r, x'))) <= 1) ->
   E (bind start (walk pi H)) (fun e => u (step_at h e)) <= 1.
 Proof.
   intros Valid Level Fair. enough (From : forall k eta s sum, reachable eta s sum -> (h = H - eta + k)%nat ->
@@ -117,4 +117,4 @@ Proof.
     eapply IH; [eapply at_next; eauto|lia].
 Qed.
 End World.
-Global Hint Resolve proper_walk proper_episode proper_play proper_sight : core.
+Global Hint Resolve proper_walk proper_episode proper_play proper_next_observation : core.
