@@ -51,9 +51,16 @@ def errors_accurate(call: Facts) -> Iterator[object]:
         yield at_most(abs(call.result[g] - error), call.args.phi, (g,))
 
 
-PREMISES = realizable, values_accurate, own_errors_accurate, errors_accurate
-
 # The lemmas
+
+
+@claim(id="olive.given", premises=[realizable])
+def f_star_given(call: Facts) -> object:
+    """The run starts with f* in F."""
+    return call.f_star in call.args.F
+
+
+PREMISES = realizable, f_star_given, values_accurate, own_errors_accurate, errors_accurate
 
 
 @claim(id="olive.telescope")
@@ -78,10 +85,16 @@ def large_error(call: Facts) -> object:
     )
 
 
+@claim(id="olive.small_phi")
+def small_phi(call: Facts) -> object:
+    """2φ is less than ε/2H, so that an error of that size shows."""
+    return 2 * call.args.phi < call.epsilon / (2 * call.H)
+
+
 @claim(id="olive.survival", premises=[realizable, errors_accurate])
 def survival(call: Facts) -> object:
-    """f* survives."""
-    return call.f_star in call.result.survivors
+    """If f* is in F, it survives."""
+    return call.f_star in call.result.survivors if call.f_star in call.args.F else None
 
 
 @claim(id="olive.small_errors", premises=[errors_accurate])
@@ -143,7 +156,7 @@ def estimate_own_errors(run: Run, f: int, radius: Q, delta: Q) -> Sequence[Q]:
 
 @contract(ensures=[errors_accurate])
 def estimate_errors(run: Run, F: Sequence[int], f: int, h: int, phi: Q, delta: Q) -> Mapping[int, Q]:
-    """Estimate each E(g, π_f, h), with a uniform action at level h. Bernstein's inequality gives n."""
+    """Estimate each E(g, π_f, h), with a uniform action at level h. Bernstein gives n, for φ ≤ 1/2."""
     K = run.shape.K
     n = ceil(9 * K * log(2 * len(F) / delta) / phi**2)
     sample = run.transitions(f, h, n, [1] * K).items()
@@ -155,14 +168,14 @@ def estimate_errors(run: Run, F: Sequence[int], f: int, h: int, phi: Q, delta: Q
     return {g: estimate(g) for g in F}
 
 
-@contract(requires=[large_error], ensures=[survival, small_errors, progress])
+@contract(requires=[large_error, small_phi], ensures=[survival, progress, small_errors])
 def eliminate(run: Run, F: Sequence[int], f: int, h: int, phi: Q, delta: Q) -> Answer:
     """Keep the regressors whose Bellman error at level h, after π_f, is estimated within φ of 0."""
     errors = estimate_errors(run, F, f, h, phi, delta)
     return Answer(survivors=[g for g in F if abs(errors[g]) <= phi])
 
 
-@contract(requires=[realizable], ensures=[optimal, few_rounds])
+@contract(requires=[realizable, f_star_given], ensures=[optimal, few_rounds])
 def olive(run: Run, F: Any, epsilon: Q, delta: Q) -> Answer:
     """Try the most optimistic survivor. Return it if it earns what it predicts, or explore where it errs."""
     H, _, M, _ = run.shape

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,6 @@ import lsvee_checked as lsvee
 from lsvee_checked.experiments import audit
 from lsvee_checked.learner import olive
 from lsvee_checked.truth.model import ExactModel
-from lsvee_checked.verification.editing import Edit
 
 LOCK = lsvee.builtin("lock", H=2, K=2, N=4)
 
@@ -52,10 +52,29 @@ def test_the_telescope_fails_on_a_wrong_model(monkeypatch):
         lsvee.run(LOCK, algorithm="olive")
 
 
+def without_the_weight(run, F, f, h, phi, delta):
+    errors = olive.estimate_errors.__wrapped__(run, F, f, h, phi, delta)
+    return {g: error / run.shape.K for g, error in errors.items()}
+
+
 def test_an_audit_passes_and_catches_an_estimator_without_its_weight():
     assert audit(LOCK, 30, algorithm="olive").rates["any conclusion"].verdict == "within"
-    with Edit("learner.olive:estimate_errors", "return K * sum", "return sum").applied():
-        assert audit(LOCK, 10, algorithm="olive").rates["olive.errors"].verdict == "exceeded"
+    unweighted = audit(LOCK, 10, algorithm="olive", replace={"estimate_errors": without_the_weight})
+    assert unweighted.rates["olive.errors"].verdict == "exceeded"
+
+
+def test_a_hypothesis_that_the_caller_breaks_is_no_violation():
+    without_f_star = lsvee.Session(LOCK, algorithm="olive")
+    with pytest.warns(lsvee.Notice):
+        without_f_star.lsvee([f for f in range(4) if f != without_f_star.truth.f_star])
+    result = without_f_star.result()
+    assert (result.outcome, result.findings[0].claim) == ("excused", "olive.given")
+
+    wide = lsvee.Session(LOCK, algorithm="olive")
+    with pytest.warns(lsvee.Notice):
+        for f, h in product(range(4), range(2)):
+            wide.eliminate(range(4), f, h, lsvee.Q(1), lsvee.Q(1, 10))
+    assert (wide.result().outcome, wide.result().claims["olive.small_phi"].excused) == ("excused", 8)
 
 
 def test_it_uses_public_names_only_and_the_manual_quotes_it():

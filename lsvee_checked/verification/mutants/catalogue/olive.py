@@ -14,7 +14,7 @@ bug("least-error", "The level with the least error is explored", "h = max(", "h 
 bug = mutants.at("learner.olive:olive", caught_by="olive.optimal")
 bug("loose-stop", "It stops at errors of 2ε", "5 * epsilon / 8", "2 * epsilon")
 
-bug = mutants.at("learner.olive:olive", caught_by="olive.progress")
+bug = mutants.at("learner.olive:olive", caught_by="olive.small_phi")
 bug("wide-threshold", "φ is not small beside the error that was found", "gap / ceil(sqrt(8 * T))", "Q(1, 2)")
 
 bug = mutants.at("learner.olive:olive", caught_by="olive.rounds")
@@ -25,3 +25,6 @@ bug("one-sided", "Only errors above φ eliminate", "abs(errors[g])", "errors[g]"
 
 bug = mutants.at("learner.olive:eliminate", caught_by="olive.survival")
 bug("no-room-for-noise", "Only an estimate of exactly 0 survives", "<= phi", "<= 0")
+
+bug = mutants.at("learner.olive:eliminate", caught_by="olive.progress")
+bug("spares-the-tried", "The regressor that was tried is always kept", "<= phi", "<= phi or g == f")
