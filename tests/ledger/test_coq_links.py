@@ -17,7 +17,14 @@ def names(entry):
 def test_theorems_name_real_claims_and_results_name_real_theorems():
     assert {claim for theorem in sources.theorems() for claim in theorem.claims} <= set(every_claim())
     for result in RESULTS.values():
-        assert sorted(names(result_entry(result))) == sorted(result.coq.split())
+        assert not result.coq or sorted(names(result_entry(result))) == sorted(result.coq.split())
+    assert names(result_entry(RESULTS["lemma1"])) == ["lemma1_mean", "lemma1_variance"]
+    assert [id for id, result in RESULTS.items() if not result.theorems] == [
+        "olive",
+        "model",
+        "pseudocode",
+        "whole-run",
+    ]
 
 
 def test_no_line_of_claims_is_missed():
@@ -26,8 +33,8 @@ def test_no_line_of_claims_is_missed():
 
 
 def test_a_result_of_the_paper_is_kernel_checked_only_if_each_conclusion_is():
-    assert {result.id for result in PAPER if not result.coq} == set()
-    conclusions = {c for result in PAPER if result.coq for c in result.claims if c.kind is Kind.CONCLUSION}
+    assert {result.id for result in PAPER if not result.theorems} == set()
+    conclusions = {c for result in PAPER for c in result.claims if c.kind is Kind.CONCLUSION}
     assert [c.id for c in conclusions if not evidence.in_coq(c, "paper")] == ["delta.spent"]
 
 

@@ -55,7 +55,7 @@ def test_every_claim_is_explained_and_names_its_predicate():
 
 
 def test_each_layer_is_a_command(cli):
-    assert [cli(layer.command, "--help").code for layer in evidence.LAYERS] == [0] * len(evidence.LAYERS)
+    assert [cli(command, "--help").code for command in evidence.LAYERS] == [0] * len(evidence.LAYERS)
 
 
 @pytest.mark.parametrize(

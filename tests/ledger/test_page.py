@@ -8,10 +8,8 @@ from graphlib import TopologicalSorter
 import pytest
 from markdown_it import MarkdownIt
 
-from lsvee_checked.runs.algorithms import ALGORITHMS
-from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.ledger import evidence
-from lsvee_checked.verification.ledger.results import PAPER, RESULTS
+from lsvee_checked.verification.ledger.results import PAPER, RESULTS, every_claim
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import REGISTERED, Kind
 from tools.ledger import page
@@ -47,22 +45,21 @@ def test_every_numbered_result_has_a_row(ledger):
     counts = {"Theorem": 6, "Lemma": 9, "Corollary": 1, "Proposition": 2}
     titles = {f"{kind} {i}" for kind, n in counts.items() for i in range(1, n + 1)}
     assert {result.title for result in PAPER} == titles | {"The δ bookkeeping"}
-    assert all(f"\n| [{result.title}](#" in ledger for result in RESULTS.values() if result.coq)
+    assert all(f"\n| [{result.title}](#" in ledger for result in RESULTS.values() if result.theorems)
 
 
 def test_every_registered_claim_is_part_of_a_result():
     assert sorted(CLAIMS) == sorted(claim.id for claim in REGISTERED)
-    assert {claim.id for result in RESULTS.values() for claim in result.claims} >= set(CLAIMS)
+    assert {claim.id for result in RESULTS.values() for claim in result.claims} == set(every_claim())
 
 
 def test_premises_and_evidence_name_real_claims():
-    ours = {id for name in ALGORITHMS for id in Options(schedule=name).claims()}
     named = {id for claim in CLAIMS.values() for id in claim.premises + claim.earlier}
-    assert named | {id for found in evidence.everything() for id in found.claims} <= {*CLAIMS, *ours}
+    assert named | {id for found in evidence.everything() for id in found.claims} <= set(every_claim())
 
 
 def test_each_kind_of_evidence_is_explained(ledger):
-    assert all(f"\n| {layer.kind} | `lsvee {layer.command}` |" in ledger for layer in evidence.LAYERS)
+    assert all(f"\n| {kind} | `lsvee {name}` |" in ledger for name, (kind, _) in evidence.LAYERS.items())
 
 
 def test_no_result_uses_itself():

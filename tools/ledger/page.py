@@ -8,7 +8,7 @@ import jinja2
 
 from lsvee_checked.verification.ledger.entries import Entry, claim_entry, result_entry
 from lsvee_checked.verification.ledger.evidence import LAYERS
-from lsvee_checked.verification.ledger.results import RESULTS
+from lsvee_checked.verification.ledger.results import RESULTS, every_claim
 from lsvee_contracts.catalogue import CLAIMS
 
 FILE = "proofs_notes/ledger.md"
@@ -51,11 +51,10 @@ def render() -> str:
         result=lambda id: f"[{RESULTS[id].title}]({_anchor(RESULTS[id].title)})",
         node=lambda id: f'{id.replace(".", "_")}_["{id}"]',
     )
-    listed = CLAIMS | {c.id: c for result in RESULTS.values() for c in result.claims if c.id not in CLAIMS}
-    claims = [claim_entry(claim) for claim in listed.values()]
+    claims = [claim_entry(claim) for claim in every_claim().values()]
     return environment.get_template("ledger.md.jinja").render(
         regenerate=REGENERATE,
-        layers=LAYERS,
+        kinds={command: kind for command, (kind, _) in LAYERS.items()},
         results=[result_entry(result) for result in RESULTS.values()],
         claims={claim["id"]: claim for claim in claims},
         graphs={

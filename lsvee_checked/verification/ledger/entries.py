@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import inspect
 import reprlib
+from collections import ChainMap
 from typing import Any, TypeAlias
 
 from lsvee_checked.core.algorithm import Algorithm
@@ -59,10 +60,10 @@ def result_entry(result: PaperResult) -> Entry:
         "statement": result.statement,
         "assumptions": result.assumptions,
         "uses": result.uses.split(),
-        "coq": [_theorem_entry(t) for t in evidence.theorems() if t.name in result.coq.split()],
+        "coq": [_theorem_entry(theorem) for theorem in result.theorems],
         "outside_coq": [claim.id for claim in evidence.outside_coq(result)],
         "trusted": result.trusted,
-        "notes": f"proofs_notes/{result.notes}",
+        "notes": f"proofs_notes/{result.notes or (result.schedule or 'paper') + '.md'}",
         "claims": [claim_entry(claim, result.schedule) for claim in result.claims],
     }
 
@@ -76,55 +77,41 @@ def _contract_entry(subroutine: Subroutine) -> Entry:
     }
 
 
-def _of_algorithm(name: str, algorithm: Algorithm) -> Entry:
-    if name in algorithm.functions:
-        return {
-            "results": [],
-            "claims": [],
-            "items": [],
-            "contract": _contract_entry(algorithm.functions[name]),
-        }
-    claims = {claim.id: claim for claim in algorithm.claims(Settings())}
-    if name not in claims:
-        known = ", ".join([*algorithm.functions, *claims])
-        raise UsageError(f"{algorithm.name} has no {reprlib.repr(name)}; it has {known}")
-    return {"results": [], "claims": [claim_entry(claims[name])], "items": []}
-
-
 def _plain(name: str) -> str:
     return "".join(name.casefold().split())
 
 
 def explain(name: str | None = None, algorithm: Algorithm | None = None) -> Entry:
-    """The `results`, `claims` and `items` that an id, or a title such as "Lemma 4", stands for.
+    """Give the `results`, `claims` and `items` that an id, or a title such as "Lemma 4", stands for.
 
     An item of a layer, such as an erratum, comes with the claims that it bears on. None gives every result.
-    A subroutine's name gives its `contract`.
+    A subroutine's name gives its `contract`. With an `algorithm`, only its own names are looked up.
     """
+    entry: Entry = {"results": [], "claims": [], "items": []}
     if algorithm:
-        return _of_algorithm(name or algorithm.entry, algorithm)
-    id = _plain(name or "")
-    results = [result_entry(r) for r in RESULTS.values() if name is None or id in (r.id, _plain(r.title))]
-    for ours in ALGORITHMS.values():
-        if subroutine := ours.functions.get(id.replace("-", "_")):
-            return {"results": results, "claims": [], "items": [], "contract": _contract_entry(subroutine)}
-    claims = every_claim()
-    if results:
-        return {"results": results, "claims": [], "items": []}
-    items = [] if id in claims else [found for found in evidence.everything() if _plain(found.id) == id]
-    if not items and id not in claims:
-        known = {
-            *(name for algorithm in ALGORITHMS.values() for name in algorithm.functions),
-            *RESULTS,
-            *claims,
-            *(found.id for found in evidence.everything()),
+        id, functions = name or algorithm.entry, algorithm.functions
+        claims = {claim.id: claim for claim in algorithm.claims(Settings())}
+    else:
+        id, claims = _plain(name or ""), every_claim()
+        functions = ChainMap(*(dict(ours.functions) for ours in ALGORITHMS.values()))
+        chosen = (r for r in RESULTS.values() if name is None or id in (r.id, _plain(r.title)))
+        entry["results"] = list(map(result_entry, chosen))
+    if subroutine := functions.get(id.replace("-", "_")):
+        return entry | {"contract": _contract_entry(subroutine)}
+    if entry["results"]:
+        return entry
+    if id in claims:
+        return entry | {"claims": [claim_entry(claims[id])]}
+    if algorithm:
+        known = ", ".join([*functions, *claims])
+        raise UsageError(f"{algorithm.name} has no {reprlib.repr(id)}; it has {known}")
+    if items := [found for found in evidence.everything() if _plain(found.id) == id]:
+        named = dict.fromkeys(claim for found in items for claim in found.claims)
+        return entry | {
+            "claims": [claim_entry(claims[c]) for c in named],
+            "items": list(map(_evidence_entry, items)),
         }
-        near = difflib.get_close_matches(id[:100], known, n=5)
-        hint = f"similar: {', '.join(near)}" if near else "`lsvee explain` lists the results"
-        raise UsageError(f"the ledger has no entry {reprlib.repr(name)}; {hint}")
-    named = dict.fromkeys(claim for found in items for claim in found.claims) if items else [id]
-    return {
-        "results": [],
-        "claims": [claim_entry(claims[claim]) for claim in named],
-        "items": [_evidence_entry(found) for found in items],
-    }
+    ids = {*functions, *RESULTS, *claims, *(found.id for found in evidence.everything())}
+    near = difflib.get_close_matches(id[:100], ids, n=5)
+    hint = f"similar: {', '.join(near)}" if near else "`lsvee explain` lists the results"
+    raise UsageError(f"the ledger has no entry {reprlib.repr(name)}; {hint}")

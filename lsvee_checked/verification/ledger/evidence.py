@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lsvee_checked.verification.coq import sources
 from lsvee_checked.verification.errata import catalogue as errata
 from lsvee_checked.verification.falsify import catalogue as falsify
-from lsvee_checked.verification.ledger.results import OURS, PaperResult
+from lsvee_checked.verification.ledger.results import OURS, PaperResult, theorems
 from lsvee_checked.verification.lower_bound import checks as lower_bound
 from lsvee_checked.verification.mutants import catalogue as mutants
 from lsvee_checked.verification.prove import steps as prove
@@ -17,23 +17,15 @@ from lsvee_checked.verification.symbolic import catalogue as symbolic
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Claim, Kind
 
-
-class EvidenceLayer(NamedTuple):
-    """A `command`, and the `kind` of evidence that it gives."""
-
-    command: str
-    kind: str
-    catalogue: Sequence[Any]
-
-
-LAYERS = (
-    EvidenceLayer("prove", "steps proved at all sizes", prove.CATALOGUE),
-    EvidenceLayer("symbolic", "steps proved at fixed sizes", symbolic.CATALOGUE),
-    EvidenceLayer("lower-bound", "computed at fixed sizes", lower_bound.CATALOGUE),
-    EvidenceLayer("falsify", "searched", falsify.CATALOGUE),
-    EvidenceLayer("mutants", "bugs caught", mutants.CATALOGUE),
-    EvidenceLayer("errata", "errata", errata.CATALOGUE),
-)
+LAYERS: dict[str, tuple[str, Sequence[Any]]] = {
+    "prove": ("steps proved at all sizes", prove.CATALOGUE),
+    "symbolic": ("steps proved at fixed sizes", symbolic.CATALOGUE),
+    "lower-bound": ("computed at fixed sizes", lower_bound.CATALOGUE),
+    "falsify": ("searched", falsify.CATALOGUE),
+    "mutants": ("bugs caught", mutants.CATALOGUE),
+    "errata": ("errata", errata.CATALOGUE),
+}
+"""For each command, the kind of evidence that it gives, and its items."""
 
 
 class Evidence(NamedTuple):
@@ -56,9 +48,9 @@ def _schedule(entry: Any) -> str:
 @cache
 def everything() -> tuple[Evidence, ...]:
     return tuple(
-        Evidence(layer.command, layer.kind, entry.id, entry.scope, tuple(entry.claims), _schedule(entry))
-        for layer in LAYERS
-        for entry in layer.catalogue
+        Evidence(command, kind, entry.id, entry.scope, tuple(entry.claims), _schedule(entry))
+        for command, (kind, catalogue) in LAYERS.items()
+        for entry in catalogue
     )
 
 
@@ -70,9 +62,6 @@ def _counts(claim: Claim, schedule: str | None, found_under: str | None) -> bool
 
 def for_claim(claim: Claim, schedule: str | None = None) -> list[Evidence]:
     return [e for e in everything() if claim.id in e.claims and _counts(claim, schedule, e.schedule)]
-
-
-theorems = cache(sources.theorems)
 
 
 def about(theorem: sources.Theorem) -> str | None:
