@@ -15,10 +15,11 @@ else:
     def __getattr__(name):
         # `from lsvee_checked import files` asks here first, and then imports the submodule.
         if name.isidentifier() and not find_spec(f"{__name__}.{name}"):
-            public = import_module(f"{__name__}.public")
-            if name in (*public.__all__, "__all__"):
-                return globals().setdefault(name, getattr(public, name))
+            if name == "__all__":
+                return __dir__()
+            if name in __dir__():
+                return globals().setdefault(name, getattr(import_module(f"{__name__}.public"), name))
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__():
-        return __getattr__("__all__")
+        return [name for name in dir(import_module(f"{__name__}.public")) if not name.startswith("_")]

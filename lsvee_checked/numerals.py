@@ -69,13 +69,19 @@ def as_fraction(value: Q) -> Fraction:
     return Fraction(int(value.numerator), int(value.denominator))
 
 
+def decimal(number: Any, digits: int = 8) -> str:
+    """Write so many digits, and mark a number that has more."""
+    if abs(number) > 1e300:
+        return "≈∞" if number > 0 else "≈-∞"
+    text = f"{float(number):.{digits}g}"
+    return text if isinstance(number, Q | Fraction | int) and _parse(text) == number else f"≈{text}"
+
+
 def show(value: object, digits: int = 12) -> str:
     """One side of a claim: exact when that is short, and otherwise marked as rounded."""
     if isinstance(value, Q | Fraction | int) and not isinstance(value, bool):
         exact = str(rational(value))
-        if len(exact) <= 2 * digits:
-            return exact
-        return f"≈{float(value):.{digits}g}" if -1e300 < value < 1e300 else "≈∞" if value > 0 else "≈-∞"
+        return exact if len(exact) <= 2 * digits else decimal(value, digits)
     if isinstance(value, Real):
         return f"≈{float(value):.{digits}g}"
     brief = reprlib.Repr()
@@ -91,9 +97,4 @@ def sides(measured: object, bound: object) -> tuple[str, str]:
         return exact
     left, right = map(float, numbers)
     digits = next((n for n in range(4, 17) if f"{left:.{n}g}" != f"{right:.{n}g}"), 12)
-    a, b = ((f"{float(side):.{digits}g}", side) for side in numbers)
-    return _marked(*a), _marked(*b)
-
-
-def _marked(decimal: str, value: object) -> str:
-    return decimal if not isinstance(value, Real) and _parse(decimal) == value else f"≈{decimal}"
+    return decimal(measured, digits), decimal(bound, digits)

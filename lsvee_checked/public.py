@@ -1,6 +1,6 @@
 """The names that `import lsvee_checked` gives."""
 
-import lsvee_checked.reports  # noqa: F401 (shows results in notebooks)
+from lsvee_checked import reports as _reports  # it shows results in notebooks
 from lsvee_checked.core.algorithm import Algorithm, Answer
 from lsvee_checked.core.claims import assumption, claim, conjecture, good_event
 from lsvee_checked.core.contract import contract
@@ -23,48 +23,3 @@ from lsvee_contracts.claims.registry import at_most
 from lsvee_contracts.exact import Q, ceil, log, sqrt
 from lsvee_contracts.model import Problem
 from lsvee_contracts.protocol import Stopped
-
-__all__ = [
-    "Algorithm",
-    "Answer",
-    "AssumptionError",
-    "BudgetError",
-    "Facts",
-    "LsveeError",
-    "Notice",
-    "Problem",
-    "Q",
-    "Refuted",
-    "Result",
-    "Run",
-    "Session",
-    "Stopped",
-    "UsageError",
-    "Violation",
-    "as_gymnasium",
-    "assumption",
-    "at_most",
-    "bounded",
-    "builtin",
-    "ceil",
-    "claim",
-    "conjecture",
-    "contract",
-    "counted",
-    "decoded",
-    "deterministic",
-    "from_gymnasium",
-    "good_event",
-    "load_policy",
-    "load_problem",
-    "log",
-    "problem_from_arrays",
-    "problem_from_dict",
-    "reactive",
-    "realizable",
-    "run",
-    "save_problem",
-    "sqrt",
-    "stepped",
-    "with_decoys",
-]

@@ -68,9 +68,6 @@ Waive = Annotated[
     list[str] | None,
     typer.Option(metavar="ID", help="Leave this claim of the pseudocode unchecked in your replacements."),
 ]
-Stepped = Annotated[
-    bool, typer.Option("--stepped", help="Really step through every episode, and do not draw counts.")
-]
 Json = Annotated[
     bool, typer.Option("--json", callback=_only_json, help="Print one JSON object and nothing else.")
 ]

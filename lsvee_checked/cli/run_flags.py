@@ -1,4 +1,4 @@
-"""The flags that `run`, `audit` and `sweep` share. A new option of a run is one more field here."""
+"""The flags that `run`, `step`, `audit` and `sweep` share. A new option of a run is one more field here."""
 
 from __future__ import annotations
 
@@ -11,13 +11,14 @@ from typing import Annotated, Any
 import typer
 
 from lsvee_checked.cli import options
+from lsvee_checked.runs.recipes import Recipe, recipe_of
 from lsvee_checked.runs.user_code import load_function
 from lsvee_checked.settings import MAX_CALLS
 
 
 @dataclass(frozen=True)
 class RunFlags:
-    """Each field is a flag, and has the name of its keyword of `run` unless `keywords` converts it."""
+    """Each field is a flag. The last three belong to the problem, and the others are keywords of `run`."""
 
     epsilon: options.Epsilon = "0.1"
     own_epsilon: Annotated[
@@ -58,10 +59,19 @@ class RunFlags:
     max_calls: Annotated[
         int, typer.Option(help="Stop with exit code 4 rather than call TD-ELIM more often.")
     ] = MAX_CALLS
+    horizon: options.Horizon = None
+    discount: options.Discount = None
+    stepped: Annotated[
+        bool, typer.Option("--stepped", help="Really step through every episode, and do not draw counts.")
+    ] = False
+
+    def recipe(self, problem: str) -> Recipe:
+        return recipe_of(problem, self.stepped, self.horizon, self.discount)
 
     def keywords(self, *without: str) -> dict[str, Any]:
         """The keywords of `run`, but for those named. This loads the user's code."""
-        given = {name: value for name, value in vars(self).items() if name not in without}
+        left_out = ("horizon", "discount", "stepped", *without)
+        given = {name: value for name, value in vars(self).items() if name not in left_out}
         given["replace"] = options.replacements(given["replace"])
         given["constants"] = options.assignments("--constant", given.pop("constant"))
         given["conjectures"] = [load_function(name) for name in given.pop("conjecture") or ()]

@@ -13,10 +13,11 @@ from typing import Any, Literal, NamedTuple, Unpack
 from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.experiments.batch import read_runs, run_all
 from lsvee_checked.experiments.binomial import ALPHA, lower_bound, runs_needed, upper_bound
-from lsvee_checked.experiments.jobs import ProblemSource, Setting, checked_task
+from lsvee_checked.experiments.jobs import Setting, checked
 from lsvee_checked.experiments.records import Record
 from lsvee_checked.numerals import as_fraction
 from lsvee_checked.runs.options import OptionArguments, Options
+from lsvee_checked.runs.recipes import ProblemSource, recipe_of
 from lsvee_contracts.protocol import Shape
 
 GUARANTEE, CONCLUSIONS, ANY_EVENT = "thm1.optimal", "any conclusion", "any good event"
@@ -227,12 +228,12 @@ def audit(
     address `dask`. Each is appended to the file `results` as it ends, and the same call resumes from
     there. `on_progress` gets the number of runs done, and of all.
     """
-    chosen, runs = Options.read(options), read_runs(runs)
-    task = checked_task(problem, stepped, chosen)
+    chosen, runs, recipe = Options.read(options), read_runs(runs), recipe_of(problem, stepped)
+    task = checked(recipe.task(), chosen)
     if task.model is None or not chosen.contracts:
         lack = "the contracts are off" if task.model else f"{task.name!r} has no model"
         raise UsageError(f"an audit compares each run with the truth, and {lack}")
     chosen = chosen.for_units(task.units)
-    setting = Setting(lambda: task, task.arguments, chosen)
+    setting = Setting(recipe, lambda: task, task.arguments, chosen)
     records = run_all([setting], runs, jobs, dask, results, on_progress, _require_an_end)
     return Audit(task.name, task.shape, chosen, records)

@@ -8,14 +8,13 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
-from lsvee_checked.environments.catalogue import split_name
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import UsageError
 from lsvee_checked.experiments.curves import SweptValues
-from lsvee_checked.experiments.families import Family, member_of
-from lsvee_checked.experiments.jobs import ProblemSource, Setting, checked_task
+from lsvee_checked.experiments.jobs import Setting, checked
 from lsvee_checked.numerals import read_number
 from lsvee_checked.runs.options import Options
+from lsvee_checked.runs.recipes import Recipe
 from lsvee_checked.settings import SMALLEST
 
 SIZES = ("H", "K", "M", "N")
@@ -76,54 +75,37 @@ def swept_values(axes: Mapping[str, list[Any]], combination: Mapping[str, Any]) 
 
 
 def settings_at(
-    combinations: list[dict[str, Any]],
-    problem: ProblemSource | Family,
-    stepped: bool,
-    options: Mapping[str, Any],
+    combinations: list[dict[str, Any]], recipe: Recipe, options: Mapping[str, Any]
 ) -> list[Setting]:
-    """Only the first point and those with the largest sizes are built now, to refuse a mistake early."""
-    family = member_of(problem, stepped)
+    """Only the largest problems and each algorithm's first are made now, to refuse a mistake early."""
+    fixed = {*options, *recipe.values, *(["schedule"] if options.get("algorithm") else [])}
     for name in combinations[0]:
-        if name in SIZES and not family:
+        if name in SIZES and not recipe.has_sizes:
             raise UsageError(
                 f"only a built-in problem or your own function FILE.py:NAME can change its {name}"
             )
-        if (
-            name in options
-            or (name == "schedule" and options.get("algorithm"))
-            or (family and name in family.values)
-        ):
+        if name in fixed:
             raise UsageError(f"{name} is given twice: once to vary, and once as fixed")
     keyword = {name: "algorithm" if name == "schedule" else name for name in PARAMETERS if name not in SIZES}
     chosen = [
         Options.read({**options, **{keyword[name]: at[name] for name in at.keys() & keyword}})
         for at in combinations
     ]
-    if family is None:
-        assert not callable(problem)
-        first_of, *others = {(each.schedule, each.own_reference): each for each in chosen}.values()
-        task = checked_task(problem, stepped, first_of)
-        for each in others:
-            checked_task(task, False, each)
-        return [Setting(lambda: task, task.arguments, each) for each in chosen]
-
     sizes = [{name: int(_value(name, at[name])) for name in SIZES if name in at} for at in combinations]
+    seed = {"seed": chosen[0].seed} if recipe.function and recipe.takes_seed else {}
 
     @lru_cache(4)
-    def build(i: int) -> Task:
-        member = family.at(**sizes[i])
-        if member.function and member.takes_seed:
-            member = member.at(seed=chosen[i].seed)
-        return checked_task(member.task(), False, chosen[i])
+    def make(**sizes: int) -> Task:
+        return recipe.at(**sizes, **seed).task()
 
-    first = build(0)
-    points = range(len(sizes))
-    for i in {max(points, key=lambda i: (sizes[i][name], *sizes[i].values())) for name in sizes[0]}:
-        build(i)
-    read = None if family.function else split_name(first.arguments[0])  # where 0.5 has become 1/2
-    fixed = {name: read[1][name] for name in family.values} if read else {}
-    members = [family.at(**fixed, **at) for at in sizes]
-    return [
-        Setting(partial(build, i), (member.name, *first.arguments[1:]), chosen[i], member)
-        for i, member in enumerate(members)
-    ]
+    def task(i: int) -> Task:
+        return checked(make(**sizes[i]), chosen[i])
+
+    points, first = range(len(sizes)), task(0)
+    largest = {max(points, key=lambda i: (sizes[i][name], *sizes[i].values())) for name in sizes[0]}
+    of_each_algorithm = {(chosen[i].schedule, chosen[i].own_reference): i for i in reversed(points)}
+    for i in sorted({*largest, *of_each_algorithm.values()} - {0}):
+        task(i)
+    recipes = [recipe.at(**at) for at in sizes]
+    names = [(each.name, *first.arguments[1:]) if recipe.has_sizes else first.arguments for each in recipes]
+    return [Setting(recipes[i], partial(task, i), names[i], chosen[i], recipe.takes_seed) for i in points]

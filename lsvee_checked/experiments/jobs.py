@@ -6,28 +6,23 @@ no state passes from one run to the next, and a record depends on nothing but it
 
 from __future__ import annotations
 
-import os
 import pickle
 import threading
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from lsvee_checked.environments.stepped.copying import dumps
 from lsvee_checked.environments.stepped.source import check_independent
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import BudgetError, UsageError
-from lsvee_checked.experiments.families import Member, task_named
 from lsvee_checked.experiments.records import Record, record_of
 from lsvee_checked.runs.options import Options
+from lsvee_checked.runs.recipes import Recipe
 from lsvee_checked.runs.replay import replay_command
 from lsvee_checked.runs.result import Violation
 from lsvee_checked.runs.session import Session
-from lsvee_contracts.model import Problem
-
-ProblemSource: TypeAlias = str | os.PathLike[str] | Problem | Task
-"""A problem, or what `lsvee run` would take as its name."""
 
 _ONE_RUN = threading.Lock()
 """A run moves the interpreter's recursion limit, which the threads of a Dask worker share."""
@@ -36,22 +31,19 @@ _ONE_RUN = threading.Lock()
 class Setting(NamedTuple):
     """What a group of runs has in common. They take the seeds from `options.seed` up.
 
-    `task()` builds and checks the task when it is needed, and `arguments` name it without that.
-    If it is a `member` of a family that takes a seed, each run builds it anew from its own seed.
+    `task()` makes and checks the task when it is needed, and `arguments` name it without that.
+    If it is `redrawn`, each run makes it anew from the `recipe` and its own seed.
     """
 
+    recipe: Recipe
     task: Callable[[], Task]
     arguments: tuple[str, ...]
     options: Options
-    member: Member | None = None
-
-    @property
-    def redrawn(self) -> bool:
-        return self.member is not None and self.member.takes_seed
+    redrawn: bool = False
 
 
 class PackedRun(NamedTuple):
-    """One run. `task` is the pickle of a task, or of a `Member` to build."""
+    """One run. `task` is the pickle of a task, or of a `Recipe` for one."""
 
     run: int
     seed: int
@@ -64,13 +56,9 @@ def _lenient(options: Options) -> dict[str, Any]:
     return {**vars(options), "strict": False}
 
 
-def checked_task(source: ProblemSource, stepped: bool, options: Options) -> Task:
-    """The task of `source`, refused here if every run would refuse it."""
-    if isinstance(source, str | os.PathLike):
-        source = task_named(os.fspath(source), stepped)
-    elif stepped:
-        raise UsageError("`stepped` goes with a problem's name or file; otherwise pass a stepped task")
-    return Session(source, **_lenient(options)).task
+def checked(task: Task, options: Options) -> Task:
+    """Refuse here a task that every run would refuse."""
+    return Session(task, **_lenient(options)).task
 
 
 def _packed(value: object) -> bytes:
@@ -91,10 +79,9 @@ def jobs_of(settings: Sequence[Setting], runs: int, done: Container[int]) -> Ite
             check_independent(partial(_unpacked, _packed(task)))
         for j in due:
             seed = options.seed + j
-            if setting.member and setting.redrawn:
-                member = setting.member.at(seed=seed)
-                packed = _packed(member)
-                task = replace(task, arguments=(member.name, *task.arguments[1:]) if member.family else ())
+            if setting.redrawn:
+                packed = _packed(recipe := setting.recipe.at(seed=seed))
+                task = replace(task, arguments=(recipe.name, *task.arguments[1:]) if recipe.family else ())
             yield PackedRun(
                 i * runs + j, seed, packed, packed_options, replay_command(task, replace(options, seed=seed))
             )
@@ -114,7 +101,7 @@ def perform(job: PackedRun) -> Record:
     try:
         with _ONE_RUN:
             task = _unpacked(job.task)
-            session = Session(task.task() if isinstance(task, Member) else task, **_lenient(options))
+            session = Session(task.task() if isinstance(task, Recipe) else task, **_lenient(options))
             session.lsvee()
     except Violation:
         pass

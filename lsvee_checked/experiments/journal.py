@@ -43,8 +43,12 @@ def _own_code(settings: Sequence[Setting]) -> list[str]:
     task, options = setting.task(), setting.options
     # A built-in or a file counts by its model alone, so that the digest does not move with our code.
     named = task.arguments and ".py:" not in task.arguments[0]
-    family = setting.member and setting.member.function
-    own: list[object] = [None if named else task, family, options.replace, options.conjectures]
+    own: list[object] = [
+        None if named else task,
+        setting.recipe.function,
+        options.replace,
+        options.conjectures,
+    ]
     own += [each.own_algorithm for each in algorithms.values()]
     return [fingerprint(own)] if any(own) else []
 
@@ -152,7 +156,8 @@ class Journal:
             raise self._refusal(f"holds runs from other arguments, or more runs than you ask for ({example})")
         which = self._every if stamp["format"] == 1 else [setting]
         if stamp["contents"] != self._contents(*which):
-            also = "" if stamp["format"] == FORMAT else ", or by a release that compared code in another way"
+            older = ", or by a release that compared code in another way (`load_results` still reads it)"
+            also = "" if stamp["format"] == FORMAT else older
             raise self._refusal(f"was written before the problem or your own code changed{also}")
         return replace(record, run=setting * self._runs + i)
 

@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from lsvee_checked.experiments.batch import read_runs, run_all
 from lsvee_checked.experiments.curves import Curve, Point, curves_through
-from lsvee_checked.experiments.families import Family
 from lsvee_checked.experiments.grid import combinations, read_axes, settings_at, swept_values
-from lsvee_checked.experiments.jobs import ProblemSource
 from lsvee_checked.experiments.records import Record, write_csv
 from lsvee_checked.runs.options import OptionArguments
+from lsvee_checked.runs.recipes import Family, ProblemSource, recipe_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -93,7 +92,7 @@ def sweep(
     axes = read_axes(over)
     grid = combinations(axes, one_at_a_time)
     runs = read_runs(runs, len(grid))
-    settings = settings_at(grid, problem, stepped, options)
+    settings = settings_at(grid, recipe_of(problem, stepped), options)
     records = run_all(settings, runs, jobs, dask, results, on_progress)
     return Sweep(
         tuple(Point(swept_values(axes, at), records[i * runs : (i + 1) * runs]) for i, at in enumerate(grid))

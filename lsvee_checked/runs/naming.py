@@ -12,6 +12,7 @@ import numpy as np
 
 from lsvee_checked.environments.task import Task
 from lsvee_checked.errors import UsageError
+from lsvee_checked.numerals import decimal
 from lsvee_contracts.classes.product import Product
 from lsvee_contracts.classes.survivors import Listed, Trellis
 from lsvee_contracts.exact import Q, Real
@@ -19,14 +20,6 @@ from lsvee_contracts.exact import Q, Real
 MOST = 8
 """Of the items of any one list."""
 _ONE_REGRESSOR = "f", "g", "regressor"
-
-
-def decimal(number: Any) -> str:
-    """Write eight digits, and mark a number that has more."""
-    if abs(number) > 1e300:
-        return "≈∞" if number > 0 else "≈-∞"
-    digits = f"{float(number):.8g}"
-    return digits if isinstance(number, Q | Fraction) and Fraction(digits) == number else f"≈{digits}"
 
 
 def first(items: Iterable[Any], most: int = MOST) -> list[Any]:

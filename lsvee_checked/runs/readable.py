@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from lsvee_checked.numerals import as_fraction
-from lsvee_checked.runs.naming import Names, decimal
+from lsvee_checked.numerals import as_fraction, decimal
+from lsvee_checked.runs.naming import Names
 from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.exact import Q
 

@@ -147,5 +147,5 @@ def test_one_long_step_shows_signs_of_life_without_a_terminal(cli, capsys, monke
 
     monkeypatch.setattr(terminal, "HEARTBEAT", 0.01)
     monkeypatch.setattr("lsvee_checked.experiments.workers.perform_here", wait)
-    monkeypatch.setattr("lsvee_checked.cli.commands.validate.find_problem", wait)
+    monkeypatch.setattr("lsvee_checked.cli.commands.validate.recipe_of", wait)
     assert re.search(rf"working for \d+{status}\n", cli(*command).err.partition("heard")[2])

@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lsvee_checked as lsvee
-from lsvee_checked.environments.catalogue import find_task
 from lsvee_checked.experiments import audit
 from lsvee_checked.learner.backups import algorithm, checker
 from lsvee_checked.learner.backups.strategy import Explore, Propose
+from lsvee_checked.runs.recipes import recipe_of
 from lsvee_checked.verification.editing import Edit
 from lsvee_contracts.episodes import Decoders
 from lsvee_contracts.exact import Q
@@ -58,7 +58,7 @@ def test_the_logarithms_enclose_the_true_one(w):
 
 @pytest.mark.parametrize(
     "task",
-    [LOCK, lsvee.stepped(LOCK), with_decoders(noise, right), find_task(str(EXAMPLES / "two-doors.json"))],
+    [LOCK, lsvee.stepped(LOCK), with_decoders(noise, right), recipe_of(EXAMPLES / "two-doors.json").task()],
     ids=["counted", "stepped", "decoders", "file"],
 )
 def test_it_certifies_with_every_claim_checked(task):
@@ -68,7 +68,7 @@ def test_it_certifies_with_every_claim_checked(task):
 
 
 def test_it_reads_a_pomdp_file():
-    assert run(find_task(f"{EXAMPLES / 'tiger.pomdp'}:H=2"), epsilon="0.1").outcome == "held"
+    assert run(recipe_of(f"{EXAMPLES / 'tiger.pomdp'}:H=2").task(), epsilon="0.1").outcome == "held"
 
 
 def test_an_ended_episode_earns_the_shift():

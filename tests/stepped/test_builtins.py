@@ -12,7 +12,7 @@ from gymnasium.envs.toy_text import FrozenLakeEnv
 from gymnasium.utils.env_checker import check_env
 
 import lsvee_checked as lsvee
-from lsvee_checked.environments.catalogue import find_task
+from lsvee_checked.runs.recipes import recipe_of
 
 ADAPTIVE = ("--stepped", "--schedule", "adaptive")
 
@@ -89,7 +89,7 @@ def test_the_decoys_of_bit_lock_read_the_bits_and_the_truth_does_not():
     "name", ["lock", "lock:H=1,K=1,N=1", "random", "shared", "needle", "deep-sea", "bit-lock"]
 )
 def test_check_env(name):
-    check_env(lsvee.as_gymnasium(find_task(name, stepped=True)))
+    check_env(lsvee.as_gymnasium(recipe_of(name, stepped=True).task()))
 
 
 def test_a_problem_s_environment_refuses_a_step_that_means_nothing(two_doors):
@@ -104,8 +104,8 @@ def test_a_problem_s_environment_refuses_a_step_that_means_nothing(two_doors):
 
 @pytest.mark.parametrize("name", ["lock:H=2", "frozen-lake:N=2", "deep-sea:size=3", "bit-lock:d=4"])
 def test_a_stepped_task_travels_to_a_worker_and_back_to_the_command_line(name):
-    task = pickle.loads(pickle.dumps(find_task(name, stepped=True)))
-    again = find_task(task.arguments[0], "--stepped" in task.arguments)
+    task = pickle.loads(pickle.dumps(recipe_of(name, stepped=True).task()))
+    again = recipe_of(task.arguments[0], "--stepped" in task.arguments).task()
     results = [lsvee.run(t, schedule="adaptive", epsilon=0.5).to_dict() for t in (task, again)]
     assert results[0] == results[1] and results[0]["stepped"]
 

@@ -8,7 +8,6 @@ from lsvee_checked.cli import options
 from lsvee_checked.cli.experiments import Dask, Jobs, Results, counting_runs
 from lsvee_checked.cli.output import print_json
 from lsvee_checked.cli.run_flags import RunFlags, with_run_flags
-from lsvee_checked.environments.catalogue import with_horizon
 from lsvee_checked.experiments.auditing import DEFAULT_RUNS, audit
 from lsvee_checked.files import check_outputs
 from lsvee_checked.reports.experiments import say_audit, say_void
@@ -19,9 +18,6 @@ def command(
     problem: options.ProblemName,
     flags: RunFlags,
     runs: Annotated[int, typer.Option(help="How many runs.")] = DEFAULT_RUNS,
-    horizon: options.Horizon = None,
-    discount: options.Discount = None,
-    stepped: options.Stepped = False,
     jobs: Jobs = 1,
     dask: Dask = None,
     results: Results = None,
@@ -29,9 +25,9 @@ def command(
 ) -> None:
     """Count failures over many seeded runs, and hold each rate to its share of δ."""
     check_outputs(results, inputs=[problem])
-    how = {"stepped": stepped, "jobs": jobs, "dask": dask, "results": results, **flags.keywords()}
+    how = {"jobs": jobs, "dask": dask, "results": results, **flags.keywords()}
     with counting_runs(results) as on_progress:
-        report = audit(with_horizon(problem, horizon, discount), runs, on_progress=on_progress, **how)
+        report = audit(flags.recipe(problem), runs, on_progress=on_progress, **how)
     if as_json:
         print_json(report.to_dict())
         say_void(report.records, stderr=True)

@@ -1,8 +1,8 @@
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -12,38 +12,21 @@ from lsvee_checked.cli import options
 from lsvee_checked.cli.output import print_json
 from lsvee_checked.cli.run_flags import RunFlags, with_run_flags
 from lsvee_checked.core.events import Trace
-from lsvee_checked.environments.catalogue import with_horizon
 from lsvee_checked.errors import BudgetError
-from lsvee_checked.experiments.families import task_named
 from lsvee_checked.files import check_kind, check_outputs, replacing
 from lsvee_checked.reports import text
 from lsvee_checked.reports.html import run_to_html
 from lsvee_checked.reports.run import say_result
-from lsvee_checked.reports.terminal import Meter, progress, say
+from lsvee_checked.reports.terminal import progress, say
 from lsvee_checked.reports.trace import trace_to
 from lsvee_checked.runs.result import Refuted, Violation
 from lsvee_checked.runs.session import run
-
-
-def _counter(meter: Meter) -> Callable[[Trace], None]:
-    calls = 0
-
-    def count(call: Trace) -> None:
-        nonlocal calls
-        calls += 1
-        if calls < 1000 or calls % 100 == 0:
-            meter.update(f"{calls:,} calls, {text.size(call.regressors)} regressors left")
-
-    return count
 
 
 @with_run_flags
 def command(
     problem: options.ProblemName,
     flags: RunFlags,
-    horizon: options.Horizon = None,
-    discount: options.Discount = None,
-    stepped: options.Stepped = False,
     as_json: options.Json = False,
     claims: Annotated[
         bool, typer.Option("--claims", help="Print every false claim, and the verdicts on each claim.")
@@ -69,16 +52,17 @@ def command(
     keywords = flags.keywords()
     start = partial(run_to_html, file=html) if html else run
     violation = None
-    with ExitStack() as stack:
-        listeners = [_counter(stack.enter_context(progress()))]
-        task = task_named(with_horizon(problem, horizon, discount), stepped)
+    with progress() as meter, ExitStack() as stack:
+        task, write, calls = flags.recipe(problem).task(), None, count(1)
         if trace:
             file = stack.enter_context(stack.enter_context(replacing(trace)).open("w", encoding="utf-8"))
-            listeners.append(trace_to(file, task))
+            write = trace_to(file, task)
 
         def on_call(call: Trace) -> None:
-            for listener in listeners:
-                listener(call)
+            if (n := next(calls)) < 1000 or n % 100 == 0:
+                meter.update(f"{n:,} calls, {text.size(call.regressors)} regressors left")
+            if write:
+                write(call)
 
         try:
             result = start(task, on_call=on_call, transcript=transcript, **keywords)

@@ -8,9 +8,7 @@ import typer
 
 from lsvee_checked.cli import options
 from lsvee_checked.cli.run_flags import RunFlags, with_run_flags
-from lsvee_checked.environments.catalogue import with_horizon
 from lsvee_checked.errors import BudgetError, UsageError
-from lsvee_checked.experiments.families import task_named
 from lsvee_checked.reports.run import say_result
 from lsvee_checked.reports.terminal import ask, say
 from lsvee_checked.runs.result import Refuted, Violation
@@ -21,15 +19,12 @@ from lsvee_checked.runs.session import Session, all_called
 def command(
     problem: options.ProblemName,
     flags: RunFlags,
-    horizon: options.Horizon = None,
-    discount: options.Discount = None,
-    stepped: options.Stepped = False,
     only: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Show only this subroutine. May be repeated.")
     ] = None,
 ) -> None:
     """Go through a run call by call. In a terminal it waits after each; otherwise it prints them all."""
-    session = Session(task_named(with_horizon(problem, horizon, discount), stepped), **flags.keywords())
+    session = Session(flags.recipe(problem).task(), **flags.keywords())
     algorithm = session.options.algorithm
     watched = [name for name in algorithm.functions if name not in algorithm.free]
     if unknown := [name for name in only or () if name not in watched]:

@@ -9,7 +9,6 @@ from lsvee_checked.cli import options
 from lsvee_checked.cli.experiments import Dask, Jobs, Results, counting_runs
 from lsvee_checked.cli.output import print_json
 from lsvee_checked.cli.run_flags import RunFlags, with_run_flags
-from lsvee_checked.environments.catalogue import with_horizon
 from lsvee_checked.errors import AssumptionError, BudgetError
 from lsvee_checked.experiments.grid import PARAMETERS
 from lsvee_checked.experiments.sweeping import DEFAULT_RUNS, sweep
@@ -33,7 +32,7 @@ def command(
         ),
     ],
     *,
-    H: Annotated[Axis, _axis("-H", "--horizon", help="Levels.")] = None,
+    horizon: Annotated[Axis, _axis("-H", "--horizon", help="Levels.")] = None,
     K: Annotated[Axis, _axis("-K", "--actions", help="Actions.")] = None,
     M: Annotated[Axis, _axis("-M", "--states", help="Hidden states a level.")] = None,
     N: Annotated[Axis, _axis("-N", "--regressors", help="Regressors.")] = None,
@@ -49,8 +48,6 @@ def command(
     ] = False,
     runs: Annotated[int, typer.Option(help="How many runs at each point.")] = DEFAULT_RUNS,
     flags: RunFlags,
-    discount: options.Discount = None,
-    stepped: options.Stepped = False,
     jobs: Jobs = 1,
     dask: Dask = None,
     results: Results = None,
@@ -64,7 +61,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Run at every combination of the values given, and tabulate and plot the results."""
-    given = dict(zip(PARAMETERS, (H, K, M, N, epsilon, delta, schedule, sample_scale), strict=True))
+    given = dict(zip(PARAMETERS, (horizon, K, M, N, epsilon, delta, schedule, sample_scale), strict=True))
     given["algorithm"] = algorithm
     over = {name: [v.strip() for v in ",".join(lists).split(",")] for name, lists in given.items() if lists}
     check_outputs(csv)
@@ -77,10 +74,10 @@ def command(
         plots.format_of(path)
         check_kind(path, "a picture")
         plots.require_an_axis(any(len(over[name]) > 1 for name in over.keys() - {"schedule", "algorithm"}))
-    how = {"stepped": stepped, "jobs": jobs, "dask": dask, "results": results, **flags.keywords(*given)}
-    problem = with_horizon(problem, None, discount)
+    how = {"jobs": jobs, "dask": dask, "results": results, **flags.keywords(*given)}
+    recipe = flags.recipe(problem)
     with counting_runs(results) as on_progress:
-        report = sweep(problem, over, runs, one_at_a_time=one_at_a_time, on_progress=on_progress, **how)
+        report = sweep(recipe, over, runs, one_at_a_time=one_at_a_time, on_progress=on_progress, **how)
     if as_json:
         print_json(report.to_dict())
         say_void(report.records, stderr=True)

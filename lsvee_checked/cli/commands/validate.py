@@ -2,13 +2,13 @@ from __future__ import annotations
 
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import FORMAT, print_json
-from lsvee_checked.environments.catalogue import find_problem, with_horizon
 from lsvee_checked.environments.task import counted
 from lsvee_checked.numerals import as_fraction
 from lsvee_checked.reports import text
 from lsvee_checked.reports.terminal import say, say_facts
 from lsvee_checked.runs.checking import assumptions_of, context_for, require
 from lsvee_checked.runs.options import Options
+from lsvee_checked.runs.recipes import recipe_of
 from lsvee_contracts.attainable import CAVEATS, attainable
 from lsvee_contracts.truth import Truth
 from lsvee_contracts.units import UNCHANGED
@@ -27,7 +27,7 @@ def command(
     chosen = Options.read(
         {"schedule": schedule, "algorithm": algorithm, "misspecification": misspecification}
     )
-    model = find_problem(with_horizon(problem, horizon, discount))
+    model = recipe_of(problem, horizon=horizon, discount=discount).problem()
     truth = Truth(model)
     judged = assumptions_of(chosen, context_for(counted(model), chosen, truth))
     checks = {claim.id: check for claim, check in judged.items() if check is not None}

@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsvee_checked.environments.builtin.bit_lock import MAX_BITS
-from lsvee_checked.environments.builtin.lock import lock, open_rows
+from lsvee_checked.environments.builtin.lock import combinations, lock, open_rows
 from lsvee_checked.environments.factors import decoded
 from lsvee_checked.environments.limits import MAX_TABLE, check_product, check_size
 from lsvee_checked.environments.stepped.tasks import stepped
@@ -64,7 +64,7 @@ def decoder_lock(
 
     with needing("gymnasium"):
         from lsvee_checked.environments.builtin.lock_envs import DecoderLockEnv
-    code = np.random.default_rng(seed).integers(K, size=H).tolist()  # as `lock` draws it for N = 1
+    (code,) = combinations(H, K, 1, seed)
     tables = [[float(prize) * row, 0 * row] for row in np.eye(K)]
     factors = [
         decoded({f"d{i + 1}": partial(_parity, _bits(mask, d)) for i, mask in enumerate(level)}, tables)

@@ -11,9 +11,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-import numpy as np
-
-from lsvee_checked.environments.builtin.lock import lock, open_rows
+from lsvee_checked.environments.builtin.lock import combinations, lock, open_rows
 from lsvee_checked.environments.limits import check_product, check_size
 from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import ZERO, Q
@@ -35,7 +33,7 @@ def product_lock(
         widths.append(min(K, room))
         room //= widths[-1]
     check_product(widths, [X] + [2 * X] * (H - 1), K)
-    code = np.random.default_rng(seed).integers(K, size=H).tolist()  # as `lock` draws it for N = 1
+    (code,) = combinations(H, K, 1, seed)
     guesses = [sorted((right + i) % K for i in range(n)) for right, n in zip(code, widths, strict=True)]
     problem, rows, nothing = lock(H, K, 1, X, prize, seed), open_rows(K, prize), (ZERO,) * K
     table = tuple(

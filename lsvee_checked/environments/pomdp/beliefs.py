@@ -128,7 +128,8 @@ class _Filter:
 
 def _describe(pomdp: Pomdp, belief: Belief) -> str:
     likeliest = sorted(belief, key=lambda pair: -pair[1])[:3]
-    return ", ".join([f"{pomdp.states[s]} {float(p):.3g}" for s, p in likeliest] + ["…"] * (len(belief) > 3))
+    text = ", ".join(f"{pomdp.states[s]} {float(p):.3g}" for s, p in likeliest)
+    return f"{text}, …" if len(belief) > 3 else text
 
 
 def _rescaled(problem: Problem) -> Problem:
