@@ -35,9 +35,10 @@ def test_the_four_conclusions_of_theorem_3_each_catch_a_mutant():
 def test_it_is_violated_by_the_claims_that_the_ledger_names(mutant):
     item = check_mutant(mutant)
     assert item.ok, item.detail
-    assert item.data["caught"]["claim"] == mutant.contract
+    contract, *theorems = mutant.caught_by
+    assert item.data["caught"]["claim"] == contract
     claims = Options(schedule=mutant.schedule).claims()
-    assert claims[mutant.contract].kind not in (Kind.EVENT, Kind.ASSUMPTION)
-    if mutant.theorem:
-        assert [mutant.theorem, *mutant.costs] == item.data["theorems_only"]["violated"]
-        assert claims[mutant.theorem].kind is not Kind.PSEUDOCODE
+    assert claims[contract].kind not in (Kind.EVENT, Kind.ASSUMPTION)
+    if theorems:
+        assert theorems == item.data["theorems_only"]["violated"]
+        assert claims[theorems[0]].kind is not Kind.PSEUDOCODE

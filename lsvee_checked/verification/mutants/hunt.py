@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from lsvee_checked.errors import LsveeError
 from lsvee_checked.numerals import read_whole
 from lsvee_checked.runs.options import Options
-from lsvee_checked.runs.result import Finding, Violation
+from lsvee_checked.runs.result import Violation
 from lsvee_checked.runs.session import Session
 from lsvee_checked.verification.editing import StaleEdit
 from lsvee_checked.verification.items import Item
@@ -21,74 +22,49 @@ class _ControlFailed(LsveeError):
     """The unedited learner broke a claim or crashed, so a mutant's failure would show nothing."""
 
 
-class _Run(NamedTuple):
-    """`ending` is the run's outcome, or the exception that cut it short."""
-
-    ending: str
-    finding: Finding | None = None
-    violated: tuple[str, ...] = ()
-
-
-class _Hunt(NamedTuple):
-    """The first violation if there was one, and the endings of the runs before it."""
-
-    catch: dict[str, Any] | None
-    misses: list[str]
-
-    def summary(self) -> str:
-        if self.catch:
-            return ", ".join(self.catch["violated"])
-        runs = ", ".join(f"{self.misses.count(ending)} {ending}" for ending in dict.fromkeys(self.misses))
-        return f"none ({runs or 'no run'})"
-
-
-def _run(mutant: Mutant, setup: Setup, seed: int, theorems_only: bool) -> _Run:
+def _run(mutant: Mutant, setup: Setup, seed: int, theorems_only: bool = False) -> Violation | str:
+    """Return the violation, or else the run's outcome or the exception that cut it short."""
+    options = {"epsilon": setup.epsilon, "seed": seed, "theorems_only": theorems_only, **OPTIONS}
     try:
         with mutant.planted() as replace:
-            session = Session(
-                setup.task,
-                epsilon=setup.epsilon,
-                seed=seed,
-                schedule=mutant.schedule,
-                replace=replace,
-                theorems_only=theorems_only,
-                **OPTIONS,
-            )
+            session = Session(setup.task, schedule=mutant.schedule, replace=replace, **options)
             session.lsvee()
     except StaleEdit:
         raise
     except Violation as violation:
-        violated = tuple(f.claim for f in violation.result.findings if f.verdict == "violated")
-        return _Run("violated", violation.finding, violated)
+        return violation
     except Exception as error:  # a crash is not a catch: no contract saw it
-        return _Run(f"ended by {type(error).__name__}")
-    return _Run(session.result().outcome)
+        return f"ended by {type(error).__name__}"
+    return session.result().outcome
 
 
 @cache
 def _control_holds(schedule: str, setup: Setup, seed: int) -> bool:
-    """Whether every claim held for the unedited learner. If it had bad luck, the run is left out."""
-    ending, finding, _ = _run(Mutant("control", "none", schedule=schedule), setup, seed, theorems_only=False)
+    """Say whether every claim held for the unedited learner. If it had bad luck, the run is left out."""
+    ending = _run(Mutant("control", "none", schedule=schedule), setup, seed)
     if ending not in ("held", "excused"):
-        raise _ControlFailed(f"the unedited learner on {setup.name}, seed {seed}: {finding or ending}")
+        reason = ending.finding if isinstance(ending, Violation) else ending
+        raise _ControlFailed(f"the unedited learner on {setup.name}, seed {seed}: {reason}")
     return ending == "held"
 
 
-def _hunt(mutant: Mutant, seeds: int, theorems_only: bool) -> _Hunt:
-    misses: list[str] = []
-    for seed in range(seeds):
-        for setup in setups(mutant.schedule):
-            if _control_holds(mutant.schedule, setup, seed):
-                ending, finding, violated = _run(mutant, setup, seed, theorems_only)
-                if finding:
-                    catch = {"claim": finding.claim, "problem": setup.name, "seed": seed}
-                    return _Hunt({**catch, "finding": str(finding), "violated": list(violated)}, misses)
-                misses.append(ending)
-    return _Hunt(None, misses)
+def _first_catch(mutant: Mutant, seeds: int, theorems_only: bool) -> tuple[dict[str, Any] | None, str]:
+    """Find the first violation. The words list the claims violated, or else how the runs ended."""
+    misses = Counter[str]()
+    for seed, setup in ((seed, setup) for seed in range(seeds) for setup in setups(mutant.schedule)):
+        if not _control_holds(mutant.schedule, setup, seed):
+            continue
+        ending = _run(mutant, setup, seed, theorems_only)
+        if isinstance(ending, Violation):
+            violated = [finding.claim for finding in ending.result.findings if finding.verdict == "violated"]
+            catch = {"claim": ending.finding.claim, "problem": setup.name, "seed": seed}
+            return {**catch, "finding": str(ending.finding), "violated": violated}, ", ".join(violated)
+        misses[ending] += 1
+    return None, f"none ({', '.join(f'{n} {ending}' for ending, n in misses.items()) or 'no run'})"
 
 
 def describe(data: Mapping[str, Any]) -> str:
-    """The bug, its edit and its violations, from the `data` of its item."""
+    """Write out the bug, its edit and its violations, from the `data` of its item."""
     lines = [f"{data['bug']} ({data['where']})", *data["diff"]]
     for key, label in (("caught", "all claims"), ("theorems_only", "theorems only")):
         if catch := data[key]:
@@ -104,7 +80,8 @@ def check_mutant(mutant: Mutant, seeds: int = 1) -> Item:
     Options.read({"schedule": mutant.schedule})
     try:
         diff = mutant.edit.diff() if mutant.edit else []
-        every, theorems = (_hunt(mutant, seeds, theorems_only) for theorems_only in (False, True))
+        caught, violated = _first_catch(mutant, seeds, theorems_only=False)
+        by_theorem, theorems = _first_catch(mutant, seeds, theorems_only=True)
     except StaleEdit as error:
         return Item(mutant.id, False, "edit does not apply", str(error))
     except _ControlFailed as error:
@@ -114,12 +91,12 @@ def check_mutant(mutant: Mutant, seeds: int = 1) -> Item:
         "schedule": mutant.schedule,
         "where": mutant.where,
         "diff": diff,
-        "caught": every.catch,
-        "theorems_only": theorems.catch,
+        "caught": caught,
+        "theorems_only": by_theorem,
     }
-    if not every.catch:
-        detail = f"{describe(data)}\n  claims violated: {every.summary()}"
+    if not caught:
+        detail = f"{describe(data)}\n  claims violated: {violated}"
         return Item(mutant.id, False, "survived", detail, data=data)
-    claims = tuple(dict.fromkeys(hunt.catch["claim"] for hunt in (every, theorems) if hunt.catch))
-    detail = f"theorems only: {theorems.summary()}"
+    claims = tuple(dict.fromkeys(catch["claim"] for catch in (caught, by_theorem) if catch))
+    detail = f"theorems only: {theorems}"
     return Item(mutant.id, True, f"violated {claims[0]}", detail, claims, data)

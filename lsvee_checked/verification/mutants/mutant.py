@@ -14,23 +14,20 @@ from lsvee_checked.verification.editing import Edit
 class Mutant:
     """A plausible `bug` under one `schedule`: subroutines to `replace`, or an `edit` of the source.
 
-    `contract` is the first claim that is known to catch it, and `theorem` the first with the pseudocode's
-    claims off. `costs` are later ones that it breaks then. They serve the ledger and the choice by id, and
-    never decide a result.
+    `caught_by` has the first claim that is known to catch it, and then those that it breaks with the
+    pseudocode's claims off. They serve the ledger and the choice by id, and never decide a result.
     """
 
     id: str
     bug: str
     edit: Edit | None = None
-    contract: str | None = None
-    theorem: str | None = None
+    caught_by: tuple[str, ...] = ()
     schedule: str = "paper"
     replace: Mapping[str, Subroutine] = field(default_factory=dict, hash=False)
-    costs: tuple[str, ...] = ()
 
     @property
     def claims(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(filter(None, (self.contract, self.theorem, *self.costs))))
+        return tuple(dict.fromkeys(self.caught_by))
 
     @property
     def scope(self) -> str:
@@ -54,11 +51,10 @@ class MutantGroup(list[Mutant]):
         self.name, self.schedule = name, schedule
 
     def at(self, where: str, caught_by: str) -> Callable[..., None]:
-        """Make a function that adds a bug as an edit of `where`. `theorems` has its `theorem` and `costs`."""
+        """Make a function that adds a bug as an edit of `where`. `theorems` has the rest of `caught_by`."""
 
         def add(name: str, bug: str, old: str, new: str, theorems: str = "") -> None:
-            theorem, *costs = theorems.split() or [""]
-            id, edit = f"{self.name}.{name}", Edit(where, old, new)
-            self.append(Mutant(id, bug, edit, caught_by, theorem or None, self.schedule, costs=tuple(costs)))
+            edit, claims = Edit(where, old, new), (caught_by, *theorems.split())
+            self.append(Mutant(f"{self.name}.{name}", bug, edit, claims, self.schedule))
 
         return add

@@ -129,5 +129,5 @@ def _best_of_two(run: Bettor, standing: Standing, plan: FixedPlan) -> Round:
 
 _TWICE = "A round is played twice, and the one with the higher Lo is kept"
 mutants.append(
-    Mutant("betting.best-of-two", _TWICE, None, "betting.standing", None, "betting", {"settle": _best_of_two})
+    Mutant("betting.best-of-two", _TWICE, None, ("betting.standing",), "betting", {"settle": _best_of_two})
 )
