@@ -34,15 +34,19 @@ def read_number(value: object, what: str = "") -> Q:
         raise UsageError(f"{what}: {error}" if what else str(error)) from None
 
 
-@lru_cache(4096)
 def _parse(text: str) -> Q:
     if len(text) > MAX_DIGITS:
         raise UsageError(f"a number of {len(text):,} characters is past the limit of {MAX_DIGITS:,} digits")
-    if _FRACTION.fullmatch(text):
-        try:
-            return Q(text.removeprefix("+").replace(" ", ""))
-        except ZeroDivisionError:
-            raise UsageError(f"{reprlib.repr(text)} divides by zero") from None
+    try:
+        return (
+            Q(text.removeprefix("+").replace(" ", "")) if _FRACTION.fullmatch(text) else _parse_decimal(text)
+        )
+    except ZeroDivisionError:
+        raise UsageError(f"{reprlib.repr(text)} divides by zero") from None
+
+
+@lru_cache(4096)
+def _parse_decimal(text: str) -> Q:
     if not (match := _DECIMAL.fullmatch(text)):
         raise UsageError(f'{reprlib.repr(text)} is not a finite number; write it like 0.25, 1e-3 or "1/3"')
     sign, whole, decimals, exponent = match.groups("")

@@ -41,6 +41,11 @@ def test_each_run_gets_its_sizes_and_its_seed_and_replays(cli):
     assert records[3].optimal_value == float(direct.optimal_value) != records[2].optimal_value
 
 
+def test_a_functions_problem_can_be_validated(cli):
+    shape = json.loads(cli("validate", "mine.py:drawn:N=5", "-H", 2, "--json").out)["shape"]
+    assert (shape["H"], shape["N"]) == (2, 5)
+
+
 def test_a_sweep_builds_its_problems_as_it_comes_to_them():
     built = []
 

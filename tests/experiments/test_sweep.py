@@ -130,6 +130,7 @@ MANY = ",".join(map(str, range(1, 30)))
         (["lock", "-H", "2,3", "--plot", "missing/a.png"], 2, "cannot write"),
         (["lock", "-H", "2,3", "--plot", "a.png", "--plot", "a.png"], 2, "named twice"),
         (["lock", "--schedule", "paper,tight", "--plot", "a.png"], 2, "two or more values"),
+        (["diabolical-lock:D=1", "-H", "1,2", "--algorithm", "betting,paper"], 3, "deterministic"),
         (["needle", "-H", "1,2"], 3, "assumption.reactive"),
     ],
 )

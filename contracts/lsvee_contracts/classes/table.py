@@ -59,11 +59,14 @@ class Column(Sequence[tuple[Q, ...]]):
     @classmethod
     def picking(cls, numbers: Sequence[Q], places: Indices) -> Iterator[Column]:
         """Make a column for each x, whose row i has `numbers[places[x, i, a]]`. The numbers may repeat."""
-        floats = _floats(numbers)
-        order = np.array(sorted(floats.argsort().tolist(), key=numbers.__getitem__), int)  # nearly sorted
-        rising, is_new = np.fromiter(numbers, object)[order], np.ones(len(order), bool)
-        is_new[1:] = rising[1:] != rising[:-1]
-        values, rounded, rank = rising[is_new], floats[order[is_new]], np.empty(len(order), np.int32)
+        floats, exact = _floats(numbers), np.fromiter(numbers, object)
+        order, is_new = floats.argsort(), np.ones(len(floats), bool)
+        # Rounding keeps the order, so only numbers that share a float are compared exactly.
+        ties = np.flatnonzero(np.diff(floats[order]) == 0)
+        tied = np.union1d(ties, ties + 1)
+        order[tied] = sorted(order[tied].tolist(), key=numbers.__getitem__)
+        is_new[ties + 1] = exact[order[ties + 1]] != exact[order[ties]]
+        values, rounded, rank = exact[order[is_new]], floats[order[is_new]], np.empty(len(order), np.int32)
         rank[order] = is_new.cumsum() - 1
         for ranks in rank[places]:
             used, ranks_here = np.unique(ranks, return_inverse=True)
