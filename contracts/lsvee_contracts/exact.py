@@ -14,7 +14,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache, singledispatch, wraps
 from numbers import Rational
-from typing import Any, Protocol, Self, TypeAlias, TypeGuard
+from typing import Any, Protocol, Self, TypeAlias, TypeGuard, cast
 
 import gmpy2
 from gmpy2 import mpq
@@ -58,7 +58,7 @@ def rational(value: object) -> Q:
         return value
     if isinstance(value, Rational):
         return Q(int(value.numerator), int(value.denominator))
-    return Q(str(value))
+    return cast(Q, value) if isinstance(value, Symbolic) else Q(str(value))
 
 
 def is_rounded(value: object) -> TypeGuard[float]:

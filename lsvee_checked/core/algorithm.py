@@ -6,19 +6,17 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import partial
 from numbers import Integral
-from types import MethodType, ModuleType
 from typing import Any, NamedTuple
 
 from lsvee_checked.core.call import Call
 from lsvee_checked.core.claims import GIVEN
 from lsvee_checked.core.contract import contract, contract_of
-from lsvee_checked.core.copies import names_in
 from lsvee_checked.core.draws import CLAIMS as DRAW_CLAIMS
+from lsvee_checked.core.reachable import is_users_own, module_of, reachable
 from lsvee_checked.core.run import Run
 from lsvee_checked.errors import UsageError
-from lsvee_checked.guard import is_library
+from lsvee_checked.guard import is_ours
 from lsvee_checked.settings import Settings
 from lsvee_contracts.assumptions import bounded
 from lsvee_contracts.claims.registry import Check, Claim, Kind, at_most, claim_of, statement_of, worst
@@ -188,7 +186,7 @@ class Algorithm:
             entry = function if "contract" in vars(function) else contract()(function)
         except (TypeError, ValueError):
             raise UsageError("an algorithm must be a plain function of (run, F, epsilon, delta)") from None
-        functions = {f.__name__: f for f in reversed(list(_reachable(entry, set())))}
+        functions = {f.__name__: f for f in reversed(list(_under_contract(entry)))}
         ordered = dict(reversed(functions.items()))
         name, about = entry.__name__, statement_of(inspect.unwrap(function))
         return cls(**{"name": name, "entry": name, "functions": ordered, "about": about, **fields})
@@ -212,27 +210,13 @@ class Algorithm:
         return [*self.assumptions(settings), *DRAW_CLAIMS, *own, *self.whole_run]
 
 
-def _reachable(found: Any, seen: set[int]) -> Iterator[_Function]:
-    """Follow the names in a function's code, through functions under contract and the user's own code."""
-    if id(found) in seen:
-        return
-    seen.add(id(found))
-    others: list[Any] = []
-    if isinstance(found, partial | MethodType | staticmethod | classmethod):
-        others = [found.func if isinstance(found, partial) else found.__func__]
-    elif isinstance(found, type):
-        others = [*vars(found).values(), *found.__bases__]
-    elif inspect.isfunction(found) and inspect.isfunction(body := inspect.unwrap(found)):
-        if "contract" in vars(found):
-            yield found
-        elif is_library(body.__code__.co_filename) and not body.__module__.startswith(
-            "lsvee_checked.learner"
-        ):
-            return
-        names = list(names_in(body.__code__))
-        others = [*map(body.__globals__.get, names), *inspect.getclosurevars(body).nonlocals.values()]
-        others += [
-            vars(other).get(name) for other in others if isinstance(other, ModuleType) for name in names
-        ]
-    for other in others:
-        yield from _reachable(other, seen)
+def _under_contract(entry: _Function) -> Iterator[_Function]:
+    """Follow the names in the user's own code, in our learners, and in the package of the `entry`."""
+    home = "lsvee_checked.learner" if is_ours(entry.__module__) else entry.__module__.partition(".")[0]
+
+    def opens(thing: object) -> bool:
+        return f"{module_of(thing)}.".startswith(("lsvee_checked.learner.", f"{home}.")) or is_users_own(
+            thing
+        )
+
+    return (f for f in reachable([entry], opens) if inspect.isfunction(f) and "contract" in vars(f))

@@ -25,7 +25,7 @@ def as_number(value: object) -> Q:
     if isinstance(value, Real):
         raise UsageError(f"an estimate must be rational, and {value} is not; round it with float()")
     number = rational(value)
-    if abs(number) > LARGEST:
+    if type(number) is Q and abs(number) > LARGEST:
         raise UsageError("an estimate is past the limit of ±1e30")
     return number
 

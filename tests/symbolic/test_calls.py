@@ -3,12 +3,10 @@
 import json
 import shlex
 import time
-from collections import defaultdict
 from pathlib import Path
 
 import pytest
 
-import lsvee_checked as lsvee
 from lsvee_checked.core.facts import Facts
 from lsvee_checked.learner.checks.subroutine import SubroutineCall
 from lsvee_checked.runs.options import Options
@@ -16,10 +14,8 @@ from lsvee_checked.runs.user_code import load_function
 from lsvee_checked.verification.reals.solving import Z3Explorer
 from lsvee_checked.verification.symbolic.calls import deciding
 from lsvee_checked.verification.symbolic.calls.instance import SIZES, Instance, Pins
-from lsvee_checked.verification.symbolic.calls.learner import call_at_root
-from lsvee_checked.verification.symbolic.calls.questions import CallQuestion, questions
-from lsvee_checked.verification.symbolic.calls.replaying import RealCall
-from lsvee_checked.verification.symbolic.calls.view import recorded
+from lsvee_checked.verification.symbolic.calls.paths import RealCall
+from lsvee_checked.verification.symbolic.calls.questions import questions
 from lsvee_checked.verification.symbolic.verdicts import Status
 from lsvee_contracts.exact import Q
 
@@ -32,9 +28,8 @@ def few_sizes(monkeypatch):
     monkeypatch.setattr(deciding, "_CROSSHAIR_SHARE", 0)
     monkeypatch.setattr(deciding, "_MOST_SEARCHES", 4)
     monkeypatch.setattr(deciding, "_FIRST_SEARCHES", 1)
-    monkeypatch.setattr(
-        deciding, "SIZES", {"consensus": SIZES["consensus"][1::2], "td_elim": SIZES["td_elim"][:1]}
-    )
+    monkeypatch.setitem(SIZES, "consensus", SIZES["consensus"][1::2])
+    monkeypatch.setitem(SIZES, "td_elim", SIZES["td_elim"][:1])
 
 
 def verdict(ids=(), conjecture=None, **replace):
@@ -105,12 +100,12 @@ def test_a_replacement(subroutine, name, claim, status, request):
         ("close", 0, Status.CONFIRMED, "z3"),
         ("close_without_luck", 1, Status.REFUTED, "crosshair"),
         ("close_without_luck", 0, Status.REFUTED, "z3"),
-        ("rare_size", 1, Status.NOT_CONFIRMED, "z3"),
+        ("rare_size", 1, Status.NOT_CONFIRMED, "crosshair"),
     ],
 )
 def test_z3_takes_what_crosshair_does_not_finish(name, share, status, tool, few_sizes, monkeypatch):
     monkeypatch.setattr(deciding, "_CROSSHAIR_SHARE", share)
-    monkeypatch.setitem(deciding.SIZES, "consensus", SIZES["consensus"][1:2])
+    monkeypatch.setitem(SIZES, "consensus", SIZES["consensus"][:1])
     found = verdict(conjecture=name)
     assert (found.status, found.tool) == (status, tool)
 
@@ -120,31 +115,16 @@ def test_the_papers_theorems_are_not_assumed_of_a_replacement(few_sizes):
 
 
 @pytest.mark.parametrize(("subroutine", "sizes"), [(name, s) for name, all in SIZES.items() for s in all])
-def test_the_symbolic_facts_are_those_of_the_monitor(subroutine, sizes):
-    unlike = {"problem", "truth", "decoders", "settings", "predict", "epsilon"}
-    unlike |= {"args", "result", "calls", "earlier"}
-    names, seen = sorted(set(dir(Facts(SubroutineCall, []))) - unlike), []
-
-    def read(call):
-        seen.append({name: getattr(call, name) for name in names})
-
-    options = Options.read({"conjectures": [lsvee.conjecture(subroutine)(read)]})
+def test_a_call_on_symbols_has_the_facts_of_its_real_call(subroutine, sizes):
+    unlike = {"problem", "truth", "decoders", "settings", "predict", "args", "result", "calls", "earlier"}
+    names = sorted(set(dir(Facts(SubroutineCall, []))) - unlike)
     pins = Pins(Q(1, 10), Q(1, 10), seed=1, random=("law", "predictions"))
-    explorer = Z3Explorer(time.process_time() + 60)
-    instance = Instance(explorer, subroutine, sizes, options, pins)
-    point = defaultdict(lambda: Q(1, 2))
-    instance.children = [[Q(1, 2)] * sizes.N for _ in instance.children]
-    made = instance.case(point).calls[0]
-    schedule = instance.schedule
-    if subroutine == "consensus":
-        instance.parameters = schedule.testing(made.epsilon_test, made.phi, pins.delta)
-    else:
-        instance.parameters = schedule.training(made.phi, pins.delta, made.tau1)
-    names.remove("delta")
-    read(Facts(recorded(instance, *call_at_root(options.algorithm.functions[subroutine], instance)), []))
-    RealCall(CallQuestion("conjecture.read", subroutine, options), instance.case(point))
-    ours, theirs = seen
-    assert ours == theirs
+    (explorer := Z3Explorer(time.process_time() + 60)).begin()
+    explorer.variable = lambda *_, **__: Q(1, 2)
+    instance = Instance(explorer, subroutine, sizes, Options.read({}), pins)
+    ours = Facts(instance.call(), [])
+    theirs = Facts(RealCall(instance.case({}), None).session()._monitor.last, [])
+    assert {n: getattr(ours, n) for n in names} == {n: getattr(theirs, n) for n in names}
 
 
 def test_the_manuals_false_lemma_is_refuted_by_a_file_that_replays(cli, root):

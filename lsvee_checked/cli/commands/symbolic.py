@@ -7,6 +7,7 @@ import typer
 
 from lsvee_checked.cli import options
 from lsvee_checked.cli.output import report_items
+from lsvee_checked.numerals import read_seconds
 from lsvee_checked.runs.user_code import load_function
 from lsvee_checked.verification.symbolic.checking import SECONDS, check, plan, run_jobs
 
@@ -29,8 +30,8 @@ def command(
 ) -> None:
     """Explore every path at fixed sizes: of steps of the proof, or of your conjecture or subroutine."""
     if not (conjecture or replace or theorems_only or waive):
-        jobs = plan(ids or (), file, seconds)
-        report_items(run_jobs(jobs), len(jobs), as_json, _FOOTER)
+        limit, jobs = read_seconds(seconds), plan(ids or (), file)
+        report_items(run_jobs(jobs, limit), len(jobs), as_json, _FOOTER)
         return
     items = check(
         *ids or (),

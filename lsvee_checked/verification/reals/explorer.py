@@ -57,6 +57,10 @@ class Explorer:
     """Whether the logarithm of a product of positive things is written as a sum."""
     lean: float | None = None
     """In a search, the chance with which the next comparisons should come out true."""
+    trusting = False
+    """Whether the code under way is known to take only roots, logarithms and quotients that exist."""
+    path = 0
+    """A number of its own for each path."""
 
     def __init__(self, deadline: float = math.inf, rng: Random | None = None) -> None:
         self.deadline, self._rng, self.searching = deadline, rng, rng is not None
@@ -83,6 +87,7 @@ class Explorer:
 
     def begin(self) -> None:
         """Start a path."""
+        self.reason = ""
 
     def add(self, clause: Clause) -> None:
         """Take note that this holds on the path."""
@@ -184,7 +189,9 @@ class Explorer:
 
     def require(self, number: Number, relation: Relation, error: Exception) -> list[Condition]:
         """Raise `error` unless the condition holds. Return the ways in which it may still be false."""
-        if not (self.always(number, relation) or self.decide(number, relation)):
+        if self.trusting:
+            self.assume((number, relation))
+        elif not (self.always(number, relation) or self.decide(number, relation)):
             raise error
         return []
 
@@ -235,7 +242,7 @@ class Explorer:
         self._forks = forks = list[_Fork]()
         try:
             while True:
-                self._depth, self.reason = 0, ""
+                self._depth = 0
                 self.begin()
                 try:
                     end = function()

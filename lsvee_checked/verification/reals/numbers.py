@@ -14,6 +14,7 @@ from collections.abc import Callable
 from numbers import Rational
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from lsvee_checked.guard import is_ours
 from lsvee_checked.verification.reals.polynomials import Relation, Terms, add, multiply, subtract
 from lsvee_contracts import exact
 from lsvee_contracts.exact import ONE
@@ -102,7 +103,8 @@ class Number(exact.Symbolic):
         return self.of(self.explorer, self.explorer.terms_of(other))
 
     def __truediv__(self, other: Any) -> Any:
-        return self * self._divisor(other).inverse()
+        inverse = (divisor := self._divisor(other)).inverse()
+        return self.explorer.number((((), ONE),)) if divisor.terms == self.terms else self * inverse
 
     def __rtruediv__(self, other: Any) -> Any:
         return self._divisor(other) * self.inverse()
@@ -204,8 +206,11 @@ class Number(exact.Symbolic):
     def __index__(self) -> NoReturn:
         self.explorer.give_up("it needs a plain int, as range(n) does")
 
-    def __hash__(self) -> NoReturn:
-        self.explorer.give_up("it puts a number in a set, a cache or a dict's keys; use a list")
+    def __hash__(self) -> int:
+        """Our own code hashes only to save work, so it may miss that two numbers are equal."""
+        if not _called_by_us():
+            self.explorer.give_up("it puts a number in a set, a cache or a dict's keys; use a list")
+        return hash((self.explorer.path, self.terms))
 
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("_"):
@@ -217,12 +222,15 @@ class Number(exact.Symbolic):
 
     def __format__(self, _: str = "") -> str:
         """Our own code may put a number in a message. Other code may branch on the text."""
-        package = sys._getframe(1).f_globals.get("__name__", "").partition(".")[0]
-        if self.explorer.has_ints and package not in ("lsvee_checked", "lsvee_contracts"):
+        if self.explorer.has_ints and not _called_by_us():
             self.explorer.give_up("it turns a number into text")
         return "a symbolic number"
 
     __repr__ = __format__
+
+
+def _called_by_us() -> bool:
+    return is_ours(sys._getframe(2).f_globals.get("__name__"))
 
 
 def is_whole(number: object) -> bool:
@@ -238,29 +246,30 @@ def never_negative(number: Any, whole: bool = False) -> Any:
     return known
 
 
-def largest(*arguments: Any, **how: Any) -> Any:
-    """Do as `max` does. In a proof it gives a new unknown and does not fork, which leaves far fewer paths."""
-    numbers = list(arguments[0]) if len(arguments) == 1 else list(arguments)
-    some = next((number for number in numbers if isinstance(number, Number)), None)
-    plain = all(isinstance(number, Number | Rational) for number in numbers)
-    if how or some is None or some.explorer.searching or not plain or any(map(is_whole, numbers)):
-        return max(numbers, **how)
-    explorer = some.explorer
-    distinct = sorted({explorer.terms_of(number) for number in numbers})
-    if len(distinct) == 1:
-        return some
-    cases = [some.of(explorer, terms) for terms in distinct]
-    top = explorer.unknown("max", *cases)
-    explorer.assume(*((top - case, ">=") for case in cases))
-    explorer.assume_any(*((top - case, "==") for case in cases))
-    return top
+def _extreme(builtin: Callable[..., Any], sign: int) -> Callable[..., Any]:
+    """Make a `max` or `min` that in a proof gives a new unknown and does not fork, for far fewer paths."""
+
+    def extreme(*arguments: Any, **how: Any) -> Any:
+        numbers = list(arguments[0]) if len(arguments) == 1 else arguments
+        some = next((number for number in numbers if isinstance(number, Number)), None)
+        if how or some is None or some.explorer.searching:
+            return builtin(numbers, **how)
+        if not all(isinstance(number, Number | Rational) and not is_whole(number) for number in numbers):
+            return builtin(numbers)
+        explorer = some.explorer
+        distinct = sorted({explorer.terms_of(number * sign) for number in numbers})
+        if len(distinct) == 1:
+            return some
+        cases = [some.of(explorer, terms) for terms in distinct]
+        top = explorer.unknown("max", *cases)
+        explorer.assume(*((top - case, ">=") for case in cases))
+        explorer.assume_any(*((top - case, "==") for case in cases))
+        return top * sign
+
+    return extreme
 
 
-def least(*arguments: Any, **how: Any) -> Any:
-    numbers = list(arguments[0]) if len(arguments) == 1 else list(arguments)
-    if how or not numbers or not all(isinstance(number, Number | Rational) for number in numbers):
-        return min(numbers, **how)
-    return -largest([-number for number in numbers])
+largest, least = _extreme(max, 1), _extreme(min, -1)
 
 
 def _primes(number: int) -> Counter[int]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import math
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
+from itertools import count
 from random import Random
 from typing import Any
 
@@ -24,14 +26,14 @@ from lsvee_checked.verification.reals.polynomials import (
 from lsvee_contracts.exact import ONE, Q
 
 _PROOF_STEPS, _SEARCH_STEPS, _SIGN_STEPS = 2_000_000, 100_000, 200_000
-_DIGITS = 20
+_DIGITS, _PATHS = 20, count(1)
 _STEPS_A_MILLISECOND = 400
 """z3 does not count its work on algebraic numbers, so the clock limits it too."""
 
 
-def _script(unknowns: Iterable[int], formulas: Iterable[str]) -> str:
-    declared = [f"(declare-const u{unknown} Real)" for unknown in sorted(unknowns)]
-    return "".join([*declared, *(f"(assert {each})" for each in formulas)])
+def _script(clauses: Collection[Clause]) -> str:
+    declared = (f"(declare-const u{u} Real)" for u in sorted(set().union(*map(unknowns_of, clauses))))
+    return f"{''.join(declared)}(assert {joined('and', map(formula, clauses))})"
 
 
 def rounded(value: Any) -> Q:
@@ -43,7 +45,7 @@ def solve(
     clauses: Collection[Clause], steps: int, wanted: Mapping[str, int] = {}
 ) -> tuple[str, dict[str, Q]]:
     """Answer sat, unsat or unknown. After sat, give the `wanted` unknowns by name."""
-    context, script = z3.Context(), _script(set().union(*map(unknowns_of, clauses)), map(formula, clauses))
+    context, script = z3.Context(), _script(clauses)
     for tactic in "qfnra-nlsat", "smt":
         solver = z3.Tactic(tactic, context).solver()
         solver.set(rlimit=steps, timeout=steps // _STEPS_A_MILLISECOND, ctrl_c=False)
@@ -56,20 +58,24 @@ def solve(
     return verdict, {name: rounded(model.eval(z3.Real(f"u{u}", context), True)) for name, u in wanted.items()}
 
 
-class Z3Explorer(Explorer):
-    """At a fork it takes each monomial for a variable of its own, which makes the question linear.
+class LinearExplorer(Explorer):
+    """At a fork its solver takes each monomial for a variable of its own, which makes the question linear.
 
     What that rules out is impossible. A path that it leaves may be too, which `is_impossible` settles.
     """
 
-    def __init__(self, deadline: float, rng: Random | None = None) -> None:
+    def __init__(self, deadline: float = math.inf, rng: Random | None = None) -> None:
         super().__init__(deadline, rng)
-        self._solver, self._linear = z3.SolverFor("QF_LRA"), cache(self._linearised)
         self._monomials: dict[Monomial, int] = {}
         self._always: dict[Constraint, list[Clause] | None] = {}
 
-    def _linearised(self, clause: Clause) -> Any:
-        """Translate a clause, together with the signs of its monomials."""
+    def begin(self) -> None:
+        super().begin()
+        self.assumed, self.taken, self.logarithms = {}, {}, {}
+        self.path, self.trusting, self.lean = next(_PATHS), False, None
+
+    def linearised(self, clause: Clause) -> list[Clause]:
+        """Translate a clause. What is known of its monomials follows it."""
 
         def renamed(case: Constraint) -> Constraint:
             known = self._monomials
@@ -78,9 +84,7 @@ class Z3Explorer(Explorer):
             )
 
         signs = [(renamed(fact),) for case in clause for m, _ in case.terms for fact in self._known_of(m)]
-        clauses = [tuple(map(renamed, clause)), *signs]
-        script = _script(set().union(*map(unknowns_of, clauses)), [joined("and", map(formula, clauses))])
-        return z3.parse_smt2_string(script)[0]
+        return [tuple(map(renamed, clause)), *signs]
 
     def _known_of(self, monomial: Monomial) -> Iterator[Constraint]:
         """Give its sign; and if it has an irrational constant for a factor, its ratio to the rest."""
@@ -95,21 +99,6 @@ class Z3Explorer(Explorer):
                     yield Constraint(((monomial, ONE), (rest, -low)), ">=")
                     yield Constraint(((monomial, -ONE), (rest, high)), ">=")
                     yield from self._known_of(rest)
-
-    def begin(self) -> None:
-        self.assumed, self.taken, self.logarithms = {}, {}, {}
-        self._solver.pop(self._solver.num_scopes())
-        self._solver.push()
-
-    def add(self, clause: Clause) -> None:
-        z3.Z3_solver_assert(self._solver.ctx.ref(), self._solver.solver, self._linear(clause).as_ast())
-
-    def allows(self, constraint: Constraint) -> bool:
-        self._solver.push()
-        self.add((constraint,))
-        answer = self._solver.check()
-        self._solver.pop()
-        return bool(answer != z3.unsat)
 
     def plainly(self, number: Number, relation: Relation) -> bool:
         opposite = Constraint(number.terms, relation).negated()
@@ -128,6 +117,30 @@ class Z3Explorer(Explorer):
             )
         needs = self._always[opposite]
         return needs is not None and all(fact in self.assumed for fact in needs)
+
+
+class Z3Explorer(LinearExplorer):
+    def __init__(self, deadline: float, rng: Random | None = None) -> None:
+        super().__init__(deadline, rng)
+        self._solver, self._parsed = z3.SolverFor("QF_LRA"), cache(self._parse)
+
+    def _parse(self, clause: Clause) -> Any:
+        return z3.parse_smt2_string(_script(self.linearised(clause)))[0]
+
+    def begin(self) -> None:
+        super().begin()
+        self._solver.pop(self._solver.num_scopes())
+        self._solver.push()
+
+    def add(self, clause: Clause) -> None:
+        z3.Z3_solver_assert(self._solver.ctx.ref(), self._solver.solver, self._parsed(clause).as_ast())
+
+    def allows(self, constraint: Constraint) -> bool:
+        self._solver.push()
+        self.add((constraint,))
+        answer = self._solver.check()
+        self._solver.pop()
+        return bool(answer != z3.unsat)
 
 
 def is_impossible(path: Explorer, steps: int = _PROOF_STEPS) -> bool:

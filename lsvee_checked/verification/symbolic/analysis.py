@@ -7,43 +7,45 @@ import inspect
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from crosshair import deep_realize
-from crosshair.condition_parser import Conditions, Pep316Parser
-from crosshair.fnutil import FunctionInfo
 from crosshair.statespace import prefer_true
 
+from lsvee_checked.core.dropped import watched, watching
 from lsvee_checked.errors import UsageError
+from lsvee_checked.runs.user_code import run_file
 from lsvee_checked.verification.reals.explorer import CannotFollow, OutOfTime
 from lsvee_checked.verification.reals.solving import Z3Explorer, is_impossible, points
 from lsvee_checked.verification.symbolic import engine
-from lsvee_checked.verification.symbolic.conditions import Condition, refuse_unread_lines
+from lsvee_checked.verification.symbolic.conditions import (
+    Condition,
+    conditions_of,
+    harnesses_in,
+    refuse_unread_lines,
+)
 from lsvee_checked.verification.symbolic.own_code import OwnCode
 from lsvee_checked.verification.symbolic.ratio import Ratio
 from lsvee_checked.verification.symbolic.verdicts import Status, Tool, Verdict, out_of_time
-from lsvee_contracts.claims.registry import Check, never_read, unread_checks
+from lsvee_checked.verification.symbolic.worker import LOADING_SECONDS, within
+from lsvee_contracts.claims.registry import Check
 from lsvee_contracts.exact import Q
 
 Function = Callable[..., Any]
-Path = tuple[Verdict, list[dict[str, Any]]]
+_Ended = tuple[Verdict, list[dict[str, Any]]]
 """How a path ended, and plain arguments that should take it."""
 
 _MISUNDERSTOOD = TypeError, AttributeError, NameError
 """What code raises when it cannot take a symbolic number, or has a slip of the pen."""
+_GRACE_SECONDS = 1
+"""CrossHair's own limit comes before the worker's, since it can say how far it got."""
 _FAILURES = Status.REFUTED, Status.CRASHED, Status.REFUSED
 _SKIPPED = Verdict(Status.UNMET, "no argument was found that meets `pre:`")
 _EMPTY = Verdict(Status.UNMET, "every call raises or claims nothing, so `post:` was never put to a test")
-
-
-def contract_of(function: Function) -> Conditions | None:
-    """Read a function's docstring as CrossHair does. Return None if it has no `post:`."""
-    contract = Pep316Parser().get_fn_conditions(FunctionInfo.from_fn(function))
-    for error in contract.syntax_messages() if contract else ():
-        raise UsageError(f"{error.filename!r}, line {error.line_num}: bad condition: {error.message}")
-    return contract if contract and any(post.expr_source for post in contract.post) else None
 
 
 def _resolve_named_tuples(hint: Any) -> None:
@@ -77,11 +79,14 @@ def _code(value: Any) -> str:
 class _Harness:
     """`fixed` are keywords that override its arguments, as `bug=True` does for a twin."""
 
-    def __init__(self, function: Function, contract: Conditions, fixed: Mapping[str, Any]) -> None:
+    def __init__(self, function: Function, fixed: Mapping[str, Any]) -> None:
+        contract = conditions_of(function)
+        assert contract is not None
         self.function, self.contract, self.fixed, self.signature = function, contract, fixed, contract.sig
+        self.watched = watched(function)
         names = inspect.unwrap(function).__globals__
-        self.pre = [Condition(line, names, premise=True) for line in contract.pre]
-        self.post = [Condition(line, names, premise=False) for line in contract.post]
+        self.pre = [Condition(line.expr_source, names, premise=True) for line in contract.pre]
+        self.post = [Condition(line.expr_source, names, premise=False) for line in contract.post]
         self.copies = contract.mutable_args is not None or any("__old__" in c.text for c in self.post)
         for parameter in self.signature.parameters.values():
             _resolve_named_tuples(parameter.annotation)
@@ -99,14 +104,14 @@ class _Harness:
                 if not wanted(pre(names)):
                     return _SKIPPED
             started = True
-            with unread_checks() as unread:
-                result = names["_"] = names["__return__"] = self.function(*arguments.args, **arguments.kwargs)
+            with watching("it") as refuse_dropped:
+                result = names["_"] = names["__return__"] = self.watched(*arguments.args, **arguments.kwargs)
                 for post in self.post:
                     if not post(names):
                         return Verdict(Status.REFUTED, _failure(result, post) if plain else "")
-            for check in list(unread):
-                if not check:
-                    return Verdict(Status.REFUSED, str(never_read("it")))
+                refuse_dropped()
+        except UsageError as error:
+            return Verdict(Status.REFUSED, str(error) if plain else "")
         except Exception as error:
             if isinstance(error, _MISUNDERSTOOD) or (
                 started and not isinstance(error, (*self.contract.raises,))
@@ -130,15 +135,15 @@ class _Harness:
         shown += [f"{name}={value}" for name, value in self.fixed.items()]
         return verdict._replace(call=f"{self.function.__name__}({', '.join(shown)})")
 
-    def by_crosshair(self, seconds: float) -> Iterator[Path | CannotFollow]:
-        def ended(verdict: Verdict, arguments: inspect.BoundArguments) -> Path:
+    def by_crosshair(self, seconds: float) -> Iterator[_Ended | CannotFollow]:
+        def ended(verdict: Verdict, arguments: inspect.BoundArguments) -> _Ended:
             return verdict, [] if verdict is _SKIPPED else [deep_realize(arguments.arguments)]
 
         return engine.paths(
             lambda given: self.call(given.arguments, prefer_true), self.signature, ended, seconds
         )
 
-    def by_z3(self, seconds: float) -> Iterator[Path | CannotFollow]:
+    def by_z3(self, seconds: float) -> Iterator[_Ended | CannotFollow]:
         """An int is taken for any real, so a proof holds, but a failure may not replay."""
         explorer, bools = Z3Explorer(time.process_time() + seconds), dict[str, bool]()
 
@@ -204,13 +209,41 @@ def _decide(harness: _Harness, seconds: float, tool: Tool) -> Verdict:
     return (trouble or best)._replace(paths=paths)
 
 
+@cache
+def _harnesses(source: str | Path) -> dict[str, Function | None]:
+    """Load a module of ours or a user's file, which stays in `sys.modules` for CrossHair to read."""
+    with within(LOADING_SECONDS):
+        try:
+            if isinstance(source, str):
+                module = import_module(source)
+            else:
+                module = run_file(source.resolve(), "lsvee_user_harnesses")
+        except BaseException as error:  # sys.exit too
+            raise UsageError(f"cannot load {str(source)!r}: {type(error).__name__}: {error}") from None
+        return harnesses_in(module)
+
+
+def names_of_harnesses(file: Path) -> list[str]:
+    return list(_harnesses(file))
+
+
+def answer(source: str | Path, name: str, fixed: Mapping[str, Any], seconds: float, tool: Tool) -> Verdict:
+    """In the worker, check one harness."""
+    if (function := _harnesses(source)[name]) is None:
+        return Verdict(
+            Status.REFUSED,
+            "it would be skipped. A harness is a plain top-level function with a name of its own, "
+            "whose docstring is in triple quotes and has a line `post: CONDITION`",
+        )
+    with within(seconds + _GRACE_SECONDS):
+        return check_contract(function, seconds, tool, fixed)
+
+
 def check_contract(function: Function, seconds: float, tool: Tool, fixed: Mapping[str, Any]) -> Verdict:
     if inspect.isgeneratorfunction(function):
         return Verdict(Status.REFUSED, "it yields, so a call runs none of its code; return a list")
     try:
         refuse_unread_lines(function)
-        contract = contract_of(function)
-        assert contract is not None
-        return _decide(_Harness(function, contract, fixed), seconds, tool)._replace(tool=tool)
+        return _decide(_Harness(function, fixed), seconds, tool)._replace(tool=tool)
     except UsageError as error:
         return Verdict(Status.REFUSED, str(error))

@@ -1,21 +1,27 @@
-"""The text of a contract. Python and CrossHair each let some mistakes in it pass for true."""
+"""Finds harnesses and reads their contracts. Python and CrossHair each let some mistakes pass for true."""
 
 from __future__ import annotations
 
 import ast
+import inspect
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from numbers import Number
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from crosshair.condition_parser import ConditionExpr, ImpliesTransformer
+from crosshair.condition_parser import Conditions, ImpliesTransformer, Pep316Parser
+from crosshair.fnutil import FunctionInfo
 
+from lsvee_checked.core.dropped import Hooks
+from lsvee_checked.core.sinks import HOOKS, Sinks
 from lsvee_checked.errors import UsageError
 from lsvee_contracts.claims.registry import Check
 
 _HEADING = re.compile(r":?(pre|post)(\[[\w\s,.]*\])?::?(.*)")
+_WHOLE = -1
 _CONCLUSION = re.compile(r"(?i)[-*:\s]*(?:post[- ]?(?:conditions?)?|ensures?)\s*(?:\[.*?\])?\s*:+(.*)")
-_DISPLAYS = ast.Tuple, ast.List, ast.Set, ast.Dict, ast.GeneratorExp, ast.Lambda, ast.JoinedStr
 
 
 def _is_code(text: str) -> bool:
@@ -27,18 +33,33 @@ def _is_code(text: str) -> bool:
 
 
 def _concludes(line: str) -> bool:
-    """It is a `post:` line, or was surely meant for one."""
+    """Tell whether it is a `post:` line, or was surely meant for one."""
     meant = _CONCLUSION.match(line)
     return bool(meant and (_HEADING.fullmatch(line.strip()) or _is_code(meant[1])))
 
 
-def definitions(source: bytes) -> Iterator[tuple[str, int]]:
-    """The name and first line of every function with a `post:` in its docstring, wherever it stands."""
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and any(
-            map(_concludes, (ast.get_docstring(node) or "").splitlines())
-        ):
-            yield node.name, min(part.lineno for part in (node, *node.decorator_list))
+def conditions_of(function: Callable[..., Any]) -> Conditions | None:
+    """Read a function's docstring as CrossHair does. Return None if it has no `post:`."""
+    contract = Pep316Parser().get_fn_conditions(FunctionInfo.from_fn(function))
+    if contract and (error := next(iter(contract.syntax_messages()), None)):
+        raise UsageError(f"{error.filename!r}, line {error.line_num}: bad condition: {error.message}")
+    return contract if contract and any(post.expr_source for post in contract.post) else None
+
+
+def harnesses_in(module: ModuleType) -> dict[str, Callable[..., Any] | None]:
+    """Find every function with a `post:`, wherever it stands. One that cannot be run is None."""
+    found: dict[str, Any] = {}
+    for name, member in vars(module).items():
+        plain = inspect.unwrap(member) if callable(member) else None
+        if inspect.isfunction(plain) and plain.__module__ == module.__name__ and conditions_of(plain):
+            found[name] = member
+    lines = {inspect.unwrap(member).__code__.co_firstlineno for member in found.values()}
+    for node in ast.walk(ast.parse(Path(str(module.__file__)).read_bytes())):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            line = min(part.lineno for part in (node, *node.decorator_list))
+            if line not in lines and any(map(_concludes, (ast.get_docstring(node) or "").splitlines())):
+                found[f"{node.name}.line{line}" if node.name in found else node.name] = None
+    return found
 
 
 def refuse_unread_lines(function: Callable[..., Any]) -> None:
@@ -53,71 +74,26 @@ def refuse_unread_lines(function: Callable[..., Any]) -> None:
         above = heading[3].strip() if heading else ""
 
 
-def _verdict(value: Any, text: str, *, premise: bool) -> Any:
-    """`value`, if its truth says something. A premise may also ask whether a collection is empty."""
-    if value is None or isinstance(value, bool | Check | Number) or hasattr(value, "__float__"):
-        return value
-    if premise and hasattr(value, "__len__") and not any(isinstance(part, bool | Check) for part in value):
-        return value
-    raise TypeError(
-        f"`{text}` takes a {type(value).__name__} for true or false, whatever it holds; "
-        "use all(...), len(...) or a comparison"
-    )
-
-
-class _Tests(ast.NodeTransformer):
-    """Passes every value whose truth is asked through `__verdict__`."""
-
-    def __init__(self, condition: ConditionExpr) -> None:
-        self.condition = condition
-
-    def asked(self, node: ast.expr) -> ast.expr:
-        if isinstance(node, _DISPLAYS) or (isinstance(node, ast.Constant) and isinstance(node.value, str)):
-            where = f"{self.condition.filename!r}, line {self.condition.line}"
-            raise UsageError(
-                f"{where}: `{ast.unparse(node)}` is true whatever it holds. "
-                "Join conditions with `and` or all(...), and put a message after a #"
-            )
-        if isinstance(node, ast.Compare):
-            return node
-        return ast.Call(ast.Name("__verdict__", ast.Load()), [node], [])
-
-    def whole(self, node: ast.expr) -> ast.expr:
-        """`node` stands where only its truth matters, and so do the operands of its `and` and `or`."""
-        if isinstance(node, ast.BoolOp):
-            return ast.BoolOp(node.op, list(map(self.whole, node.values)))
-        return self.asked(self.visit(node))
-
-    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
-        if isinstance(node.op, ast.Not):
-            return ast.UnaryOp(node.op, self.whole(node.operand))
-        return self.generic_visit(node)
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        name = getattr(node.func, "id", None)
-        if name == "bool" and len(node.args) == 1:
-            return ast.Call(node.func, [self.whole(node.args[0])], [])
-        self.generic_visit(node)
-        if name in ("all", "any") and len(node.args) == 1:
-            node.args = [ast.Call(ast.Name("__each__", ast.Load()), node.args, [])]
-        return node
-
-
-class Condition:
+class Condition(Hooks):
     """A `pre:` or `post:` line, which raises where it would take a list or a function for true."""
 
-    def __init__(self, line: ConditionExpr, names: Mapping[str, Any], *, premise: bool) -> None:
-        self.text, self.names, self._premise = line.expr_source, names, premise
-        self.tree = ImpliesTransformer().visit(ast.parse(self.text, mode="eval"))
-        self.tree.body = _Tests(line).whole(self.tree.body)
-        self.code = compile(ast.fix_missing_locations(self.tree), "<condition>", "eval")
-        self._known = {**names, "__verdict__": self._verdict, "__each__": self._each}
+    def __init__(self, text: str, names: Mapping[str, Any], *, premise: bool) -> None:
+        self.text, self.names, self._premise = text, names, premise
+        self.tree = ImpliesTransformer().visit(ast.parse(text, mode="eval"))
+        self.code = compile(ast.fix_missing_locations(Sinks().visit(self.tree)), "<condition>", "eval")
+        self._known = {**names, HOOKS: self}
 
-    def _verdict(self, value: Any) -> Any:
-        return _verdict(value, self.text, premise=self._premise)
-
-    def _each(self, values: Iterable[Any]) -> Iterator[Any]:
-        return (self._verdict(value) for value in values)
+    def tested(self, value: Any, line: int) -> Any:
+        """A premise, or a part of a conclusion, may also ask whether a collection is empty."""
+        if value is None or isinstance(value, bool | Check | Number) or hasattr(value, "__float__"):
+            return value
+        collection = (self._premise or line != _WHOLE) and hasattr(value, "__len__")
+        if collection and not any(isinstance(part, bool | Check) for part in value):
+            return value
+        raise UsageError(
+            f"`{self.text}` takes a {type(value).__name__} for true whatever it holds. "
+            "Use all(...), len(...) or a comparison, and put a message after a #"
+        )
 
     def __call__(self, arguments: Mapping[str, Any]) -> Any:
-        return eval(self.code, {**self._known, **arguments})
+        return self.tested(eval(self.code, {**self._known, **arguments}), _WHOLE)

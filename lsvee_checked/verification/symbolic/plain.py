@@ -9,37 +9,38 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache, partial, wraps
+from functools import cache, cached_property, partial, wraps
 from itertools import count
 from random import Random
 from typing import TYPE_CHECKING, Any, cast
 
 from crosshair import IgnoreAttempt, NoTracing, SymbolicFactory, register_type
 from crosshair.register_contract import register_contract
-from crosshair.util import CrosshairUnsupported, UnexploredPath
+from crosshair.util import CrosshairUnsupported
 
-from lsvee_checked.verification.reals.explorer import Impossible
+from lsvee_checked.core.facts import Facts
+from lsvee_checked.errors import UsageError
+from lsvee_checked.verification.reals.explorer import CannotFollow
+from lsvee_checked.verification.reals.solving import is_impossible
 from lsvee_checked.verification.symbolic.engine import CrossHairExplorer
 
 if TYPE_CHECKING:
-    from lsvee_checked.verification.symbolic.calls.deciding import Paths
-    from lsvee_checked.verification.symbolic.calls.replaying import RealCall
+    from lsvee_checked.verification.symbolic.calls.paths import Paths, RealCall
 
-_FIRST_SEARCHES = 8
+_FIRST_SEARCHES = 30
 
 
 class _Example:
-    """A real call. It stands for a conjecture's `call`, or for a subroutine's `run`."""
+    """It stands for a conjecture's `call`, or for a subroutine's `run`. `_failure` is the verdict on it."""
 
-    def __init__(self, real: RealCall, subject: object) -> None:
-        self._real, self._subject = real, subject
+    def __init__(self, text: str, failure: str | None, read: Callable[[str], Any]) -> None:
+        self._text, self._failure, self._read = text, failure, read
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
         with NoTracing():
-            return getattr(self._subject, name)
+            return self._read(name)
 
     def __deepcopy__(self, memo: object) -> _Example:
         return self
@@ -47,86 +48,83 @@ class _Example:
     __ch_deep_realize__ = __deepcopy__
 
     def __repr__(self) -> str:
-        with NoTracing():
-            return f"<{self._real}>"
+        return self._text
 
 
-class _Violation(str):
-    pass
+class _Analysis:
+    """CrossHair's paths are of two kinds: those of the proof, and those of searches, which have no end.
 
-
-class _Arguments(dict[str, Any]):
-    """Those of one path."""
-
-    def __init__(self, _: object) -> None:
-        super().__init__()
-
-
-class _Progress:
-    """Once a path of the proof has failed it is `stuck`, and only searches are worth the time."""
-
-    paths, stuck = 0, False
-
-    def share_of_searches(self) -> float:
-        self.paths += 1
-        return 0.99 if self.stuck else 0.5 if self.paths < 4 * _FIRST_SEARCHES else 0.05
-
-
-@cache
-def _claims(function: Callable[..., Any]) -> list[Paths]:
-    """Import late: the learner is itself being imported when its contracts are made."""
-    from lsvee_checked.verification.symbolic.calls.deciding import Paths
-    from lsvee_checked.verification.symbolic.calls.questions import questions_on
-
-    return list(map(Paths, questions_on(function)))
-
-
-def _real_call(claims: list[Paths], progress: _Progress) -> RealCall:
-    """Follow one path, of a search or of the proof.
-
-    A path of the proof that holds gives no call. So CrossHair confirms a claim only once every such path has
-    ended, and one of the first searches has given a call that meets the premises.
+    The proof begins once a search has given a call that meets the premises, and ends at a path that fails.
     """
-    explorer = CrossHairExplorer()
-    space = explorer.space
-    first = space.fork_parallel(false_probability=progress.share_of_searches())
-    turns = range(_FIRST_SEARCHES) if first else count(_FIRST_SEARCHES)
-    turn = next((turn for turn in turns if space.smt_fork(probability_true=1.0 if first else 0.1)), None)
-    if turn is None:
-        stuck, progress.stuck = progress.stuck, True  # unless this path ends well
-        paths = explorer.choose("claim", lambda: claims)
-        sizes = explorer.choose("sizes", lambda: list(paths.sizes))
-        with suppress(Impossible):
-            if explorer.follow(partial(paths.follow, sizes, paths.no_pins, False)).fails or paths.doubt():
-                raise CrosshairUnsupported
-        progress.stuck = stuck
-        raise IgnoreAttempt
-    if first:
-        space._detach_path(None)  # so that this search is one path, which the proof need not wait for
-    paths = claims[-1 - turn % len(claims)]
-    try:
-        path = paths.follow(*paths.search(turn + 1), first, CrossHairExplorer(Random(turn)))
-    except UnexploredPath:
-        raise IgnoreAttempt from None
-    calls = list(paths.real_calls(path))
-    if not calls:
-        raise IgnoreAttempt
-    return max(calls, key=lambda call: (bool(call.failure), call.met))
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function, self.searches, self.proving = function, 0, True
+        self.witness: RealCall | None = None
+        self.arguments: dict[str, Any] = {}
+        self.searcher = cache(lambda turn: CrossHairExplorer(rng=Random(turn)))
+        self.prover = cache(lambda paths, sizes: CrossHairExplorer())
 
-def _argument(function: Callable[..., Any], progress: _Progress, name: str, factory: SymbolicFactory) -> Any:
-    if not (arguments := factory.space.extra(_Arguments)):
+    @cached_property
+    def claims(self) -> list[Paths]:
+        """Import late: the learner is itself being imported when its contracts are made."""
+        from lsvee_checked.verification.symbolic.calls.paths import Paths
+        from lsvee_checked.verification.symbolic.calls.questions import questions_on
+
+        return list(map(Paths, questions_on(self.function)))
+
+    def search(self, turn: int) -> RealCall:
+        self.searches += 1
+        paths, explorer = self.claims[-1 - turn % len(self.claims)], self.searcher(turn)
+        path = explorer.follow(partial(paths.follow, *paths.search(turn), True, explorer))
+        if not path or isinstance(path, CannotFollow) or not (calls := list(paths.real_calls(path))):
+            raise IgnoreAttempt
+        call = max(calls, key=lambda call: (bool(call.failure), call.met))
+        self.witness = call if call.met else self.witness
+        return call
+
+    def prove(self) -> RealCall:
+        (chooser := CrossHairExplorer()).begin()
+        paths = chooser.choose("claim", lambda: self.claims)
+        sizes = chooser.choose("sizes", lambda: paths.sizes)
+        explorer = self.prover(paths, sizes)
+        path = explorer.follow(partial(paths.follow, sizes, paths.no_pins, False, explorer))
+        if isinstance(path, CannotFollow) or paths.doubt():
+            self.proving = False
+        elif path and path.end == "false":
+            self.proving = is_impossible(explorer)
+        if not (self.proving and self.witness):
+            raise CrosshairUnsupported
+        return self.witness
+
+    def first_argument(self, factory: SymbolicFactory) -> _Example:
+        space, ready = factory.space, self.proving and self.witness and self.searches >= _FIRST_SEARCHES
         try:
-            real = _real_call(_claims(function), progress)
-        except Impossible:
-            raise IgnoreAttempt from None
-        arguments.update(real.call.arguments)
-        return _Example(real, real.facts if "claim" in vars(function) else real.learner())
-    return arguments[name]
+            if space.fork_parallel(false_probability=0.1 if ready else 1.0):
+                real = self.prove()
+            else:
+                real = self.search(next(turn for turn in count() if space.smt_fork(probability_true=0.1)))
+        except UsageError as error:
+            return _Example("…", str(error), partial(getattr, None))
+        session = real.session()
+        call: Any = session._monitor.last
+        self.arguments = call.arguments
+        drawn = ", ".join(f"{o}: {count}" for sample in call.samples for o, count in sample.counts.items())
+        text = f"<{'; '.join(map(str.strip, real.case.lines()))}; it drew {drawn}>"
+        read = (
+            partial(getattr, Facts(call, [])) if "claim" in vars(self.function) else partial(_of_run, session)
+        )
+        return _Example(text, real.failure and real.failure.detail.partition("\n")[0], read)
 
 
-def _unbroken(__return__: object) -> bool:
-    return not isinstance(__return__, _Violation)
+def _of_run(session: Any, name: str) -> Any:
+    """Read the `run` of a session that has ended. Its draws give the same samples again."""
+    value = getattr(session._learner, name)
+
+    def method(*arguments: Any) -> Any:
+        with NoTracing(), session._monitor.active():
+            return value(*arguments)
+
+    return method if inspect.ismethod(value) else value
 
 
 def offered(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -134,21 +132,17 @@ def offered(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(function)
     def judged(*arguments: Any, **keywords: Any) -> Any:
-        if not (arguments and isinstance(arguments[0], _Example)):
-            return function(*arguments, **keywords)
-        with NoTracing():
-            real = arguments[0]._real
-            if not (real.failure or real.met):
-                raise IgnoreAttempt
-            return real.failure and _Violation(real.failure.detail)
+        if arguments and isinstance(arguments[0], _Example):
+            return arguments[0]._failure
+        return function(*arguments, **keywords)
 
     own = inspect.unwrap(function).__code__  # CrossHair reports at the place of the function's code
     moved = cast(Any, judged).__code__.replace(co_filename=own.co_filename, co_firstlineno=own.co_firstlineno)
     cast(Any, judged).__code__ = moved
-    types = {name: type(name, (), {}) for name in inspect.signature(function).parameters}
-    argument = partial(_argument, function, _Progress())
-    for name, kind in types.items():
-        register_type(kind, partial(argument, name))
-    judged.__annotations__ = {**types, "return": object}
-    register_contract(judged, post=_unbroken, skip_body=False)
+    analysis, (first, *others) = _Analysis(judged), inspect.signature(function).parameters
+    judged.__annotations__ = {name: type(name, (), {}) for name in (first, *others)} | {"return": object}
+    register_type(judged.__annotations__[first], analysis.first_argument)
+    for name in others:
+        register_type(judged.__annotations__[name], partial(lambda name, _: analysis.arguments[name], name))
+    register_contract(judged, post=lambda __return__: not isinstance(__return__, str), skip_body=False)
     return judged

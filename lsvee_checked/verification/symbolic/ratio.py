@@ -5,18 +5,19 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
+from typing import Any, NoReturn
 
 import gmpy2
-from crosshair import NoTracing, register_type, smt
+from crosshair import IgnoreAttempt, NoTracing, register_type, smt
 from crosshair.libimpl.builtinslib import SymbolicBool, SymbolicInt, SymbolicIntable, setup_binop
 from crosshair.statespace import context_statespace
 from crosshair.tracers import is_tracing
+from crosshair.util import CrosshairUnsupported
 
 from lsvee_checked.verification.reals.numbers import Number
-from lsvee_checked.verification.reals.polynomials import Relation, Terms
+from lsvee_checked.verification.reals.polynomials import Clause, Relation, Terms
 from lsvee_checked.verification.reals.solving import rounded
-from lsvee_checked.verification.symbolic.engine import CrossHairExplorer
+from lsvee_checked.verification.symbolic.engine import CrossHairExplorer, polynomial
 from lsvee_contracts.exact import ONE, Q, is_rounded
 
 _TRACED = "add radd sub rsub mul rmul truediv rtruediv floordiv rfloordiv mod pow neg abs ceil floor"
@@ -44,7 +45,11 @@ class Ratio(Number):
         space = self.explorer.space
         space._detach_path(None)
         space.mark_approximate()
-        return _Realized(str(rounded(self.explorer.value(self))))
+        if (model := space.witness()) is None:
+            raise IgnoreAttempt
+        value = smt.model_eval(model, term := polynomial(self.terms, self.explorer.term))
+        space.add(smt.or_(smt.eq(term, value)))
+        return _Realized(str(rounded(value)))
 
     def __format__(self, _: str = "") -> str:
         with NoTracing():
@@ -66,7 +71,17 @@ class _Reals(CrossHairExplorer):
     def __init__(self, _: object) -> None:
         super().__init__()
         self._ints: dict[int, Any] = {}
-        self.term = lambda unknown: self._ints.get(unknown, CrossHairExplorer.term(unknown))
+        self.begin()
+
+    def term(self, unknown: int) -> Any:
+        return self._ints.get(unknown, super().term(unknown))
+
+    def linearised(self, clause: Clause) -> list[Clause]:
+        """Leave it exact, since CrossHair reports the values that its solver finds."""
+        return [clause]
+
+    def give_up(self, reason: str) -> NoReturn:
+        raise CrosshairUnsupported(reason)
 
     def number(self, terms: Terms, whole: bool = False) -> Any:
         return Ratio.of(self, terms, whole)

@@ -19,8 +19,8 @@ from lsvee_checked.verification.falsify.reproducing import Snapshot, reproduces
 from lsvee_checked.verification.falsify.storage import save, to_document
 from lsvee_checked.verification.items import Item
 from lsvee_checked.verification.symbolic.calls.questions import CallQuestion, questions
-from lsvee_checked.verification.symbolic.process import CallRequest, answers
 from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
+from lsvee_checked.verification.symbolic.worker import answers
 
 
 def _item(question: CallQuestion, verdict: Verdict, folder: str | os.PathLike[str] | None) -> Item:
@@ -33,7 +33,7 @@ def _item(question: CallQuestion, verdict: Verdict, folder: str | os.PathLike[st
     lines = [verdict.detail]
     data: dict[str, Any] = {
         "subroutine": question.subroutine,
-        "given": sorted(question.given(question.id)),
+        "given": question.given(question.id),
         "tool": verdict.tool,
         "paths": verdict.paths,
         "counterexample": None,
@@ -70,5 +70,7 @@ def check_calls(
         raise UsageError(
             f"your functions cannot be sent to the process that explores them: {error}"
         ) from None
-    verdicts = answers(CallRequest(question, sys.path, seconds) for question in pickled)
+    verdicts = answers(
+        "calls.deciding:answer", [(question, sys.path, seconds) for question in pickled], seconds
+    )
     return [_item(question, verdict, folder) for question, verdict in zip(asked, verdicts, strict=True)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from lsvee_checked.core.claims import claim_of
+from lsvee_checked.core.claims import GIVEN, claim_of
 from lsvee_checked.core.contract import contract_of
 from lsvee_checked.errors import UsageError
 from lsvee_checked.runs.options import Options
@@ -44,8 +44,11 @@ class CallQuestion:
         return {id: known[id] for id in ids if id in known}
 
     def premises(self, id: str) -> list[str]:
-        order, claim = list(self.claims), self.claims[id]
-        return [p for p in order[: order.index(id)] if p in claim.premises + claim.earlier]
+        """List those of the same call that can excuse it, directly or through a conclusion."""
+        order, claim, found = list(self.claims), self.claims[id], list[str]()
+        for p in (p for p in order[: order.index(id)] if p in claim.premises + claim.earlier):
+            found += [p, *([] if self.claims[p].kind in GIVEN else self.premises(p))]
+        return list(dict.fromkeys(found))
 
     @cached_property
     def theorems(self) -> list[str]:
@@ -55,13 +58,12 @@ class CallQuestion:
         """
         if self.id not in self.own or self.subroutine in self.options.replace:
             return []
-        given = self.given(self.id)
-        return [id for id in _THEOREMS if id in self.claims and self.given(id) <= given]
+        given = set(self.given(self.id))
+        return [id for id in _THEOREMS if id in self.claims and given.issuperset(self.given(id))]
 
-    def given(self, id: str) -> set[str]:
-        """The preconditions and good events that can excuse it."""
-        ids = {q for p in self.premises(id) for q in (p, *self.given(p))}
-        return {p for p in ids if self.claims[p].kind in (Kind.PRECONDITION, Kind.EVENT)}
+    def given(self, id: str) -> list[str]:
+        """List the preconditions and good events among its premises."""
+        return sorted(p for p in self.premises(id) if self.claims[p].kind in (Kind.PRECONDITION, Kind.EVENT))
 
 
 def _refuse_unless(name: str, known: tuple[str, ...]) -> None:
@@ -106,8 +108,8 @@ def questions(
         raise UsageError("beside --conjecture, an id names a claim about a replacement, and there is none")
     contracts = [q for name in options.replace for q in _about_replacement(name, options, bool(ids))]
     chosen = [*(select(ids, contracts, lambda q: [q.id]) if ids or not conjectures else ()), *conjectures]
-    for name in options.replace.keys() - {question.subroutine for question in chosen}:
-        raise UsageError(f"none of the claims asked for is about {name}, so its replacement would never run")
+    if idle := min(options.replace.keys() - {question.subroutine for question in chosen}, default=None):
+        raise UsageError(f"none of the claims asked for is about {idle}, so its replacement would never run")
     return chosen
 
 
