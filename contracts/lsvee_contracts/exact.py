@@ -92,6 +92,8 @@ class Real:
         return 2 * float(self.high - self.low)
 
     def __add__(self, other: object) -> Any:
+        if isinstance(other, (Q, Real)):
+            return _add(self, other)
         if is_rounded(other):
             return float(self) + other
         return NotImplemented if isinstance(other, Symbolic) else _add(self, _exact(other))
@@ -99,6 +101,8 @@ class Real:
     __radd__ = __add__
 
     def __mul__(self, other: object) -> Any:
+        if isinstance(other, (Q, Real)):
+            return _multiply(self, other)
         if is_rounded(other):
             return float(self) * other
         return NotImplemented if isinstance(other, Symbolic) else _multiply(self, _exact(other))
@@ -233,12 +237,12 @@ def _remembered(operation: Callable[..., Exact]) -> Callable[..., Exact]:
     known: dict[tuple[object, ...], tuple[Exact, object]] = {}
 
     @wraps(operation)
-    def recall(*operands: Exact) -> Exact:
-        key = tuple([x if type(x) is Q else (id(x),) for x in operands])
+    def recall(a: Exact, b: Exact | None = None) -> Exact:
+        key = a.as_integer_ratio() if type(a) is Q else id(a), b.as_integer_ratio() if type(b) is Q else id(b)
         if (found := known.get(key)) is None:
             if len(known) >= 1024:
                 known.clear()
-            found = known[key] = operation(*operands), operands
+            found = known[key] = operation(a) if b is None else operation(a, b), (a, b)
         return found[0]
 
     return recall

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from numbers import Integral, Rational
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from lsvee_checked.core.copies import copied
 from lsvee_checked.core.events import MOST_ELIMINATED, RoundTrace, Sample, Trace
@@ -14,6 +14,7 @@ from lsvee_checked.errors import UsageError
 from lsvee_contracts.claims.registry import Check, Unknown
 from lsvee_contracts.classes.survivors import as_survivors, is_subset
 from lsvee_contracts.exact import Q, is_rounded, rational
+from lsvee_contracts.lazy import once
 from lsvee_contracts.protocol import Path, Stopped
 
 if TYPE_CHECKING:
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
 
 ACTIVE: ContextVar[Monitor | None] = ContextVar("monitor", default=None)
 """The monitor of the run under way. There is none while a claim is being evaluated."""
+
+Inputs: TypeAlias = tuple[Hashable, list[Any]]
+"""All that some claims can read of a call: where it was made, and the numbers that it had there."""
 
 MOST_REMEMBERED = 100_000
 """Of a run's finished calls, for the claims that read `earlier` or `calls`."""
@@ -63,7 +67,7 @@ class Call:
         context: Context,
         parent: Call | None,
         number: int,
-        judge: Callable[[Call, str, Hashable], None],
+        judge: Callable[[Call, str, Inputs | None], None],
     ) -> None:
         self.name, self.arguments, self.context, self.number = name, arguments, context, number
         self.parent, self.caller, self._judge = parent, parent.number if parent else None, judge
@@ -121,26 +125,25 @@ class Call:
         """Whether it has run as long as its proof allows, by the monitor's own count."""
         return False
 
-    def on_entry(self) -> Hashable:
+    def on_entry(self) -> Inputs | None:
         """All that the contract's preconditions can read, if that is cheap to compare; else None."""
         return None
 
-    def on_exit(self) -> Hashable:
-        """The same for its conclusions. A call that repeats another in this gets the other's verdicts."""
+    def on_exit(self) -> Inputs | None:
+        """The same for its conclusions. A call that repeats the latest at its place gets its verdicts."""
         return None
 
-    def reached(self, moment: str, key: Hashable = None) -> None:
-        """Have the claims of that moment evaluated. `key` is as for `on_exit`."""
-        self._judge(self, moment, key)
+    def reached(self, moment: str, inputs: Inputs | None = None) -> None:
+        """Have the claims of that moment evaluated. `inputs` are as for `on_exit`."""
+        self._judge(self, moment, inputs)
 
     def remember(self) -> None:
-        """Add the finished call to the run's history, without what a subclass has worked out."""
+        """Add the finished call to the run's history, without what it can work out again."""
         if len(history := self.context.history) < MOST_REMEMBERED:
-            light = Call(self.name, self.arguments, self.context, None, self.number, self._judge)
-            light._ends = self.context.episodes, self.context.iterations, len(history)
-            for name in "caller samples result regressor finished path place given kept _starts".split():  # noqa: SIM905
-                setattr(light, name, getattr(self, name))
-            history.append(light)
+            self._ends = self.context.episodes, self.context.iterations, len(history)
+            for name in [name for name in vars(self) if isinstance(getattr(type(self), name, None), once)]:
+                delattr(self, name)
+            history.append(self)
 
     # What claims read
 

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import filterfalse
 from types import MappingProxyType
-from typing import Any, Final, TypeAlias
+from typing import Any, TypeAlias
 
 from lsvee_checked.core.events import Sample
 from lsvee_checked.core.monitor import Monitor
@@ -24,7 +24,6 @@ from lsvee_contracts.sums import total
 Played: TypeAlias = Mapping[Detour | None, EpisodeCounts]
 States: TypeAlias = frozenset[int | None]
 CLAIMS = POSSIBLE, GREEDY = claim_of(possible_sample), claim_of(greedy_actions)
-_HELD: Final = ((POSSIBLE.id, "held"),)
 
 
 class Draws:
@@ -41,7 +40,7 @@ class Draws:
         path = tuple(path)
         place = self._context.find(path)
         counts = _positive(self._environment.observe(path, n))
-        return self._counted(Sample("observe", path, n, counts), place.possible if place else None)
+        return self._counted(Sample("observe", path, n, counts), place.observable if place else None)
 
     def explore(self, path: Path, n: int, weights: Sequence[int]) -> TransitionCounts:
         path, weights, K = tuple(path), tuple(weights), self._context.shape.K
@@ -106,8 +105,8 @@ class Draws:
         counts = sample.counts
         self._context.episodes += sample.n
         plainly = possible and sum(counts.values()) == sample.n and possible.issuperset(counts)
-        if (judge := self._judge) and plainly and min(counts.values()) > 0 and not judge.listeners:
-            judge.board.repeat(_HELD).times += 1
+        if (judge := self._judge) and plainly and min(counts.values()) > 0:
+            judge.record_now(POSSIBLE, HELD, self._monitor.call)
         elif judge:
             negative = [outcome for outcome, count in counts.items() if count < 0]
             impossible = filterfalse(possible.__contains__, counts) if possible else ()

@@ -103,7 +103,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "representatives": _representatives,
     "problem": lambda call: call.context.known.problem,
     "policy_values": _PolicyValues,
-    "law": lambda call: MappingProxyType(dict(zip(call.here.support, call.here.chances, strict=True))),
+    "law": lambda call: MappingProxyType(call.here.law),
     "q_star": lambda call: MappingProxyType(dict(zip(call.here.support, call.here.q_star, strict=True))),
 }
 

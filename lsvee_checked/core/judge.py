@@ -3,30 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple, NoReturn
 
-from lsvee_checked.core.call import Call
+from lsvee_checked.core.call import Call, Inputs
 from lsvee_checked.core.contract import Contract
 from lsvee_checked.core.events import Judged, Listener
-from lsvee_checked.core.scoreboard import Repeat, Scoreboard, Site, Tally, Verdict, with_inherited
+from lsvee_checked.core.scoreboard import Scoreboard, Site, Tally, Verdict, with_inherited
 from lsvee_checked.errors import UsageError
 from lsvee_checked.guard import Breach
 from lsvee_contracts.claims.pseudocode import well_formed
-from lsvee_contracts.claims.registry import Check, Claim, Unknown, claim_of
+from lsvee_contracts.claims.registry import HELD, Check, Claim, Unknown, claim_of
 from lsvee_contracts.classes.product import TooManyToList
 from lsvee_contracts.exact import Undecided
 
-_REMEMBERED = 4096
+_REMEMBERED = 16384
 _GRACE = 2000
 """How many more calls and draws a call with a violation may make, so that its theorems get judged too."""
 
 
-class Section:
-    """Claims that are evaluated together, and the verdicts that they gave on calls that may come again."""
+@dataclass(slots=True)
+class Repeat:
+    """The `numbers` of a call whose claims all held, and how many `times` it has come again uncounted."""
 
-    def __init__(self, claims: Iterable[Claim]) -> None:
-        self.claims = tuple(claims)
-        self.repeats: dict[Hashable, Repeat] = {}
+    numbers: list[Any]
+    checks: list[tuple[Tally, Check]]
+    times: int = 0
+
+    def count(self) -> None:
+        for tally, check in self.checks if self.times else ():
+            tally.count("vacuous" if check.vacuous else "held", self.times)
+        self.times = 0
+
+
+class Section:
+    """Claims that are evaluated together, each with its tally and with any reason for waiving it."""
+
+    def __init__(self, rows: Iterable[tuple[Claim, Tally, str | None]]) -> None:
+        self.rows = tuple(rows)
+        self.claims = tuple(claim for claim, _, _ in self.rows)
 
 
 class Sections(NamedTuple):
@@ -57,6 +72,7 @@ class Judge:
         self.failing = False
         self._lacking: set[str] = set()
         self._grace = _GRACE
+        self._latest: dict[Hashable, Repeat] = {}
 
     def sections(self, contract: Contract) -> Sections:
         """Take on a contract, at its first call. What it assumes of the model was judged before the run."""
@@ -69,8 +85,11 @@ class Judge:
                         f"{contract.name} requires {claim.id}, so the algorithm must require it too"
                     )
                 self.board.add(claim)
+            board = self.board
             return Section(
-                with_inherited(claim, self.board.claims.values()) for claim in kept if not claim.of_model
+                (with_inherited(c, board.claims.values()), board.counts[c.id], self._waived(c, contract.name))
+                for c in kept
+                if not c.of_model
             )
 
         listed = {claim.id for claim in contract.claims}
@@ -80,6 +99,7 @@ class Judge:
 
     def tallies(self, finished: bool) -> dict[str, Tally]:
         """Once a run has `finished`, a conjecture that it never evaluated is unchecked."""
+        self._count_repeats()
         tallies = self.board.tallies()
         for claim in self._conjectures if finished else ():
             if claim.plain and tallies[claim.id] == Tally():
@@ -101,10 +121,10 @@ class Judge:
         if self._grace < 0:
             raise Breach
 
-    def stop_if_failed(self, call: Call) -> None:
-        if call.violated:
-            self._grace = 0
-            raise Breach
+    def stop(self) -> NoReturn:
+        """End the run, as a call that broke a claim has ended."""
+        self._grace = 0
+        raise Breach
 
     def conclude(self, sections: Sections, call: Call) -> None:
         """Judge a call that has returned. A result that is not well formed is judged no further."""
@@ -118,20 +138,20 @@ class Judge:
             self.evaluate(sections.conjectures, call, None)
         call.sound = True
 
-    def evaluate(self, section: Section, call: Call, key: Hashable) -> None:
-        """A `key` holds all that the claims can read, so an equal one has the same verdicts."""
-        if key is not None and (repeat := section.repeats.get(key)) and not self.listeners:
-            repeat.times += 1
-            return
-        verdicts = []
-        for claim in section.claims:
-            assert claim.on is not None
-            check, reason = None, self._waived(claim, call.name)
+    def evaluate(self, section: Section, call: Call, inputs: Inputs | None) -> None:
+        """`inputs` hold all that the claims can read, so equal ones have the same verdicts."""
+        if inputs:
+            where, numbers = (section, inputs[0]), inputs[1]
+            if (latest := self._latest.get(where)) and latest.numbers == numbers and not self.listeners:
+                latest.times += 1
+                return
+        held, quiet = [], not self.listeners
+        for claim, tally, reason in section.rows:
             try:
-                if not reason and (check := claim.on(call)) is None:
+                if (check := None if reason else claim.on(call)) is None and not reason:  # type: ignore[misc]
                     continue
             except (Unknown, Undecided, TooManyToList) as error:
-                reason = str(error)
+                check, reason = None, str(error)
                 self._lacking.add(claim.id)
             except Exception:  # whoever called may catch it and go on
                 self.skip(section.claims[section.claims.index(claim) :], call, f"{claim.id} raised an error")
@@ -139,11 +159,26 @@ class Judge:
             if claim.share is not None and check is not None:
                 more = self.board.allot(claim, claim.share * call.call_delta)
                 call.context.allotted += 0 if claim.subroutine else more
-            verdicts.append((claim.id, self.record(claim, check, call, reason)))
-        if key is not None and not any(verdict in ("violated", "excused") for _, verdict in verdicts):
-            if len(section.repeats) == _REMEMBERED:
-                section.repeats.clear()
-            section.repeats[key] = self.board.repeat(tuple(verdicts))
+            if check is None or not (check.holds and quiet):
+                self.record(claim, check, call, reason)
+                inputs = None
+                continue
+            tally.held += 1
+            tally.vacuous += check.vacuous
+            if check.bound is not None:
+                tally.measure(check)
+            held.append((tally, check))
+        if inputs:
+            if latest:
+                latest.count()
+            elif len(self._latest) == _REMEMBERED:
+                self._count_repeats()
+                self._latest.clear()
+            self._latest[where] = Repeat(numbers, held)
+
+    def _count_repeats(self) -> None:
+        for repeat in self._latest.values():
+            repeat.count()
 
     def skip(self, claims: Iterable[Claim], call: Call | None, reason: str) -> None:
         for claim in claims:
@@ -171,6 +206,7 @@ class Judge:
 
     def record_now(self, claim: Claim, check: Check | None, call: Call | None) -> None:
         """A claim about a draw. Nothing can be judged on a draw that breaks one."""
-        if self.record(claim, check, call) == "violated":
-            self._grace = 0
-            raise Breach
+        if check is HELD and not self.listeners:
+            self.board.counts[claim.id].held += 1
+        elif self.record(claim, check, call) == "violated":
+            self.stop()

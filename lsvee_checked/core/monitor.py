@@ -5,11 +5,12 @@ from __future__ import annotations
 import inspect
 import reprlib
 import threading
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
-from lsvee_checked.core.call import ACTIVE, Call, Unwatched
+from lsvee_checked.core.call import ACTIVE, Call, Inputs, Unwatched
 from lsvee_checked.core.contract import Contract, contract_of
 from lsvee_checked.core.events import Drew, Entered, Event, Left, Listener, Sample
 from lsvee_checked.core.judge import Judge, Sections
@@ -33,9 +34,9 @@ class _Subroutine(NamedTuple):
     name: str
     parameters: tuple[str, ...] | None
     """The names of its arguments, if each can be given by position."""
-    replacement: _Function | None
+    body: _Function
     sections: Sections | None
-    reached: Callable[[Call, str, Hashable], None]
+    reached: Callable[[Call, str, Inputs | None], None]
 
 
 class Monitor:
@@ -81,21 +82,22 @@ class Monitor:
     def called_directly(self, terms: Contract, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         """Take a call by the function's own name. A replacement that calls its original gets its body."""
         if self._replacing == terms.name and self._is_original(terms):
-            return self._run(terms, None, arguments, keywords)
+            return self._run(terms, None, *arguments, **keywords)
         if terms.call is not Call and arguments and hasattr(type(arguments[0]), terms.name):
             return getattr(arguments[0], terms.name)(*arguments[1:], **keywords)  # it checks the arguments
         return self.enforce(terms, arguments, keywords)
 
     def enforce(self, terms: Contract, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        name, parameters, replacement, sections, reached = self._subroutines.get(terms) or self._admit(terms)
+        name, parameters, body, sections, reached = self._subroutines.get(terms) or self._admit(terms)
         if name in self._free:
-            return self._run(terms, replacement, arguments, keywords)
+            return body(*arguments, **keywords)
         if keywords or parameters is None or len(parameters) != len(arguments):
             bound = inspect.signature(terms.body).bind(*arguments, **keywords)
             bound.apply_defaults()
-            named, arguments, keywords = bound.arguments, bound.args, bound.kwargs
+            named, arguments = bound.arguments, bound.args
+            body = partial(body, **bound.kwargs)
         else:
-            named = dict(zip(parameters, arguments, strict=True))
+            named = dict(zip(parameters, arguments))  # noqa: B905
         named.pop("run", None)
 
         parent, judge = self.call, self.judge
@@ -114,8 +116,12 @@ class Monitor:
             parent.calling(call)
         self._count, self.call, error = call.number, call, None
         try:
-            self._tell(Entered, call)
-            result = self._judged(call, sections, lambda: self._run(terms, replacement, arguments, keywords))
+            if self.listeners:
+                self._tell(Entered(call))
+            if judge and sections:
+                result = self._judged(judge, call, sections, body, arguments)
+            else:
+                call.returned(result := body(*arguments))
         except BaseException as raised:
             # After a violation, that is the likely cause of an error.
             error = Breach() if judge and judge.failing and isinstance(raised, Exception) else raised
@@ -124,21 +130,22 @@ class Monitor:
             raise error from None
         finally:
             self.call = parent
-            self._tell(Left, call, error)
+            if self.listeners:
+                self._tell(Left(call, error))
         if self._remembers:
             call.remember()
         if parent is not None:
             parent.called(call)
         return result
 
-    def _judged(self, call: Call, sections: Sections | None, body: Callable[[], Any]) -> Any:
-        if not (sections and (judge := self.judge)):
-            call.returned(result := body())
-            return result
+    def _judged(
+        self, judge: Judge, call: Call, sections: Sections, body: _Function, arguments: tuple[Any, ...]
+    ) -> Any:
         judge.evaluate(sections.requires, call, call.on_entry())
-        judge.stop_if_failed(call)
+        if call.violated:
+            judge.stop()
         try:
-            result = body()
+            result = body(*arguments)
         except Stopped as stop:
             if stop is not self._capped and not (call.name == stop.subroutine and call.at_cap()):
                 raise UsageError(f"{call.name} raised Stopped, though no loop had reached its cap") from None
@@ -150,7 +157,8 @@ class Monitor:
             else:
                 judge.evaluate(sections.ensures, call, None)
             judge.skip(sections.conjectures.claims, call, Unknown.CUT_SHORT)
-            judge.stop_if_failed(call)
+            if call.violated:
+                judge.stop()
             raise
         except BudgetError:
             raise
@@ -165,15 +173,12 @@ class Monitor:
         judge.conclude(sections, call)
         if call.sound and call.kept is not call.given:
             self.kept = call.kept.F
-        judge.stop_if_failed(call)
+        if call.violated:
+            judge.stop()
         return result
 
     def _run(
-        self,
-        terms: Contract,
-        replacement: _Function | None,
-        arguments: tuple[Any, ...],
-        keywords: dict[str, Any],
+        self, terms: Contract, replacement: _Function | None, /, *arguments: Any, **keywords: Any
     ) -> Any:
         outer, self._replacing = self._replacing, terms.name if replacement else None
         try:
@@ -205,27 +210,29 @@ class Monitor:
         sections = judge.sections(terms) if judge else None
         self._remembers |= bool(judge and any(claim.plain for claim in terms.claims))
 
-        def reached(call: Call, moment: str, key: Hashable) -> None:
+        def reached(call: Call, moment: str, inputs: Inputs | None) -> None:
             assert judge and sections
-            judge.evaluate(sections.during[moment], call, key)
+            judge.evaluate(sections.during[moment], call, inputs)
 
         positional = all(p.kind is p.POSITIONAL_OR_KEYWORD for p in parameters.values())
         replacement = self._replacements.get(terms.name) if self._is_original(terms) else None
+        body = partial(self._run, terms, replacement) if self._replacements else terms.body
         self._subroutines[terms] = _Subroutine(
-            terms.name, tuple(parameters) if positional else None, replacement, sections, reached
+            terms.name, tuple(parameters) if positional else None, body, sections, reached
         )
         return self._subroutines[terms]
 
     def drew(self, sample: Sample) -> None:
         if self.call:
             self.call.drew(sample)
-        self._tell(Drew, self.call, sample)
+        if self.listeners:
+            self._tell(Drew(self.call, sample))
         if self.judge and self.judge.failing:
             self.judge.go_on()
 
-    def _tell(self, kind: Callable[..., Event], *parts: object) -> None:
+    def _tell(self, event: Event) -> None:
         for listener in self.listeners:
-            listener(kind(*parts))
+            listener(event)
 
 
 def outside_a_run(terms: Contract, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:

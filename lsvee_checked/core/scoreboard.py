@@ -39,6 +39,11 @@ class Tally:
         if verdict == "vacuous":
             self.held += times
 
+    def measure(self, check: Check) -> None:
+        share = check.share
+        if share is not None and (self.share is None or share > self.share):
+            self.share, self.closest = share, check
+
 
 class Site(NamedTuple):
     """The call in which claims are being evaluated. Calls count from 1 in the order that they start."""
@@ -61,14 +66,6 @@ class Failure(NamedTuple):
     kind: Kind
 
 
-@dataclass(slots=True)
-class Repeat:
-    """Verdicts with nothing false in them, and how many later calls have had the very same."""
-
-    verdicts: tuple[tuple[str, Verdict], ...]
-    times: int = 0
-
-
 class Scoreboard:
     """For the `claims` of one run. With `blind` it has no truth. The `excusable` are never violated."""
 
@@ -76,8 +73,7 @@ class Scoreboard:
         self.claims: dict[str, Claim] = {}
         self.failures: dict[tuple[str, str], Failure] = {}
         """The first failure of each claim with each verdict, in the order of events."""
-        self._tallies: dict[str, Tally] = {}
-        self._repeats: dict[tuple[tuple[str, Verdict], ...], Repeat] = {}
+        self.counts: dict[str, Tally] = {}
         self._blind, self.excusable = blind, excusable
         self._excused: dict[str, int] = {}
         """The latest call in which each claim was excused."""
@@ -89,43 +85,33 @@ class Scoreboard:
         known = self.claims.setdefault(claim.id, claim)
         if known.predicate.__code__ != claim.predicate.__code__:
             raise UsageError(f"two different functions are named {claim.id}; rename one")
-        self._tallies.setdefault(claim.id, Tally())
+        self.counts.setdefault(claim.id, Tally())
 
     def tallies(self) -> dict[str, Tally]:
         """A copy of the counts so far."""
-        tallies = {id: replace(tally) for id, tally in self._tallies.items()}
-        for repeat in self._repeats.values():
-            for id, verdict in repeat.verdicts:
-                tallies[id].count(verdict, repeat.times)
-        return tallies
-
-    def repeat(self, verdicts: tuple[tuple[str, Verdict], ...]) -> Repeat:
-        """The counter of calls that repeat these `verdicts`."""
-        return self._repeats.get(verdicts) or self._repeats.setdefault(verdicts, Repeat(verdicts))
+        return {id: replace(tally) for id, tally in self.counts.items()}
 
     def allot(self, claim: Claim, delta: Q) -> Q:
         """Give a good event its share for one call, and return how much that adds to what it had."""
-        tally = self._tallies[claim.id]
+        tally = self.counts[claim.id]
         more = max(ZERO, delta - tally.allotted) if claim.anytime else delta
         tally.allotted += more
         return more
 
     def record(self, claim: Claim, check: Check | None, site: Site, reason: str) -> Verdict:
         """Count an evaluation. None is a claim that applies and cannot be evaluated, for that `reason`."""
-        id, tally = claim.id, self._tallies[claim.id]
+        id, tally = claim.id, self.counts[claim.id]
         verdict: Verdict = "unchecked"
+        if check is None:
+            tally.reason = tally.reason or reason
+        elif check.holds:
+            verdict = "vacuous" if check.vacuous else "held"
+        else:
+            failure = self._failure(claim, check, site)
+            verdict = self.failures.setdefault((id, failure.verdict), failure).verdict
+            (self._excused if verdict == "excused" else self._violated)[id] = site.call
         if check is not None:
-            share = check.share
-            if share is not None and (tally.share is None or share > tally.share):
-                tally.share, tally.closest = share, check
-            if check.holds:
-                verdict = "vacuous" if check.vacuous else "held"
-            else:
-                failure = self._failure(claim, check, site)
-                verdict = self.failures.setdefault((id, failure.verdict), failure).verdict
-                (self._excused if verdict == "excused" else self._violated)[id] = site.call
-        elif tally.reason is None:
-            tally.reason = reason
+            tally.measure(check)
         tally.count(verdict)
         return verdict
 
@@ -158,7 +144,7 @@ class Scoreboard:
     def _unseen(self, claim: Claim) -> str | None:
         """A premise may have failed unseen, and every proof has the model's determinism for one."""
         for id in claim.premises + claim.earlier:
-            unchecked = id in self._tallies and self._tallies[id].unchecked
+            unchecked = id in self.counts and self.counts[id].unchecked
             if unchecked and (self._blind or self.claims[id].kind is Kind.EVENT):
                 return f"{id} (unchecked)"
         proved = claim.kind not in (Kind.PSEUDOCODE, Kind.EVENT) and (claim.premises or claim.earlier)

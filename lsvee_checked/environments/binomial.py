@@ -55,33 +55,34 @@ def binomial(bits: Bits, n: int, coin: Coin) -> int:
     """Draw the number of heads in n tosses."""
     heads, tails = coin
     whole = heads + tails
-    mode, spread, square = (n + 1) * heads // whole, n * heads * tails, whole * whole
+    mode = (n + 1) * heads // whole
+    spread, square = n * heads * tails, whole * whole
     width = math.isqrt(7 * spread // (5 * square)) + 4
     size = (width - 1).bit_length()
     variance = spread / square if n < _FITS_A_FLOAT else 0.0
     while True:
-        distance = bits(size)
-        if distance >= width:
+        if (distance := bits(size)) >= width:
             continue
         block = 0
         while bits(1):
             block += 1
-        left = bits(1)
-        distance += block * width + left
-        k = mode - distance if left else mode + distance
-        if not 0 <= k <= n:
+            distance += width
+        if bits(1):
+            distance += 1
+            k = mode - distance
+        else:
+            k = mode + distance
+        if k < 0 or k > n:
             continue
         u = bits(_CHUNK)
-        if 2 * distance + 2 <= variance:
-            d = float(distance)
-            slope, reach = d / variance / 2, (d + 2) / variance
-            drop = slope * d
-            centre = block * _LOG_2 - drop
-            error = slope + reach * reach * (d + 2) / 3 + _ROUNDING * (1 + block + drop)
-            if _LOGS[u + 1] < centre - error:
-                return k
-            if _LOGS[u] > centre + error:
+        if variance > 2 and (reach := (d := distance + 2.0) / variance) <= 0.5:
+            drop = distance / variance * distance * 0.5
+            room = block * _LOG_2 - drop
+            error = reach * (0.5 + reach * d / 3) + _ROUNDING * (1.0 + block + drop)
+            if _LOGS[u] > room + error:
                 continue
+            if _LOGS[u + 1] < room - error:
+                return k
         if _accepts(bits, u, block, n, coin, mode, k):
             return k
 

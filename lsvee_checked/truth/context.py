@@ -12,11 +12,12 @@ import numpy as np
 from lsvee_checked.errors import UsageError
 from lsvee_checked.settings import Settings
 from lsvee_checked.truth.floats import Floats
+from lsvee_checked.truth.groups import PairGrouping
 from lsvee_checked.truth.model import ExactModel
 from lsvee_checked.truth.path_truth import PathTruth, merged
-from lsvee_checked.truth.predictions import Predictions, Rows
+from lsvee_checked.truth.predictions import Predictions
 from lsvee_checked.truth.sets import Members
-from lsvee_checked.truth.values import PairGrouping, Values
+from lsvee_checked.truth.values import Values, by_group
 from lsvee_contracts.claims.registry import Unknown
 from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.episodes import Decoders
@@ -53,7 +54,6 @@ class Context:
         self.find = lru_cache(4096)(self._find)
         self.mixture = cache(self._mixture)
         self._members: dict[int, tuple[Survivors, Members]] = {}
-        self._rows: dict[tuple[Observation, ...], Rows] = {}
 
     @classmethod
     def of_no_problem(cls) -> Context:
@@ -97,22 +97,22 @@ class Context:
             here = here.children[a]
         return here
 
-    def predictions(self, members: Members, level: int, observations: tuple[Observation, ...]) -> Predictions:
-        if (found := members.known.get(observations)) is None:
-            rows = self._rows.get(observations)
-            if rows is None or rows.label[members.F.nodes(level)].min() < 0:
-                rows = Rows(self.regressors, observations, members, level)
-            found = Predictions(rows, members, level)
+    def predictions(
+        self, members: Members, level: int, observations: tuple[Observation, ...] = ()
+    ) -> Predictions:
+        """With no observations, all are in one group."""
+        if (found := members.known.get((level, observations))) is None:
+            found = Predictions(self.regressors, observations, members.F, level)
             if self.regressors.remember:
-                if len(self._rows) >= self.regressors.remember:
-                    self._rows.clear()
-                self._rows[observations], members.known[observations] = rows, found
+                if len(members.known) >= self.regressors.remember:
+                    members.known.clear()
+                members.known[level, observations] = found
         return found
 
     def values(self, at: PathTruth, members: Members) -> Values:
         """V^f(p, π_f)."""
         if (found := members.known.get(at)) is None:
-            found = members.known[at] = self.predictions(members, at.level, at.support).mean(at.chances)
+            found = members.known[at] = self.predictions(members, at.level, at.support).mean(at.law)
         return found
 
     def _along_policy(self, at: PathTruth, members: Members, table: list[Row]) -> Values:
@@ -120,22 +120,23 @@ class Context:
         predictions = self.predictions(members, at.level, at.support)
 
         def exact(g: int) -> Q:
-            chosen = (row[greedy(own)] for row, own in zip(table, predictions.exact(g), strict=True))
+            chosen = (row[greedy(own)] for row, own in zip(table, predictions.exact[g], strict=True))
             mean: Q = weighted_sum(at.chances, chosen)
             return mean
 
         def rounded() -> Floats:
-            actions = predictions.rows.actions[predictions.labels]
-            return Floats.of(table)[np.arange(len(table)), actions].mean(list(map(float, at.chances)))
+            cells = predictions.actions + at.K * np.arange(len(table))
+            earned = Floats.of([value for row in table for value in row])
+            return Floats(earned.array[cells], earned.size, earned.error).mean(list(map(float, at.chances)))
 
-        return Values(predictions.grouping, exact, rounded)
+        return by_group(predictions.grouping, exact, rounded)
 
     def risks(self, at: PathTruth, members: Members) -> Values:
         """V*(p) − V^{f*}(p, π_f): the cost of one step by π_f."""
         if (found := members.known.get((at, "risks"))) is None:
             earned = self._along_policy(at, members, at.q_star)
-            found = members.known[at, "risks"] = Values(
-                earned.grouping, lambda g: at.v_star - earned.exact(g), lambda: at.v_star - earned.floats
+            found = members.known[at, "risks"] = by_group(
+                earned.grouping, lambda g: at.v_star - earned.numbers[g], lambda: at.v_star - earned.floats
             )
         return found
 
@@ -149,21 +150,20 @@ class Context:
         own, values = self.predictions(members, at.level, at.support), self.values(at, members)
         earned = self._along_policy(at, members, at.mean_rewards)
         ahead = [self.values(child, members) for child in at.children]
-        pairs = PairGrouping(members.F, at.level, own.grouping, [child.grouping for child in ahead])
+        pairs = PairGrouping(own.grouping, [child.grouping for child in ahead])
         groups = own.grouping.of[pairs.here]
 
         def exact(g: int) -> Q:
             i, j = int(groups[g]), int(pairs.ahead[g])
-            later = (ahead[greedy(row)].of_factor(j) for row in own.exact(i)) if ahead else ()
-            error: Q = values.exact(i) - earned.exact(i) - weighted_sum(at.chances, later)
+            later = (ahead[greedy(row)].of_factor(j) for row in own.exact[i]) if ahead else ()
+            error: Q = values.numbers[i] - earned.numbers[i] - weighted_sum(at.chances, later)
             return error
 
         def rounded() -> Floats:
-            errors, chances = (values.floats - earned.floats)[groups], list(map(float, at.chances))
-            actions = own.rows.actions[own.labels]
+            errors, chances = (values.floats - earned.floats).take(groups), list(map(float, at.chances))
             for a, child in enumerate(ahead):
-                taken = Floats(actions == a, 1.0, 0.0).mean(chances)
-                errors -= taken[groups] * child.floats[child.grouping.of[pairs.ahead]]
+                taken = Floats(own.actions == a, 1.0, 0.0).mean(chances)
+                errors -= taken.take(groups) * child.floats.take(child.grouping.of[pairs.ahead])
             return errors
 
-        return Values(pairs, exact, rounded)
+        return by_group(pairs, exact, rounded)

@@ -32,7 +32,7 @@ class Floats:
     @classmethod
     def of(cls, numbers: Any) -> Floats:
         """From nested sequences of rationals."""
-        array = np.array(numbers, dtype=float)
+        array = np.asarray(numbers, dtype=float)
         return cls(array, float(abs(array).max()), 0.0)
 
     @classmethod
@@ -47,8 +47,15 @@ class Floats:
         array = np.array([part.array for part in parts]).T
         return cls(array, max(part.size for part in parts), max(part.error for part in parts))
 
-    def __getitem__(self, where: Any) -> Floats:
-        return Floats(self.array[where], self.size, self.error)
+    def item(self, i: int) -> Floats:
+        return Floats(self.array.item(i), self.size, self.error)
+
+    def take(self, places: NDArray[np.integer[Any]]) -> Floats:
+        """Along the first axis, which stays the innermost in memory: sums over the others are then quick."""
+        return Floats(self.array.T.take(places, axis=-1).T, self.size, self.error)
+
+    def max(self, axis: int) -> Floats:
+        return Floats(self.array.max(axis), self.size, self.error)
 
     def __add__(self, other: Any) -> Floats:
         other = Floats.number(other)
@@ -88,12 +95,6 @@ class Floats:
     def mean(self, weights: list[float]) -> Floats:
         """Over the last axis. The `weights` are rounded from numbers, none negative, that sum to 1."""
         return Floats(self.array @ weights, self.size, self.error + (len(weights) + 2) * _UNIT * self.size)
-
-    def binned(self, bins: NDArray[np.intp], weights: list[float], shape: tuple[int, ...]) -> Floats:
-        """The terms of `mean`, summed by their `bins`."""
-        array = np.bincount(bins, np.multiply(self.array, weights), math.prod(shape)).reshape(shape)
-        error = self.error + (len(weights) + 2) * _UNIT * self.size
-        return Floats(array, float(abs(array).max()), error * float(np.bincount(bins, weights).max()))
 
 
 @sqrt.register

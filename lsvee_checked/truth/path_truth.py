@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import NamedTuple
 
 from lsvee_contracts.estimators import Cell, weighted_sum
 from lsvee_contracts.exact import ZERO, Q
-from lsvee_contracts.model import Move
+from lsvee_contracts.lazy import once
+from lsvee_contracts.model import Emission, Move
 from lsvee_contracts.protocol import Row
 from lsvee_contracts.truth import Truth
 
@@ -21,14 +20,6 @@ def merged(weighted: Iterable[tuple[int, Q]]) -> Move:
     return tuple(sorted(chances.items()))
 
 
-class Emitted(NamedTuple):
-    """One observation of D_p: its probability, and by action each reward's chance and Q*."""
-
-    probability: Q
-    rewards: list[dict[Q, Q]]
-    q_star: Row
-
-
 class PathTruth:
     """`states` are where the path leads, with their chances. `at(states)` finds another such."""
 
@@ -37,42 +28,28 @@ class PathTruth:
         self.level = truth.problem.states[states[0][0]].level
         self.K = len(truth.problem.actions)
         self.state = states[0][0] if len(states) == 1 else None
-        self.v_star: Q = weighted_sum((p for _, p in states), (truth.v_star[s] for s, _ in states))
-        self.identities: dict[object, bool] = {}
-        """Whether each predicate that states an identity has held here, term by term."""
+        self.v_star: Q = sum([chance * truth.v_star[s] for s, chance in states], ZERO)
+        self._sources: dict[int, list[tuple[Q, Emission, Row]]] = {}
+        """For each observation, the ways to see it: each with its chance, and its state's row of Q*."""
+        for s, chance in states:
+            for e, q_star in zip(truth.problem.states[s].emissions, truth.q_star[s], strict=True):
+                self._sources.setdefault(e.observation, []).append((chance * e.probability, e, q_star))
+        self.law = {x: sum([p for p, _, _ in ways], ZERO) for x, ways in self._sources.items()}
+        self.support, self.chances = tuple(self._sources), tuple(self.law.values())
 
-    @cached_property
-    def emitted(self) -> dict[int, Emitted]:
-        parts = defaultdict(list)
-        for s, chance in self.states:
-            for e, q_star in zip(self._truth.problem.states[s].emissions, self._truth.q_star[s], strict=True):
-                parts[e.observation].append((chance * e.probability, e.rewards, q_star))
-        emitted = {}
-        for x, sources in parts.items():
-            total = sum((chance for chance, _, _ in sources), ZERO)
-            rewards, row = [defaultdict[Q, Q](Q) for _ in range(self.K)], [ZERO] * self.K
-            for chance, laws, q_star in sources:
-                share = chance / total
-                for a, law in enumerate(laws):
-                    row[a] += share * q_star[a]
-                    for reward, p in law:
-                        rewards[a][reward] += share * p
-            emitted[x] = Emitted(total, list(map(dict, rewards)), tuple(row))
-        return emitted
+    def _given_observation(self, row: Callable[[Emission, Row], Row]) -> list[Row]:
+        """Average a row over the ways to see each observation."""
+        means = []
+        for ways, chance in zip(self._sources.values(), self.chances, strict=True):
+            rows, weights = [row(e, q_star) for _, e, q_star in ways], [p / chance for p, _, _ in ways]
+            means.append(rows[0] if len(rows) == 1 else tuple(weighted_sum(weights, c) for c in zip(*rows)))  # noqa: B905
+        return means
 
-    @cached_property
-    def support(self) -> tuple[int, ...]:
-        return tuple(self.emitted)
-
-    @cached_property
-    def chances(self) -> tuple[Q, ...]:
-        return tuple(e.probability for e in self.emitted.values())
-
-    @cached_property
+    @once
     def q_star(self) -> list[Row]:
-        return [e.q_star for e in self.emitted.values()]
+        return self._given_observation(lambda e, q_star: q_star)
 
-    @cached_property
+    @once
     def children(self) -> list[PathTruth]:
         """By action; none past the last level."""
         states = self._truth.problem.states
@@ -81,37 +58,46 @@ class PathTruth:
             for a in range(len(states[self.states[0][0]].moves))
         ]
 
-    @cached_property
+    @once
     def mean_rewards(self) -> list[Row]:
         """E[r | x, a]."""
-        return [tuple(weighted_sum(law, law.values()) for law in e.rewards) for e in self.emitted.values()]
+        return self._given_observation(lambda e, q_star: tuple(map(e.mean_reward, range(self.K))))
 
-    @cached_property
+    @once
     def ideal(self) -> list[Row]:
         """Q*(x, a) − V*(p∘a). It is E[r | x, a] if the path and the action fix the next state."""
         ahead = [child.v_star for child in self.children] or [ZERO] * self.K
         return [tuple(q - v for q, v in zip(row, ahead, strict=True)) for row in self.q_star]
 
-    @cached_property
+    @once
     def outcomes(self) -> list[Cell]:
         """Every (x, a, r) with its probability under uniform actions. Observations go by position."""
         return [
-            (x, a, reward, e.probability * p / self.K)
-            for x, e in enumerate(self.emitted.values())
+            (x, a, reward, chance * p / self.K)
+            for x, ways in enumerate(self._sources.values())
+            for chance, e, _ in ways
             for a, law in enumerate(e.rewards)
-            for reward, p in law.items()
+            for reward, p in law
         ]
 
-    def cells(self, rewards: list[Row]) -> list[Cell]:
+    def _cells(self, rewards: list[Row]) -> list[Cell]:
         """`outcomes`, were the `rewards` at each observation and action certain."""
         rows = enumerate(zip(self.chances, rewards, strict=True))
         return [(x, a, reward, chance / self.K) for x, (chance, row) in rows for a, reward in enumerate(row)]
 
-    @cached_property
+    @once
     def mean_cells(self) -> list[Cell]:
-        return self.cells(self.mean_rewards)
+        return self._cells(self.mean_rewards)
 
-    @cached_property
+    @once
+    def ideal_cells(self) -> list[Cell]:
+        return self._cells(self.ideal)
+
+    @once
     def possible(self) -> frozenset[object]:
-        """The observations, and the (x, a, r), that a sample here can hold."""
-        return frozenset((self.support[x], a, r) for x, a, r, _ in self.outcomes).union(self.support)
+        """The (x, a, r) that a sample here can hold."""
+        return frozenset([(self.support[x], a, r) for x, a, r, _ in self.outcomes])
+
+    @once
+    def observable(self) -> frozenset[object]:
+        return frozenset(self.support)

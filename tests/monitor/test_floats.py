@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import lsvee_checked as lsvee
 from lsvee_checked import learner
 from lsvee_checked.learner import statistics
-from lsvee_checked.learner.checks import td_elim
-from lsvee_checked.truth import predictions, values
+from lsvee_checked.learner.checks import sampling, td_elim
+from lsvee_checked.truth import values
 from lsvee_checked.truth.floats import Floats
 from lsvee_contracts.exact import Q
 from lsvee_contracts.truth import Truth
@@ -50,8 +50,8 @@ def problems(product):
 
 
 @settings(max_examples=25)
-@given(st.booleans().flatmap(problems))
-def test_the_monitors_truths_are_those_of_the_definitions(problem):
+@given(st.booleans().flatmap(problems), st.sampled_from([0, 2]))
+def test_the_monitors_truths_are_those_of_the_definitions(problem, few):
     """Both as rationals and as floats, for every regressor and with estimates that are not exact."""
     truth, checked = Truth(problem), []
     finishing = td_elim.TdElimCall.finishing
@@ -63,11 +63,13 @@ def test_the_monitors_truths_are_those_of_the_definitions(problem):
         assert dict(view.bellman_errors) == truth.bellman_errors(s, F)
         every = view.values, view.risks, view.bellman_errors, view.sample_means, view.sample_excess
         for mapping in (*every, *view.children, residuals.mean, residuals.variance, residuals.error):
-            checked.append(encloses(mapping.floats, list(map(mapping.exact, range(mapping.grouping.count)))))
+            exact = [mapping.numbers[g] for g in range(mapping.grouping.count)]
+            checked.append(encloses(mapping.floats, exact))
         finishing(view)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(td_elim.TdElimCall, "finishing", compare)
+        patch.setattr(values, "FEW", few)
         lsvee.run(problem, schedule="tight", epsilon="9/10", sample_scale="1e-4", max_calls=10**4)
     assert checked
     assert all(checked)
@@ -79,7 +81,7 @@ def test_a_run_on_floats_is_the_run_in_rationals(problem, schedule, scale):
     runs = []
     for few in 0, 10**9:
         with pytest.MonkeyPatch.context() as patch:
-            for module in statistics, values, predictions, td_elim:
+            for module in statistics, values, sampling, td_elim:
                 patch.setattr(module, "FEW", few)
             run = result_of(problem, schedule=schedule, sample_scale=scale, epsilon="9/10").to_dict()
         runs.append({**run, "bound_used": None, "findings": [list(f.values())[:5] for f in run["findings"]]})

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import inspect
 import sys
-from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, ValuesView
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,7 +13,7 @@ from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 from lsvee_contracts.errors import UsageError
-from lsvee_contracts.exact import Num, Q, Symbolic, is_rounded
+from lsvee_contracts.exact import Num, Q, Real, Symbolic, is_rounded
 
 PAPER = ("paper",)
 TIGHT = ("tight", "adaptive")
@@ -38,7 +37,7 @@ class Kind(StrEnum):
     """A subroutine did what its listing says. When false, it is violated."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Check:
     """One evaluation: whether `measured relation bound`, and for which `regressors`.
 
@@ -86,16 +85,14 @@ class Check:
     @property
     def share(self) -> float | None:
         """How much of the bound was used: 1 on it, more past it. For display, never for a verdict."""
-        if (
-            self.bound is None
-            or self.relation == "="
-            or isinstance(self.measured, Symbolic)
-            or isinstance(self.bound, Symbolic)
-        ):
+        small, large = self.measured, self.bound
+        if self.relation != "≤":
+            if self.relation == "=":
+                return None
+            small, large = (small, large) if self.relation == "<" else (large, small)
+        if self.bound is None or isinstance(small, Symbolic) or isinstance(large, Symbolic):
             return None
-        small, large = (self.measured, self.bound) if self.relation in "≤<" else (self.bound, self.measured)
-        room = float(large)
-        return float(small) / room if room > 0 else None
+        return float(small) / room if (room := float(large)) > 0 else None
 
 
 HELD = Check(True)
@@ -153,9 +150,10 @@ def never_read(statement: str) -> UsageError:
 
 def at_most(measured: Num, bound: Num, regressors: tuple[int, ...] = ()) -> Check:
     """Claim that measured ≤ bound."""
+    holds = bound >= measured if isinstance(bound, Real) else measured <= bound  # a rational is slow to defer
     if (unread := _UNREAD.get()) is None:
-        return Check(measured <= bound, measured, bound, regressors)
-    check = _Watched(measured <= bound, measured, bound, regressors)
+        return Check(holds, measured, bound, regressors)
+    check = _Watched(holds, measured, bound, regressors)
     unread[id(check)] = check
     return check
 
@@ -168,16 +166,16 @@ def equal(measured: object, expected: object, regressors: tuple[int, ...] = ()) 
     return HELD if measured == expected else Check(False, measured, expected, regressors, "=")
 
 
-class Screened(Mapping[int, Any]):
-    """A number for each regressor, where floats can pick out the few on which a verdict turns."""
+class Screened:
+    """A mapping from regressors to numbers, where floats can pick out the few on which a verdict turns."""
 
-    @abstractmethod
     def decisive(self, bound: Num, spread: bool) -> Mapping[int, Any]:
         """A few of the values. Their largest, or their `spread`, is within `bound` only if that of all is."""
+        raise NotImplementedError
 
-    @abstractmethod
     def map(self, function: Callable[..., Any], *others: Mapping[int, Any]) -> Mapping[int, Any]:
         """See `each`."""
+        raise NotImplementedError
 
 
 def each(

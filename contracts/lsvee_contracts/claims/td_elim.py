@@ -33,17 +33,17 @@ def bias_bound(phi: Num, sqrt_k: Num, tau1: Num) -> Any:
 
 def risk_bound(phi: Num, sqrt_2k: Num, tau1: Num) -> Any:
     """The right side of equation 8, and of equation 12."""
-    return 4 * phi * sqrt_2k + 2 * phi + 2 * tau1
+    return sqrt_2k * (4 * phi) + 2 * (phi + tau1)
 
 
 def excess_bound(phi: Num, rate: Num) -> Any:
     """Lemma 2's bound on E[Y]."""
-    return 6 * phi * phi + 120 * rate
+    return 120 * rate + 6 * phi * phi
 
 
 def estimation_radius(phi: Num, root: Root = sqrt) -> Any:
     """The right side of equation 9."""
-    return phi / root(12)
+    return root(12) * (phi / 12)
 
 
 def lemma1_identity(forecast: Forecasts, star: Forecasts, means: Iterable[Cell]) -> Any:
@@ -171,7 +171,7 @@ def lemma4(
     values: Mapping[int, Num], phi: Num, sqrt_k: Num, tau1: Num, rate: Num, root: Root = sqrt
 ) -> Check:
     """V^f(p) − V^g(p) ≤ 2√K·√(7φ² + 120 log(2N/δ)/n) + 2φ + τ₁ for all survivors."""
-    return spread_at_most(values, 2 * sqrt_k * root(excess_bound(phi, rate) + phi * phi) + 2 * phi + tau1)
+    return spread_at_most(values, root(excess_bound(phi, rate) + phi * phi) * (2 * sqrt_k) + (2 * phi + tau1))
 
 
 @claim(
@@ -185,7 +185,7 @@ def lemma5(
     risks: Mapping[int, Num], phi: Num, sqrt_2k: Num, tau1: Num, rate: Num, root: Root = sqrt
 ) -> Check:
     """V*(p) − V^{f*}(p, π_f) ≤ √(2K)·√(7φ² + 120 log(2N/δ)/n) + 2(φ + τ₁) for every survivor."""
-    return largest_at_most(risks, sqrt_2k * root(excess_bound(phi, rate) + phi * phi) + 2 * (phi + tau1))
+    return largest_at_most(risks, root(excess_bound(phi, rate) + phi * phi) * sqrt_2k + 2 * (phi + tau1))
 
 
 @claim(

@@ -32,13 +32,10 @@ class CertifyCall(_AdaptiveCall):
     def accept(self, F: Survivors, testing: Testing, keep: int) -> None:
         self.given = self.kept = self.context.members(F)
         self.testing, self.delta, self.parameters = testing, testing.delta, self.probes(testing)
+        self.phi = testing.phi
         self._probe: ConsensusCall | None = None
         self._returns: dict[int, Q] = {}
         """The mean return of each policy that was rolled out."""
-
-    @property
-    def phi(self) -> Num:
-        return self.testing.phi
 
     def calling(self, child: Call) -> None:
         used = child.name, child.path, child.given.same(self.given), getattr(child, "parameters", None)
@@ -82,7 +79,7 @@ class CertifiedSearchCall(_AdaptiveCall):
     def accept(self, F: Survivors, epsilon: Q, delta: Q) -> None:
         self.given = self._survivors = self.context.members(F)
         self.epsilon, self.delta, self.may_spend = epsilon, delta, delta / 2
-        self._first_spent = self.context.spent
+        self.phi, self._first_spent = self.rules.phi(epsilon), self.context.spent
         self._radii: dict[Path, tuple[Num, Estimates]] = {}
         """Of the estimates made since their parent was last trained."""
         self._last: Call | None = None

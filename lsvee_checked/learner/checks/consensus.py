@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-
+from lsvee_checked.core.call import Inputs
 from lsvee_checked.core.events import Trace
 from lsvee_checked.learner.checks.rules import Tail, means_tail
 from lsvee_checked.learner.checks.sampling import SamplingCall
 from lsvee_contracts.classes.survivors import Survivors
-from lsvee_contracts.exact import Num
 from lsvee_contracts.protocol import Agreement, Path
 from lsvee_contracts.schedules.base import Testing
 
@@ -21,16 +19,12 @@ class ConsensusCall(SamplingCall):
         context = self.context
         self.path, self.place, self.parameters, self.delta = path, context.find(path), testing, testing.delta
         self.given = self.kept = context.members(F)
+        self.phi, self.epsilon_test = testing.phi, testing.epsilon_test
         context.spent += testing.delta
 
     def returned(self, result: Agreement) -> None:
         self.result, self.agreed = result, result.agreed
-        self.gather()
         self.seen = self.sample
-
-    @property
-    def epsilon_test(self) -> Num:
-        return self.parameters.epsilon_test
 
     @property
     def tails(self) -> list[Tail]:
@@ -39,9 +33,10 @@ class ConsensusCall(SamplingCall):
     def trace(self) -> Trace:
         return super().trace()._replace(agreed=self.result and self.result.agreed)
 
-    def on_entry(self) -> Hashable:
-        return self.parameters, self.parent is None
+    def on_entry(self) -> Inputs:
+        return self.parameters, [self.parent is None]
 
-    def on_exit(self) -> Hashable:
-        summary = self.summary()
-        return summary and (summary, self.agreed)
+    def on_exit(self) -> Inputs | None:
+        if inputs := super().on_exit():
+            inputs[1].append(self.agreed)
+        return inputs

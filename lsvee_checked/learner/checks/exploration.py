@@ -67,7 +67,7 @@ class ExplorationCall(ListingCall):
     def accept(self, F: Survivors, v_star_estimate: Q, epsilon: Q, delta: Q) -> None:
         self.given = self._survivors = self.context.members(F)
         self.v_star_estimate, self.epsilon, self.delta = v_star_estimate, epsilon, delta
-        self.plan = self.rules.exploring(epsilon, delta)
+        self.phi, self.plan = self.rules.phi(epsilon), self.rules.exploring(epsilon, delta)
         self._undecided = self._tested = False
         self._owed: Counter[Path] = Counter()
         """The prefixes of the latest failed test that are still to be trained."""

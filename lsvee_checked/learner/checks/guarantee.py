@@ -16,7 +16,7 @@ class LsveeCall(ListingCall):
 
     def accept(self, F: Survivors, epsilon: Q, delta: Q) -> None:
         self.given, self.epsilon, self.delta = self.context.members(F), epsilon, delta
-        self.may_spend = delta
+        self.phi, self.may_spend = self.rules.phi(epsilon), delta
         self._first_training, self._first_spent = self.context.calls["td_elim"], self.context.spent
         self._finished: list[Call] = []
 
@@ -31,7 +31,7 @@ class LsveeCall(ListingCall):
             if self.following and isinstance(search := self._finished[0], SearchCall):
                 estimates = search.estimates
                 assert estimates is not None
-                found = child.v_star_estimate in map(estimates.exact, range(estimates.grouping.count))
+                found = child.v_star_estimate in map(estimates.of_factor, estimates.grouping.here.tolist())
                 self.expect("estimate of V*", child.v_star_estimate, "a survivor's", found)
             self.reached("estimate of V*")
 

@@ -8,17 +8,16 @@ as polynomials in the child's estimate, so that the cost for each pair does not 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
-
-import numpy as np
 
 from lsvee_checked.truth.floats import Floats
+from lsvee_checked.truth.groups import PairGrouping
 from lsvee_checked.truth.path_truth import PathTruth
 from lsvee_checked.truth.predictions import Predictions
-from lsvee_checked.truth.values import PairGrouping, Values
+from lsvee_checked.truth.values import Values, by_group
 from lsvee_contracts.claims.registry import HELD, Check, Unknown
 from lsvee_contracts.estimators import Cell, Forecasts, Moments, excess_moments, forecasts, total_loss
-from lsvee_contracts.exact import ONE, ZERO, Q, rational
+from lsvee_contracts.exact import ZERO, Q, rational
+from lsvee_contracts.lazy import once
 
 
 class Residuals:
@@ -27,23 +26,26 @@ class Residuals:
     """
 
     def __init__(
-        self, own: Predictions, children: Sequence[Values], truth: PathTruth | None, f_star: int | None
+        self,
+        pairs: PairGrouping,
+        own: Predictions,
+        children: Sequence[Values],
+        truth: PathTruth | None,
+        f_star: int | None,
     ) -> None:
-        self._own, self._children, self._truth = own, children, truth
-        F, level = own.grouping.F, own.grouping.level
-        self.pairs = PairGrouping(F, level, own.grouping, [child.grouping for child in children])
-        self._groups = own.grouping.of[self.pairs.here]
+        self.pairs, self._own, self._children, self._truth = pairs, own, children, truth
         self._forecasts: dict[int, Forecasts] = {}
         self._moments: dict[int, Moments] = {}
         if f_star is None and truth:
             self.star: Forecasts = truth.ideal
         else:
-            self.star = self.forecast(0 if f_star is None else self.pairs.group(f_star))
+            self.star = self.forecast(0 if f_star is None else pairs.group(f_star))
 
     def forecast(self, g: int) -> Forecasts:
         if g not in self._forecasts:
-            ahead = [child.of_factor(self.pairs.ahead[g]) for child in self._children]
-            self._forecasts[g] = forecasts(self._own.exact(self._groups[g]), ahead)
+            own, here, ahead = self._own, self.pairs.here.item(g), self.pairs.ahead.item(g)
+            rows = own.exact[own.grouping.of.item(here)]
+            self._forecasts[g] = forecasts(rows, [child.of_factor(ahead) for child in self._children])
         return self._forecasts[g]
 
     @property
@@ -54,24 +56,27 @@ class Residuals:
 
     def sample_excess(self, cells: list[Cell], n: int) -> Values:
         """Ȳ(f) = R̃(f) − R̃(`star`), from a sample's cells."""
-        base = lru_cache(1)(lambda: total_loss(self.star, cells))
+        base: list[Q] = []
 
         def exact(g: int) -> Q:
-            forecast = self.forecast(g)
-            return ZERO if forecast is self.star else (total_loss(forecast, cells) - base()) / n
+            if (forecast := self.forecast(g)) is self.star:
+                return ZERO
+            base[:] = base or [total_loss(self.star, cells)]
+            excess: Q = (total_loss(forecast, cells) - base[0]) / n
+            return excess
 
         def rounded() -> Floats:
-            weight, miss = self._sums(cells, [count / n for _, _, _, count in cells], 1)
-            return self._total(self._from_star, None, 2 * miss, weight)
+            weight, miss = self._sums(cells, 1)
+            return self._total(self._from_star, None, 2 * miss, weight) * Q(1, n)
 
-        return Values(self.pairs, exact, rounded)
+        return by_group(self.pairs, exact, rounded)
 
     def _exact_moments(self, g: int) -> Moments:
         if g not in self._moments:
             self._moments[g] = excess_moments(self.forecast(g), self.star, self.truth.outcomes)
         return self._moments[g]
 
-    @cached_property
+    @once
     def mean(self) -> Values:
         """E[Y]. With d the forecast less `star`, and m the miss of `star`, Y = d² + 2dm."""
 
@@ -79,9 +84,9 @@ class Residuals:
             weight, miss, _ = self._true_sums
             return self._total(self._from_star, None, 2 * miss, weight)
 
-        return Values(self.pairs, lambda g: rational(self._exact_moments(g).first), rounded)
+        return by_group(self.pairs, lambda g: rational(self._exact_moments(g).first), rounded)
 
-    @cached_property
+    @once
     def variance(self) -> Values:
         def exact(g: int) -> Q:
             mean, square = self._exact_moments(g)
@@ -93,62 +98,52 @@ class Residuals:
             square = self._total(self._from_star, None, None, 4 * squared_miss, 4 * miss, weight)
             return square - self.mean.floats * self.mean.floats
 
-        return Values(self.pairs, exact, rounded)
+        return by_group(self.pairs, exact, rounded)
 
-    @cached_property
+    @once
     def error(self) -> Values:
         """E[Δ²], where Δ is the forecast less the mean reward."""
         truth = self.truth
 
         def rounded() -> Floats:
             weight = Floats.of([[[chance / truth.K] * truth.K for chance in truth.chances]])
-            return self._total(self._rows - Floats.of(truth.mean_rewards), None, None, weight)
+            return self._total(self._own.floats - Floats.of(truth.mean_rewards), None, None, weight)
 
-        return Values(self.pairs, lambda g: total_loss(self.forecast(g), truth.mean_cells), rounded)
+        return by_group(self.pairs, lambda g: total_loss(self.forecast(g), truth.mean_cells), rounded)
 
     def identity(self, predicate: Callable[..., Check]) -> Check:
-        """Lemma 1's identity, for one group in full and for all by its coefficients."""
-        truth, g = self.truth, self.pairs.count - 1
-        check = predicate(self.mean.exact(g), self.forecast(g), self.star, truth.cells(truth.ideal))
-        if check.holds and predicate not in truth.identities:
-            truth.identities[predicate] = _identity_by_terms(truth, predicate)
-        if check.holds and not truth.identities[predicate]:
-            for g in range(self.pairs.count):
-                check = predicate(self.mean.exact(g), self.forecast(g), self.star, truth.cells(truth.ideal))
-                if not check.holds:
-                    break
-        return HELD if check.holds else check._replace(regressors=(self.pairs.regressor(g),))
+        """Lemma 1's identity. One group shows it for all if the mean rewards are the `ideal` forecasts,
+        since its two sides then have the same coefficients.
+        """
+        truth, count = self.truth, self.pairs.count
+        for g in [count - 1] if truth.ideal == truth.mean_rewards else range(count):
+            check = predicate(self.mean.numbers[g], self.forecast(g), self.star, truth.ideal_cells)
+            if not check.holds:
+                return check._replace(regressors=(self.pairs.regressor(g),))
+        return HELD
 
-    @cached_property
-    def _rows(self) -> Floats:
-        return self._own.rows.floats[self._own.labels]
-
-    @cached_property
-    def _star(self) -> Floats:
-        return Floats.of(self.star)
-
-    @cached_property
+    @once
     def _from_star(self) -> Floats:
-        return self._rows - self._star
+        return self._own.floats - Floats.of(self.star)
 
-    @cached_property
+    @once
     def _ahead(self) -> Floats:
         """−V̂^f(p∘a), by group of pairs and action."""
-        return -Floats.columns([c.floats[c.grouping.of[self.pairs.ahead]] for c in self._children])
+        return -Floats.columns([c.floats.take(c.grouping.of[self.pairs.ahead]) for c in self._children])
 
-    @cached_property
+    @once
     def _true_sums(self) -> list[Floats]:
-        outcomes = self.truth.outcomes
-        return self._sums(outcomes, [float(chance) for _, _, _, chance in outcomes], 2)
+        return self._sums(self.truth.outcomes, 2)
 
-    def _sums(self, cells: list[Cell], weights: list[float], degree: int) -> list[Floats]:
+    def _sums(self, cells: list[Cell], degree: int) -> list[Floats]:
         """By observation and action, the weighted sum of each power of the miss of `star`, from the 0th."""
-        x, a, rewards, _ = zip(*cells, strict=True)
-        X, K = self._star.array.shape
-        bins = np.array(x) * K + a
-        miss = self._star[x, a] - Floats.of(rewards)
-        powers = [Floats(1.0, 1.0, 0.0), miss, miss * miss][: degree + 1]
-        return [power.binned(bins, weights, (1, X, K)) for power in powers]
+        sums = [[[ZERO] * len(row) for row in self.star] for _ in range(degree + 1)]
+        for x, a, reward, term in cells:
+            miss = self.star[x][a] - reward
+            for power in sums:
+                power[x][a] += term
+                term *= miss
+        return [Floats.of([power]) for power in sums]
 
     def _total(self, offset: Floats, *coefficients: Floats | None) -> Floats:
         """Σ over x, a and k of coefficients[k]·(offset − V̂^f(p∘a))^k, by group of pairs. None is 0."""
@@ -158,22 +153,7 @@ class Residuals:
                 term, before = offset * shifted[k + 1], shifted[k]
                 shifted[k] = term if before is None else before + term
         *lower, total = [coefficient.sum(1) for coefficient in shifted if coefficient is not None]
+        groups = self._own.grouping.of[self.pairs.here]
         for coefficient in reversed(lower):
-            total = total * self._ahead + coefficient[self._groups]
+            total = total * self._ahead + coefficient.take(groups)
         return total.sum(1)
-
-
-def _identity_by_terms(truth: PathTruth, predicate: Callable[..., Check]) -> bool:
-    """Both sides of Lemma 1 are sums over (x, a) of q(forecast) − q(star), with q a quadratic. So they agree
-    for every forecast if each term agrees at two.
-    """
-    outcomes: dict[tuple[int, int], list[Cell]] = {}
-    for x, a, reward, chance in truth.outcomes:
-        outcomes.setdefault((x, a), []).append((0, 0, reward, chance))
-    return all(
-        predicate(
-            excess_moments(trial, [[ZERO]], outcomes[x, a]).first, trial, [[ZERO]], [(0, 0, r, p)]
-        ).holds
-        for x, a, r, p in truth.cells(truth.ideal)
-        for trial in ([[ONE]], [[-ONE]])
-    )

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
-from functools import cached_property
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, ClassVar
 
+from lsvee_checked.core.call import Inputs
+from lsvee_checked.core.events import Sample
 from lsvee_checked.learner.checks.subroutine import SubroutineCall
-from lsvee_checked.truth.predictions import Predictions, by_estimate, read_estimates
+from lsvee_checked.truth.predictions import Predictions, read_estimates
 from lsvee_checked.truth.sets import Members
-from lsvee_checked.truth.values import Labels, Values
+from lsvee_checked.truth.values import FEW, Values
 from lsvee_contracts.claims.registry import Unknown
-from lsvee_contracts.estimators import weighted_sum
-from lsvee_contracts.exact import Num, Q
+from lsvee_contracts.exact import Q
+from lsvee_contracts.lazy import once
 from lsvee_contracts.protocol import Observation, Path
 from lsvee_contracts.schedules.base import Testing, Training
 
@@ -22,22 +24,19 @@ class SamplingCall(SubroutineCall):
     experiment: ClassVar[str]
     path: Path
     parameters: Testing | Training
-    sample: Mapping[Any, int]
+    sample: Mapping[Any, int] = MappingProxyType({})
     """All that the pseudocode's `experiment` gave at the path."""
     seen: Mapping[Observation, int]
     """How often each observation is in it."""
 
-    def gather(self) -> None:
-        own = [s.counts for s in self.samples if s.kind == self.experiment and s.path == self.path]
-        self.sample = own[0] if len(own) == 1 else sum(map(Counter, own), Counter())
+    def drew(self, sample: Sample) -> None:
+        self.samples.append(sample)
+        if sample.kind == self.experiment and sample.path == self.path:
+            self.sample = Counter(self.sample) + Counter(sample.counts) if self.sample else sample.counts
 
     @property
     def n(self) -> int:
         return self.parameters.n
-
-    @property
-    def phi(self) -> Num:
-        return self.parameters.phi
 
     @property
     def sample_size(self) -> tuple[int, int]:
@@ -46,11 +45,12 @@ class SamplingCall(SubroutineCall):
     @property
     def drawn(self) -> dict[object, int]:
         """How many episodes went to each request."""
-        drawn: Counter[object] = Counter()
+        drawn: dict[object, int] = {}
         for s in self.samples:
-            detail = (s.weights,) if s.kind == "explore" else ()
-            drawn[s.kind, s.path if s.regressor is None else s.regressor, *detail] += s.n
-        return dict(drawn)
+            where = s.path if s.regressor is None else s.regressor
+            request = (s.kind, where, s.weights) if s.kind == "explore" else (s.kind, where)
+            drawn[request] = drawn.get(request, 0) + s.n
+        return drawn
 
     @property
     def sampled_otherwise(self) -> bool:
@@ -73,29 +73,34 @@ class SamplingCall(SubroutineCall):
         observations = self.place.support if self.place else tuple(self.seen)
         return self.context.predictions(members, len(self.path), observations)
 
-    @cached_property
+    @once
     def sample_means(self) -> Values:
         """V̂^f by its definition, for each survivor."""
-        n, predictions = self.size, self.predictions(self.kept)
-        return predictions.mean(tuple([self.seen.get(x, 0) for x in predictions.rows.observations]), n)
-
-    @cached_property
-    def _read(self) -> Values | None:
-        return read_estimates(self.result.estimates, self.kept, len(self.path))
+        return self._predictions.mean(self.seen, self.size)
 
     def covered(self) -> bool:
-        return by_estimate(self.result.estimates, self.kept, len(self.path)) is not None
+        self._predictions = self.predictions(self.kept)
+        return self._predictions.grouping.split_by(self.result.estimates.groups) is not None
 
-    @cached_property
+    @once
+    def _returned(self) -> Values:
+        returned = read_estimates(self.result.estimates, self._predictions.grouping)
+        assert returned is not None
+        return returned
+
+    @once
     def _difference(self) -> int | None:
         """A factor whose estimate is not its sample mean, if there is one."""
-        returned, means = self._read, self.sample_means
-        assert returned is not None
-        nodes: Labels
-        if self.predictions(self.kept).are_means(self.result.estimates, self.seen):
-            nodes = self.kept.F.nodes(len(self.path))[:1]  # its form is right, so one value shows the rest
-        else:
-            nodes = returned.grouping.joint(means.grouping).here
+        returned, means = self._returned, self.sample_means
+        if (
+            type(means) is Values
+            and returned.grouping is means.grouping
+            and returned.numbers == means.numbers
+        ):
+            return None
+        nodes = returned.grouping.here
+        if self._predictions.are_means(self.result.estimates, self.seen):
+            nodes = nodes[:1]  # its form is right, so one value shows the rest
         return next((i for i in nodes.tolist() if returned.of_factor(i) != means.of_factor(i)), None)
 
     @property
@@ -105,28 +110,24 @@ class SamplingCall(SubroutineCall):
     @property
     def estimates(self) -> Values:
         """Those that the call returned."""
-        assert self._read is not None
-        return self.sample_means if self.sample and self.returned_the_means else self._read
+        return self.sample_means if self.sample and self._difference is None else self._returned
 
     def estimates_and_means(self) -> tuple[dict[int, Q], dict[int, Q]]:
-        """Of a regressor at which they differ if there is one, and otherwise of the first."""
-        level = len(self.path)
-        node = int(self.kept.F.nodes(level)[0]) if self._difference is None else self._difference
-        f = self.kept.F.through(level, node)
+        """Of a regressor at which they differ if there is one, and otherwise of the first group."""
+        grouping = self._returned.grouping
+        node = grouping.here.item(0) if self._difference is None else self._difference
+        f = grouping.regressor(grouping.of.item(node))
         return {f: self.result.estimates.of_factor(node)}, {f: self.sample_means.of_factor(node)}
 
     def about(self, f: int) -> dict[str, Any]:
         true = {"true V^f": self.context.values(self.place, self.given)[f]} if self.place else {}
         return {"estimate": self.result.estimates[f] if f in self.kept else "", **true}
 
-    def summary(self) -> Hashable:
-        """What claims can read of the sample's observations and of the estimates, if they are few."""
-        returned = self.result.estimates
-        if len(self.samples) != 1 or self.place is None or type(returned.means) is not tuple:
+    def on_exit(self) -> Inputs | None:
+        """Of its sample, claims read the means. A subclass adds what else they do."""
+        returned, grouping = self.result.estimates, self._predictions.grouping
+        if len(self.samples) != 1 or not (self.sample and self.place) or grouping.count > FEW:
             return None
-        (kind, path, n, _, weights), predictions = self.samples[0][:5], self.predictions(self.kept)
-        if kind != self.experiment or path != self.path or predictions.grouping.count > 8:
-            return None
-        counts = [self.seen.get(x, 0) for x in self.place.support]
-        totals = [weighted_sum(counts, predictions.best(g)) for g in range(predictions.grouping.count)]
-        return self.place, self.kept, self.parameters, n, weights, returned.groups, returned.means, *totals
+        sample = self.samples[0]
+        numbers = [grouping, returned.groups, returned.means, self.sample_means.numbers]
+        return (self.place, self.parameters), [numbers, sample.n, sample.weights]

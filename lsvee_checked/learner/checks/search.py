@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from lsvee_checked.core.call import Call
+from lsvee_checked.core.call import Call, Inputs
 from lsvee_checked.learner.checks.consensus import ConsensusCall
 from lsvee_checked.learner.checks.subroutine import ListingCall
 from lsvee_checked.learner.checks.td_elim import TdElimCall
 from lsvee_checked.truth.path_truth import PathTruth
-from lsvee_checked.truth.predictions import by_estimate, read_estimates
+from lsvee_checked.truth.predictions import read_estimates
+from lsvee_checked.truth.sets import Members
 from lsvee_checked.truth.values import Values
 from lsvee_contracts.claims.registry import Unknown, errors_at_most
 from lsvee_contracts.claims.search import episodes_per_call
@@ -35,23 +36,28 @@ class Accessed(NamedTuple):
     eta: int
 
 
+@dataclass
+class _Descent:
+    """An outermost DFS-LEARN: how many calls of itself it has had, and where TD-ELIM has run in it."""
+
+    searches: int = 0
+    places: list[PathTruth | None] = field(default_factory=list)
+
+
 class SearchCall(ListingCall):
     path: Path
 
     def accept(self, path: Path, F: Survivors, epsilon: Q, delta: Q) -> None:
         self.path, self.place, self.epsilon, self.delta = path, self.context.find(path), epsilon, delta
         self.given = self._survivors = self.context.members(F)
+        self.phi = self.rules.phi(epsilon)
         self._eta = self.context.shape.H - len(path)
-        self._outer: SearchCall = self.parent._outer if isinstance(self.parent, SearchCall) else self
-        if self._outer is self:
-            self._places: list[PathTruth | None] = []
-            """Where TD-ELIM has run since the outermost DFS-LEARN began."""
-            self._searches = 0
-        self._outer._searches += 1
-        self._first = len(self._outer._places)
+        self._outer: _Descent = self.parent._outer if isinstance(self.parent, SearchCall) else _Descent()
+        self._outer.searches += 1
+        self._first = len(self._outer.places)
         self._estimates: dict[int, Estimates] = {}
         self._disagree: set[int] = set()
-        self._trained: Call | None = None
+        self._trained: tuple[Members, Estimates] | None = None
         self._agreeing: Call | None = None
 
     def returned(self, result: Trained) -> None:
@@ -60,15 +66,17 @@ class SearchCall(ListingCall):
     # Algorithm 5
 
     def calling(self, child: Call) -> None:
-        if not self.following or not self.expect("next step", child.name, "return", self._trained is None):
+        if self._trained or not self.following:
+            self.depart("next step", child.name, "return")
             return
-        self.expect_survivors(child.name, child.given, self._survivors)
+        if child.given is not self._survivors:
+            self.expect_survivors(child.name, child.given, self._survivors)
         rules, path = self.rules, child.path
         a = path[-1] if path and path[:-1] == self.path else None
         if isinstance(child, ConsensusCall):
-            fresh = a is not None and a not in self._estimates
-            if self.expect("path at consensus", path, "a child not yet tested", fresh):
-                self._expect_parameters(child, rules.testing(self.epsilon, self.delta, self._eta - 1))
+            if a is None or a in self._estimates:
+                self.depart("path at consensus", path, "a child not yet tested")
+            self._expect_parameters(child, rules.testing(self.epsilon, self.delta, self._eta - 1))
         elif isinstance(child, SearchCall):
             self.expect("path at dfs_learn", path, "a child that did not agree", a in self._disagree)
             self.expect("ε and δ at dfs_learn", (child.epsilon, child.delta), (self.epsilon, self.delta))
@@ -77,31 +85,34 @@ class SearchCall(ListingCall):
             self.expect("next step", "td_elim", "to test or train a child", done)
             self.expect("path at td_elim", path, self.path)
             self._expect_parameters(child, rules.training(self.epsilon, self.delta, self._eta))
-            for a, used in enumerate(child.child_estimates if self.following else ()):
-                self._expect_estimates("child estimates at td_elim", used, self._estimates.get(a), 1)
+            for a, used in enumerate(child.child_estimates):
+                if used is not (expected := self._estimates.get(a)):
+                    self._expect_estimates("child estimates at td_elim", used, expected, 1)
         else:
             self.expect("next step", child.name, "consensus, dfs_learn or td_elim")
 
     def called(self, child: Call) -> None:
-        if isinstance(child, TdElimCall):
-            self._outer._places.append(child.place)
-            self._trained, self._survivors = child, child.kept
-        elif child.path and isinstance(child, ConsensusCall | SearchCall):
-            a, self._survivors = child.path[-1], child.kept
-            self._estimates[a] = child.result.estimates
-            self._disagree.discard(a)
-            if isinstance(child, ConsensusCall) and not child.agreed:
-                self._disagree.add(a)
-            elif isinstance(child, ConsensusCall):
-                self._agreeing = child
-                self.reached("child that agrees", (child.place, child.given, self.epsilon))
-                self._agreeing = None
+        self._survivors = child.kept
+        if isinstance(child, ConsensusCall) and child.path:
+            self._estimates[child.path[-1]] = child.result.estimates
+            if not child.agreed:
+                self._disagree.add(child.path[-1])
+                return
+            self._agreeing = child
+            self.reached("child that agrees", (child.place, [child.given, self.epsilon]))
+            self._agreeing = None
+        elif isinstance(child, TdElimCall):
+            self._outer.places.append(child.place)
+            self._trained = child.kept, child.result.estimates
+        elif isinstance(child, SearchCall) and child.path:
+            self._estimates[child.path[-1]] = child.result.estimates
+            self._disagree.discard(child.path[-1])
 
     def expect_result(self) -> None:
         if self.expect("next step", "return", "td_elim", self._trained is not None):
             assert self._trained is not None
-            if self.expect_survivors("return", self.kept, self._trained.kept):
-                self._expect_estimates("result", self.result.estimates, self._trained.result.estimates, 0)
+            if self.expect_survivors("return", self.kept, self._trained[0]):
+                self._expect_estimates("result", self.result.estimates, self._trained[1], 0)
 
     def _expect_parameters(self, child: ConsensusCall | TdElimCall, prescribed: Testing | Training) -> None:
         if not same_parameters(child.parameters, prescribed):
@@ -111,13 +122,12 @@ class SearchCall(ListingCall):
 
     def _expect_estimates(self, what: str, used: Estimates, expected: Estimates | None, below: int) -> None:
         """None expects zeros."""
-        if used is expected or (expected is None and used.means == (ZERO,)):
+        if used is expected or not self.following or (expected is None and used.means == (ZERO,)):
             return
         level, members = len(self.path) + below, self._survivors
-        given = read_estimates(used, members, level)
-        wanted = read_estimates(
-            Estimates.zeros(members.F, level) if expected is None else expected, members, level
-        )
+        together = self.context.predictions(members, level).grouping
+        given = read_estimates(used, together)
+        wanted = read_estimates(Estimates.zeros(members.F, level) if expected is None else expected, together)
         assert given is not None
         assert wanted is not None
         if not (check := errors_at_most(given, wanted, ZERO)).holds:
@@ -125,24 +135,27 @@ class SearchCall(ListingCall):
             self.expect(what, given[f], wanted[f])
 
     def at_cap(self) -> bool:
-        return self._outer._searches >= self.context.shape.M * self.context.shape.H
+        return self._outer.searches >= self.context.shape.M * self.context.shape.H
 
-    def on_entry(self) -> Hashable:
-        return None if self.parent is None else self.given
+    def on_entry(self) -> Inputs | None:
+        return None if self.parent is None else (self.given, [])
 
-    def on_exit(self) -> Hashable:
-        if self.cut_short or self.kept is not self.given or len(self._outer._places) != self._first + 1:
+    def on_exit(self) -> Inputs | None:
+        if self.cut_short or self.kept is not self.given or len(self._outer.places) != self._first + 1:
             return None
-        return self.place, self.kept, self.result.estimates.groups, self.epsilon, self.delta, self.episodes
+        return (self.place, self.kept), [self.epsilon, self.delta, self.episodes]
 
     # What claims read
 
     @property
     def estimates(self) -> Values | None:
-        return read_estimates(self.result.estimates, self.kept, len(self.path))
+        together = self.context.predictions(self.kept, len(self.path)).grouping
+        return read_estimates(self.result.estimates, together)
 
     def covered(self) -> bool:
-        return by_estimate(self.result.estimates, self.kept, len(self.path)) is not None
+        if self._trained and self._trained[0] is self.kept and self._trained[1] is self.result.estimates:
+            return True  # as TD-ELIM returned them
+        return self.estimates is not None
 
     @property
     def accessed(self) -> Accessed:
@@ -157,13 +170,13 @@ class SearchCall(ListingCall):
     @property
     def trainings(self) -> int:
         """T. Where the cap ended it, each call that began would have ended in a TD-ELIM."""
-        if self.cut_short and self._outer is self:
-            return self._searches + 1
-        return len(self._outer._places) - self._first
+        if self.cut_short and not isinstance(self.parent, SearchCall):
+            return self._outer.searches + 1
+        return len(self._outer.places) - self._first
 
     @property
     def trained(self) -> list[PathTruth]:
-        return [place for place in self._outer._places[self._first :] if place]
+        return [place for place in self._outer.places[self._first :] if place]
 
     @property
     def episodes_per_call(self) -> Num:

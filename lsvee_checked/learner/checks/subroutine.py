@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 from lsvee_checked.core.call import Call
@@ -16,6 +15,7 @@ from lsvee_contracts.claims import pseudocode
 from lsvee_contracts.claims.registry import HELD, Check, Unknown
 from lsvee_contracts.classes.survivors import Listed
 from lsvee_contracts.exact import Q
+from lsvee_contracts.lazy import once
 
 SHOWN = (
     *("phi", "n", "tau1", "epsilon_test", "margin", "v_star_estimate", "children"),
@@ -35,7 +35,7 @@ class PolicyTest:
         self.n, self.keep, self.paths = sample.n, sample.keep, sample.paths
         self.estimate = sample.total / sample.n
 
-    @cached_property
+    @once
     def value(self) -> Q:
         return self.context.model.policy_value(self.f)
 
@@ -50,13 +50,16 @@ class SubroutineCall(Call):
     search_share = Q(1)
     """Of its δ, for the DFS-LEARN whose `sample_size` stands for the call's."""
 
-    def __init__(self, name: str, arguments: dict[str, Any], context: Context, *rest: Any) -> None:
-        if not isinstance(context.rules, Rules):
+    accept: Callable[..., None]
+    phi: Any
+
+    def begin(self) -> None:
+        if not isinstance(rules := self.context.rules, Rules):
             raise UsageError(
-                f"{name} needs one of LSVEE's schedules. Put your loop in with --replace lsvee=…"
+                f"{self.name} needs one of LSVEE's schedules. Put your loop in with --replace lsvee=…"
             )
-        super().__init__(name, arguments, context, *rest)
-        self.rules = context.rules
+        self.rules = rules
+        self.accept(*self.arguments.values())
 
     def returned(self, result: Any) -> None:
         self.result, self.regressor = result, result.regressor
@@ -64,10 +67,6 @@ class SubroutineCall(Call):
 
     sqrt_k = property(lambda self: self.rules.sqrt_k)
     sqrt_2k = property(lambda self: self.rules.sqrt_2k)
-
-    @property
-    def phi(self) -> Any:
-        return self.rules.phi(self.epsilon)
 
     @property
     def sample_size(self) -> tuple[int, int]:
@@ -87,7 +86,7 @@ class SubroutineCall(Call):
     def well_formed(self) -> Check | None:
         if self.cut_short:
             return None
-        if self.kept.within(self.given):
+        if self.kept is self.given or self.kept.within(self.given):
             return HELD if self.covered() else pseudocode.well_formed(self.given.F, self.given.F, False)
         if isinstance(self.kept.F, Listed) and isinstance(self.given.F, Listed):
             return pseudocode.well_formed(self.kept.F, self.given.F, True)
@@ -97,18 +96,19 @@ class SubroutineCall(Call):
 class ListingCall(SubroutineCall):
     """A call that only makes other calls, which are held to its pseudocode one by one as they start."""
 
-    _departure: tuple[str, object, object] | None = None
+    following = True
+    """Past a departure from it, the pseudocode cannot be followed."""
+
+    def depart(self, what: str, taken: object, expected: object) -> None:
+        if self.following:
+            self.following, self._departure = False, (what, taken, expected)
+            self.reached("step")
 
     def expect(self, what: str, taken: object, expected: object, same: bool | None = None) -> bool:
-        """Note a departure unless the two are the `same`. Past one, the pseudocode cannot be followed."""
-        if self._departure is None and not (taken == expected if same is None else same):
-            self._departure = what, taken, expected
-            self.reached("step")
-        return self._departure is None
-
-    @property
-    def following(self) -> bool:
-        return self._departure is None
+        """Depart unless the two are the `same`, and say whether it is still following."""
+        if not (taken == expected if same is None else same):
+            self.depart(what, taken, expected)
+        return self.following
 
     def expect_survivors(self, where: str, used: Members, current: Members) -> bool:
         return used is current or self.expect(f"F at {where}", used, current, used.same(current))
@@ -121,13 +121,13 @@ class ListingCall(SubroutineCall):
         if self.following and not self.cut_short:
             self.expect_result()
         if self.following:
-            self.reached("step", key="followed")
+            self.reached("step", ("followed", []))
 
     def expect_result(self) -> None:
         raise NotImplementedError
 
     def step_by(self, predicate: Callable[[object, object], Check]) -> Check:
-        if self._departure is None:
+        if self.following:
             return HELD
         what, taken, expected = self._departure
         check = predicate(taken, expected)

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lsvee_checked.core.call import Inputs
 from lsvee_checked.core.events import MOST_ELIMINATED, Trace
 from lsvee_checked.learner.checks.residuals import Residuals
 from lsvee_checked.learner.checks.rules import Tail
 from lsvee_checked.learner.checks.sampling import SamplingCall
 from lsvee_checked.truth.floats import Floats
+from lsvee_checked.truth.groups import KeptPairs, PairGrouping
 from lsvee_checked.truth.predictions import read_estimates
-from lsvee_checked.truth.values import FEW, KeptPairs, Values
+from lsvee_checked.truth.values import FEW, ManyValues, Values, by_group
 from lsvee_contracts.claims.registry import HELD, Check, Unknown, at_most
 from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.estimators import total_loss
-from lsvee_contracts.exact import Num, Q
+from lsvee_contracts.exact import ZERO, Num, Q
+from lsvee_contracts.lazy import once
 from lsvee_contracts.protocol import Observation, Path, Trained
 from lsvee_contracts.schedules.base import Training
 
@@ -34,53 +36,41 @@ class TdElimCall(SamplingCall):
         self.path, self.place = path, context.find(path)
         self.parameters, self.delta = training, training.delta
         self.given, self.child_estimates = context.members(F), tuple(children)
+        self.phi, self.tau1, self.margin = training.phi, training.tau1, training.margin
         context.spent += training.delta
-        self._inputs: Hashable = None
-        if self.place and all(type(child.means) is tuple and len(child.means) <= 8 for child in children):
-            self._inputs = (self.place, *[(child.groups, child.means) for child in children])
+        self._where = self.place, *[child.groups for child in children]
+        self._means = [child.means for child in children]
 
     def returned(self, result: Trained) -> None:
         self.result, self.kept = result, self.context.members(result.survivors)
-        self.gather()
         seen: dict[Observation, int] = {}
         for (x, _, _), count in self.sample.items():
             seen[x] = seen.get(x, 0) + count
         self.seen = seen
 
-    def on_entry(self) -> Hashable:
-        return self._inputs and (self._inputs, self.given, self.parameters, self.parent is None)
+    def on_entry(self) -> Inputs | None:
+        numbers = [self.given, self._means, self.parent is None]
+        return ((self._where, self.parameters), numbers) if self.place else None
 
-    def on_exit(self) -> Hashable:
-        if not self._inputs or self.kept is not self.given or not (summary := self.summary()):
+    def on_exit(self) -> Inputs | None:
+        inputs = super().on_exit() if self.kept is self.given else None
+        if not inputs or type(self._excess) is ManyValues:
             return None
-        residuals = self.residuals
-        if residuals.pairs.count > 8:
-            return None
-        if residuals.pairs.count == 1 and residuals.forecast(0) is residuals.star:
-            return summary, self._inputs
-        return summary, self._inputs, *map(self.sample_excess.exact, range(residuals.pairs.count))
+        return inputs[0], [inputs[1], self._where, self._means, self._excess.numbers]
 
     # Its arguments
-
-    @property
-    def tau1(self) -> Num | None:
-        return self.parameters.tau1
 
     @property
     def child_bias(self) -> Num:
         """τ₁, or 1 where the caller promises nothing."""
         return 1 if self.tau1 is None else self.tau1
 
-    @property
-    def margin(self) -> Num:
-        return self.parameters.margin
-
-    @cached_property
+    @once
     def phi_squared(self) -> Num:
         squared: Num = self.phi * self.phi
         return squared
 
-    @cached_property
+    @once
     def rate(self) -> Num:
         """L/n, for the sample that was really drawn."""
         rate: Num = self.rules.log_term(self.parameters) / (sum(self.sample.values()) or self.n)
@@ -90,20 +80,22 @@ class TdElimCall(SamplingCall):
     def tails(self) -> list[Tail]:
         return self.rules.training_tails(self.parameters, self.size)
 
-    @cached_property
+    @once
     def children(self) -> list[Values]:
         """V̂^f(p∘a), by action."""
-        read = [read_estimates(child, self.given, len(self.path) + 1) for child in self.child_estimates]
-        return [child for child in read if child is not None]
+        if self.place:
+            likes = [values.grouping for values in self.child_values]
+        else:
+            likes = [self.context.predictions(self.given, len(self.path) + 1).grouping] * self.K
+        return [child for child in map(read_estimates, self.child_estimates, likes) if child is not None]
 
-    @cached_property
+    @once
     def child_values(self) -> list[Values]:
         """V^f(p∘a), by action."""
-        if self.here.children:
-            return [self.context.values(child, self.given) for child in self.here.children]
-        zeros = read_estimates(Estimates.zeros(self.given.F, self.H), self.given, self.H)
-        assert zeros is not None
-        return [zeros] * self.K
+        if children := self.here.children:
+            return [self.context.values(child, self.given) for child in children]
+        together = self.context.predictions(self.given, self.H).grouping
+        return [by_group(together, lambda g: ZERO, lambda: Floats.of([ZERO]))] * self.K
 
     @property
     def children_and_values(self) -> list[tuple[Values, Values]]:
@@ -111,26 +103,29 @@ class TdElimCall(SamplingCall):
 
     # Its sample
 
-    @cached_property
+    @once
     def residuals(self) -> Residuals:
-        known = self.given.known
-        if self._inputs and self._inputs in known:
-            residuals: Residuals = known[self._inputs]
-            return residuals
+        """Those of the latest call here serve again for the same estimates, and their groups for any."""
+        known: dict[Any, tuple[object, Residuals | None]] = self.given.known
+        means, latest = known.get(self._where, (None, None))
+        if latest and means == self._means:
+            return latest
         if not self.place and not self.sample:
             raise Unknown(Unknown.NO_SAMPLE)
-        f_star = self.f_star if self.place and self.f_star in self.given else None
-        residuals = Residuals(self.predictions(self.given), self.children, self.place, f_star)
-        if self._inputs and residuals.pairs.count <= 8:
-            known[self._inputs] = residuals
+        own, children = self.predictions(self.given), self.children
+        pairs = latest.pairs if latest else PairGrouping(own.grouping, [child.grouping for child in children])
+        f_star = self.f_star if self.place else None
+        residuals = Residuals(pairs, own, children, self.place, f_star if f_star in self.given else None)
+        if self.place and pairs.count <= FEW and len(known) < self.context.regressors.remember:
+            known[self._where] = self._means, residuals
         return residuals
 
-    @property
+    @once
     def _cells(self) -> list[Any]:
-        position = {x: i for i, x in enumerate(self.predictions(self.given).rows.observations)}
+        position = {x: i for i, x in enumerate(self.predictions(self.given).observations)}
         return [(position[x], a, r, count) for (x, a, r), count in self.sample.items()]
 
-    @cached_property
+    @once
     def _excess(self) -> Values:
         n = self.size
         return self.residuals.sample_excess(self._cells, n)
@@ -144,7 +139,7 @@ class TdElimCall(SamplingCall):
 
     # Its result
 
-    @cached_property
+    @once
     def stays(self) -> NDArray[np.bool_]:
         """For each of F's pairs at the path's level, whether a survivor has it."""
         return self.given.kept_pairs(self.kept, len(self.path))
@@ -158,24 +153,28 @@ class TdElimCall(SamplingCall):
 
     def each_decision(self, predicate: Callable[[bool, Q, Q, Num], Check]) -> Check:
         """The first false `predicate(kept, risk, least, margin)` over F's pairs, if there is one."""
-        risks, margin = self._excess, self.margin
-        pairs = risks.grouping
-        kept, dropped = np.zeros((2, pairs.count), dtype=bool)
-        kept[pairs.of[self.stays]] = dropped[pairs.of[~self.stays]] = True
-        if pairs.count > FEW:
-            above, limit = risks.floats - risks.floats[risks.floats.array.argmin()], Floats.number(margin)
-            kept &= ~(above <= limit)
-            dropped &= ~(limit <= above)
-            if not kept.any() and not dropped.any():
-                return HELD
-        for stays, groups in (True, kept), (False, dropped):
-            for g in np.flatnonzero(groups).tolist():
-                if not (check := predicate(stays, risks.exact(g), self._least, margin)).holds:
-                    pair = int(((pairs.of == g) & (self.stays == stays)).argmax())
+        risks = self._excess
+        for stays, groups in zip((True, False), self._decisions_in_doubt(), strict=True):
+            for g in groups:
+                if not (check := predicate(stays, risks.numbers[g], self._least, self.margin)).holds:
+                    pair = int(((risks.grouping.of == g) & (self.stays == stays)).argmax())
                     return check._replace(regressors=(self._with_pair(pair),))
         return HELD
 
-    @cached_property
+    def _decisions_in_doubt(self) -> tuple[Sequence[int], Sequence[int]]:
+        """The groups with a pair that stayed, and those with one that went, unless floats settle them."""
+        risks, pairs = self._excess, self._excess.grouping
+        if self.kept is self.given and type(risks) is Values:
+            return range(pairs.count), ()
+        kept, dropped = np.zeros((2, pairs.count), dtype=bool)
+        kept[pairs.of[self.stays]] = dropped[pairs.of[~self.stays]] = True
+        if type(risks) is ManyValues:
+            above = risks.floats - risks.floats.item(risks.floats.array.argmin())
+            kept &= ~(above <= self.margin)
+            dropped &= ~(Floats.number(self.margin) <= above)
+        return kept.nonzero()[0].tolist(), dropped.nonzero()[0].tolist()
+
+    @once
     def _least(self) -> Q:
         return min(self._excess.extremes().values())
 
@@ -211,7 +210,7 @@ class TdElimCall(SamplingCall):
             return ()
         risks, gone = self._excess, np.flatnonzero(~self.stays)[:most].tolist()
         groups = risks.grouping.of
-        return tuple((self._with_pair(e), float(risks.exact(groups[e]) - self._least)) for e in gone)
+        return tuple((self._with_pair(e), float(risks.numbers[groups.item(e)] - self._least)) for e in gone)
 
     def _with_pair(self, e: int) -> int:
         here, ahead = self.given.F.pairs(len(self.path))
