@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -57,6 +57,12 @@ class Task:
     decoders: Callable[[], Decoders | None] = no_decoders
     greedy: Callable[[np.random.Generator], Any] | None = None
     """The `environment` with only the greedy actions of a user's regressors, whatever their values' range."""
+    classless: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """The fields that differ without the class, if the `environment` shows only the regressors' values."""
+
+    def without_class(self) -> Task:
+        """The task for an algorithm or a policy that uses latent states, and no regressor."""
+        return replace(self, **self.classless)
 
     def require(self, algorithm: str, *, regressors: bool = False, width: bool = False) -> None:
         """Refuse to run an `algorithm` that uses what this task was not given."""

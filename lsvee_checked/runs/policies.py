@@ -162,6 +162,8 @@ def load_policy(path: Name, task: Problem | Task) -> LearnedPolicy:
         raise UsageError(
             f"{str(path)!r} is no policy of format 1: at {where!r:.80}, {first['msg']}"
         ) from None
+    if any(level.actions is not None for level in file.levels):
+        task = task.without_class()
     try:
         return LearnedPolicy(task, _choice_in(task, file), file.greedy)
     except LookupError as misfit:
@@ -181,7 +183,7 @@ def _choice_in(task: Task, file: _File) -> int | Actor:
             raise LookupError("it is made of factors, and the task has none")
         return _place(levels[0], task.regressors().names, "regressor")
     if (decoders := task.decoders()) is None:
-        raise LookupError("it is a table, so give `stepped` no regressors")
+        raise LookupError("it is a table, and the task has no latent states")
     policy = TablePolicy(
         decoders,
         [(_place(level, decoders.names, "decoder"), _ByText(level.actions or {})) for level in levels],

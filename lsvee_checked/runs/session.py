@@ -61,9 +61,10 @@ class Session:
             raise UsageError(
                 f"expected a problem, not {problem!r:.80}; use load_problem or builtin to get one"
             )
-        self.task = task = counted(problem) if isinstance(problem, Problem) else problem
+        task = counted(problem) if isinstance(problem, Problem) else problem
         self.options = chosen = Options.read(options).for_units(task.units)
         algorithm = chosen.algorithm
+        self.task = task = task if algorithm.needs_class else task.without_class()
         task.require(algorithm.name, regressors=algorithm.needs_class, width=algorithm.needs_width)
         self.truth = Truth(task.model) if task.model else None
         context = context_for(task, chosen, self.truth)

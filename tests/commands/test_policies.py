@@ -126,6 +126,11 @@ def test_a_function_acts_but_without_a_model_is_not_saved(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_table_ignores_the_class_of_a_task():
+    task = lsvee.stepped(lake(), {"left": always(LEFT)}, horizon=6)
+    assert earned(lsvee.load_policy(STORED / "policy.json", task), lake(), 6) == 1
+
+
 def test_the_stored_file_of_format_1():
     assert earned(lsvee.load_policy(STORED / "policy.json", lsvee.stepped(lake(), horizon=6)), lake(), 6) == 1
 
@@ -135,7 +140,10 @@ def test_the_stored_file_of_format_1():
     [
         (lambda: lsvee.stepped(lake(), horizon=7), "H = 6 and K = 4, and the task H = 7"),
         (lambda: lsvee.stepped(lake(map_name="8x8"), horizon=6), "observation space"),
-        (lambda: lsvee.stepped(lake(), {"left": always(LEFT)}, horizon=6), "no regressors"),
+        (
+            lambda: lsvee.stepped(lake(), decoders={"odd": lambda h, x: x % 2}, latent=2, horizon=6),
+            "no decoder",
+        ),
         (lambda: lsvee.builtin("lock", H=6, K=4), "cannot show"),
         (lake, "expected a problem"),
     ],

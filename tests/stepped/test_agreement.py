@@ -68,7 +68,7 @@ def test_whole_runs_with_samples_so_small_that_luck_decides_them():
     with pytest.raises(lsvee.UsageError, match="tries, where the model has"):
         lsvee.stepped(env, model=lock, label=label)
     untested = ModelledView(lock, label, lock.units, made_from=True)
-    faulty = replace(lsvee.stepped(lock), environment=partial(SteppedEnvironment, env, untested, 2, 256))
+    faulty = replace(lsvee.stepped(lock), environment=partial(SteppedEnvironment, env, untested, 256))
     counted = endings(lock, 250)
     assert p_value(counted, endings(lsvee.stepped(lock), 250)) > LEVEL
     assert p_value(counted, endings(faulty, 100)) < LEVEL

@@ -207,7 +207,7 @@ def test_a_bad_regressor_is_named(corridor, regressor, message):
         ({"regressors": {}}, "one or more"),
         ({"regressors": len}, "one or more"),
         ({"horizon": None}, "give `horizon`"),
-        ({"decoders": {"d": len}}, "`regressors` or `decoders`, not both"),
+        ({"factors": [[len]] * 3}, "`regressors` or `factors`, not both"),
         ({"latent": 2}, "go together"),
         ({"horizon": 0}, "horizon must be a whole number"),
         ({"horizon": 10**6}, "past the limit"),

@@ -13,9 +13,8 @@ from typing import Any
 import numpy as np
 
 from lsvee_checked.environments.rounding import Rounding
-from lsvee_checked.environments.stepped.expected import CLOSE, Belief
 from lsvee_checked.environments.stepped.frequencies import Law, ModelMismatch
-from lsvee_checked.environments.stepped.modelled import ModelledView
+from lsvee_checked.environments.stepped.modelled import CLOSE, ModelledView
 from lsvee_checked.environments.stepped.replay import SteppedEnvironment
 from lsvee_checked.environments.stepped.transitions import Place, outcomes_of, starts_of, table_of
 from lsvee_checked.environments.task import Env
@@ -23,7 +22,7 @@ from lsvee_checked.errors import Notice
 from lsvee_checked.numerals import show
 from lsvee_contracts.episodes import Actor
 from lsvee_contracts.exact import ZERO, Q
-from lsvee_contracts.model import Problem
+from lsvee_contracts.model import Move, Problem
 from lsvee_contracts.truth import Truth
 
 STEPS = 40_000
@@ -33,23 +32,23 @@ EPISODES = 4_000
 _PLANS = 4
 
 
-def check_agreement(env: Env, model: Problem, view: ModelledView) -> None:
+def check_agreement(env: Env, view: ModelledView) -> None:
     """Compare the model with the environment's table if it steps by one, and otherwise with its steps."""
     from lsvee_checked.environments.stepped.wrappers import unknown_code  # it imports Gymnasium
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", Notice)  # a run gives its own
-        if unknown_code(env) or not _compare_tables(env, model, view):
-            _compare_steps(env, model, view)
+        if unknown_code(env) or not _compare_tables(env, view):
+            _compare_steps(env, view)
 
 
-def _compare_tables(env: Env, model: Problem, view: ModelledView) -> bool:
+def _compare_tables(env: Env, view: ModelledView) -> bool:
     """Return False if they cannot be compared, since an observation stands for several states of either."""
-    (H, K, _, _), expected, table = model.shape, view.expected, table_of(env)
+    model, table, (H, K, _, _) = view.model, table_of(env), view.model.shape
     if len(model.levels) != sum(len(state.emissions) for state in model.states):
         return False
     well_formed, starts = outcomes_of(table, Rounding()), starts_of(env, Rounding())
-    arrivals: dict[tuple[Belief, tuple[tuple[Place, Q], ...]], str] = {
+    arrivals: dict[tuple[Move, tuple[tuple[Place, Q], ...]], str] = {
         (model.start, tuple(starts.items())): "episodes begin at"
     }
     differences: list[str] = []
@@ -69,22 +68,22 @@ def _compare_tables(env: Env, model: Problem, view: ModelledView) -> bool:
         shown = {s: view.see(h, s) for _, places in arrivals for s, _ in places}
         if len(set(shown.values())) < len(shown):
             return False
-        beliefs: dict[Place, Belief] = {}
+        beliefs: dict[Place, Move] = {}
         for (belief, places), what in arrivals.items():
-            compare(what, {shown[s]: p for s, p in places}, expected.observations(belief))
+            compare(what, {shown[s]: p for s, p in places}, view.observations(belief))
             beliefs.update((s, belief) for s, _ in places)
         if differences:
             break
         arrivals = {}
         for s, x in shown.items():
             for a in range(K):
-                law, same, onward = expected.rewards(beliefs[s], x, a)
+                law, same, onward = view.rewards(beliefs[s], x, a)
                 outcomes = well_formed(s, a)
                 given = [0] if s is None else [r for p, _, r, _ in table(s, a) if p > 0]  # in their own dtype
                 targets = defaultdict[Q, dict[Place, Q]](lambda: defaultdict(Q))
                 for (p, target, _), reward in zip(outcomes, given, strict=True):
                     targets[same[view.reward(x, a, reward)]][target] += p
-                where = expected.where(x, a)
+                where = view.where(x, a)
                 compare(f"{where} earns", {r: sum(t.values(), ZERO) for r, t in targets.items()}, law)
                 for r, ahead in targets.items():
                     earning = f", when it earns {show(r)}," if len(targets) > 1 else ""
@@ -94,12 +93,12 @@ def _compare_tables(env: Env, model: Problem, view: ModelledView) -> bool:
     return True
 
 
-def _compare_steps(env: Env, model: Problem, view: ModelledView) -> None:
+def _compare_steps(env: Env, view: ModelledView) -> None:
     """Play episodes of several kinds. The view refuses any that the model does not explain."""
-    (H, K, _, _), rng = model.shape, random.Random(0)
+    model, rng, (H, K, _, _) = view.model, random.Random(0), view.model.shape
     most = min(EPISODES, max(4, STEPS // H))
     paths = product(range(K), repeat=H) if H * K ** min(H, 64) <= STEPS else ()
-    environment = SteppedEnvironment(env, view, H, 1, np.random.default_rng(0))
+    environment = SteppedEnvironment(env, view, 1, np.random.default_rng(0))
     for actors in (
         islice(_heading(model, rng), most),
         (partial(_following, {}, path) for path in paths),
@@ -107,8 +106,7 @@ def _compare_steps(env: Env, model: Problem, view: ModelledView) -> None:
     ):
         for act in actors:
             environment.episode(act)
-    if view.frequencies:
-        view.frequencies.finish()
+    view.frequencies.finish()
 
 
 def _following(actions: Mapping[int, int], otherwise: Sequence[int], h: int, x: int) -> int:

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lsvee_checked.environments.factors import numbers
+from lsvee_checked.environments.factors import Factor, numbers
 from lsvee_checked.environments.task import Env
-from lsvee_checked.errors import AssumptionError, UsageError
+from lsvee_checked.errors import UsageError
 from lsvee_checked.extras import needing
 from lsvee_checked.guard import guarding
 from lsvee_checked.numerals import read_number
@@ -40,12 +40,6 @@ def read_units(shift: object, scale: object) -> Units:
     return units
 
 
-def outside_the_model(assumption: str, witness: str) -> AssumptionError:
-    return AssumptionError(
-        f"the environment is outside the paper's model.\nassumption.{assumption}: {witness}."
-    )
-
-
 def actions_of(env: Env) -> range:
     """The environment's own numbers for its K actions."""
     with needing("gymnasium"):
@@ -68,6 +62,11 @@ def cut_short(steps: int, H: int) -> UsageError:
         f"the environment truncates after {steps} steps, before the horizon of {H}. Lower the horizon, or "
         "raise the time limit, as with gymnasium.make(…, max_episode_steps=…)"
     )
+
+
+def seed_generator(env: Env, seed: int) -> None:
+    """Seed `np_random` directly, for a wrapper or a `reset` that does not pass its seed on."""
+    env.unwrapped.np_random = np.random.default_rng(seed)
 
 
 def begin(env: Env, seed: int) -> Any:
@@ -143,9 +142,11 @@ def stack(batches: list[NDArray[Any]]) -> NDArray[Any]:
     return batch
 
 
-def evaluate(who: str, returned: object, h: int, B: int, K: int) -> NDArray[np.floating[Any]]:
-    """What a regressor or a factor `returned` for B observations, as B × K finite floats of any dtype."""
-    values = numbers(returned, f"what {who} returned after {h} steps")
+def evaluate(who: str, function: Factor, batch: NDArray[Any], h: int, K: int) -> NDArray[np.floating[Any]]:
+    """Call a regressor or a factor on B observations, and return B × K finite floats of any dtype."""
+    with guarding(who):
+        returned = function(batch)
+    values, B = numbers(returned, f"what {who} returned after {h} steps"), len(batch)
     values = values if values.dtype in (np.float32, np.float16) else values.astype(float, copy=False)
     if values.shape != (B, K):
         raise UsageError(

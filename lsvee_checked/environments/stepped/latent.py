@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsvee_checked.environments.factors import latent_states
-from lsvee_checked.environments.stepped.interface import Decoder, frozen
+from lsvee_checked.environments.stepped.interface import Decoder, actions_of, frozen
 from lsvee_checked.environments.stepped.lazy import LazyObservation, LazyView
-from lsvee_checked.environments.stepped.unmodelled import UnmodelledView
+from lsvee_checked.environments.stepped.source import EnvSource
+from lsvee_checked.environments.stepped.views import UnmodelledView
 from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.guard import guarding
 from lsvee_contracts.episodes import OVER
@@ -105,3 +106,15 @@ class DecodedView(LazyView):
                 f"a sample has {observations:,} observations that the {len(self._decoders):,} decoders tell "
                 f"apart, and may hold {MAX_DECODED:,} of their states. Use fewer decoders"
             )
+
+
+def using_the_level(
+    source: EnvSource, decoders: Mapping[str, Decoder], M: int, H: int, units: Units
+) -> list[str]:
+    """Name the decoders that, in a few random episodes, give an observation another state than at level 0."""
+    names, rng, K = list(decoders), np.random.default_rng(0), len(actions_of(source.env))
+    at_first = {f"{name} at level 0": lambda h, x, f=f: f(0, x) for name, f in decoders.items()}
+    environment = source.seen_by(lambda: DecodedView({**decoders, **at_first}, M, H, units), rng)
+    episodes = environment.episodes(lambda h, x: int(rng.integers(K)), 32)
+    seen = [z for episode in episodes for x, _, _ in episode if (z := as_decoded(x))]
+    return [name for d, name in enumerate(names) if any(z[d] != z[len(names) + d] for z in seen)]

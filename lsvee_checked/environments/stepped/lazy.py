@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsvee_checked.environments.stepped.interface import batch_of_one, stack
-from lsvee_checked.environments.stepped.unmodelled import UnmodelledView
+from lsvee_checked.environments.stepped.views import UnmodelledView
 from lsvee_contracts.protocol import Observation
 from lsvee_contracts.units import Units
 

@@ -7,17 +7,19 @@ from functools import cache, lru_cache
 from typing import Any
 
 from lsvee_checked.environments.rounding import FLOAT64_ALLOWANCE, allowance, notify
-from lsvee_checked.environments.stepped.expected import Expected
-from lsvee_checked.environments.stepped.frequencies import Frequencies, ModelMismatch
+from lsvee_checked.environments.stepped.frequencies import Frequencies, Law, ModelMismatch, Trial
 from lsvee_checked.environments.stepped.interface import Label, as_float
-from lsvee_checked.environments.stepped.replay import Steps, View
+from lsvee_checked.environments.stepped.views import Steps, View
 from lsvee_checked.guard import guarding
-from lsvee_checked.numerals import read_number
+from lsvee_checked.numerals import read_number, show
 from lsvee_contracts.episodes import Actor
-from lsvee_contracts.exact import ONE, Q
-from lsvee_contracts.model import Emission, Problem
+from lsvee_contracts.exact import ONE, ZERO, Q
+from lsvee_contracts.model import Emission, Move, Problem
 from lsvee_contracts.protocol import Policy
 from lsvee_contracts.units import Units
+
+CLOSE = Q(1, 10**6)
+"""Rewards this close may be one float32, so they count as one outcome."""
 
 _LABELLING = guarding("`label`")
 
@@ -26,10 +28,11 @@ class ModelledView(View):
     """Observations become positions in the model's, and floats become the model's own rewards.
 
     Unless the environment was `made_from` the model, whole episodes and their frequencies are held to it.
+    A `belief` is the law of the hidden state, given all that an episode has shown.
     """
 
     def __init__(self, model: Problem, label: Label, units: Units, made_from: bool = False) -> None:
-        self._model, self._label, self._units = model, label, units
+        self.model, self.H, self._label, self._units = model, model.shape.H, label, units
         self._positions: dict[tuple[int, str], int] = {}
         self._emitters: dict[int, dict[int, Emission]] = defaultdict(dict)
         """For each observation, the states that can show it."""
@@ -38,9 +41,9 @@ class ModelledView(View):
                 self._positions[state.level, model.observations[e.observation]] = e.observation
                 self._emitters[e.observation][s] = e
         self._reward = lru_cache(65_536, typed=True)(self._nearest_reward)
-        self._noticed = False
-        self.expected = Expected(model, self._emitters)
-        self.frequencies = None if made_from else Frequencies()
+        self.observations = lru_cache(16_384)(self._observations)
+        self._trials = lru_cache(16_384)(self._trials_of_step)
+        self._noticed, self._made_from, self.frequencies = False, made_from, Frequencies()
 
     def see(self, h: int, observation: Any) -> int:
         with _LABELLING:
@@ -63,9 +66,52 @@ class ModelledView(View):
 
     def finish(self, steps: Steps) -> Steps:
         """Hold the moves to the model here, since the monitor may see only the total."""
-        if self.frequencies:
-            self.frequencies.episode(self.expected.draws(steps))
+        belief, cause, drawn = self.model.start, None, list[Trial]()
+        for h, (x, a, reward) in enumerate(() if self._made_from else steps):
+            trials, belief = self._trials(h, belief, cause, x, a, reward)
+            drawn += trials
+            cause = x, a
+        self.frequencies.episode(drawn)
         return steps
+
+    def where(self, x: int, a: int) -> str:
+        return f"action {self.model.actions[a]!r} at observation {self.model.observations[x]!r}"
+
+    def rewards(self, belief: Move, x: int, a: int) -> tuple[Law, dict[Q, Q], dict[Q, Move]]:
+        """Return the reward's law, the outcome that each reward counts as, and the belief after each."""
+        emitters, same, last = self._emitters[x], dict[Q, Q](), None
+        for r in sorted({r for e in emitters.values() for r, _ in e.rewards[a]}):
+            same[r] = same[last] if last is not None and r - last <= CLOSE * max(ONE, abs(r)) else r
+            last = r
+        targets = defaultdict[Q, dict[Any, Q]](lambda: defaultdict(Q))
+        for s, p in belief:
+            for r, target, q in self.model.states[s].outcomes(emitters[s], a) if s in emitters else ():
+                targets[same[r]][target] += p * emitters[s].probability * q
+        chances = {r: sum(ahead.values(), ZERO) for r, ahead in targets.items()}
+        onward = {r: tuple((t, p / chance) for t, p in targets[r].items()) for r, chance in chances.items()}
+        return Law(chances, show), same, onward
+
+    def _observations(self, belief: Move) -> Law:
+        chances = defaultdict[int, Q](Q)
+        for s, p in belief:
+            for e in self.model.states[s].emissions:
+                chances[e.observation] += p * e.probability
+        return Law(chances, lambda x: repr(self.model.observations[x]))
+
+    def _trials_of_step(
+        self, h: int, belief: Move, cause: tuple[int, int] | None, x: int, a: int, reward: Q
+    ) -> tuple[list[Trial], Move]:
+        """Return the observation and the reward, where they were left to chance, and the next belief."""
+        rewards, same, onward = self.rewards(belief, x, a)
+        came = f"{self.where(*cause)} led to" if cause else "episodes began at"
+        trials = [
+            Trial((belief, cause), came, h, self.observations(belief), x),
+            Trial((belief, x, a), f"{self.where(x, a)} earned", h, rewards, same[reward]),
+        ]
+        for _, what, _, law, outcome in trials:
+            if outcome not in law.places:
+                raise ModelMismatch(f"{what} {law.name(outcome)}, which the episode so far rules out")
+        return [trial for trial in trials if len(trial.law.places) > 1], onward[same[reward]]
 
     def _nearest_reward(self, x: int, a: int, reward: Any) -> Q:
         raw, units = read_number(reward, "the environment's reward"), self._units
@@ -76,13 +122,13 @@ class ModelledView(View):
             return nearest
         size = allowance([type(reward)]) * max(ONE, abs(raw) / units.scale)
         if gap > size:
-            advice = [] if units == self._model.units else ["Check that both have the same shift and scale"]
+            advice = [] if units == self.model.units else ["Check that both have the same shift and scale"]
             raise ModelMismatch(
-                f"{self.expected.where(x, a)} earned {units} = {float(earned)}, and the model's nearest "
+                f"{self.where(x, a)} earned {units} = {float(earned)}, and the model's nearest "
                 f"reward there is {nearest}",
                 *advice,
             )
         if not self._noticed:
             self._noticed = True
-            notify("a reward within {} of the model's is taken as that", size, [self.expected.where(x, a)])
+            notify("a reward within {} of the model's is taken as that", size, [self.where(x, a)])
         return nearest

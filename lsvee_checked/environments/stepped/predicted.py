@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from operator import attrgetter
 from typing import Any, TypeAlias, cast
 
@@ -89,10 +89,9 @@ class PredictedView(LazyView):
         return len(self._level(h))
 
     def evaluate(self, h: int, i: int, batch: NDArray[Any]) -> NDArray[Any]:
-        functions, name, who = self._functions, self._level(h)[i], self._who(h, i)
-        with guarding(who):
-            returned = functions[h][name](batch) if isinstance(functions, list) else functions[name](h, batch)
-        values = evaluate(who, returned, h, len(batch), self._K)
+        functions, name = self._functions, self._level(h)[i]
+        function = functions[h][name] if isinstance(functions, list) else partial(functions[name], h)
+        values = evaluate(self._who(h, i), function, batch, h, self._K)
         self._types.add(values.dtype.type)
         return values
 
@@ -120,7 +119,7 @@ class PredictedView(LazyView):
     def actor(self, policy: Policy) -> Actor:
         """Act on the very row that the monitor will read. No other regressor is evaluated for it."""
         names, f = self._names, policy.regressor
-        own = [names.factor(f, h) if isinstance(names, Product) else f for h in range(self._H)]
+        own = [names.factor(f, h) if isinstance(names, Product) else f for h in range(self.H)]
         return lambda h, x: greedy(x[own[h]])
 
     def admit(self, observations: int, outcomes: int) -> None:
@@ -141,8 +140,8 @@ class PredictedView(LazyView):
     def _exact_row(self, h: int, i: int, values: bytes) -> Row:
         row = []
         for value in memoryview(values).cast("d"):
-            if not ZERO <= (exact := self._units.convert(Q(repr(value)), self._H - h)) <= ONE:
-                slack = allowance(self._types | self._reward_types, self._H)
+            if not ZERO <= (exact := self._units.convert(Q(repr(value)), self.H - h)) <= ONE:
+                slack = allowance(self._types | self._reward_types, self.H)
                 self._check_range(f"{self._who(h, i)} predicts {value} after {h} steps", exact, slack, slack)
             row.append(clipped(exact))
         return tuple(row)

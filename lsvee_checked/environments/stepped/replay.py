@@ -3,54 +3,20 @@
 from __future__ import annotations
 
 import random
-from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, repeat
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lsvee_checked.environments.acting import check_level, checked, random_actions, with_detour
-from lsvee_checked.environments.stepped.interface import actions_of, begin, cut_short, step
-from lsvee_checked.environments.stepped.source import seed_generator
+from lsvee_checked.environments.stepped.interface import actions_of, begin, cut_short, seed_generator, step
+from lsvee_checked.environments.stepped.views import Steps, View
 from lsvee_checked.environments.task import Env
 from lsvee_contracts.episodes import Actor, Detour, Episode, EpisodeCounts, Transition
 from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.protocol import Observation, ObservationCounts, Path, Policy, Rollouts, TransitionCounts
-
-Steps: TypeAlias = list[tuple[Any, int, Q]]
-"""One episode as it was played: what the view kept of each observation, the action and the reward."""
-
-
-class View(ABC):
-    """How raw observations and rewards become the learner's. `h` is the number of steps taken."""
-
-    @abstractmethod
-    def see(self, h: int, observation: Any) -> Any:
-        """Keep what a policy acts on. `observation` is None once the episode is over."""
-
-    @abstractmethod
-    def reward(self, seen: Any, action: int, reward: Any) -> Q:
-        """Convert a reward to the paper's units."""
-
-    @abstractmethod
-    def finish(self, steps: Steps) -> Steps:
-        """Refuse a whole episode that should not be possible."""
-
-    def identify(self, h: int, seen: list[Any]) -> Sequence[Observation]:
-        """Turn a batch of what was kept into the learner's observations."""
-        return seen
-
-    def actor(self, policy: Policy) -> Actor:
-        """Return π_f as a function of the level and what was kept."""
-        return lambda h, x: policy.act(x)
-
-    def admit(self, observations: int, outcomes: int) -> None:  # noqa: B027
-        """Refuse a sample with too many distinct contents."""
-
-    def admit_path(self, path: Path, lengths: set[int]) -> None:  # noqa: B027
-        """Refuse a path that names no state, by how many of its steps the episodes survived."""
 
 
 class Prefix(NamedTuple):
@@ -64,51 +30,27 @@ class Prefix(NamedTuple):
 class SteppedEnvironment:
     """At most `batch` episodes wait at once for their observations to be identified."""
 
-    def __init__(self, env: Env, view: View, H: int, batch: int, rng: np.random.Generator) -> None:
-        self._env, self._view, self._H, self._batch = env, view, H, batch
+    def __init__(self, env: Env, view: View, batch: int, rng: np.random.Generator) -> None:
+        self._env, self._view, self._H, self._batch = env, view, view.H, batch
         self._actions = actions_of(env)
         self._random = random.Random(rng.bytes(32))
         self._begun = False
 
     def observe(self, path: Path, n: int) -> ObservationCounts:
         counts: Counter[Observation] = Counter()
-        for batch in self._replays(path, lambda h, x: path[h], len(path), n):
+        for batch in self._batches(repeat(lambda h, x: path[h], n), len(path), path):
             counts.update(self._view.identify(len(path), [played.after for played in batch]))
             self._view.admit(len(counts), len(counts))
         return counts
 
     def explore(self, path: Path, n: int, weights: Sequence[int]) -> TransitionCounts:
-        level, choose = len(path), random_actions(weights, len(self._actions), self._random)
-        counts: Counter[tuple[Observation, int, Q]] = Counter()
-        distinct: set[Observation] = set()
-        for batch in self._replays(path, lambda h, x: path[h] if h < level else choose(), level + 1, n):
-            seen, actions, rewards = zip(*[played.steps[level] for played in batch], strict=True)
-            observations = self._view.identify(level, list(seen))
-            counts.update(zip(observations, actions, rewards, strict=True))
-            distinct.update(observations)
-            self._view.admit(len(distinct), len(counts))
-        return counts
+        return self._steps(lambda h, x: path[h], len(path), n, weights, path)
 
     def transitions(
         self, policy: Policy, h: int, n: int, weights: Sequence[int | Q] | None = None
     ) -> Mapping[Transition, int]:
         check_level(h, self._H)
-        view, follow = self._view, self._view.actor(policy)
-        choose = None if weights is None else random_actions(weights, len(self._actions), self._random)
-
-        def act(level: int, x: Any) -> int:
-            return choose() if choose and level == h else follow(level, x)
-
-        counts: Counter[Transition] = Counter()
-        distinct: set[Observation] = set()
-        for batch in self._batches(repeat(act, n), h + 1):
-            seen, actions, rewards = zip(*[played.steps[h] for played in batch], strict=True)
-            here, after = view.identify(h, list(seen)), [played.after for played in batch]
-            ahead = view.identify(h + 1, after) if h + 1 < self._H else after
-            counts.update(zip(here, actions, rewards, ahead, strict=True))
-            distinct.update(here, ahead)
-            view.admit(len(distinct), len(counts))
-        return counts
+        return self._steps(self._view.actor(policy), h, n, weights, None)
 
     def rollout(self, policy: Policy, n: int, keep: int) -> Rollouts:
         act, total = self._view.actor(policy), ZERO
@@ -153,16 +95,31 @@ class SteppedEnvironment:
             for steps, observations in zip(episodes, zip(*levels, strict=True), strict=True):
                 yield tuple([(x, a, r) for x, (_, a, r) in zip(observations, steps, strict=True)])
 
-    def _replays(self, path: Path, act: Actor, length: int, n: int) -> Iterator[list[Prefix]]:
-        """Yield batches of episodes that begin with `path`, which must end all of them or none."""
+    def _steps(
+        self, follow: Actor, h: int, n: int, weights: Sequence[int | Q] | None, path: Path | None
+    ) -> Counter[Any]:
+        """Count the steps (x, a, r) of level h. Unless they follow a `path`, each has its x′ too."""
+        choose = None if weights is None else random_actions(weights, len(self._actions), self._random)
+
+        def act(level: int, x: Any) -> int:
+            return choose() if choose and level == h else follow(level, x)
+
+        view, counts, distinct = self._view, Counter[Any](), set[Observation]()
+        for batch in self._batches(repeat(act, n), h + 1, path or ()):
+            seen, actions, rewards = zip(*[played.steps[h] for played in batch], strict=True)
+            here, after = view.identify(h, list(seen)), [played.after for played in batch]
+            ahead = [] if path is not None else [view.identify(h + 1, after)]
+            counts.update(zip(here, actions, rewards, *ahead, strict=True))
+            distinct.update(here, *ahead)
+            view.admit(len(distinct), len(counts))
+        return counts
+
+    def _batches(self, actors: Iterator[Actor], length: int, path: Path = ()) -> Iterator[list[Prefix]]:
+        """If the episodes begin with a `path`, it must end all of them or none."""
         lengths: set[int] = set()
-        for batch in self._batches(repeat(act, n), length):
+        while batch := [self._play(act, length) for act in islice(actors, self._batch)]:
             lengths.update(min(played.survived, len(path)) for played in batch)
             self._view.admit_path(path, lengths)
-            yield batch
-
-    def _batches(self, actors: Iterator[Actor], length: int) -> Iterator[list[Prefix]]:
-        while batch := [self._play(act, length) for act in islice(actors, self._batch)]:
             yield batch
 
     def _play(self, act: Actor, length: int) -> Prefix:

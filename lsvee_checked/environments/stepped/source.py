@@ -10,7 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from lsvee_checked.environments.stepped.interface import actions_of, as_float, begin, frozen, name_of, step
+from lsvee_checked.environments.stepped.interface import (
+    actions_of,
+    as_float,
+    begin,
+    frozen,
+    name_of,
+    seed_generator,
+    step,
+)
+from lsvee_checked.environments.stepped.replay import SteppedEnvironment
+from lsvee_checked.environments.stepped.views import View
 from lsvee_checked.environments.task import Env, Task
 from lsvee_checked.errors import Notice, UsageError
 from lsvee_checked.guard import guarding
@@ -21,21 +31,19 @@ REPEATED_STEPS = 32
 class EnvSource:
     """An environment, or a function that is called once to make one. Another process calls it again."""
 
-    def __init__(self, given: Env | Callable[[], Env]) -> None:
-        self.given = given
+    def __init__(self, given: Env | Callable[[], Env], batch: int = 1) -> None:
+        self.given, self._batch = given, batch
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return EnvSource, (self.given,)
+        return EnvSource, (self.given, self._batch)
 
     @cached_property
     def env(self) -> Env:
         with guarding("the function that makes the environment"):
             return self.given() if callable(self.given) else self.given
 
-
-def seed_generator(env: Env, seed: int) -> None:
-    """Seed `np_random` directly, for a wrapper or a `reset` that does not pass its seed on."""
-    env.unwrapped.np_random = np.random.default_rng(seed)
+    def seen_by(self, view: Callable[[], View], rng: np.random.Generator) -> SteppedEnvironment:
+        return SteppedEnvironment(self.env, view(), self._batch, rng)
 
 
 def follows_seeds(env: Env, H: int) -> bool:

@@ -6,7 +6,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,7 +26,6 @@ from lsvee_checked.environments.stepped.interface import (
     name_of,
     read_units,
 )
-from lsvee_checked.environments.stepped.modelled import ModelledView
 from lsvee_checked.environments.stepped.transitions import (
     Outcome,
     Outcomes,
@@ -39,7 +38,6 @@ from lsvee_checked.environments.stepped.transitions import (
 )
 from lsvee_checked.environments.task import Env
 from lsvee_checked.errors import Notice, UsageError
-from lsvee_checked.guard import guarding
 from lsvee_checked.numerals import read_whole
 from lsvee_contracts.exact import ZERO, Q, rational
 from lsvee_contracts.model import Problem
@@ -48,8 +46,8 @@ from lsvee_contracts.units import UNCHANGED, Units
 Rows: TypeAlias = Mapping[Place, list[Q]]
 """One level of a regressor, in the environment's units."""
 
-Predictor: TypeAlias = Callable[[list[list[Place]], int, Rounding], Callable[[int], Rows]]
-"""From the places of each level, and K, to a regressor's rows on any level. It notes its floats' types."""
+Predictor: TypeAlias = Callable[[int, list[list[Place]], int, Rounding], Rows]
+"""From a level, the places of each level and K, to a regressor's rows there. It notes its floats' types."""
 
 
 def from_gymnasium(
@@ -76,9 +74,8 @@ def from_gymnasium(
 
     def predictor(what: str, name: str, given: Any) -> Predictor:
         if callable(given):
-            return _function(
-                f"{what} {name!r}", given if what == "regressor" else lambda h, seen: given(seen)
-            )
+            function = given if what == "regressor" else lambda h, seen: given(seen)
+            return partial(_evaluated, f"{what} {name!r}", function)
         if id(given) not in candidates:
             spaces = [(actions_of(e), e.unwrapped.observation_space) for e in (given, env)]
             if spaces[0] != spaces[1]:
@@ -116,8 +113,8 @@ def _check(env: Env, starts: Mapping[int, Q], H: int, what: str) -> None:
         actions = list(map(str, actions_of(env.unwrapped)))
         model = tabulate(what, table_of(env), starts, actions, H, {}, UNCHANGED)
     try:
-        with wrappers.showing_states(env) as shown:
-            check_agreement(shown, model, ModelledView(model, default_label, UNCHANGED))
+        with (view := wrappers.StatesView(model)).watching(env):
+            check_agreement(env, view)
     except ModelMismatch as mismatch:
         raise UsageError(
             f"{what} does not follow its table `unwrapped.P`: {mismatch.args[0]}. Step it without a model, "
@@ -125,7 +122,7 @@ def _check(env: Env, starts: Mapping[int, Q], H: int, what: str) -> None:
         ) from None
     message = f"{what} runs code that the table does not show ({', '.join(unknown)}). It followed the table "
     message += "when it was stepped, which is a test and no proof"
-    if shown.renamed:
+    if view.renamed:
         message += "; its observations stand for the table's states, which regressors get"
     warnings.warn(message, Notice, stacklevel=3)
 
@@ -134,10 +131,10 @@ def candidate(table: Table) -> Predictor:
     """The Q* that the problem would have if `table` were its transitions."""
     backwards: list[Rows] = []
 
-    def predict(levels: list[list[Place]], K: int, rounding: Rounding) -> Callable[[int], Rows]:
+    def predict(h: int, levels: list[list[Place]], K: int, rounding: Rounding) -> Rows:
         if not backwards:
             backwards.extend(_q_star(outcomes_of(table, rounding), levels, K))
-        return lambda h: backwards[-1 - h]
+        return backwards[-1 - h]
 
     return predict
 
@@ -159,21 +156,15 @@ def _q_star(outcomes: Outcomes, levels: list[list[Place]], K: int) -> list[Rows]
     return backwards
 
 
-def _function(who: str, function: Regressor) -> Predictor:
-    def predict(levels: list[list[Place]], K: int, rounding: Rounding) -> Callable[[int], Rows]:
-        def rows(h: int) -> Rows:
-            table: dict[Place, list[Q]] = {None: [ZERO] * K}
-            if states := [s for s in levels[h] if s is not None]:
-                with guarding(who):
-                    returned = function(h, np.array(states))
-                values = evaluate(who, returned, h, len(states), K)
-                rounding.predictions.add(values.dtype.type)
-                table.update((s, list(map(rational, row))) for s, row in zip(states, values, strict=True))
-            return table
-
-        return rows
-
-    return predict
+def _evaluated(
+    who: str, function: Regressor, h: int, levels: list[list[Place]], K: int, rounding: Rounding
+) -> Rows:
+    table: dict[Place, list[Q]] = {None: [ZERO] * K}
+    if states := [s for s in levels[h] if s is not None]:
+        values = evaluate(who, partial(function, h), np.array(states), h, K)
+        rounding.predictions.add(values.dtype.type)
+        table.update((s, list(map(rational, row))) for s, row in zip(states, values, strict=True))
+    return table
 
 
 def tabulate(
@@ -210,10 +201,9 @@ def tabulate(
         return {"next": moves, "observations": {default_label(h, s): {"probability": 1, "rewards": rewards}}}
 
     def tabulated(predict: Predictor, these: Sequence[int]) -> dict[str, list[Q]]:
-        at = predict(levels, K, rounding)
         return {
             default_label(h, s): [units.convert(value, H - h) for value in rows[s]]
-            for h, rows in zip(these, map(at, these), strict=True)
+            for h, rows in ((h, predict(h, levels, K, rounding)) for h in these)
             for s in levels[h]
         }
 

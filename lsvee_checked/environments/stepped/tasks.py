@@ -7,10 +7,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from lsvee_checked.environments.decoders import OWN
-from lsvee_checked.environments.factors import Decoded, Factor, Level, by_level, named
+from lsvee_checked.environments.factors import Decoded, Level, by_level, named
 from lsvee_checked.environments.limits import check_product, check_size
 from lsvee_checked.environments.stepped.agreement import check_agreement
 from lsvee_checked.environments.stepped.interface import (
@@ -28,6 +26,7 @@ from lsvee_checked.environments.stepped.latent import (
     as_decoded,
     as_itself,
     size_of,
+    using_the_level,
 )
 from lsvee_checked.environments.stepped.modelled import ModelledView
 from lsvee_checked.environments.stepped.predicted import (
@@ -37,9 +36,9 @@ from lsvee_checked.environments.stepped.predicted import (
     names_of,
     regressor_class,
 )
-from lsvee_checked.environments.stepped.replay import SteppedEnvironment, View
 from lsvee_checked.environments.stepped.source import EnvSource, follows_seeds
-from lsvee_checked.environments.task import Env, Task, counted, no_decoders
+from lsvee_checked.environments.stepped.views import View
+from lsvee_checked.environments.task import Env, Task, counted
 from lsvee_checked.errors import UsageError
 from lsvee_checked.extras import needing
 from lsvee_checked.numerals import read_whole
@@ -89,7 +88,7 @@ def stepped(
       latent state. Without a model, claims that need the truth are unchecked.
     - `stepped(env, decoders=…, latent=M, horizon=H)` knows observations by their latent states.
       `decoders[name](h, observations)` gives a whole number below M for each of up to `batch` stacked
-      observations, met after h steps.
+      observations, met after h steps. They may come beside a class, for the algorithms that use none.
     - `stepped(env, regressors, horizon=H)` has a class. `regressors[name](h, observations)` gives K values
       for each observation. LSVEE's schedules also need `width`, the most hidden states of a level.
     - `stepped(env, factors=…)` has a product class. `factors[h]` holds functions of the observations alone,
@@ -102,155 +101,118 @@ def stepped(
     Regressors predict in the environment's units, and ε is in the new ones.
     """
     units, batch = read_units(shift, scale), read_whole(batch, "batch", 1)
-    ways = {"regressors": regressors, "factors": factors, "decoders": decoders, "model": model}
-    given = [name for name, way in ways.items() if way is not None]
-    sized = (latent, horizon, width) != (None, None, None)
+    sized = any(given is not None for given in (regressors, factors, decoders, latent, horizon, width))
     if isinstance(env, Problem):
-        if given or sized or (label, units) != (default_label, UNCHANGED):
+        if sized or model is not None or (label, units) != (default_label, UNCHANGED):
             raise UsageError("a problem has its own sizes, regressors and rewards; give only batch with it")
         as_gymnasium(env)  # without Gymnasium, say so now
         view = partial(ModelledView, env, partial(_named, env), units, made_from=True)
-        task = _modelled(EnvSource(partial(as_gymnasium, env)), env, view, batch)
+        task = _modelled(EnvSource(partial(as_gymnasium, env), batch), env, view)
         return replace(task, arguments=(env.source, "--stepped") if env.source else (), rests_on_model=False)
-    if model is not None and (len(given) > 1 or sized):
-        raise UsageError("a model has its own regressors, horizon and width; give either it or them")
-    if len(given) > 1:
-        raise UsageError(f"give `{given[0]}` or `{given[1]}`, not both")
-    if (decoders is None) != (latent is None):
-        raise UsageError("`decoders` and `latent`, the number of their states, go together")
 
-    source = EnvSource(env)
+    source = EnvSource(env, batch)
     K = len(actions_of(source.env))
-    if model is not None:
-        if not isinstance(model, Problem):
-            raise UsageError(f"model must be a problem, as from_gymnasium gives, not {model!r:.80}")
-        if model.shape.K != K:
-            raise UsageError(f"the model has {model.shape.K} actions and the environment {K}")
-        task = _modelled(source, model, partial(ModelledView, model, label, units), batch)
+    if model is None:
+        task = _unmodelled(source, K, *_class(regressors, factors, horizon, K), width, units)
+        task = _decoded(task, source, decoders, latent)
+    elif sized:
+        raise UsageError("a model has its own regressors, horizon and width; give either it or them")
+    elif not isinstance(model, Problem):
+        raise UsageError(f"model must be a problem, as from_gymnasium gives, not {model!r:.80}")
+    elif model.shape.K != K:
+        raise UsageError(f"the model has {model.shape.K} actions and the environment {K}")
     else:
-        H = None if horizon is None else read_whole(horizon, "horizon", 1)
-        functions: Functions = {}
-        if factors is not None:
-            functions = _factors(factors, H, K)
-            H = len(functions)
-        elif H is None:
-            raise UsageError("without a model, give `horizon`: the number of steps of an episode")
-        elif regressors is not None:
-            functions = _functions(regressors, "regressors")
-        names = names_of(functions)
-        N = names.size if isinstance(names, Product) else len(names)
-        shape = Shape(H, K, 0 if width is None else read_whole(width, "width", 1), N)
-        check_size(H, 1, K, 1 if factors is not None else N)
-        task = _unmodelled(source, functions, decoders, latent, shape, units, batch)
+        task = _modelled(source, model, partial(ModelledView, model, label, units))
 
     from lsvee_checked.environments.stepped.wrappers import check_time_limit  # it imports Gymnasium
 
     check_time_limit(source.env, task.shape.H)
     if model is not None:
-        check_agreement(source.env, model, ModelledView(model, label, units))
+        check_agreement(source.env, ModelledView(model, label, units))
     return replace(task, follows_seeds=follows_seeds(source.env, task.shape.H))
 
 
 def original(make: Callable[[], Env], model: Problem, label: Label = default_label) -> Task:
     """Step the environment that a built-in's model was written from. Only its runs hold it to the model."""
-    return _modelled(EnvSource(make), model, partial(ModelledView, model, label, model.units), BATCH)
+    return _modelled(EnvSource(make, BATCH), model, partial(ModelledView, model, label, model.units))
 
 
-def _modelled(source: EnvSource, model: Problem, view: Callable[[], View], batch: int) -> Task:
-    environment = partial(_environment, source, view, model.shape.H, batch)
+def _modelled(source: EnvSource, model: Problem, view: Callable[[], View]) -> Task:
+    environment, task = partial(source.seen_by, view), counted(model)
     return replace(
-        counted(model),
-        environment=environment,
-        stepped=True,
-        arguments=(),
-        env=source.given,
-        rests_on_model=True,
+        task, environment=environment, stepped=True, arguments=(), env=source.given, rests_on_model=True
     )
 
 
-def _unmodelled(
-    source: EnvSource,
-    functions: Functions,
-    decoders: Mapping[str, Decoder] | None,
-    latent: int | None,
-    shape: Shape,
-    units: Units,
-    batch: int,
-) -> Task:
-    (H, K, _, _), env = shape, source.env
-    view: Callable[[], View]
-    states: Callable[[], Decoders | None] = no_decoders
-    greedy = partial(GreedyView, functions, H, K, units)
-    if functions:
-        view = partial(PredictedView, functions, H, K, units)
-    elif decoders is not None:
-        decoders, M = _functions(decoders, "decoders"), read_whole(latent, "latent", 1)
-        view = partial(DecodedView, decoders, M, H, units)
-        states = partial(
-            Decoders, tuple(decoders), M, as_decoded, partial(_by_level, source, decoders, M, H, units)
-        )
-    else:
-        size = size_of(getattr(env, "observation_space", None))
-        view = partial(DiscreteView, size, H, units)
-        states = partial(Decoders, OWN, size, as_itself)
+def _unmodelled(source: EnvSource, K: int, functions: Functions, H: int, width: object, units: Units) -> Task:
+    names = names_of(functions)
+    N = names.size if isinstance(names, Product) else len(names)
     return Task(
-        units.title(name_of(env)),
-        shape,
-        tuple(map(str, actions_of(env))),
-        partial(regressor_class, names_of(functions)),
-        partial(_environment, source, view, H, batch),
+        units.title(name_of(source.env)),
+        Shape(H, K, 0 if width is None else read_whole(width, "width", 1), N),
+        tuple(map(str, actions_of(source.env))),
+        partial(regressor_class, names),
+        partial(source.seen_by, partial(PredictedView, functions, H, K, units)),
         stepped=True,
         env=source.given,
         units=units,
-        decoders=states,
-        greedy=partial(_environment, source, greedy, H, batch) if functions else None,
+        greedy=partial(source.seen_by, partial(GreedyView, functions, H, K, units)),
     )
 
 
-def _environment(
-    source: EnvSource, view: Callable[[], View], H: int, batch: int, rng: np.random.Generator
-) -> SteppedEnvironment:
-    return SteppedEnvironment(source.env, view(), H, batch, rng)
-
-
-def _by_level(source: EnvSource, decoders: Mapping[str, Decoder], M: int, H: int, units: Units) -> list[str]:
-    """Name the decoders that, in a few random episodes, give an observation another state than at level 0."""
-    names, rng = list(decoders), np.random.default_rng(0)
-    at_first = {f"{name} at level 0": partial(_at_first, decoder) for name, decoder in decoders.items()}
-    environment = SteppedEnvironment(
-        source.env, DecodedView({**decoders, **at_first}, M, H, units), H, BATCH, rng
-    )
-    K = len(actions_of(source.env))
-    episodes = environment.episodes(lambda h, x: int(rng.integers(K)), 32)
-    seen = [z for episode in episodes for x, _, _ in episode if (z := as_decoded(x))]
-    return [name for d, name in enumerate(names) if any(z[d] != z[len(names) + d] for z in seen)]
-
-
-def _at_first(decoder: Decoder, h: int, batch: Any) -> Any:
-    return decoder(0, batch)
+def _decoded(task: Task, source: EnvSource, decoders: object, latent: object) -> Task:
+    """Give a task its latent states. Without a class, they are all that it shows."""
+    if (decoders is None) != (latent is None):
+        raise UsageError("`decoders` and `latent`, the number of their states, go together")
+    view: Callable[[], View]
+    if decoders is None:
+        size = size_of(getattr(source.env, "observation_space", None))
+        view, states = partial(DiscreteView, size, task.shape.H, task.units), Decoders(OWN, size, as_itself)
+    else:
+        functions, M = _functions(decoders, "decoders", "(h, observations)"), read_whole(latent, "latent", 1)
+        view = partial(DecodedView, functions, M, task.shape.H, task.units)
+        by_level = partial(using_the_level, source, functions, M, task.shape.H, task.units)
+        states = Decoders(tuple(functions), M, as_decoded, by_level)
+    classless = {
+        "shape": task.shape._replace(N=0),
+        "regressors": partial(regressor_class, ()),
+        "environment": partial(source.seen_by, view),
+        "decoders": partial(Decoders, *states),
+        "greedy": None,
+    }
+    task = replace(task, classless=classless)
+    return task if task.shape.N else task.without_class()
 
 
 def _named(problem: Problem, h: int, position: int) -> str:
     return problem.observations[position]
 
 
-def _factors(factors: object, H: int | None, K: int) -> list[Mapping[str, Factor]]:
+def _class(regressors: object, factors: object, horizon: object, K: int) -> tuple[Functions, int]:
+    """Check the functions of a class, if there is one, and return them with the horizon."""
+    H = None if horizon is None else read_whole(horizon, "horizon", 1)
+    if factors is None:
+        if H is None:
+            raise UsageError("without a model, give `horizon`: the number of steps of an episode")
+        functions = {} if regressors is None else _functions(regressors, "regressors", "(h, observations)")
+        check_size(H, 1, K, len(functions))
+        return functions, H
+    if regressors is not None:
+        raise UsageError("give `regressors` or `factors`, not both")
     levels = by_level(factors, H)
     check_size(len(levels), 1, K, 1)
     check_product(list(map(len, levels)), [1] * len(levels), K)
     for h, level in enumerate(levels):
-        if isinstance(level, Decoded) and level.actions != K:
+        checked = _functions(level, f"factors[{h}]", "observations")
+        if not isinstance(level, Decoded):
+            levels[h] = checked
+        elif level.actions != K:
             raise UsageError(f"the tables of factors[{h}] have {level.actions} values a row, for {K} actions")
-        _check_callable(level, f"factors[{h}]", "observations")
-    return [level if isinstance(level, Decoded) else dict(level) for level in levels]
+    return levels, len(levels)
 
 
-def _functions(functions: object, what: str) -> dict[str, Regressor]:
-    _check_callable(functions := named(functions, what), what, "(h, observations)")
-    return dict(functions)
-
-
-def _check_callable(functions: Mapping[str, Any], what: str, of: str) -> None:
-    for name, function in functions.items():
+def _functions(given: object, what: str, of: str) -> dict[str, Any]:
+    for name, function in (functions := dict(named(given, what))).items():
         if not callable(function):
             raise UsageError(f"{what}[{name!r}] must be a function of {of}, not {function!r:.80}")
+    return functions

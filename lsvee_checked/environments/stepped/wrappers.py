@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
+from unittest.mock import patch
 
 import gymnasium
 from gymnasium import wrappers
@@ -13,8 +15,18 @@ from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from lsvee_checked.environments.rounding import allowance
 from lsvee_checked.environments.stepped.frequencies import ModelMismatch
-from lsvee_checked.environments.stepped.interface import actions_of, as_float, begin, cut_short, frozen, step
+from lsvee_checked.environments.stepped.interface import (
+    actions_of,
+    as_float,
+    cut_short,
+    default_label,
+    frozen,
+)
+from lsvee_checked.environments.stepped.modelled import ModelledView
 from lsvee_checked.environments.task import Env
+from lsvee_contracts.exact import Q
+from lsvee_contracts.model import Problem
+from lsvee_contracts.units import UNCHANGED
 
 _BY_TABLE = (FrozenLakeEnv, CliffWalkingEnv, TaxiEnv)
 _TRANSPARENT = (
@@ -60,65 +72,48 @@ def _steps_as(layer: Env, classes: Sequence[Any]) -> bool:
     return any(own == [known.step, known.reset] for known in classes)
 
 
-@contextmanager
-def showing_states(env: Env) -> Iterator[_States]:
-    """Show the table's states in place of the observations that the wrappers make of them."""
-    *outer, base = _layers(env)
-    if actions_of(env) != actions_of(base):
-        raise ModelMismatch(f"its actions are {env.action_space}, and the table's {base.action_space}")
-    if _fickle(base):
-        raise ModelMismatch("a fickle passenger changes destination, which the table leaves out")
-    inner = _Recorded(base)
-    holder: Any = outer[-1] if outer else gymnasium.Wrapper(base)
-    holder.env = inner
-    try:
-        yield _States(env if outer else holder, inner)
-    finally:
-        holder.env = base
+class StatesView(ModelledView):
+    """Sees an environment by the states of its table, whose `model` this is.
 
+    Wrappers may rename the states of a level, but not merge or split them. They may not change a reward.
+    """
 
-class _Recorded(gymnasium.Wrapper[Any, Any, Any, Any]):
-    """The innermost wrapper, which notes the last state and reward. All else is the environment's."""
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.env, name)
-
-    def reset(self, **kwargs: Any) -> Any:
-        self.state, _ = result = self.env.reset(**kwargs)
-        return result
-
-    def step(self, action: int) -> Any:
-        self.state, self.reward, *_ = result = step(self.env, action)
-        return result
-
-
-class _States(gymnasium.Wrapper[Any, Any, Any, Any]):
-    """The outermost wrapper. Those inside may rename a level's states, but not merge or split them."""
-
-    def __init__(self, env: Env, inner: _Recorded) -> None:
-        super().__init__(env)
-        self._inner, self._level, self.renamed = inner, 1, False
+    def __init__(self, model: Problem) -> None:
+        super().__init__(model, default_label, UNCHANGED)
+        self.renamed, self._state, self._earned = False, None, 0
         self._names: dict[tuple[int, Hashable], Hashable] = {}
         self._states: dict[tuple[int, Hashable], Hashable] = {}
 
-    def reset(self, *, seed: Any = None, options: Any = None) -> Any:
-        self._level = 1
-        return self._state(begin(self.env, seed)), {}
+    @contextmanager
+    def watching(self, env: Env) -> Iterator[None]:
+        """Note what the innermost environment returns."""
+        base = env.unwrapped
+        if actions_of(env) != actions_of(base):
+            raise ModelMismatch(f"its actions are {env.action_space}, and the table's {base.action_space}")
+        if _fickle(base):
+            raise ModelMismatch("a fickle passenger changes destination, which the table leaves out")
 
-    def step(self, action: int) -> Any:
-        observation, reward, terminated, truncated, info = step(self.env, action)
-        own, size = self._inner.reward, float(allowance([type(reward)]))
+        def noting(method: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+            if isinstance(result := method(*arguments, **keywords), tuple | list):
+                self._state, self._earned = result[0], result[1] if len(result) > 2 else 0
+            return result
+
+        with patch.multiple(base, reset=partial(noting, base.reset), step=partial(noting, base.step)):
+            yield
+
+    def see(self, h: int, observation: Any) -> int:
+        if observation is None:
+            return super().see(h, None)
+        s, name = frozen(self._state), frozen(observation)
+        self.renamed |= name != s
+        if (other := self._states.setdefault((h, name), s)) != s:
+            raise ModelMismatch(f"a wrapper shows states {other} and {s} of level {h + 1} alike")
+        if self._names.setdefault((h, s), name) != name:
+            raise ModelMismatch(f"a wrapper shows state {s} of level {h + 1} in more than one way")
+        return super().see(h, s)
+
+    def reward(self, x: int, action: int, reward: Any) -> Q:
+        own, self._earned, size = self._earned, 0, float(allowance([type(reward)]))
         if not math.isclose(as_float(reward), as_float(own), rel_tol=size, abs_tol=1e-12):
             raise ModelMismatch(f"action {action} earned {own}, and a wrapper made that {reward}")
-        self._level += 1
-        state = None if terminated or truncated else self._state(observation)
-        return state, reward, terminated, truncated, info
-
-    def _state(self, observation: Any) -> Hashable:
-        level, s, name = self._level, frozen(self._inner.state), frozen(observation)
-        self.renamed |= name != s
-        if (other := self._states.setdefault((level, name), s)) != s:
-            raise ModelMismatch(f"a wrapper shows states {other} and {s} of level {level} alike")
-        if self._names.setdefault((level, s), name) != name:
-            raise ModelMismatch(f"a wrapper shows state {s} of level {level} in more than one way")
-        return s
+        return super().reward(x, action, reward)
