@@ -1,6 +1,7 @@
-"""Episodes, CPU time and memory of `backups`, really stepped and with every contract on.
+"""Episodes, CPU time and memory of `backups`, really stepped with no model, and with every contract on.
 
-Usage: backups.py lake SEEDS | taxi SEEDS [ε] | lock SEEDS [DECODERS [H]]. Memory is the whole process's peak.
+Usage: backups.py lake SEEDS | taxi SEEDS [POINTS] | lock SEEDS [DECODERS [H]]. POINTS is ε in Taxi's units.
+Bounds and values are in the environment's units. Memory is the whole process's peak.
 """
 
 import resource
@@ -21,13 +22,27 @@ def lake(seed):
     return lsvee.stepped(gymnasium.make("FrozenLake-v1"), horizon=30), {"assume": BOTH}
 
 
-def taxi(seed, epsilon="0.1"):
-    return lsvee.builtin("taxi", N=1, stepped=True), {"assume": BOTH, "epsilon": epsilon}
+def taxi(seed, points=20):
+    task = lsvee.stepped(gymnasium.make("Taxi-v4"), horizon=18, shift=10, scale=200)
+    return task, {"assume": BOTH, "own_epsilon": points}
 
 
 def lock(seed, decoders=32, horizon=20):
     example = runpy.run_path(Path(__file__).parents[1] / "examples" / "homer_lock.py")
-    return example["task"](int(horizon), decoders=int(decoders), seed=seed), {"assume": ["realizable"]}
+    task = example["task"](int(horizon), decoders=int(decoders), seed=seed)
+    return task, {"assume": ["realizable"], "max_episodes": 100_000}
+
+
+def true_value(task, policy):
+    """Work out the policy's mean return from the environment's table, which the run never saw."""
+    env = lsvee.as_gymnasium(task).unwrapped
+    values = dict.fromkeys(env.P, 0)
+    for h in reversed(range(task.shape.H)):
+        values = {
+            s: sum(p * (r + (0 if over else values[t])) for p, t, r, over in env.P[s][policy(h, s)])
+            for s in env.P
+        }
+    return sum(p * values[s] for s, p in enumerate(env.initial_state_distrib))
 
 
 def main(name, seeds, *arguments):
@@ -37,9 +52,11 @@ def main(name, seeds, *arguments):
         task, options = {"lake": lake, "taxi": taxi, "lock": lock}[name](seed, *arguments)
         result = lsvee.run(task, algorithm="backups", seed=seed, **options)
         rows.append((result.episodes, time.process_time() - start))
-        bounds = [round(float(bound), 3) for bound in result.certificate]
+        lower, upper = (float(task.units.restore(bound, task.shape.H)) for bound in result.certificate)
+        value = "" if name == "lock" else f"; its policy earns {true_value(task, result.policy):.3f}"
         print(
-            f"seed {seed}: {result.outcome}, {bounds}, {rows[-1][0]:,} episodes, {rows[-1][1]:.0f} s",
+            f"seed {seed}: {result.outcome}, [{lower:.3f}, {upper:.3f}], {rows[-1][0]:,} episodes, "
+            f"{rows[-1][1]:.0f} s{value}",
             flush=True,
         )
     episodes, seconds = map(median, zip(*rows, strict=True))

@@ -85,7 +85,7 @@ def latent_states(decoder: str, returned: object, B: int | None, M: int) -> NDAr
         raise UsageError(
             f"decoder {decoder!r} must give one state for each observation, not shape {states.shape}"
         )
-    if len(wrong := states[(states < 0) | (states >= M) | (states % 1 != 0)]):
+    if wrong := [z for z in dict.fromkeys(states.tolist()) if not 0 <= z < M or z % 1]:
         raise UsageError(f"decoder {decoder!r} gave {wrong[0]}, and the latent states are 0 to {M - 1}")
     return states.astype(np.intp)
 

@@ -4,6 +4,7 @@ import math
 import runpy
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
@@ -12,12 +13,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lsvee_checked as lsvee
-from lsvee_checked.experiments import audit
+from lsvee_checked.core.run import Run
+from lsvee_checked.experiments import audit, sweep
 from lsvee_checked.learner.backups import algorithm, checker
+from lsvee_checked.learner.backups.books import Books
+from lsvee_checked.learner.backups.plans import Planner
 from lsvee_checked.learner.backups.strategy import Explore, Propose
 from lsvee_checked.runs.recipes import recipe_of
-from lsvee_checked.verification.editing import Edit
-from lsvee_contracts.episodes import Decoders
+from lsvee_contracts.episodes import Decoders, TablePolicy
 from lsvee_contracts.exact import Q
 
 S = 2**26
@@ -58,8 +61,14 @@ def test_the_logarithms_enclose_the_true_one(w):
 
 @pytest.mark.parametrize(
     "task",
-    [LOCK, lsvee.stepped(LOCK), with_decoders(noise, right), recipe_of(EXAMPLES / "two-doors.json").task()],
-    ids=["counted", "stepped", "decoders", "file"],
+    [
+        LOCK,
+        lsvee.stepped(LOCK),
+        with_decoders(noise, right),
+        with_decoders(*[noise] * 40, right),
+        recipe_of(EXAMPLES / "two-doors.json").task(),
+    ],
+    ids=["counted", "stepped", "decoders", "many decoders", "file"],
 )
 def test_it_certifies_with_every_claim_checked(task):
     result = run(task, strict=True)
@@ -174,28 +183,82 @@ def test_a_one_sided_sample_is_bad_luck(heads, event, claim):
     assert found[event] == found[claim] == "excused"
 
 
+def violated(*claims):
+    found = verdicts(lsvee.builtin("lock", H=2, K=3, N=1, prize="1/2"))
+    return all(found.get(claim) == "violated" for claim in claims)
+
+
+def test_an_account_that_pays_for_anything_violates_the_claims(monkeypatch):
+    monkeypatch.setattr(algorithm.Account, "bound", lambda *arguments: Q(1))
+    assert violated("backups.account", "backups.lower")
+
+
+def test_episodes_of_another_policy_violate_the_account(monkeypatch):
+    play = Run.play
+    monkeypatch.setattr(
+        Run, "play", lambda run, act, n: play(run, (lambda h, x: 0) if type(act) is TablePolicy else act, n)
+    )
+    assert violated("backups.account")
+
+
+def test_a_strategy_that_writes_in_the_books_violates_the_claims(monkeypatch):
+    def moves(run, books, epsilon, delta):
+        yield Explore(lambda h, x: 0, 1)
+        books.lower = Q(1)
+
+    monkeypatch.setattr(algorithm, "moves", moves)
+    assert violated("backups.reported", "backups.optimal")
+
+
+def test_a_bet_is_chosen_for_every_decoder_of_the_next_level():
+    """The first decoder's targets are all 1/2, and call for the largest bet. The second's are 1 in 40% of the
+    steps and otherwise 0. Under that bet they would hold the bound above 0.7, however many steps there were.
+    """
+    decoders = Decoders(("steady", "spread"), 1, lambda x: (0, 0))
+    shape, settings = SimpleNamespace(H=1, K=1), SimpleNamespace(assume=())
+    books = Books(SimpleNamespace(decoders=lambda: decoders, shape=shape, settings=settings))
+    books.add({((0, 0, Q(0)),): 40_000, ((0, 0, Q(1)),): 60_000})
+    planner, targets = Planner(books, Q(1, 10), Q(1, 10)), np.array([[S // 2, S], [S // 2, 0]])
+    by_first, by_both = (
+        planner._table(books.steps(0), [0], 0, targets, [0], exact) for exact in (False, True)
+    )
+    assert by_first.bet[0, 1, 0] == 16 * S > by_both.bet[0, 1, 0]
+    assert 0.5 < by_both.bound[0, 1, 0] / S < 0.51
+
+
+def test_it_finds_its_way_on_taxi_while_the_bound_on_the_best_value_is_1():
+    """A policy that never delivers earns −18 points at best."""
+    task = lsvee.stepped(gymnasium.make("Taxi-v4"), horizon=18, shift=10, scale=200)
+    result = run(task, epsilon="0.1", assume=["realizable", "stationary"], max_episodes=1500)
+    assert result.certificate[1] == 1 and task.units.restore(result.certificate[0], 18) >= 0
+
+
 @pytest.mark.parametrize(
-    ("function", "old", "new", "claims"),
-    [
-        ("evaluate", "= lower, policy", "= Q(1), policy", ["backups.account", "backups.lower"]),
-        (
-            "evaluate",
-            "cast(Actor, policy)",
-            "lambda h, x: 0",
-            ["backups.account"],
-        ),
-        (
-            "backups",
-            "return standing(books)",
-            "return standing(books)._replace(policy=Books(run).policy)",
-            ["backups.reported", "backups.optimal"],
-        ),
-    ],
+    ("decoders", "latent", "message"), [(401, 2, "401 decoders are past"), (2, 2000, "M = 2,000 latent")]
 )
-def test_a_wrong_loop_violates_the_claims(function, old, new, claims):
-    with Edit(f"learner.backups.algorithm:{function}", old, new).applied():
-        found = verdicts(lsvee.builtin("lock", H=2, K=3, N=1, prize="1/2"))
-    assert [found.get(claim) for claim in claims] == ["violated"] * len(claims)
+def test_too_many_decoders_or_states_are_refused_before_any_episode(decoders, latent, message):
+    task = lsvee.stepped(env := Guess(), decoders=[lambda h, x: x] * decoders, latent=latent, horizon=4)
+    env.reset = None
+    with pytest.raises(lsvee.UsageError, match=message):
+        run(task)
+
+
+@pytest.mark.parametrize("states", [{}, {"decoders": [lambda h, x: 1 - x], "latent": 2}])
+def test_it_ignores_the_class_that_race_chooses_from(states):
+    regressors = {"wrong": lambda h, x: np.eye(2)[1 - x], "right": lambda h, x: np.eye(2)[x]}
+    task = lsvee.stepped(Guess(), regressors, horizon=2, **states)
+    options = {"epsilon": "1/5", "assume": "realizable"}
+    result = run(task, **options)
+    assert result.certificate == run(lsvee.stepped(Guess(), horizon=2, **states), **options).certificate
+    assert [result.policy(1, 0), result.policy(1, 1)] == [0, 1]
+    records = sweep(task, {"algorithm": ["backups", "race"]}, 1, epsilon="1/5").records
+    assert [record.outcome for record in records] == ["held", "held"]
+
+
+def test_a_cheating_strategy_gets_false_bounds_but_no_more_than_are_allotted():
+    rates = runpy.run_path(EXAMPLES.parent / "benchmarks" / "backups_audit.py")["rates"](40)
+    assert 0 < rates["any conclusion"].failures <= rates["backups.bin_event"].failures
+    assert rates["backups.bin_event"].verdict == "within"
 
 
 def test_an_audit_passes():

@@ -23,6 +23,20 @@ Array: TypeAlias = NDArray[Any]
 START = -1
 """A level before the first. Its one step goes from state 0, by action 0, to the first observation."""
 
+MAX_DECODERS = 400
+MAX_TERMS = 5_000_000
+
+
+def _check_size(D: int, M: int, K: int) -> None:
+    """An entry is checked under each of the D decoders of the next level, on one of M bins."""
+    if D > MAX_DECODERS:
+        raise UsageError(f"{D:,} decoders are past the limit of {MAX_DECODERS} for backups")
+    if D > 1 and D * M * K * max(D, M) > MAX_TERMS:
+        raise UsageError(
+            f"with D = {D} decoders, M = {M:,} latent states and K = {K:,} actions, D·M·K·max(D, M) is past "
+            f"the limit of {MAX_TERMS:,} for backups. Use fewer decoders or latent states"
+        )
+
 
 class SeenSteps(NamedTuple):
     """Distinct steps, and how many `times` each was seen. `here` and `after` have a column a decoder."""
@@ -35,7 +49,7 @@ class SeenSteps(NamedTuple):
 
     def targets(self, ahead: Array, decoders: Any) -> Array:
         """Return min(1, r + U(x′)) for each step and each of the `decoders`, whose rows `ahead` has."""
-        values = ahead[np.arange(len(ahead)), self.after[:, decoders]]
+        values = ahead[np.arange(len(ahead)), self.after.take(decoders, 1)]
         return np.asarray(np.minimum(S, self.reward[:, None] + values))
 
     def tally(self, bins: Array, size: int, chosen: Array | None = None) -> Any:
@@ -51,9 +65,10 @@ class Books:
 
     def __init__(self, run: Run) -> None:
         if (decoders := run.decoders()) is None:
-            raise UsageError("backups needs latent states, so give `stepped` decoders, or no class at all")
+            raise UsageError("backups needs latent states, and this task has none")
         self.decoders, self.H, self.K, self.D = decoders, run.shape.H, run.shape.K, len(decoders.names)
         self.M = decoders.states or MAX_STATES
+        _check_size(self.D, self.M, self.K)
         self.number = defaultdict[Hashable, int](count(1).__next__)
         self.shift = 0
         """What each step earns once an episode has ended."""
@@ -64,13 +79,15 @@ class Books:
         """Of the latest episodes that were bet on."""
         self._type = np.min_scalar_type(min(self.H * self.M, 2**31))
         self._levels = [Counter[tuple[bytes, int, int, bytes]]() for _ in range(self.H + 1)]
-        self._stationary = "stationary" in run.settings.assume
-        if self._stationary and (varying := self.decoders.by_level()):
+        stationary = "stationary" in run.settings.assume
+        if stationary and (varying := self.decoders.by_level()):
             raise AssumptionError(
                 f"--assume stationary needs each state to have one name on all levels, and the decoder "
                 f"{varying[0]!r:.80} depends on the level. Make it ignore h, or leave that assumption out"
             )
-        if self._stationary:  # a step of the last level shows no next state, so it serves no other
+        self.pooled = self.H - 1 if stationary else 0
+        """So many first levels are served by the same steps."""
+        if stationary:  # a step of the last level shows no next state, so it serves no other
             self._levels[: self.H - 1] = [Counter()] * (self.H - 1)
 
     @property
@@ -97,21 +114,27 @@ class Books:
                     break
                 step = rows[h], a, rounded_up(r), rows[h + 1]
                 levels[h][step] += n
-                if self._stationary and h < last:
+                if h < self.pooled:
                     levels[last][step] += n
 
     def steps(self, h: int) -> SeenSteps:
-        """Return the steps that serve level h."""
+        """Return the steps that serve level h. They are sorted by action, which speeds up a tally."""
         counts = self._levels[h]
         here, action, reward, after = zip(*counts, strict=True) if counts else [()] * 4
         rows = [np.frombuffer(b"".join(column), self._type).reshape(-1, self.D) for column in (here, after)]
         numbers = [np.fromiter(column, np.int64) for column in (action, reward, counts.values())]
-        return SeenSteps(rows[0], numbers[0], numbers[1], rows[1], numbers[2])
+        order = np.argsort(numbers[0], kind="stable")
+        return SeenSteps(
+            *(column[order] for column in (rows[0], numbers[0], numbers[1], rows[1], numbers[2]))
+        )
 
     def cells(self, steps: SeenSteps, decoders: Any) -> Array:
         """Return each step's place in a flat table that has a row for each of the `decoders`."""
-        here, (_, M, K) = steps.here[:, decoders], self.shape
-        return np.asarray((np.arange(here.shape[1]) * M + here) * K + steps.action[:, None])
+        here, (_, M, K) = steps.here.take(decoders, 1), self.shape
+        cells: Array = np.arange(here.shape[1]) * M + here
+        cells *= K
+        cells += steps.action[:, None]
+        return cells
 
     def values(self, h: int, bounds: Array) -> Array:
         """Turn bounds on Q* at level h into bounds on V*."""

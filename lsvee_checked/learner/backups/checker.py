@@ -57,15 +57,16 @@ def accepts(books: Books, tables: Sequence[ProposedBound], epsilon: Q, delta: Q)
     for h in reversed(range(START, books.H)):
         table, steps = tables[h], books.steps(h)
         bound, cells = table.bound.reshape(books.shape).clip(0, S).ravel(), books.cells(steps, everyone)
-        part, bet = table.part.ravel()[cells], table.bet.ravel()[cells]
-        in_bin = (part == 0) | (part == steps.here[:, [table.splitter]])
-        shortfalls, places = np.unique(S - steps.targets(ahead, everyone), return_inverse=True)
+        part = table.part.ravel()[cells]
+        bins = steps.tally(cells, bound.size, (part == 0) | (part == steps.here[:, [table.splitter]]))
+        targets = steps.targets(ahead, everyone)
+        places = np.searchsorted(distinct := np.unique(targets), targets)
         proved = bound == S
         for b in bets(epsilon):
-            tally = steps.tally(cells, bound.size, in_bin & (bet == b))
-            won = tally @ log2(S + (b * shortfalls >> BITS))[places]
-            price = log2(S - (b * (bound - S) >> BITS), up=1)
-            proved |= won.min(1) - tally.sum(1) * price >= needed
+            tally = bins[entries := np.flatnonzero((table.bet.ravel() == b) & ~proved)]
+            won = tally @ log2(S + (b * (S - distinct) >> BITS))[places]
+            price = log2(S - (b * (bound[entries] - S) >> BITS), up=1)
+            proved[entries] = won.min(1) - tally.sum(1) * price >= needed
         if not proved.all():
             return False
         ahead = books.values(h, bound.reshape(books.shape))

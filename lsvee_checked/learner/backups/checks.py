@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
 from itertools import chain
 from typing import Any
 
 import gmpy2
 import numpy as np
+from scipy.sparse import csr_array
 
 from lsvee_checked.core.claims import claim, good_event
 from lsvee_checked.core.facts import Facts
@@ -62,6 +62,7 @@ def _wealths(
     """For each entry, bound from above what its witness wins against its mean, under the worst of `ahead`."""
     table, D, bets = call.args.tables[h], len(call.decoders.names), _bets(call)
     number = {z: i for i, z in enumerate([object(), *call.args.states])}
+    steps = Counter(dict(sorted(steps.items(), key=lambda item: item[0][1])))  # by action, for speed
     rewards = {r: i for i, r in enumerate({r for _, _, r, _ in steps})}
     a, r, times = np.array([(a, rewards[r], n) for (_, a, r, _), n in steps.items()], int).reshape(-1, 3).T
 
@@ -71,26 +72,30 @@ def _wealths(
 
     here, later, earned = numbered(0), np.array([*ahead]), [*rewards]
     shape = len(rewards) or 1, D, len(number)
-    kinds, places = np.unique(
-        np.ravel_multi_index((r[:, None], later, numbered(3)[:, later]), shape), return_inverse=True
-    )
+    places = np.ravel_multi_index((r[:, None], later, numbered(3)[:, later]), shape)
+    places = np.searchsorted(kinds := np.unique(places), places)
     targets = [
         min(ONE, earned[i] + ahead[d][z]) for i, d, z in np.transpose(np.unravel_index(kinds, shape)).tolist()
     ]
-    logs = cache(lambda bet: np.array([_log_above(1 + bet * (1 - y)) for y in targets], int)[places])
     taking = [(rows, here[rows].T.copy()) for rows in (np.flatnonzero(a == i) for i in range(call.K))]
     M = call.decoders.states or MAX_STATES
     needed = Q(ceil(S * log(len(bets) * (1 + call.H * M * (1 + (D - 1) * M)) / (3 * call.delta / 5))) - 1, S)
-    for cell, mean in means.items():
-        (rows, states), bet, part = taking[cell[2]], Q(int(table.bet[cell]), S), table.part[cell]
-        rows = rows[(states[cell[0]] == cell[1]) & ((states[table.splitter] == part) | (part == 0))]
-        rows = rows if bet in bets else rows[:0]
-        won = (
-            (times[rows] @ logs(bet)[rows]).min() + times[rows].sum() * _log_above(1 / (1 + bet * (1 - mean)))
-            if len(rows)
-            else 0
-        )
-        yield f"entry {cell} of level {h + 1}", Q(int(won), S), needed
+
+    def bin_of(cell: tuple[int, int, int]) -> Any:
+        (rows, states), part = taking[cell[2]], table.part[cell]
+        return rows[(states[cell[0]] == cell[1]) & ((states[table.splitter] == part) | (part == 0))]
+
+    by_bet = defaultdict[Q, list[tuple[int, int, int]]](list)
+    for cell in means:
+        bet = Q(int(table.bet[cell]), S)
+        by_bet[bet if bet in bets else ZERO].append(cell)
+    for bet, cells in by_bet.items():
+        rows = np.concatenate(bins := list(map(bin_of, cells)))
+        counts = csr_array((times[rows], rows, np.cumsum([0, *map(len, bins)])), (len(cells), len(times)))
+        logs = np.array([_log_above(1 + bet * (1 - y)) for y in targets], int)[places]
+        for cell, gain, n in zip(cells, (counts.tocsc() @ logs).min(1), counts.sum(1), strict=True):
+            won = int(gain) + int(n) * _log_above(1 / (1 + bet * (1 - means[cell])))
+            yield f"entry {cell} of level {h + 1}", Q(won, S), needed
 
 
 @claim(id="backups.witnessed", pseudocode=True)

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from lsvee_checked.core.run import Run
-from lsvee_checked.learner.backups.books import Array, Books
+from lsvee_checked.learner.backups.books import Books
 from lsvee_checked.learner.backups.checker import ProposedBound
+from lsvee_checked.learner.backups.explorers import explorer
 from lsvee_checked.learner.backups.plans import Planner
 from lsvee_contracts.episodes import Actor, TablePolicy
 from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.betting import MAX_ROUND, S, lower_share
 
 ROUND = 32
+FEW_DECODERS = 32
+"""With more, exact tables are made only to end the run, and plans and surveys come less often."""
 MEMORY = 2**31
 """About how many bytes the episodes may fill, unless `max_episodes` says otherwise."""
 
@@ -57,21 +60,24 @@ def moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Explore | Ev
     planner, eps = Planner(books, epsilon, 3 * delta / 5), float(epsilon)
     step_size = 100 if books.D == 1 else 500 + 4 * books.D
     limit = int(run.settings.max_episodes or min(run.max_episodes, MEMORY // (books.H * step_size)))
-    surveyed, excess, trial = 0, 0.0, None
+    few, growth = books.D <= FEW_DECODERS, max(0.1, books.D / 1000)
+    planned, known, surveyed, excess, trial = 0, 0, 0, 0.0, None
     yield Explore(lambda h, x: int(run.rng.integers(books.K)), min(ROUND, (limit + 1) // 2))
     while (done := run.episodes) < limit:
-        plan = planner.plan(survey=False)
-        if (
-            plan.upper + excess <= float(books.lower) + eps
-            or done >= (1.1 if excess > eps / 10 else 2) * surveyed
-        ):
-            survey, surveyed, plan = planner.plan(survey=True), done, planner.plan(survey=False)
+        if done >= planned * (1 + growth / 5) or len(books.number) > known:
+            plan, planned, known = planner.plan(survey=False), done, len(books.number)
+        enough = float(books.lower) + eps
+        if plan.upper + excess <= enough or done >= surveyed * (1 + growth if excess > eps / 10 else 2):
+            survey = planner.plan(survey=True, exact=few)
+            if not few and survey.upper <= enough:
+                survey = planner.plan(survey=True)
+            plan, planned, surveyed = planner.plan(survey=False), done, done
             # A survey sees entries that only some other decoder holds up, so the next round follows it.
-            excess, plan = survey.upper - plan.upper, plan._replace(hopes=survey.hopes)
+            excess, plan = survey.upper - plan.upper, plan._replace(levels=survey.levels)
             if survey.upper <= eps and not books.accounts:
                 yield Evaluate(plan.policy, 0, 0, 1)  # any policy would do, but this one is better
                 continue
-            if survey.upper <= max(float(books.lower) + eps, (float(books.upper) + plan.value) / 2):
+            if survey.upper <= enough or (few and survey.upper <= (float(books.upper) + plan.value) / 2):
                 yield Propose(survey.tables)
 
         upper, ending = min(plan.upper + excess, float(books.upper)), done >= 0.9 * limit
@@ -85,42 +91,16 @@ def moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Explore | Ev
         least = math.sqrt(nats / (limit / 10)) if ending else eps / 4 if settled else 1e-9
         slack = max(mean + eps - upper, least)
         needed = nats * (2 * variance / slack + 1) / slack
-        n = min(max(ROUND, done // 25), MAX_ROUND, limit - done)
+        n = min(max(ROUND, int(done * growth * 0.4)), MAX_ROUND, limit - done)
         # An episode narrows each side in proportion to its width over its episodes so far.
-        cheap = max(needed, trial.played) * (upper - mean) <= done * slack
+        cheap = max(needed, trial.played) * (upper - mean) <= 2 * done * slack
         if cheap or ending or (settled and trial.played < done / 4):
             n = min(n, max(ROUND, math.ceil(max(needed, trial.played) / 8)))
+            slack = max(slack, eps / 4)  # a small bet would waste the episodes if the mean is underrated
             centre, bet = max(0.0, mean - slack), slack / (variance + 2 * slack * max(mean, slack))
             yield Evaluate(trial.policy, int(S * centre), int(S * bet), n)
             trial.played += n
             trial.sums += (books.returns[:, None] ** np.arange(3)).sum(0)
         else:
-            yield Explore(optimist(books, plan.hopes, run.rng), n)
+            yield Explore(explorer(books, plan.levels, run.rng), n)
     yield Propose(planner.plan(survey=True).tables)
-
-
-def optimist(books: Books, hopes: list[tuple[list[int], Array]], rng: np.random.Generator) -> Actor:
-    """Take the action with the highest bound under any working decoder.
-
-    A visit lowers its bound as if it had met the mean, so that a round is not spent on one action.
-    """
-    for _, level in hopes:
-        level[:, :, 1] = np.where(level[:, :, 2] > 0, level[:, :, 1], S / 2)
-        level[:, :, 0] += rng.random(level[:, :, 0].shape) + S / 64 / (1 + level[:, :, 2]) * (
-            level[:, :, 0] == S
-        )
-    tables = [list(zip(working, level.tolist(), strict=True)) for working, level in hopes]
-    decode, number = books.decoders.decode, books.number.get
-
-    def act(h: int, x: Any) -> int:
-        if (states := decode(x)) is None:
-            return 0
-        cells = [table[number(states[d], 0)] for d, table in tables[h]]
-        highest = max([bounds for bounds, _, _ in cells], key=max)
-        a: int = highest.index(max(highest))
-        for bounds, means, visits in cells:
-            visits[a] += 1
-            bounds[a] -= (bounds[a] - means[a] + 1) / (visits[a] + 1)
-        return a
-
-    return act
