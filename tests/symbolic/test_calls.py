@@ -13,7 +13,7 @@ from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.user_code import load_function
 from lsvee_checked.verification.reals.solving import Z3Explorer
 from lsvee_checked.verification.symbolic.calls import deciding
-from lsvee_checked.verification.symbolic.calls.instance import SIZES, Instance, Pins
+from lsvee_checked.verification.symbolic.calls.instance import SIZES, FixedNumbers, Instance
 from lsvee_checked.verification.symbolic.calls.paths import RealCall
 from lsvee_checked.verification.symbolic.calls.questions import questions
 from lsvee_checked.verification.symbolic.verdicts import Status
@@ -118,10 +118,10 @@ def test_the_papers_theorems_are_not_assumed_of_a_replacement(few_sizes):
 def test_a_call_on_symbols_has_the_facts_of_its_real_call(subroutine, sizes):
     unlike = {"problem", "truth", "decoders", "settings", "predict", "args", "result", "calls", "earlier"}
     names = sorted(set(dir(Facts(SubroutineCall, []))) - unlike)
-    pins = Pins(Q(1, 10), Q(1, 10), seed=1, random=("law", "predictions"))
+    fixed = FixedNumbers(Q(1, 10), Q(1, 10), seed=1, random=("law", "predictions"))
     (explorer := Z3Explorer(time.process_time() + 60)).begin()
     explorer.variable = lambda *_, **__: Q(1, 2)
-    instance = Instance(explorer, subroutine, sizes, Options.read({}), pins)
+    instance = Instance(explorer, subroutine, sizes, Options.read({}), fixed)
     ours = Facts(instance.call(), [])
     theirs = Facts(RealCall(instance.case({}), None).session()._monitor.last, [])
     assert {n: getattr(ours, n) for n in names} == {n: getattr(theirs, n) for n in names}

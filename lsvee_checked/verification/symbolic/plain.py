@@ -87,7 +87,7 @@ class _Analysis:
         paths = chooser.choose("claim", lambda: self.claims)
         sizes = chooser.choose("sizes", lambda: paths.sizes)
         explorer = self.prover(paths, sizes)
-        path = explorer.follow(partial(paths.follow, sizes, paths.no_pins, False, explorer))
+        path = explorer.follow(partial(paths.follow, sizes, paths.nothing_fixed, False, explorer))
         if isinstance(path, CannotFollow) or paths.doubt():
             self.proving = False
         elif path and path.end == "false":
@@ -110,9 +110,8 @@ class _Analysis:
         self.arguments = call.arguments
         drawn = ", ".join(f"{o}: {count}" for sample in call.samples for o, count in sample.counts.items())
         text = f"<{'; '.join(map(str.strip, real.case.lines()))}; it drew {drawn}>"
-        read = (
-            partial(getattr, Facts(call, [])) if "claim" in vars(self.function) else partial(_of_run, session)
-        )
+        is_conjecture = "claim" in vars(self.function)
+        read = partial(getattr, Facts(call, [])) if is_conjecture else partial(_of_run, session)
         return _Example(text, real.failure and real.failure.detail.partition("\n")[0], read)
 
 

@@ -14,7 +14,7 @@ from random import Random
 from lsvee_checked.errors import UsageError
 from lsvee_checked.verification.reals.explorer import CannotFollow, OutOfTime
 from lsvee_checked.verification.reals.solving import Z3Explorer, is_impossible
-from lsvee_checked.verification.symbolic.calls.instance import CallSizes, Pins
+from lsvee_checked.verification.symbolic.calls.instance import CallSizes, FixedNumbers
 from lsvee_checked.verification.symbolic.calls.paths import Path, Paths
 from lsvee_checked.verification.symbolic.calls.questions import CallQuestion
 from lsvee_checked.verification.symbolic.engine import CrossHairExplorer
@@ -27,7 +27,7 @@ _CROSSHAIR_SHARE = 1 / 6
 """Of the time that z3 gets after it."""
 _SOLVER_SECONDS = 5
 """For a question to z3 that was put just before the time ran out."""
-_FIXED = Pins(Q(1, 10), Q(1, 10))
+_TENTHS = FixedNumbers(Q(1, 10), Q(1, 10))
 
 
 class _Decider(Paths):
@@ -40,12 +40,14 @@ class _Decider(Paths):
         self.proved: dict[CallSizes, str] = {}
         """By which tools."""
 
-    def explore(self, sizes: CallSizes, pins: Pins, deadline: float) -> Iterator[Path | CannotFollow]:
+    def explore(
+        self, sizes: CallSizes, fixed: FixedNumbers, deadline: float
+    ) -> Iterator[Path | CannotFollow]:
         """Follow every path with CrossHair. Once its time is up, z3 takes over."""
-        rng = None if pins.seed is None else Random(pins.seed)
+        rng = None if fixed.seed is None else Random(fixed.seed)
         first = self.tool == "crosshair"
         explorer = CrossHairExplorer(self.handover, rng) if first else Z3Explorer(deadline, rng)
-        follow = partial(self.follow, sizes, pins, explorer.searching and not self.met, explorer)
+        follow = partial(self.follow, sizes, fixed, explorer.searching and not self.met, explorer)
         try:
             for path in explorer.explore(follow):
                 self.paths += 1
@@ -54,7 +56,7 @@ class _Decider(Paths):
             if not first:
                 raise
             self.tool = "z3"
-            yield from self.explore(sizes, pins, deadline)
+            yield from self.explore(sizes, fixed, deadline)
 
     def refutation(self) -> Verdict | None:
         """Make the next search, which also looks for a call that meets the premises."""
@@ -70,11 +72,11 @@ class _Decider(Paths):
                     break
         return None
 
-    def obstacle(self, pins: Pins) -> str | CannotFollow | None:
+    def obstacle(self, fixed: FixedNumbers) -> str | CannotFollow | None:
         """Say what stands in the way of a proof at the sizes that are left, if anything does."""
         for sizes in (sizes for sizes in self.sizes if sizes not in self.proved):
             helped = False
-            for path in self.explore(sizes, pins, self.deadline - self.seconds / 5):  # the rest is to search
+            for path in self.explore(sizes, fixed, self.deadline - self.seconds / 5):  # the rest is to search
                 if isinstance(path, CannotFollow):
                     return path
                 if path.end == "false" and not (helped := is_impossible(path.instance.explorer)):
@@ -86,14 +88,16 @@ class _Decider(Paths):
             self.proved[sizes] = "crosshair with z3" if helped and self.tool == "crosshair" else self.tool
         return None
 
-    def confirmed(self, pins: Pins) -> Verdict:
+    def confirmed(self, fixed: FixedNumbers) -> Verdict:
         given = [*self._given, *self.question.theorems]
         by = {tool: [str(s) for s in self.sizes if self.proved[s] == tool] for tool in self.proved.values()}
         parts = [
             "(H, N, K, observations) = "
             + " and ".join(f"{', '.join(s)} by {tool}" for tool, s in by.items()),
             f"rewards 0 or {Q(1, self.sizes[0].H)}",
-            f"only φ = {pins.phi}, δ = {pins.delta} and the schedule's n" if pins.phi else "any φ, δ and n",
+            f"only φ = {fixed.phi}, δ = {fixed.delta} and the schedule's n"
+            if fixed.phi
+            else "any φ, δ and n",
             *([f"given {', '.join(given)}"] if given else []),
         ]
         self.tool = "z3" if "z3" in by else "crosshair"
@@ -104,10 +108,10 @@ class _Decider(Paths):
         while self.searches < _FIRST_SEARCHES:
             if verdict := self.refutation():
                 return verdict
-        pins, late = Pins(), False
+        fixed, late = FixedNumbers(), False
         try:
-            if isinstance(obstacle := self.doubt() or self.obstacle(pins), CannotFollow):
-                obstacle = self.obstacle(pins := _FIXED)
+            if isinstance(obstacle := self.doubt() or self.obstacle(fixed), CannotFollow):
+                obstacle = self.obstacle(fixed := _TENTHS)
         except OutOfTime:
             obstacle, late = None, True
         obstacle = self.doubt() or obstacle
@@ -123,7 +127,7 @@ class _Decider(Paths):
             return Verdict(
                 Status.UNMET, "no call was found in which its premises hold and it claims something"
             )
-        return self.confirmed(pins)
+        return self.confirmed(fixed)
 
 
 def answer(question: bytes, folders: list[str], seconds: float) -> Verdict:

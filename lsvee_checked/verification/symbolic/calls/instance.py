@@ -1,6 +1,6 @@
 """One call at the root of a problem of fixed sizes, made by the real learner under the real monitor.
 
-Every number is a variable unless it is pinned. With values for the variables, it becomes a case of `falsify`.
+Every number is a variable unless it is fixed. With values for the variables, it becomes a case of `falsify`.
 """
 
 from __future__ import annotations
@@ -60,13 +60,13 @@ SIZES = {
 }
 
 
-class Pins(NamedTuple):
+class FixedNumbers(NamedTuple):
     """What is given a value. The `seed` picks the counts, and the kinds of number that are `random`."""
 
     phi: Q | None = None
     delta: Q | None = None
     times_needed: Q = ONE
-    """n, as a multiple of what the schedule needs, if φ is pinned."""
+    """n, as a multiple of what the schedule needs, if φ is fixed."""
     seed: int | None = None
     random: tuple[str, ...] = ()
 
@@ -97,9 +97,9 @@ class Instance:
     """It is also the call's environment."""
 
     def __init__(
-        self, explorer: Explorer, subroutine: str, sizes: CallSizes, options: Options, pins: Pins
+        self, explorer: Explorer, subroutine: str, sizes: CallSizes, options: Options, fixed: FixedNumbers
     ) -> None:
-        self.explorer, self.subroutine, self.sizes, self._pins = explorer, subroutine, sizes, pins
+        self.explorer, self.subroutine, self.sizes, self._fixed = explorer, subroutine, sizes, fixed
         self.drawn: list[tuple[Request, dict[Any, Any]]] = []
         H, N, K, X, star = sizes
         self.reward = Q(1, H)
@@ -120,14 +120,14 @@ class Instance:
         self.table = [[tuple(predicted(f, x, a) for a in range(K)) for f in range(N)] for x in observations]
         self.children = [[self._number(f"v{a}_{f}") for f in range(N)] for a in range(K * (H - 1))]
         epsilon, delta = (self._number(f"the run's {name}", strict=True) for name in ("epsilon", "delta"))
-        self.options = replace(options, epsilon=epsilon, delta=pins.delta or delta)
+        self.options = replace(options, epsilon=epsilon, delta=fixed.delta or delta)
         self.schedule = schedule_for(options.schedule, Shape(H, K, K ** (H - 1), N), options)
         self.parameters = self._parameters()
 
     def _number(self, name: str, kind: str = "", strict: bool = False) -> Any:
         """Make a number in [0, 1], or if `strict` in (0, 1)."""
-        if kind in self._pins.random:
-            rng = Random(f"{self._pins.seed} {name}")
+        if kind in self._fixed.random:
+            rng = Random(f"{self._fixed.seed} {name}")
             grid = [ZERO, ONE] * 2 * (not strict) + [Q(1, 2), Q(1, 100), Q(rng.randint(1, 9), 10)]
             return rng.choice(grid)
         number = self.explorer.variable(name, positive=strict)
@@ -135,9 +135,9 @@ class Instance:
         return number
 
     def _parameters(self) -> Any:
-        explorer, pins = self.explorer, self._pins
-        phi: Any = pins.phi or self._number("phi", strict=True)
-        delta: Any = pins.delta or self._number("delta", strict=True)
+        explorer, fixed = self.explorer, self._fixed
+        phi: Any = fixed.phi or self._number("phi", strict=True)
+        delta: Any = fixed.delta or self._number("delta", strict=True)
         tolerance = explorer.variable("tolerance")
         explorer.assume((tolerance, ">="))
 
@@ -146,8 +146,8 @@ class Instance:
                 return self.schedule.any_testing(2 * phi + tolerance, phi, delta, n)
             return self.schedule.any_training(phi, delta, tolerance, n)
 
-        if pins.phi:
-            return made(max(2, int(made(1).needed * pins.times_needed)))
+        if fixed.phi:
+            return made(max(2, int(made(1).needed * fixed.times_needed)))
         parameters = made(n := explorer.variable("n", positive=True, whole=True))
         explorer.assume((n - 2, ">="), (n - parameters.needed, ">="))
         return parameters
@@ -213,8 +213,8 @@ class Instance:
         if number == MAX_SAMPLES:
             explorer.give_up(f"it draws over {MAX_SAMPLES} samples")
         chances = {o: chance for o, chance in chances.items() if _possible(chance)}
-        if self._pins.seed is not None and isinstance(n, int):
-            counts = _random_counts(Random(f"{self._pins.seed} {number}"), chances, n)
+        if self._fixed.seed is not None and isinstance(n, int):
+            counts = _random_counts(Random(f"{self._fixed.seed} {number}"), chances, n)
         else:
             subsets = [s for size in range(len(chances)) for s in combinations(chances, size + 1)]
             drawn = explorer.choose(number, lambda: subsets)
@@ -228,7 +228,7 @@ class Instance:
         return counts
 
     def case(self, point: Mapping[str, Q]) -> Case:
-        """Give its variables these values. φ, δ, n and the counts must have been pinned."""
+        """Give its variables these values. φ, δ, n and the counts must have been fixed."""
         known = {index: point[name] for name, index in self.explorer.variables.items()}
 
         def at(number: Any) -> Any:

@@ -20,7 +20,7 @@ from lsvee_checked.verification.falsify.running import CaseRun
 from lsvee_checked.verification.falsify.storage import Counterexample
 from lsvee_checked.verification.reals.explorer import CannotFollow, Explorer
 from lsvee_checked.verification.reals.solving import points
-from lsvee_checked.verification.symbolic.calls.instance import SIZES, CallSizes, Instance, Pins
+from lsvee_checked.verification.symbolic.calls.instance import SIZES, CallSizes, FixedNumbers, Instance
 from lsvee_checked.verification.symbolic.calls.questions import CallQuestion
 from lsvee_checked.verification.symbolic.own_code import OwnCode
 from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
@@ -61,7 +61,7 @@ class _SymbolicFacts(Facts):
 
 
 class Paths:
-    no_pins = Pins()
+    nothing_fixed = FixedNumbers()
 
     def __init__(self, question: CallQuestion) -> None:
         self.question, self.sizes = question, SIZES[question.subroutine]
@@ -81,10 +81,10 @@ class Paths:
             return f"it is claimed without {dropped[0]}, and only calls that meet that are explored"
         return self.code.doubt_after_calls()
 
-    def search(self, turn: int) -> tuple[CallSizes, Pins]:
-        """Pin enough numbers to make the rest easy for a solver."""
+    def search(self, turn: int) -> tuple[CallSizes, FixedNumbers]:
+        """Fix enough numbers to make the rest easy for a solver."""
         rng, few = Random(turn), [Q(1, 1000), Q(1, 10)] if "assumption.samples" in self._without else []
-        return self.sizes[turn % len(self.sizes)], Pins(
+        return self.sizes[turn % len(self.sizes)], FixedNumbers(
             rng.choice((Q(1, 10), Q(1, 100), Q(1, 100), Q(1, 3))),
             rng.choice((Q(1, 10), Q(1, 2), Q(1, 1000))),
             rng.choice([Q(1), Q(1), Q(100), *few]),
@@ -92,8 +92,8 @@ class Paths:
             (("predictions",), ("law",), (), ("predictions",))[turn // len(self.sizes) % 4],
         )
 
-    def follow(self, sizes: CallSizes, pins: Pins, wants_witness: bool, explorer: Explorer) -> Path:
-        instance = Instance(explorer, self.question.subroutine, sizes, self.question.options, pins)
+    def follow(self, sizes: CallSizes, fixed: FixedNumbers, wants_witness: bool, explorer: Explorer) -> Path:
+        instance = Instance(explorer, self.question.subroutine, sizes, self.question.options, fixed)
         try:
             with self.code.on_symbols():
                 return Path(instance, self._end(instance.call(), explorer, wants_witness))
