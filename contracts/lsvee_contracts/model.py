@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import starmap
+from operator import mul
 from typing import Any, NamedTuple, TypeAlias, cast
 
 from lsvee_contracts.classes.product import Product
@@ -40,7 +42,7 @@ class Emission(NamedTuple):
     joint: tuple[Outcomes, ...] = ()
 
     def mean_reward(self, action: int) -> Q:
-        return total(value * chance for value, chance in self.rewards[action])
+        return total(starmap(mul, self.rewards[action]))
 
 
 class State(NamedTuple):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Container, Iterable
 from functools import cached_property, lru_cache
-from operator import mul
+from operator import add, mul
 
 import numpy as np
 
@@ -40,11 +40,13 @@ class Truth:
         self.q_star: list[tuple[Row, ...]] = [()] * len(problem.states)
         """Q*_s(x, ·) for each x in `support[s]`."""
         actions = range(len(problem.actions))
+        self.mean_rewards = [
+            [tuple(map(e.mean_reward, actions)) for e in s.emissions] for s in problem.states
+        ]
+        """E[r | s, x, ·] for each x in `support[s]`."""
         for s, state in reversed(list(enumerate(problem.states))):
             ahead = [_next_value(state, a, self.v_star) for a in actions]
-            self.q_star[s] = tuple(
-                tuple(e.mean_reward(a) + ahead[a] for a in actions) for e in state.emissions
-            )
+            self.q_star[s] = tuple([tuple(map(add, means, ahead)) for means in self.mean_rewards[s]])
             self.v_star[s] = self.mean(s, tuple(map(max, self.q_star[s])))
         self.optimal_value = self._at_start(self.v_star)
         """V*."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from numbers import Integral, Rational
@@ -67,10 +67,11 @@ class Call:
         context: Context,
         parent: Call | None,
         number: int,
-        judge: Callable[[Call, str, Inputs | None], None],
+        moments: Mapping[str, Callable[[Call, Inputs | None], None]],
     ) -> None:
         self.name, self.arguments, self.context, self.number = name, arguments, context, number
-        self.parent, self.caller, self._judge = parent, parent.number if parent else None, judge
+        self.parent, self.caller, self._moments = parent, parent.number if parent else None, moments
+        self.H, self.K, self.M, self.N = context.shape
         self.samples: list[Sample] = []
         self._starts = context.episodes, context.iterations, len(context.history)
 
@@ -135,7 +136,7 @@ class Call:
 
     def reached(self, moment: str, inputs: Inputs | None = None) -> None:
         """Have the claims of that moment evaluated. `inputs` are as for `on_exit`."""
-        self._judge(self, moment, inputs)
+        self._moments[moment](self, inputs)
 
     def remember(self) -> None:
         """Add the finished call to the run's history, without what it can work out again."""
@@ -151,11 +152,6 @@ class Call:
     def alone(self) -> bool:
         """Whether the user made the call, and not a subroutine."""
         return self.caller is None
-
-    H = property(lambda self: self.context.shape.H)
-    K = property(lambda self: self.context.shape.K)
-    M = property(lambda self: self.context.shape.M)
-    N = property(lambda self: self.context.shape.N)
 
     @property
     def call_delta(self) -> Q:

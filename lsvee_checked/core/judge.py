@@ -13,7 +13,7 @@ from lsvee_checked.core.scoreboard import Scoreboard, Site, Tally, Verdict, with
 from lsvee_checked.errors import UsageError
 from lsvee_checked.guard import Breach
 from lsvee_contracts.claims.pseudocode import well_formed
-from lsvee_contracts.claims.registry import HELD, Check, Claim, Unknown, claim_of
+from lsvee_contracts.claims.registry import HELD, Check, Claim, OnCall, Unknown, claim_of
 from lsvee_contracts.classes.product import TooManyToList
 from lsvee_contracts.exact import Undecided
 
@@ -37,11 +37,15 @@ class Repeat:
 
 
 class Section:
-    """Claims that are evaluated together, each with its tally and with any reason for waiving it."""
+    """Claims that are evaluated together, each with its tally and the function that evaluates it."""
 
-    def __init__(self, rows: Iterable[tuple[Claim, Tally, str | None]]) -> None:
+    def __init__(self, rows: Iterable[tuple[Claim, Tally, OnCall]]) -> None:
         self.rows = tuple(rows)
         self.claims = tuple(claim for claim, _, _ in self.rows)
+
+
+class _Waived(Unknown):
+    """The user chose to leave a claim unchecked."""
 
 
 class Sections(NamedTuple):
@@ -87,7 +91,7 @@ class Judge:
                 self.board.add(claim)
             board = self.board
             return Section(
-                (with_inherited(c, board.claims.values()), board.counts[c.id], self._waived(c, contract.name))
+                (with_inherited(c, board.claims.values()), board.counts[c.id], self._asking(c, contract.name))
                 for c in kept
                 if not c.of_model
             )
@@ -96,6 +100,22 @@ class Judge:
         own = [c for c in self._conjectures if c.subroutine == contract.name and c.id not in listed]
         during = {moment: section(claims) for moment, claims in contract.during.items()}
         return Sections(section(contract.requires), during, section(contract.ensures), section(own))
+
+    def _asking(self, claim: Claim, subroutine: str) -> OnCall:
+        """Make the function that evaluates a claim there, and gives a good event its share of δ."""
+        on, share, reason = claim.on, claim.share, self._waived(claim, subroutine)
+        assert on is not None
+
+        def waived(call: Call) -> NoReturn:
+            raise _Waived(reason)
+
+        def allotting(call: Call) -> Check | None:
+            if share is not None and (check := on(call)) is not None:
+                more = self.board.allot(claim, share * call.call_delta)
+                call.context.allotted += 0 if claim.subroutine else more
+            return check
+
+        return waived if reason else on if share is None else allotting
 
     def tallies(self, finished: bool) -> dict[str, Tally]:
         """Once a run has `finished`, a conjecture that it never evaluated is unchecked."""
@@ -146,28 +166,28 @@ class Judge:
                 latest.times += 1
                 return
         held, quiet = [], not self.listeners
-        for claim, tally, reason in section.rows:
+        for claim, tally, on in section.rows:
             try:
-                if (check := None if reason else claim.on(call)) is None and not reason:  # type: ignore[misc]
-                    continue
+                check = on(call)
             except (Unknown, Undecided, TooManyToList) as error:
-                check, reason = None, str(error)
-                self._lacking.add(claim.id)
+                self._lacking.update(() if type(error) is _Waived else [claim.id])
+                self.record(claim, None, call, str(error))
+                inputs = None
+                continue
             except Exception:  # whoever called may catch it and go on
                 self.skip(section.claims[section.claims.index(claim) :], call, f"{claim.id} raised an error")
                 raise
-            if claim.share is not None and check is not None:
-                more = self.board.allot(claim, claim.share * call.call_delta)
-                call.context.allotted += 0 if claim.subroutine else more
-            if check is None or not (check.holds and quiet):
-                self.record(claim, check, call, reason)
-                inputs = None
+            if check is None:
                 continue
-            tally.held += 1
-            tally.vacuous += check.vacuous
-            if check.bound is not None:
-                tally.measure(check)
-            held.append((tally, check))
+            if quiet and check.holds:
+                tally.held += 1
+                held.append((tally, check))
+                if check is not HELD:
+                    tally.vacuous += check.vacuous
+                    tally.measure(check)
+            else:
+                self.record(claim, check, call)
+                inputs = None
         if inputs:
             if latest:
                 latest.count()

@@ -36,7 +36,7 @@ class _Subroutine(NamedTuple):
     """The names of its arguments, if each can be given by position."""
     body: _Function
     sections: Sections | None
-    reached: Callable[[Call, str, Inputs | None], None]
+    moments: Mapping[str, Callable[[Call, Inputs | None], None]]
 
 
 class Monitor:
@@ -88,7 +88,7 @@ class Monitor:
         return self.enforce(terms, arguments, keywords)
 
     def enforce(self, terms: Contract, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        name, parameters, body, sections, reached = self._subroutines.get(terms) or self._admit(terms)
+        name, parameters, body, sections, moments = self._subroutines.get(terms) or self._admit(terms)
         if name in self._free:
             return body(*arguments, **keywords)
         if keywords or parameters is None or len(parameters) != len(arguments):
@@ -106,7 +106,7 @@ class Monitor:
         elif judge and judge.failing:
             judge.go_on()
         call = (terms.call if judge else Unwatched)(
-            name, named, self.context, parent, self._count + 1, reached
+            name, named, self.context, parent, self._count + 1, moments
         )
         call.begin()
         self.context.calls[name] += 1
@@ -209,16 +209,13 @@ class Monitor:
         judge, parameters = self.judge, inspect.signature(terms.body).parameters
         sections = judge.sections(terms) if judge else None
         self._remembers |= bool(judge and any(claim.plain for claim in terms.claims))
-
-        def reached(call: Call, moment: str, inputs: Inputs | None) -> None:
-            assert judge and sections
-            judge.evaluate(sections.during[moment], call, inputs)
-
+        during = sections.during if sections else {}
+        moments = {moment: partial(judge.evaluate, section) for moment, section in during.items() if judge}
         positional = all(p.kind is p.POSITIONAL_OR_KEYWORD for p in parameters.values())
         replacement = self._replacements.get(terms.name) if self._is_original(terms) else None
         body = partial(self._run, terms, replacement) if self._replacements else terms.body
         self._subroutines[terms] = _Subroutine(
-            terms.name, tuple(parameters) if positional else None, body, sections, reached
+            terms.name, tuple(parameters) if positional else None, body, sections, moments
         )
         return self._subroutines[terms]
 

@@ -22,7 +22,8 @@ from lsvee_contracts.regressors import Regressors
 
 if TYPE_CHECKING:
     from lsvee_checked.core.draws import Draws
-    from lsvee_checked.core.monitor import Monitor
+
+_NOT_NOW = "`run` serves its own algorithm, and not a claim, another thread or a later time"
 
 
 class Run:
@@ -41,7 +42,8 @@ class Run:
         max_episodes: float,
     ) -> None:
         self.shape, self.regressors, self.decoders, self.settings = shape, regressors, decoders, settings
-        self._draws, self.max_episodes, self._requests = draws, max_episodes, 0
+        self._draws, self._monitor, self.max_episodes = draws, draws._monitor, max_episodes
+        self._requests_left: float = settings.max_calls
         self.everyone = regressors.everyone()
         """The whole class."""
         self.survivors: Survivors | None = None
@@ -114,17 +116,11 @@ class Run:
 
     def call(self, name: str, *arguments: object) -> Any:
         """Call one of the algorithm's functions, or its replacement, under its contract."""
-        monitor = self._monitor()
-        if name not in monitor.contracts:
+        if (monitor := self._monitor) is not ACTIVE.get():
+            raise UsageError(_NOT_NOW)
+        if (terms := monitor.contracts.get(name)) is None:
             raise UsageError(f"this algorithm has no subroutine {name}, only {', '.join(monitor.contracts)}")
-        return monitor.enforce(monitor.contracts[name], arguments, {})
-
-    def _monitor(self) -> Monitor:
-        if (monitor := ACTIVE.get()) is not self._draws._monitor or monitor is None:
-            raise UsageError(
-                "`run` serves its own algorithm, and not a claim, another thread or a later time"
-            )
-        return monitor
+        return monitor.enforce(terms, arguments, {})
 
     def _policy(self, f: object) -> Policy:
         if not (isinstance(f, Integral) and 0 <= int(f) < self.shape.N):
@@ -132,26 +128,26 @@ class Run:
         return self.regressors.policy(int(f))
 
     def _spend(self, n: int) -> int:
-        self._monitor()
-        if type(n) is not int:
-            n = int(n) if isinstance(n, Integral) else n
-        if not isinstance(n, int) or n < 1:
-            raise UsageError(f"a sample size must be a positive int, not {n!r:.80}; round it up with ceil")
-        if self.episodes + n > self.max_episodes:
+        if self._monitor is not ACTIVE.get():
+            raise UsageError(_NOT_NOW)
+        if type(n) is not int or n < 1:
+            if not isinstance(n, Integral) or n < 1:
+                raise UsageError(
+                    f"a sample size must be a positive int, not {n!r:.80}; round it up with ceil"
+                )
+            n = int(n)
+        if (episodes := self.episodes + n) > self.max_episodes:
             raise BudgetError(
-                f"the run needs at least {self.episodes + n:,} episodes and has used {self.episodes:,}; "
+                f"the run needs at least {episodes:,} episodes and has used {self.episodes:,}; "
                 f"the limit is {self.max_episodes:,}. Raise --max-episodes to go on"
             )
-        self._count_request()
-        self.episodes += n
-        return n
-
-    def _count_request(self) -> None:
-        self._requests += 1
-        if self._requests > self.settings.max_calls:
+        self._requests_left -= 1
+        if self._requests_left < 0:
             raise BudgetError(
                 f"the run asks for episodes more than {self.settings.max_calls:,} times. Raise --max-calls"
             )
+        self.episodes = episodes
+        return n
 
     def __deepcopy__(self, memo: object) -> Self:
         """A claim that finds it in a copied argument can draw nothing with it."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from lsvee_checked.errors import UsageError
-from lsvee_contracts.claims.registry import Check, Claim, Kind
+from lsvee_contracts.claims.registry import Check, Claim, Kind, share_used
 from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.protocol import Path
 
@@ -40,7 +40,7 @@ class Tally:
             self.held += times
 
     def measure(self, check: Check) -> None:
-        share = check.share
+        share = share_used(check)
         if share is not None and (self.share is None or share > self.share):
             self.share, self.closest = share, check
 

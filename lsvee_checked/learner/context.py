@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar, TypeAlias, TypeVar
+from typing import Any, ClassVar, TypeAlias, TypeVar, cast
 
 from lsvee_checked.core.run import Run
 from lsvee_checked.errors import BudgetError, UsageError
@@ -65,6 +66,7 @@ class Learner(Run):
         self.tables, self.survivors = Tables(self.regressors), self.everyone
         self.iterations = self.td_elim_calls = self._depth = self._searches = 0
         self._tests: range | None = None
+        self._requests_left = math.inf  # the limit on calls is on those of TD-ELIM
 
     @property
     def sample_sizes(self) -> Mapping[str, int]:
@@ -83,7 +85,7 @@ class Learner(Run):
         return getattr(self, entry)(F, epsilon, delta)
 
     def lsvee(self, F: Survivors, epsilon: Q, delta: Q) -> Learned:
-        return self._call("lsvee", Learned, self.subset(F), rational(epsilon), rational(delta))
+        return cast(Learned, self.call("lsvee", self, self.subset(F), rational(epsilon), rational(delta)))
 
     def dfs_learn(self, path: Path, F: Survivors, epsilon: Q, delta: Q) -> Trained:
         F, limit = self.subset(F), self.shape.M * self.shape.H
@@ -92,12 +94,16 @@ class Learner(Run):
             raise Stopped("dfs_learn", limit, F)
         self._depth += 1
         try:
-            return self._call("dfs_learn", Trained, tuple(path), F, rational(epsilon), rational(delta))
+            return cast(
+                Trained, self.call("dfs_learn", self, tuple(path), F, rational(epsilon), rational(delta))
+            )
         finally:
             self._depth -= 1
 
     def consensus(self, path: Path, F: Survivors, testing: Testing) -> Agreement:
-        return self._call("consensus", Agreement, tuple(path), self.subset(F), _given(testing, Testing))
+        F, testing = self.subset(F), _given(testing, Testing)
+        agreement: Agreement = self.call("consensus", self, tuple(path), F, testing)
+        return agreement
 
     def td_elim(
         self, path: Path, F: Survivors, children: Iterable[Mapping[int, Q]], training: Training
@@ -106,7 +112,7 @@ class Learner(Run):
         self.td_elim_calls += 1
         path, F = tuple(path), self.subset(F)
         self.survivors, estimates = F, self.child_estimates(path, F, children)
-        trained = self._call("td_elim", Trained, path, F, list(estimates), _given(training, Training))
+        trained: Trained = self.call("td_elim", self, path, F, list(estimates), _given(training, Training))
         self.survivors = trained.survivors
         return trained
 
@@ -115,15 +121,19 @@ class Learner(Run):
         limit = self.schedule.exploring(epsilon, delta).max_iterations
         self.survivors, self._tests = F, range(self.iterations, self.iterations + limit)
         try:
-            return self._call("explore_on_demand", Learned, F, as_number(v_star_estimate), epsilon, delta)
+            return cast(
+                Learned, self.call("explore_on_demand", self, F, as_number(v_star_estimate), epsilon, delta)
+            )
         finally:
             self._tests = None
 
     def certified_search(self, F: Survivors, epsilon: Q, delta: Q) -> Learned:
-        return self._call("certified_search", Learned, self.subset(F), rational(epsilon), rational(delta))
+        return cast(
+            Learned, self.call("certified_search", self, self.subset(F), rational(epsilon), rational(delta))
+        )
 
     def certify(self, F: Survivors, testing: Testing, keep: int) -> Certificate:
-        return self._call("certify", Certificate, self.subset(F), _given(testing, Testing), keep)
+        return cast(Certificate, self.call("certify", self, self.subset(F), _given(testing, Testing), keep))
 
     def estimates(self, path: Path, F: Survivors, by_factor: Mapping[int, Q]) -> Estimates:
         """Estimates at `path` for all of F, from one for each of `F.nodes(len(path))`."""
@@ -161,13 +171,6 @@ class Learner(Run):
             return paths()
 
         return Rollouts(total, affordable_paths)
-
-    def _call(self, name: str, returns: type[_T], *arguments: object) -> _T:
-        result: _T = self.call(name, self, *arguments)
-        return result
-
-    def _count_request(self) -> None:
-        """The limit on calls is on those of TD-ELIM."""
 
     def _afford_calls(self, calls: int) -> None:
         if self.td_elim_calls + calls > self.settings.max_calls:

@@ -38,7 +38,7 @@ def agree(estimates: Sequence[Num], epsilon_test: Num) -> bool:
 def survive(risks: Sequence[Num], margin: Num) -> list[bool]:
     """Equation 6: whether each risk is within the margin of the least."""
     least = min(risks)
-    return [risk - least <= margin for risk in risks]
+    return [margin >= risk - least for risk in risks]
 
 
 def passes(estimate: Num, v_star_estimate: Num, epsilon_demand: Num) -> bool:

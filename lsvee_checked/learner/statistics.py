@@ -134,7 +134,7 @@ class Risks:
 
     def _exact(self, parts: list[int]) -> Q:
         ahead = [child.means[g] for child, g in zip(self._children, parts[1:], strict=True)]
-        risk: Q = total_risk(self._table.rows[self._live[parts[0]]], ahead, self._cells) / self._n
+        risk: Q = total_risk(self._table.exact[self._live[parts[0]]], ahead, self._cells) / self._n
         return risk
 
     def _floats(self) -> tuple[NDArray[np.float64], float]:

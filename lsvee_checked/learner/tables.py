@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from lsvee_contracts.classes.estimates import Groups
 from lsvee_contracts.classes.survivors import Indices, Layer, sealed
-from lsvee_contracts.classes.table import Block
-from lsvee_contracts.exact import Q
+from lsvee_contracts.lazy import ByGroup
 from lsvee_contracts.protocol import Observation
 from lsvee_contracts.regressors import Regressors
 
@@ -29,25 +28,16 @@ def grouped(
     return first, of
 
 
-class _Maxima(dict[int, tuple[Q, ...]]):
-    """f(x, π_f(x)) by group and observation, worked out for the few groups that are asked for."""
-
-    def __init__(self, rows: Block) -> None:
-        self._rows = rows
-
-    def __missing__(self, g: int) -> tuple[Q, ...]:
-        return self.setdefault(g, tuple(map(max, self._rows[g])))
-
-
 class Table:
-    """`rows[g][i]` is group g's row at the i-th observation."""
+    """`exact[g][i]` is group g's row at the i-th observation."""
 
     def __init__(self, regressors: Regressors, observations: tuple[Observation, ...], layer: Layer) -> None:
         block, of = regressors.block(observations, layer.nodes), np.full(layer.width, -1)
-        labelings = zip(block.labels(), map(len, block.columns), strict=True)
-        first, of[layer.nodes] = grouped(labelings, len(layer.nodes))
+        first, of[layer.nodes] = grouped(block.labelings(), len(layer.nodes))
         self.rows, self.groups = block.part(first), Groups(sealed(of), len(first))
-        self.values = _Maxima(self.rows)
+        self.exact = exact = ByGroup(self.rows.__getitem__)
+        self.values = ByGroup(lambda g: tuple(map(max, exact[g])))
+        """f(x, π_f(x)), by group and observation."""
 
 
 class Alive(NamedTuple):
@@ -69,14 +59,14 @@ class Tables:
         kept = self._kept.get(observations)
         if kept and kept[0] is layer:
             return kept[1]
-        if kept and kept[1].table.groups.of[layer.nodes].min() >= 0:
-            table = kept[1].table
+        if kept and (labels := kept[1].table.groups.of[layer.nodes]).min() >= 0:
+            table, live = kept[1].table, np.bincount(labels).nonzero()[0]
+            renumbered = np.full(table.groups.count + 1, -1)
+            renumbered[live] = np.arange(len(live))
+            alive = Alive(table, live.tolist(), Groups(sealed(renumbered[table.groups.of]), len(live)))
         else:
             table = Table(self._regressors, observations, layer)
-        live = np.flatnonzero(np.bincount(table.groups.of[layer.nodes]))
-        renumbered = np.full(table.groups.count + 1, -1)
-        renumbered[live] = range(len(live))
-        alive = Alive(table, live.tolist(), Groups(sealed(renumbered[table.groups.of]), len(live)))
+            alive = Alive(table, list(range(table.groups.count)), table.groups)
         if len(self._kept) >= self._regressors.remember:
             self._kept.clear()
         self._kept[observations] = layer, alive

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import pkgutil
 from collections.abc import Iterator, Mapping
+from importlib import import_module
 
 from lsvee_checked.core.algorithm import Algorithm
 from lsvee_checked.errors import UsageError
@@ -21,7 +21,8 @@ _HOMES = {
 
 class _BuiltIn(Mapping[str, Algorithm]):
     def __getitem__(self, name: str) -> Algorithm:
-        algorithm: Algorithm = pkgutil.resolve_name(f"lsvee_checked.learner.{_HOMES[name]}")
+        module, _, record = _HOMES[name].partition(":")
+        algorithm: Algorithm = getattr(import_module(f"lsvee_checked.learner.{module}"), record)
         return algorithm
 
     def __iter__(self) -> Iterator[str]:

@@ -24,7 +24,7 @@ def combine(labelings: Iterable[tuple[Labels, int]], length: int) -> tuple[Label
     for labels, count in labelings if length > 1 else ():
         if room > 2**62 // count:
             joint, room = np.unique(joint, return_inverse=True)[1], length
-        joint, room = joint + room * labels.astype(np.int64), room * count
+        joint, room = joint * count + labels, room * count
     if room == 1:
         return np.zeros(1, dtype=np.int64), joint
     _, first, group = np.unique(joint, return_index=True, return_inverse=True)

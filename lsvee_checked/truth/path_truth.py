@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from lsvee_contracts.estimators import Cell, weighted_sum
 from lsvee_contracts.exact import ZERO, Q
 from lsvee_contracts.lazy import once
-from lsvee_contracts.model import Emission, Move
+from lsvee_contracts.model import Move
 from lsvee_contracts.protocol import Row
 from lsvee_contracts.truth import Truth
 
@@ -29,25 +29,26 @@ class PathTruth:
         self.K = len(truth.problem.actions)
         self.state = states[0][0] if len(states) == 1 else None
         self.v_star: Q = sum([chance * truth.v_star[s] for s, chance in states], ZERO)
-        self._sources: dict[int, list[tuple[Q, Emission, Row]]] = {}
-        """For each observation, the ways to see it: each with its chance, and its state's row of Q*."""
+        self._sources: dict[int, list[tuple[Q, int, int]]] = {}
+        """For each observation, the ways to see it: a chance, a state, and the place among its emissions."""
         for s, chance in states:
-            for e, q_star in zip(truth.problem.states[s].emissions, truth.q_star[s], strict=True):
-                self._sources.setdefault(e.observation, []).append((chance * e.probability, e, q_star))
+            for i, e in enumerate(truth.problem.states[s].emissions):
+                self._sources.setdefault(e.observation, []).append((chance * e.probability, s, i))
         self.law = {x: sum([p for p, _, _ in ways], ZERO) for x, ways in self._sources.items()}
         self.support, self.chances = tuple(self._sources), tuple(self.law.values())
 
-    def _given_observation(self, row: Callable[[Emission, Row], Row]) -> list[Row]:
-        """Average a row over the ways to see each observation."""
+    def _given_observation(self, rows: Sequence[Sequence[Row]]) -> list[Row]:
+        """Average `rows[s][i]` over the ways to see each observation."""
         means = []
         for ways, chance in zip(self._sources.values(), self.chances, strict=True):
-            rows, weights = [row(e, q_star) for _, e, q_star in ways], [p / chance for p, _, _ in ways]
-            means.append(rows[0] if len(rows) == 1 else tuple(weighted_sum(weights, c) for c in zip(*rows)))  # noqa: B905
+            weights, each = [p / chance for p, _, _ in ways], [rows[s][i] for _, s, i in ways]
+            columns = zip(*each, strict=True)
+            means.append(each[0] if len(ways) == 1 else tuple(weighted_sum(weights, c) for c in columns))
         return means
 
     @once
     def q_star(self) -> list[Row]:
-        return self._given_observation(lambda e, q_star: q_star)
+        return self._given_observation(self._truth.q_star)
 
     @once
     def children(self) -> list[PathTruth]:
@@ -61,7 +62,7 @@ class PathTruth:
     @once
     def mean_rewards(self) -> list[Row]:
         """E[r | x, a]."""
-        return self._given_observation(lambda e, q_star: tuple(map(e.mean_reward, range(self.K))))
+        return self._given_observation(self._truth.mean_rewards)
 
     @once
     def ideal(self) -> list[Row]:
@@ -75,8 +76,8 @@ class PathTruth:
         return [
             (x, a, reward, chance * p / self.K)
             for x, ways in enumerate(self._sources.values())
-            for chance, e, _ in ways
-            for a, law in enumerate(e.rewards)
+            for chance, s, i in ways
+            for a, law in enumerate(self._truth.problem.states[s].emissions[i].rewards)
             for reward, p in law
         ]
 

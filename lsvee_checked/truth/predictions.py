@@ -29,8 +29,7 @@ class Predictions:
         self, regressors: Regressors, observations: tuple[Observation, ...], F: Survivors, level: int
     ) -> None:
         block = regressors.block(observations, F.nodes(level))
-        labelings = zip(block.labels(), map(len, block.columns), strict=True)
-        self.grouping, first = Grouping.by(F, level, labelings)
+        self.grouping, first = Grouping.by(F, level, block.labelings())
         self.observations, self._rows = observations, block.part(first)
         self.exact = exact = ByGroup(self._rows.__getitem__)
         self._best = ByGroup(lambda g: tuple(map(max, exact[g])))
@@ -46,8 +45,13 @@ class Predictions:
         actions: NDArray[np.intp] = self._rows.ranks().argmax(axis=2)
         return actions
 
+    def totals(self, weights: Mapping[Any, Q | int]) -> list[Q]:
+        """Σ weight·f(x, π_f(x)) for every group, under the `weights` of some observations."""
+        each, best = [*map(weights.get, self.observations, repeat(0))], self._best
+        return [sums.total(map(mul, each, best[g])) for g in range(self.grouping.count)]
+
     def mean(self, weights: Mapping[Any, Q | int], total: int = 1) -> Values:
-        """The mean of f(x, π_f(x)), under the `weights` of some observations."""
+        """Those totals over the `total` weight."""
         each, best = [*map(weights.get, self.observations, repeat(0))], self._best
         return by_group(
             self.grouping,

@@ -154,3 +154,22 @@ def test_every_claim_stands_in_a_contract_that_help_and_explain_show(cli):
         < shown.index("Ensures")
         < shown.index("lemma4")
     )
+
+
+def test_a_call_reached_through_another_has_its_own_attributes():
+    seen = []
+
+    @lsvee.conjecture("dfs_learn")
+    def reads_below(call):
+        for inner in call.calls:
+            if inner.name == "consensus":
+                spread = max(inner.estimates.values()) - min(inner.estimates.values())
+                seen.append(
+                    (inner.agreed, spread <= inner.epsilon_test, sum(inner.sample.values()) == inner.n)
+                )
+            if inner.name == "td_elim":
+                assert set(inner.sample_means) == set(inner.survivors) and len(inner.children) == inner.K
+        return True
+
+    lsvee.run(lsvee.builtin("random", H=2, N=8), conjectures=[reads_below])
+    assert seen and all(agreed == within and whole for agreed, within, whole in seen)

@@ -132,7 +132,7 @@ def td_elim_estimates(returned: Mapping[int, Num], expected: Mapping[int, Num]) 
 )
 def td_elim_survivors(kept: bool, risk: Num, least: Num, margin: Num) -> Check:
     """TD-ELIM keeps f exactly when R̃(f) ≤ min R̃ + the margin."""
-    if kept == (risk - least <= margin):
+    if kept == (margin >= risk - least):
         return HELD
     action = "kept" if kept else "eliminated"
     return Check(False, risk - least, margin, relation="≤" if kept else ">", witness=f"it was {action}")

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 from lsvee_contracts.errors import UsageError
@@ -84,15 +83,17 @@ class Check:
 
     @property
     def share(self) -> float | None:
-        """How much of the bound was used: 1 on it, more past it. For display, never for a verdict."""
-        small, large = self.measured, self.bound
-        if self.relation != "≤":
-            if self.relation == "=":
-                return None
-            small, large = (small, large) if self.relation == "<" else (large, small)
-        if self.bound is None or isinstance(small, Symbolic) or isinstance(large, Symbolic):
-            return None
-        return float(small) / room if (room := float(large)) > 0 else None
+        return share_used(self)
+
+
+def share_used(check: Check) -> float | None:
+    """Say how much of the bound was used: 1 on it, more past it. It is for display, never for a verdict."""
+    small, large = check.measured, check.bound
+    if large is None or check.relation == "=" or isinstance(small, Symbolic) or isinstance(large, Symbolic):
+        return None
+    if check.relation in "≥>":
+        small, large = large, small
+    return float(small) / room if (room := float(large)) > 0 else None
 
 
 HELD = Check(True)
@@ -210,9 +211,10 @@ def errors_at_most(estimates: Mapping[int, Num], values: Mapping[int, Num], boun
 
 def worst(checks: list[Check]) -> Check:
     """A check that fails if there is one, and otherwise the nearest to its bound."""
-    if len(checks) == 1:
-        return checks[0]
-    return max(checks, key=lambda check: (not check.holds, check.share or 0), default=VACUOUS)
+    if len(checks) <= 1:
+        return checks[0] if checks else VACUOUS
+    ranks = [(not check.holds, share_used(check) or 0) for check in checks]
+    return checks[ranks.index(max(ranks))]
 
 
 class Unknown(Exception):
@@ -287,7 +289,8 @@ def claim(
     """
 
     def register(predicate: Predicate) -> Predicate:
-        ids, applied = (tuple(premises.split()), tuple(earlier.split())), on and partial(on, predicate)
+        ids = tuple(premises.split()), tuple(earlier.split())
+        applied = (lambda call: on(predicate, call)) if on else None
         made = Claim(id, source, kind, statement_of(predicate), predicate, applied, *ids, schedules, of_model)
         REGISTERED.append(made)
         vars(predicate)["claim"] = made

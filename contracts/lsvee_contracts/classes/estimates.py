@@ -68,7 +68,7 @@ class Estimates(Mapping[int, Q]):
 
     def of_factor(self, node: int) -> Q:
         """The estimate of every regressor that has this factor."""
-        if (g := int(self.groups.of[node])) < 0:
+        if (g := self.groups.of.item(node)) < 0:
             raise KeyError(node)
         return self.means[g]
 

@@ -117,15 +117,15 @@ class Block:
     places: Indices
 
     def __getitem__(self, i: int) -> tuple[tuple[Q, ...], ...]:
-        place = self.places[i]
+        place = self.places.item(i)
         return tuple([column[place] for column in self.columns])
 
     def part(self, chosen: NDArray[np.integer[Any]]) -> Block:
         return Block(self.columns, sealed(self.places[chosen]))
 
-    def labels(self) -> list[Indices]:
-        """Return each column's `label` for these factors."""
-        return [column.label[self.places] for column in self.columns]
+    def labelings(self) -> Iterator[tuple[Indices, int]]:
+        """Give each column's `label` for these factors, and a number that no label reaches."""
+        return ((column.label[self.places], len(column.label)) for column in self.columns)
 
     def ranks(self) -> Indices:
         """Return the ranks by factor, observation and action."""

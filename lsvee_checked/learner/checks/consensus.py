@@ -35,8 +35,3 @@ class ConsensusCall(SamplingCall):
 
     def on_entry(self) -> Inputs:
         return self.parameters, [self.parent is None]
-
-    def on_exit(self) -> Inputs | None:
-        if inputs := super().on_exit():
-            inputs[1].append(self.agreed)
-        return inputs

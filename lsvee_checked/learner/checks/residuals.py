@@ -73,7 +73,8 @@ class Residuals:
 
     def _exact_moments(self, g: int) -> Moments:
         if g not in self._moments:
-            self._moments[g] = excess_moments(self.forecast(g), self.star, self.truth.outcomes)
+            forecast, outcomes = self.forecast(g), self.truth.outcomes
+            self._moments[g] = excess_moments(forecast, self.star, () if forecast is self.star else outcomes)
         return self._moments[g]
 
     @once

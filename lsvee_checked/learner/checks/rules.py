@@ -6,7 +6,7 @@ one copy shows as a departure from the other, and never moves a bound.
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -40,7 +40,7 @@ def means_tail(count: int, n: int, radius: Num, delta: Q) -> Tail:
     return log(2 * count / delta), hoeffding_exponent(n, radius)
 
 
-class Rules(ABC):
+class Rules:
     """For problems of one `shape`, with the `scale` of samples and the `constants` that the user declared."""
 
     def __init__(self, shape: Shape, scale: Q = ONE, constants: Mapping[str, Q] | None = None) -> None:

@@ -12,7 +12,7 @@ from lsvee_checked.core.events import Sample
 from lsvee_checked.learner.checks.subroutine import SubroutineCall
 from lsvee_checked.truth.predictions import Predictions, read_estimates
 from lsvee_checked.truth.sets import Members
-from lsvee_checked.truth.values import FEW, Values
+from lsvee_checked.truth.values import FEW, ManyValues, Values
 from lsvee_contracts.claims.registry import Unknown
 from lsvee_contracts.exact import Q
 from lsvee_contracts.lazy import once
@@ -83,25 +83,18 @@ class SamplingCall(SubroutineCall):
         return self._predictions.grouping.split_by(self.result.estimates.groups) is not None
 
     @once
-    def _returned(self) -> Values:
-        returned = read_estimates(self.result.estimates, self._predictions.grouping)
-        assert returned is not None
-        return returned
-
-    @once
     def _difference(self) -> int | None:
         """A factor whose estimate is not its sample mean, if there is one."""
-        returned, means = self._returned, self.sample_means
-        if (
-            type(means) is Values
-            and returned.grouping is means.grouping
-            and returned.numbers == means.numbers
-        ):
-            return None
-        nodes = returned.grouping.here
-        if self._predictions.are_means(self.result.estimates, self.seen):
+        estimates, means = self.result.estimates, self.sample_means
+        split = means.grouping.split_by(estimates.groups)
+        assert split is not None
+        nodes = split[0].here
+        if type(means) is ManyValues and self._predictions.are_means(estimates, self.seen):
             nodes = nodes[:1]  # its form is right, so one value shows the rest
-        return next((i for i in nodes.tolist() if returned.of_factor(i) != means.of_factor(i)), None)
+        for node in nodes.tolist():
+            if estimates.of_factor(node) != means.of_factor(node):
+                return int(node)
+        return None
 
     @property
     def returned_the_means(self) -> bool:
@@ -110,24 +103,34 @@ class SamplingCall(SubroutineCall):
     @property
     def estimates(self) -> Values:
         """Those that the call returned."""
-        return self.sample_means if self.sample and self._difference is None else self._returned
+        if self.sample and self._difference is None:
+            return self.sample_means
+        returned = read_estimates(self.result.estimates, self._predictions.grouping)
+        assert returned is not None
+        return returned
 
     def estimates_and_means(self) -> tuple[dict[int, Q], dict[int, Q]]:
-        """Of a regressor at which they differ if there is one, and otherwise of the first group."""
-        grouping = self._returned.grouping
-        node = grouping.here.item(0) if self._difference is None else self._difference
-        f = grouping.regressor(grouping.of.item(node))
-        return {f: self.result.estimates.of_factor(node)}, {f: self.sample_means.of_factor(node)}
+        """Of a regressor at which they differ if there is one, and otherwise of the first."""
+        means, node = self.sample_means, self._difference
+        node = means.grouping.here.item(0) if node is None else node
+        f = self.kept.F.through(len(self.path), node)
+        return {f: self.result.estimates.of_factor(node)}, {f: means.of_factor(node)}
 
     def about(self, f: int) -> dict[str, Any]:
         true = {"true V^f": self.context.values(self.place, self.given)[f]} if self.place else {}
         return {"estimate": self.result.estimates[f] if f in self.kept else "", **true}
 
     def on_exit(self) -> Inputs | None:
-        """Of its sample, claims read the means. A subclass adds what else they do."""
+        """Claims read its result, and of its sample the totals. A subclass adds what else they do."""
         returned, grouping = self.result.estimates, self._predictions.grouping
         if len(self.samples) != 1 or not (self.sample and self.place) or grouping.count > FEW:
             return None
         sample = self.samples[0]
-        numbers = [grouping, returned.groups, returned.means, self.sample_means.numbers]
-        return (self.place, self.parameters), [numbers, sample.n, sample.weights]
+        numbers = [
+            self.result[0],
+            grouping,
+            returned.groups,
+            returned.means,
+            self._predictions.totals(self.seen),
+        ]
+        return (self.place, self.parameters, sample.n, sample.weights), numbers

@@ -51,7 +51,7 @@ class SearchCall(ListingCall):
         self.path, self.place, self.epsilon, self.delta = path, self.context.find(path), epsilon, delta
         self.given = self._survivors = self.context.members(F)
         self.phi = self.rules.phi(epsilon)
-        self._eta = self.context.shape.H - len(path)
+        self._eta = self.H - len(path)
         self._outer: _Descent = self.parent._outer if isinstance(self.parent, SearchCall) else _Descent()
         self._outer.searches += 1
         self._first = len(self._outer.places)
@@ -135,7 +135,7 @@ class SearchCall(ListingCall):
             self.expect(what, given[f], wanted[f])
 
     def at_cap(self) -> bool:
-        return self._outer.searches >= self.context.shape.M * self.context.shape.H
+        return self._outer.searches >= self.M * self.H
 
     def on_entry(self) -> Inputs | None:
         return None if self.parent is None else (self.given, [])

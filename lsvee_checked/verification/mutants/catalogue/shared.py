@@ -8,12 +8,12 @@ from lsvee_checked.verification.mutants.mutant import MutantGroup
 mutants = MutantGroup("shared")
 
 
-bug = mutants.at("learner.tables:_Maxima.__missing__", caught_by="td_elim.estimates")
+bug = mutants.at("learner.tables:Table.__init__", caught_by="td_elim.estimates")
 bug(
     "first-action-value",
     "V^f takes the first action's value, not the best",
-    "map(max, self._rows[g])",
-    "row[0] for row in self._rows[g]",
+    "map(max, exact[g])",
+    "row[0] for row in exact[g]",
     "thm3.estimation",
 )
 
@@ -21,8 +21,8 @@ bug = mutants.at("learner.tables:Table.__init__", caught_by="td_elim.survivors")
 bug(
     "groups-by-first-row",
     "regressors that agree at one observation are taken for equal",
-    "grouped(labelings,",
-    "grouped(list(labelings)[:1],",
+    "block.labelings()",
+    "list(block.labelings())[:1]",
     "lemma2.excess lemma5 thm3.risk",
 )
 
