@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsvee_contracts.classes.estimates import Groups
-from lsvee_contracts.classes.survivors import Survivors
+from lsvee_contracts.classes.survivors import Indices, Survivors
 from lsvee_contracts.lazy import once
 
 Labels = NDArray[np.integer[Any]]
@@ -29,6 +29,10 @@ def combine(labelings: Iterable[tuple[Labels, int]], length: int) -> tuple[Label
         return np.zeros(1, dtype=np.int64), joint
     _, first, group = np.unique(joint, return_index=True, return_inverse=True)
     return first, group
+
+
+def same(a: Indices, b: Indices) -> bool:
+    return a.tobytes() == b.tobytes()
 
 
 class Grouping:
@@ -61,7 +65,7 @@ class Grouping:
             theirs = groups.of[nodes]
             if theirs.item(theirs.argmin()) < 0:
                 return None
-            finer = None if (labels[self.of[nodes]] == theirs).all() else self.joint(groups)
+            finer = None if same(labels[self.of[nodes]], theirs) else self.joint(groups)
             self._splits[groups] = finer, groups.of[finer.here] if finer else labels
         finer, within = self._splits[groups]
         return finer or self, within

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsvee_checked.truth.floats import Floats
-from lsvee_checked.truth.groups import Grouping
+from lsvee_checked.truth.groups import Grouping, same
 from lsvee_checked.truth.values import Values, by_group
 from lsvee_contracts import sums
 from lsvee_contracts.classes.estimates import Estimates
@@ -73,7 +73,7 @@ class Predictions:
         own = dict(zip(self.observations, self._rows.columns, strict=True))
         mine, theirs = self._rows.places, means.rows.places[split[1]]
         return dict(zip(means.observations, means.counts, strict=True)) == counts and all(
-            column is own[x] and (column.label[mine] == column.label[theirs]).all()
+            column is own[x] and same(column.label[mine], column.label[theirs])
             for x, column in zip(means.observations, means.rows.columns, strict=True)
         )
 

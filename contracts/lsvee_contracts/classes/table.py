@@ -104,9 +104,9 @@ class Column(Sequence[tuple[Q, ...]]):
 
     def near(self, row: Sequence[Q], limit: Q) -> NDArray[np.bool_]:
         """Mark the factors whose every value is within `limit` of that in `row`."""
-        least = [[bisect_left(self.values, value - limit)] for value in row]
-        beyond = [[bisect_right(self.values, value + limit)] for value in row]
-        return np.asarray(((least <= self.ranks) & (self.ranks < beyond)).all(axis=0))
+        ends = [(bisect_left(self.values, v - limit), bisect_right(self.values, v + limit)) for v in row]
+        least, beyond = np.array(ends, np.int32).T[:, :, None]
+        return np.asarray(np.logical_and.reduce((least <= self.ranks) & (self.ranks < beyond)))
 
 
 @dataclass(frozen=True, eq=False, slots=True)
