@@ -69,6 +69,12 @@ class Hooks:
             let_go.append((value, line))
         return value
 
+    def stored(self, value: Any, line: int) -> Any:
+        """Count a check as read once it is in a variable that the function reads, if only on some branch."""
+        if isinstance(value, Check):
+            _ = value.holds
+        return value
+
     def tested(self, value: Any, line: int) -> Any:
         return self.discarded(value, line) if type(value) in _COLLECTIONS else value
 

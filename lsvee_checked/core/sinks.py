@@ -27,8 +27,9 @@ class Sinks(ast.NodeTransformer):
         match node:
             case ast.Expr(value=value):
                 node.value = _through("discarded", value)
-            case ast.stmt() if node in self._unread:
-                node.value = _through("discarded", node.value)  # type: ignore[attr-defined]
+            case ast.stmt() if _assigned(node):
+                hook = "discarded" if node in self._unread else "stored"
+                node.value = _through(hook, node.value)  # type: ignore[attr-defined]
             case ast.If() | ast.While() | ast.IfExp() | ast.Assert():
                 node.test = _through("tested", node.test)
             case ast.BoolOp(values=[*first, last]):

@@ -74,6 +74,11 @@ def overwritten(call):
     return holds  # noqa: RET504
 
 
+def a_named_check(call):
+    check = at_most(call.phi, -1)
+    return [check] and call.phi > 0
+
+
 def a_named_list(call):
     parts = [call.phi < 0 for f in call.F]
     return parts and call.phi > 0
@@ -101,7 +106,9 @@ def in_a_method(call):
 def sound(call):
     negative, alive = is_negative(call), {f: f == call.F[0] for f in call.F}
     conclusion = call.phi < -1
+    check = at_most(call.phi, -1)
     yield not negative or conclusion
+    yield check if negative else None
     yield alive[call.F[0]] and sum(alive.values()) == 1 and (call.phi > 0) is True
     for bound in -1, 1, -2:
         found = call.phi <= bound
@@ -132,6 +139,7 @@ def checked(function):
         gathered_and_forgotten,
         only_the_last_counts,
         overwritten,
+        a_named_check,
         a_named_list,
         a_named_generator,
         mapped,
