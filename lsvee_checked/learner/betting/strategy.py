@@ -10,9 +10,10 @@ import numpy as np
 
 from lsvee_checked.core.contract import contract
 from lsvee_checked.learner.betting.forecasts import Forecast
+from lsvee_checked.learner.kelly import kelly
 from lsvee_contracts.betting import Floats, Plan, Position
 from lsvee_contracts.classes.survivors import Listed
-from lsvee_contracts.schedules.betting import LIMIT, MAX_ROUND, S
+from lsvee_contracts.schedules.betting import MAX_ROUND
 
 FIRST_ROUND = 4
 GROWTH = 0.25
@@ -60,21 +61,6 @@ class SampleMoments:
     @property
     def variance(self) -> Any:
         return (np.maximum(0, self.squares - self.total * self.mean) + PRIOR) / (self.n + 1)
-
-
-def kelly(slack: Any, variance: Any, centre: Any) -> tuple[Any, Any]:
-    """The best bet on a mean that is `slack` above its `centre`, and its log gain an episode.
-
-    It plans for the worst law with that mean and variance, which has two values, and one of them 0.
-    """
-    centre = np.maximum(centre, 0)
-    mean = centre + slack
-    chance, high = variance / (variance + mean**2), slack + variance / mean
-    most = np.minimum(LIMIT / S / np.maximum(centre, 1e-3), 1.5 * slack / (variance + slack**2))
-    bets = np.multiply.outer(np.arange(1, 17) / 16, most)
-    won, lost = bets * high, bets * centre
-    gains = (1 - chance) * (won - won**2 / (2 + won)) - chance * (lost + lost**2 / (2 - 2 * lost))
-    return (gains.argmax(axis=0) + 1) / 16 * most, np.maximum(gains.max(axis=0), 1e-300)
 
 
 class Optimist:

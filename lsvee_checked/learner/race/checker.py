@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from lsvee_checked.learner.race.plans import Key, RacePlan, RaceRound
 from lsvee_checked.learner.race.strategy import plan_round
 from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.exact import ONE, ZERO, Q
+from lsvee_contracts.protocol import Observation
 from lsvee_contracts.regressors import greedy
 from lsvee_contracts.schedules.betting import Account, S, grid, largest_bet
 
@@ -35,17 +37,23 @@ class Winner(NamedTuple):
 @contract(requires=[checks.admissible], ensures=[checks.settled])
 def play_round(run: Run, F: Iterable[int], plan: RacePlan[int]) -> RaceRound:
     """Play the plan, and settle each of its bets on every episode, whether or not its policy acted alike."""
-    outcomes = Counter[tuple[Q, frozenset[int]]]()
+
+    @cache
+    def taking(policies: frozenset[int], x: Observation, a: int) -> frozenset[int]:
+        rows = run.regressors.predict(x)
+        return frozenset(g for g in policies if greedy(rows[g]) == a)
+
+    everyone, outcomes = frozenset(F), Counter[tuple[Q, frozenset[int]]]()
     for episode, count in run.play(plan.policy, plan.n).items():
-        alike = F
+        alike = everyone
         for x, a, _ in episode:
-            rows = run.regressors.predict(x)
-            alike = [g for g in alike if greedy(rows[g]) == a]
-        outcomes[sum((r for _, _, r in episode), ZERO), frozenset(alike)] += count
+            alike = taking(alike, x, a)
+        outcomes[sum((r for _, _, r in episode), ZERO), alike] += count
     won = dict.fromkeys(plan.bets, Account())
     for (earned, same), count in outcomes.items():
+        gained, missed = grid(earned), grid(1 - earned)
         for (f, g), (centre, bet) in plan.bets.items():
-            draw = grid(earned) * (f is not None) + grid(1 - earned) * (g in same)
+            draw = gained * (f is not None) + missed * (g in same)
             won[f, g] = won[f, g].after(centre, bet, draw, count)
     return RaceRound(plan.policy, outcomes, won)
 
@@ -118,9 +126,14 @@ RACE = Algorithm.of(
     counts={},
     iterations="rounds",
     transcript="lsvee_checked.learner.race.transcript:RaceRecorder",
+    about="Our race looks for the best policy of the class, and assumes nothing of the regressors. In each "
+    "round it plays one policy and settles bets on the returns, whose accounts bound the policies' values. "
+    "It returns its leader once the gap is at most ε.",
+    main_claims={"optimality in the class": "race.near_best"},
     symbols={
-        "account": "Bets on returns. It bounds V(π_f) if it is (f, None), and 1 − V(π_g) if it is (None, g).",
-        "pair": "The account (f, g), which bounds V(π_f) + 1 − V(π_g) from π_f's episodes.",
+        "account": "The winnings of bets on returns, which bound a policy's value from below or from above.",
+        "pair": "The leader and a rival that acts like it. Their account bounds how far apart they are.",
+        "leader": "The policy that looks best so far.",
         "gap": "How much better than the leader the best policy of the class may be.",
     },
 )

@@ -4,24 +4,27 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
+from typing import Any
 
 from lsvee_checked.core.claims import claim, good_event
 from lsvee_checked.core.facts import Facts
 from lsvee_checked.learner.race.plans import Key
 from lsvee_contracts.claims.registry import Check, at_most, equal
 from lsvee_contracts.exact import Q
+from lsvee_contracts.protocol import Observation
 from lsvee_contracts.schedules.betting import Account, S, grid
 from lsvee_contracts.sums import total
 
 
 @claim(id="race.admissible")
-def admissible(call: Facts) -> Iterator[Check]:
+def admissible(call: Facts) -> bool:
     """No bet is negative or can lose more than 15/16, and only π_f's episodes serve an account of V(π_f)."""
     plan = call.args.plan
-    for (f, _), (centre, bet) in plan.bets.items():
-        yield Check(
-            f in (None, plan.policy) and 0 <= centre <= S and bet >= 0 and 16 * bet * centre <= 15 * S * S
-        )
+    return all(
+        f in (None, plan.policy) and 0 <= centre <= S and bet >= 0 and 16 * bet * centre <= 15 * S * S
+        for (f, _), (centre, bet) in plan.bets.items()
+    )
 
 
 @claim(id="race.settled", pseudocode=True)
@@ -29,21 +32,30 @@ def settled(call: Facts) -> Iterator[Check]:
     """Each bet is settled on every episode. One that π_g would have left counts for it as a return of 1."""
     plan, (sample,), predict = call.args.plan, call.samples, call.predict
     yield equal((sample.regressor, sample.n), (plan.policy, plan.n))
-    episodes = [(e, total(r for _, _, r in e), count) for e, count in sample.counts[None].items()]
+
+    @cache
+    def following(policies: frozenset[int], x: Observation, a: int) -> frozenset[int]:
+        rows = predict(x)
+        return frozenset(g for g in policies if (row := rows[g]).index(max(row)) == a)
+
+    rivals, outcomes = frozenset(g for _, g in plan.bets if g is not None), Counter[Any]()
+    for episode, count in sample.counts[None].items():
+        earned, follow = total(r for _, _, r in episode), rivals
+        for x, a, _ in episode:
+            follow = following(follow, x, a)
+        outcomes[grid(earned), grid(1 - earned), follow] += count
+    won = call.result.won
     for (f, g), (centre, bet) in plan.bets.items():
         due = Account()
-        for episode, earned, count in episodes:
-            follows = g is not None and all(
-                predict(x)[g].index(max(predict(x)[g])) == a for x, a, _ in episode
-            )
-            shortfall = grid(1 - earned) if follows else 0
-            due = due.after(centre, bet, shortfall if f is None else shortfall + grid(earned), count)
-        yield equal(call.result.won.get((f, g)), due)
+        for (earned, shortfall, follow), count in outcomes.items():
+            draw = (0 if f is None else earned) + (shortfall if g in follow else 0)
+            due = due.after(centre, bet, draw, count)
+        yield equal(won.get((f, g)), due)
 
 
 @claim(id="race.books", pseudocode=True)
 def books(call: Facts) -> Iterator[Check]:
-    """Each bound is the best that its account has had, at 3δ/10 for (None, g) and 3δ/(10N) for the others."""
+    """Each bound is the best that its account has had: at 3δ/10 for an upper bound, and else at 3δ/(10N)."""
     evidence, stake, due = Counter[Key](), Counter[Key](), dict[Key, Q]()
     shared, own = Q(3, 10) * call.args.delta, Q(3, 10 * len(call.args.F)) * call.args.delta
     for played in (each for each in call.calls if each.name == "play_round"):

@@ -15,8 +15,8 @@ bug(
 bug(
     "last-step-only",
     "Policies count as alike if their last actions are",
-    "for g in alike if",
-    "for g in F if",
+    "taking(alike, x, a)",
+    "taking(everyone, x, a)",
 )
 
 bug = mutants.at("learner.race.checker:race", caught_by="race.books")
