@@ -125,12 +125,12 @@ def tables(methods):
     def numbered(problems):
         return [(number, text, EPSILON) for number, text in problems.items()]
 
-    few = "betting", "betting, most", "betting, CPU s", "monte-carlo", "race"
+    few = *BETTING, "betting, most", "betting, CPU s", "monte-carlo", "race"
     table("problem", named([*RACED, (DIABOLICAL, EPSILON)]), (*BETTING, *LISTED), methods)
     table("problem", named((t, EPSILON) for t in [*DETERMINISTIC, HARD[1]]), (*SUBROUTINES, *few), methods)
     table("problem, at ε = 0.01", [(f"`{t}`", t, 0.01) for t in DETERMINISTIC], few, methods)
     table("problem", named(STOCHASTIC), few, methods)
-    others = "adaptive", "betting", "monte-carlo", "race"
+    others = "adaptive", *BETTING, "monte-carlo", "race"
     table("H (K = 4, N = 256)", numbered(HORIZONS), ("tight", *others, "uniform"), methods)
     table("N (H = 10, K = 4)", numbered(SIZES), others, methods)
 

@@ -175,6 +175,8 @@ class Algorithm:
     symbols: Mapping[str, str] = field(default_factory=dict)
     """What the symbols and terms in its claims and in `about` mean."""
     symbol_values: Callable[[Shape, Settings], Mapping[str, str]] = lambda shape, settings: {}
+    shown: Callable[[str, Any, Sequence[str]], Any] = lambda label, value, names: value
+    """Turns the argument or field `label` into what a step shows for it, given the regressors' names."""
     transcript: str | None = None
     """The `Recorder` that writes one, as MODULE:CLASS, so that only a run with a transcript imports it."""
 

@@ -52,7 +52,7 @@ def _say_claims(result: Result) -> None:
         counts = {verdict: getattr(tally, verdict) for verdict in VERDICTS}
         if any(counts.values()):
             cells = [Text(f"{n:,}" if n else "-", STYLES[v] if n else "dim") for v, n in counts.items()]
-            rows.append([f"{id}*" if id in vacuous else id, *cells, text.share(tally.share)])
+            rows.append([f"{id}*" if id in vacuous else id, *cells, text.share(result.bound_used(id))])
     say()
     say_table(["claim", *VERDICTS, "bound used"], rows)
     if vacuous:

@@ -132,10 +132,11 @@ def facts(result: Result) -> list[tuple[str, str]]:
     if result.certificate:
         lower, upper = result.certificate
         bound, lack = (f" and V* ≤ {_up(upper)}", "") if _has_upper(result) else ("", "; no bound on V*")
+        lack = "; the bound on V* only if what you assumed is true" if _on_trust(result) else lack
         lines.append(("certificate", f"V(π) ≥ {_down(lower)}{bound}, with probability 1 − δ{lack}"))
     if result.class_upper is not None and result.class_gap is not None:
-        best = f"is worth at most {_up(result.class_upper)}, and at most V(π) + {_up(result.class_gap)}"
-        lines.append(("class", f"its best policy {best}"))
+        most = f", and at most {_up(result.class_upper)}" if result.class_upper < 1 else ""
+        lines.append(("class", f"its best policy is worth at most V(π) + {_up(result.class_gap)}{most}"))
     if result.units != UNCHANGED:
         lines.append(("return", f"{_in_own_units(result)}, in the environment's units"))
     if result.assumed:
@@ -168,6 +169,7 @@ def _in_own_units(result: Result) -> str:
         "lower": ("V(π) ≥", _down),
         "upper": ("V* ≤", _up),
         "class_upper": ("the class's best ≤", _up),
+        "class_gap": ("π is behind it by ≤", _up),
     }
     own = result.own_units
     shown = (name for name in forms if name in own and (name != "upper" or _has_upper(result)))
@@ -192,6 +194,11 @@ def _has_upper(result: Result) -> bool:
     return not result.refuted and not lacking(result.options.upper_needs, result.assumptions)
 
 
+def _on_trust(result: Result) -> bool:
+    """Tell whether a bound on V* is shown that rests on what the caller assumed."""
+    return bool(result.assumed and result.upper_rests_on and _has_upper(result))
+
+
 def _premise(name: str, result: Result) -> str:
     zeta = result.options.misspecification
     if name == "realizable" and not result.options.algorithm.needs_class:
@@ -203,16 +210,22 @@ def _premise(name: str, result: Result) -> str:
     }.get(name) or f"assumption.{name} holds"
 
 
-def _why_no_upper(result: Result) -> str:
+def _on_assumptions(result: Result) -> str:
+    """Say what a bound on V* needs and no model showed true, and which algorithm does without."""
     ids = lacking(result.options.upper_needs, result.assumptions)
-    names = [result.options.upper_needs[id] for id in ids]
-    needs = f"A bound on V* needs that {' and that '.join(_premise(name, result) for name in names)}"
-    rival = f" {RACE}" if result.shape.N else ""
+    names = [result.options.upper_needs[id] for id in ids] or result.assumed
+    premises = " and that ".join(_premise(name, result) for name in names)
+    if not ids:
+        return (
+            f"The bound on V* rests on your word that {premises}. If that is false the bound may be too, "
+            "and the episodes need not show it."
+        )
     if any(result.assumptions[id] == "false" for id in ids):
-        return f"{needs}, which is false here.{rival}"
+        return f"A bound on V* needs that {premises}, which is false here."
     flags = " ".join(f"--assume {name}" for name in names)
     return (
-        f"{needs}. Nothing checked that, so the policy may be poor. Only if you know it, give {flags}.{rival}"
+        f"A bound on V* needs that {premises}. Nothing checked that, so the policy may be poor. "
+        f"Only if you know it, give {flags}."
     )
 
 
@@ -224,8 +237,10 @@ def caveats(result: Result) -> list[str]:
     if result.refuted:
         what = "class" if options.algorithm.needs_class else "assumptions"
         lines.append(f"The data refute the {what}, so the bound on V* is withdrawn.")
-    elif result.certificate and lacking(options.upper_needs, result.assumptions):
-        lines.append(_why_no_upper(result))
+    elif result.certificate and (lacking(options.upper_needs, result.assumptions) or _on_trust(result)):
+        lines.append(_on_assumptions(result) + (f" {RACE}" if result.shape.N else ""))
+    elif result.policy and result.assumptions.get("assumption.realizable") == "unchecked":
+        lines.append(f"Nothing checked that a regressor equals Q*, so the policy may be poor. {RACE}")
     if result.certificate and options.own_algorithm:
         lines.append("The certificate is your algorithm's own word. Nothing here proves its probability.")
     if result.guarantee_void:

@@ -1,12 +1,9 @@
-"""What a run may say of V(π) and V*: a bound rests only on what was checked or expressly assumed.
-
-An algorithm returns `Bounds`, and names what its upper bound needs. `review` decides the rest.
-"""
+"""What a run may say of V(π) and V*: a bound rests only on what was checked or expressly assumed."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Hashable, Iterable, Mapping
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
@@ -19,14 +16,6 @@ Batch: TypeAlias = tuple[Hashable, int, Q]
 
 REFUTATION_SHARE = Q(1, 20)
 """Of δ. No algorithm's bounds use this part, so a right class is refuted with probability at most δ."""
-
-
-class Bounds(NamedTuple):
-    """An algorithm's own word: `lower` ≤ V(π) and V* ≤ `upper`, unless it found its assumptions `refuted`."""
-
-    lower: Q
-    upper: Q
-    refuted: bool = False
 
 
 class Review(NamedTuple):
@@ -44,24 +33,28 @@ def lacking(needs: Iterable[str], assumptions: Mapping[str, str]) -> tuple[str, 
     return tuple(id for id in needs if assumptions[id] not in ("checked", "assumed"))
 
 
-def review(bounds: Bounds, earned: Iterable[Batch], supported: bool, epsilon: Q, delta: Q) -> Review:
-    """Keep the upper bound only if it is `supported` by its assumptions and no episode speaks against it."""
-    lower, upper = max(ZERO, bounds.lower), min(ONE, bounds.upper)
-    refuted = bounds.refuted or lower > upper or earned_more(earned, upper, REFUTATION_SHARE * delta)
-    shown = upper if supported and not refuted else ONE
-    return Review((as_fraction(lower), as_fraction(shown)), refuted, not refuted and upper - lower > epsilon)
-
-
-def review_class(
-    reviewed: Review, answer: Answer, earned: Iterable[Batch], F: Container[Hashable], settings: Settings
+def review(
+    answer: Answer, earned: Sequence[Batch], F: Container[Hashable], supported: bool, settings: Settings
 ) -> Review:
-    """Judge an answer by its gap to the best policy of F, unless a policy of F earned more than it allows."""
-    upper, gap = min(ONE, answer.class_upper), max(ZERO, answer.class_gap)
-    if earned_more((batch for batch in earned if batch[0] in F), upper, REFUTATION_SHARE * settings.delta):
-        upper = gap = ONE
-    return reviewed._replace(
-        gap_open=gap > settings.epsilon, class_upper=as_fraction(upper), class_gap=as_fraction(gap)
-    )
+    """Keep an upper bound only if it is `supported` by its assumptions and no episode speaks against it.
+
+    An answer about the best policy of F is judged by its gap to that one.
+    """
+    assert answer.certificate is not None
+    lower, upper = max(ZERO, answer.certificate[0]), min(ONE, answer.certificate[1])
+    refuted = answer.refuted or refutes(earned, lower, upper, settings.delta)
+    shown = as_fraction(lower), as_fraction(upper if supported and not refuted else ONE)
+    if answer.class_upper is None:
+        return Review(shown, refuted, not refuted and upper - lower > settings.epsilon)
+    best, gap = min(ONE, answer.class_upper), max(ZERO, answer.class_gap)
+    if refutes((batch for batch in earned if batch[0] in F), best, best, settings.delta):
+        best = gap = ONE
+    return Review(shown, refuted, gap > settings.epsilon, as_fraction(best), as_fraction(gap))
+
+
+def refutes(earned: Iterable[Batch], lower: Q, upper: Q, delta: Q) -> bool:
+    """Tell whether a policy's `lower` bound, or what some policy `earned`, contradicts an `upper` bound."""
+    return lower > upper or earned_more(earned, upper, REFUTATION_SHARE * delta)
 
 
 def earned_more(earned: Iterable[Batch], upper: Q, alpha: Q) -> bool:

@@ -16,6 +16,7 @@ from lsvee_checked.numerals import decimal
 from lsvee_contracts.classes.product import Product
 from lsvee_contracts.classes.survivors import Listed, Trellis
 from lsvee_contracts.exact import Q, Real
+from lsvee_contracts.schedules.betting import Account, S
 
 MOST = 8
 """Of the items of any one list."""
@@ -34,8 +35,8 @@ def listed(items: Iterable[Any], write: Callable[[Any], str]) -> str:
 class Names:
     """An argument is known by what it is called: `path` has actions, `F` regressors, and `f` or `g` one."""
 
-    def __init__(self, task: Task, regressors: Sequence[str]) -> None:
-        self.task, self.regressors = task, regressors
+    def __init__(self, task: Task, regressors: Sequence[str], shown: Callable[..., Any]) -> None:
+        self.task, self.regressors, self.shown = task, regressors, shown
 
     def position(self, f: Any) -> Any:
         """Find the regressor of this name. Anything but a name is left for the subroutine to check."""
@@ -86,6 +87,8 @@ class Names:
             return repr(names[int(value)]) if names and 0 <= value < _size(names) else digits
         if isinstance(value, Q | Fraction | Real | float):
             return decimal(value)
+        if isinstance(value, Account):
+            return f"evidence {decimal(value.evidence / S**2)} on a stake of {decimal(value.stake / S)}"
         if parts := fields(value):
             return f"{type(value).__name__}({listed(parts, lambda k: f'{k}={self.write(parts[k], k)}')})"
         if isinstance(value, Mapping):

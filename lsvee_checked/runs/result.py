@@ -15,7 +15,7 @@ from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.policies import LearnedPolicy
 from lsvee_checked.settings import Status
 from lsvee_contracts.catalogue import CLAIMS
-from lsvee_contracts.claims.registry import Claim
+from lsvee_contracts.claims.registry import Claim, Kind
 from lsvee_contracts.exact import rational
 from lsvee_contracts.protocol import Shape
 from lsvee_contracts.units import UNCHANGED, Units
@@ -110,6 +110,10 @@ class Result:
     def claim(self, id: str) -> Claim:
         """The definition of one of the `claims`, the paper's or the user's."""
         return CLAIMS.get(id) or self.definitions[id]
+
+    def bound_used(self, id: str) -> float | None:
+        """The largest share of its bound that a claim used. One that only follows a listing has none."""
+        return None if self.claim(id).kind is Kind.PSEUDOCODE else self.claims[id].share
 
     @property
     def outcome(self) -> Literal["held", "open", "excused", "violated", "unchecked"]:

@@ -25,7 +25,7 @@ from lsvee_checked.environments.limits import check_magnitudes
 from lsvee_checked.environments.task import Task, counted
 from lsvee_checked.errors import Notice, UsageError
 from lsvee_checked.guard import Breach, guarding
-from lsvee_checked.runs.certificates import Bounds, Review, lacking, review, review_class
+from lsvee_checked.runs.certificates import Review, lacking, review
 from lsvee_checked.runs.checking import assumptions_of, context_for, judge_for, require, statuses
 from lsvee_checked.runs.log import Log
 from lsvee_checked.runs.naming import Names
@@ -93,7 +93,7 @@ class Session:
         self._learner = algorithm.run(
             task.shape, task.regressors(), task.decoders, chosen, self._draws, limit
         )
-        self._names = Names(task, self._learner.regressors.names)
+        self._names = Names(task, self._learner.regressors.names, algorithm.shown)
         self._log = Log(task, chosen, self.assumptions, self._learner, monitor, greedy)
         self._busy = False
         if judge:
@@ -145,9 +145,7 @@ class Session:
                 assert self._monitor.last is not None
                 self._log.answer = answer = self._well_formed(algorithm.answer(returned, self._monitor.last))
                 if answer.certificate:
-                    self._log.review = self._reviewed(
-                        Bounds(*answer.certificate, answer.refuted), answer, given
-                    )
+                    self._log.review = self._reviewed(answer, given)
         learned: Learned = readable(Learned._make(self._log.answer[:2]), self._names)
         return learned
 
@@ -161,7 +159,7 @@ class Session:
             F = as_survivors(F, self._learner.everyone)
         return answer._replace(survivors=F and self._learner.subset(F))
 
-    def _reviewed(self, bounds: Bounds, answer: Answer, F: Survivors) -> Review:
+    def _reviewed(self, answer: Answer, F: Survivors) -> Review:
         """Even a lower bound needs full samples, returns in [0, 1], and a variant held to the pseudocode."""
         options = self.options
         variant = options.replace.keys() - options.algorithm.free
@@ -170,11 +168,9 @@ class Session:
         supported = (F.size == self.task.shape.N or with_f_star) and not lacking(
             options.upper_needs, self.assumptions
         )
-        reviewed = review(bounds, self._draws.earned, supported, options.epsilon, options.delta)
-        if answer.class_upper is not None:
-            reviewed = review_class(reviewed, answer, self._draws.earned, F, options)
+        reviewed = review(answer, self._draws.earned, F, supported, options)
         if options.sample_scale < 1 or self.assumptions["assumption.bounded"] == "false" or unchecked:
-            return Review(None, bounds.refuted, reviewed.gap_open)
+            return Review(None, answer.refuted, reviewed.gap_open)
         return reviewed
 
     @property

@@ -13,6 +13,7 @@ from lsvee_checked.core.events import Event, Judged, Left, Listener
 from lsvee_checked.core.scoreboard import Tally
 from lsvee_checked.runs.naming import Names
 from lsvee_checked.runs.steps import Step
+from lsvee_contracts.claims.registry import Kind
 
 
 class _Abandoned(KeyboardInterrupt):
@@ -72,4 +73,4 @@ def _count(tally: Tally, event: Judged) -> None:
     if check is None or (closest is not None and not closest.holds):
         return
     if closest is None or not check.holds or (check.share or 0) > (tally.share or 0):
-        tally.closest, tally.share = check, check.share
+        tally.closest, tally.share = check, None if event.claim.kind is Kind.PSEUDOCODE else check.share

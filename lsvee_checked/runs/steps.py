@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from html import escape
 from typing import Any, NamedTuple
@@ -105,7 +106,14 @@ class Step:
 
     def _rows(self, title: str, value: Any, label: str) -> list[tuple[str, str]]:
         """Give a record a row for each part. A dict with an entry for each of F goes by regressor."""
-        given = self._call.given
+        given, raw = self._call.given, value
+        with suppress(AttributeError, LookupError, TypeError, ValueError):  # a replacement may give anything
+            value = self._names.shown(label, raw, self._names.regressors)
+        if value is not raw and isinstance(value, dict):
+            rows = [(f"{title}, {key}", self._cell(part)) for key, part in first(value.items())]
+            return [*rows, (f"{title}, …", "")] if len(rows) < len(value) else rows or [(title, "none")]
+        if value is not raw:
+            return [(title, self._cell(value))]
         if type(value) is dict and "F" in self._call.arguments and len(value) == given.size:
             label = "estimates" if all(f in given for f in value) else label
         parts = {f"{title}.{k}".removeprefix("returned."): (k, part) for k, part in fields(value).items()}
@@ -116,7 +124,7 @@ class Step:
 
     def _sample(self, sample: Sample) -> TextTable:
         names, write, actions = self._names, self._names.write, self._names.task.actions
-        title = f"Sample: {sample.kind}, {sample.n:,} episodes"
+        title = f"Sample: {sample.kind}, {sample.n:,} episode{'s' * (sample.n != 1)}"
         title += "" if sample.regressor is None else f" of {write(sample.regressor, 'f')}"
         title += "" if sample.level is None else f", at level {sample.level + 1}"
         title += f", after {write(sample.path, 'path')}" if sample.path else ""

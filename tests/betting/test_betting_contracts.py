@@ -62,7 +62,10 @@ def stages_without_bets(run, F, epsilon, delta):
     def settle(standing, plan):
         return run.settle(standing, Plan(plan.regressor, plan.episodes))
 
-    return betting.betting(changed(run, strategy=lambda _: None, settle=settle), F, epsilon, delta)
+    return betting.betting(changed(run, settle=settle), F, epsilon, delta)
+
+
+IDLE = {"betting": stages_without_bets, "strategy": lambda position: None}
 
 
 @fires(excused="assumption.close betting.fair betting.wealth_event assumption.unrefuted")
@@ -101,12 +104,12 @@ def the_starts_turn_poor_during_a_stage():
         drawn.append(draw.n)
         return {None: {RICH if sum(drawn) < 4000 else POOR: draw.n}}
 
-    return run(lsvee.counted(TWO_ROOMS, script), epsilon=0.9, replace={"betting": stages_without_bets})
+    return run(lsvee.counted(TWO_ROOMS, script), epsilon=0.9, replace=IDLE)
 
 
 @fires(violated="betting.progress betting.stop")
 def a_stage_bets_nothing():
-    return run(FAIR, epsilon=0.9, replace={"betting": stages_without_bets})
+    return run(FAIR, epsilon=0.9, replace=IDLE)
 
 
 @fires(violated="betting.fair")

@@ -15,7 +15,8 @@ from lsvee_checked.experiments import audit, load_results, sweep
 from lsvee_checked.learner.betting import Plan, checker
 from lsvee_checked.reports.html import run_to_html
 from lsvee_checked.reports.run import say_result
-from lsvee_checked.runs.certificates import Bounds, earned_more, review
+from lsvee_checked.runs.certificates import earned_more, review
+from lsvee_checked.runs.options import Options
 from lsvee_contracts.exact import Q
 from problems import bandit, coin
 
@@ -72,7 +73,9 @@ def test_what_is_assumed_gives_the_bound_and_is_named_everywhere(schedule, assum
     assert result.to_dict()["assumed"] == assume and not result.complete
     assert result.to_dict()["assumptions"]["assumption.realizable"] == "assumed"
     assert "assumed realizable (a regressor equals Q*)" in summary(result, capsys)
-    assert "your word, not checked" in page.read_text("utf-8")
+    for said in summary(result, capsys), page.read_text("utf-8"):
+        assert "your word, not checked" in said and "only if what you assumed is true" in said
+        assert "rests on your word that a regressor equals Q*" in said and "--algorithm race" in said
     assert "--assume realizable" in " ".join(result.options.arguments())
 
 
@@ -151,9 +154,15 @@ def test_adaptive_is_refuted_when_its_bounds_cross():
     assert refuted.value.result.certificate[1] == 1
 
 
+def test_a_run_with_no_certificate_and_no_model_points_to_race_too(capsys):
+    result = lsvee.run(arms(0.25, 0.1), schedule="tight", sample_scale="1e-7")
+    assert "so the policy may be poor. --algorithm race" in summary(result, capsys)
+
+
 def test_24_wins_in_71_contradict_a_bound_of_8_percent_and_8_wins_do_not():
     def shown(wins):
-        return review(Bounds(Q(0), Q(76, 1000)), [(3, 40, Q(wins)), (3, 31, Q(0))], True, TENTH, TENTH)
+        answer, earned = lsvee.Answer(3, certificate=(Q(0), Q(76, 1000))), [(3, 40, Q(wins)), (3, 31, Q(0))]
+        return review(answer, earned, [3], True, Options.read({"epsilon": TENTH, "delta": TENTH}))
 
     assert shown(24)[:3] == ((0, 1), True, False)
     assert shown(8)[:3] == ((0, Fraction(76, 1000)), False, False)

@@ -15,7 +15,7 @@ from lsvee_checked.experiments import audit
 from lsvee_checked.learner.race import checker
 from lsvee_checked.learner.race.plans import RacePlan
 from lsvee_checked.reports import text
-from lsvee_checked.verification.editing import Edit
+from lsvee_checked.reports.html import run_to_html
 from lsvee_checked.verification.tiny_problems import chain
 from lsvee_contracts.schedules.betting import Account, S
 from lsvee_contracts.truth import Truth
@@ -140,15 +140,15 @@ def test_a_one_sided_sample_is_bad_luck(event, f, key, reward, monkeypatch):
     assert (result.outcome, result.findings[0].claim) == ("excused", event)
 
 
-def test_a_bet_that_is_not_cut_down_is_a_violation():
-    uncut = Edit("learner.race.checker:fixed", "largest_bet(whole)", "S")
-    with uncut.applied(), pytest.raises(lsvee.Violation, match=r"race\.admissible"):
+def test_a_bet_that_is_not_cut_down_is_a_violation(monkeypatch):
+    monkeypatch.setattr(checker, "largest_bet", lambda centre: S)
+    with pytest.raises(lsvee.Violation, match=r"race\.admissible"):
         race(TWO_COINS, replace=insists(POOR, (POOR, None), 1.0))
 
 
-def test_a_gap_that_covers_no_rival_breaks_the_theorem():
-    blind = Edit("learner.race.checker:gap_of", "if g != f", "if False")
-    with blind.applied(), pytest.raises(lsvee.Violation, match=r"race\.near_best"):
+def test_a_gap_that_covers_no_rival_breaks_the_theorem(monkeypatch):
+    monkeypatch.setattr(checker, "gap_of", lambda *_: Q(0))
+    with pytest.raises(lsvee.Violation, match=r"race\.near_best"):
         race(TWO_COINS, replace=insists(POOR, (POOR, None), 0.5), theorems_only=True)
 
 
@@ -189,3 +189,11 @@ def test_every_decoy_of_near_miss_loses_the_gap_evenly():
     for f in range(7):
         assert (model.predicted_value(f), model.policy_value(f)) == (Q(3, 5), Q(49, 100))
         assert {model.bellman_error(f, f, h) for h in range(5)} == {Q(11, 500)}
+
+
+def test_its_page_speaks_plainly_and_gives_no_share_to_a_claim_that_keeps_the_books(tmp_path):
+    result = run_to_html(WITHOUT_Q_STAR, tmp_path / "race.html", algorithm="race")
+    page = (tmp_path / "race.html").read_text("utf-8")
+    assert "None" not in page and "survivors" not in page.partition("<body>")[2] and "100%</td>" not in page
+    assert result.bound_used("race.gap") is None and 0 < result.bound_used("race.upper_event") < 1
+    assert dict(text.facts(result))["bound used"] == "optimality in the class 0%"

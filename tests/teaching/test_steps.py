@@ -4,6 +4,7 @@ import copy
 import gc
 import io
 import pickle
+import re
 import subprocess
 import sys
 import weakref
@@ -183,3 +184,10 @@ def test_a_large_problem_says_that_it_is_too_large(cli, monkeypatch):
         "too large to draw: it has 59 states" in lsvee.builtin("lock", H=30)._repr_mimebundle_()["text/plain"]
     )
     assert cli("problems", "lock:H=30", "--draw").code == 2
+
+
+@pytest.mark.parametrize("name", ["betting", "race"])
+def test_bets_and_accounts_print_as_the_numbers_that_they_stand_for(name, two_doors):
+    shown = "\n".join(map(str, lsvee.Session(two_doors, algorithm=name, epsilon=0.3).steps()))
+    assert "on a stake of" in shown and "None" not in shown
+    assert not re.search(r"(?<![.\d])\d{8}|\d,\d{3},\d{3}", shown)

@@ -5,102 +5,81 @@ No claim constrains the strategy. f* is the regressor nearest to Q*, and ζ the 
 
 from __future__ import annotations
 
-from lsvee_contracts.claims.registry import BETTING, HELD, VACUOUS, Check, Kind, at_most, claim, equal
+from collections.abc import Callable
+from typing import Any
+
+from lsvee_contracts.claims.registry import (
+    BETTING,
+    HELD,
+    VACUOUS,
+    Check,
+    Kind,
+    Predicate,
+    at_most,
+    claim,
+    equal,
+)
 from lsvee_contracts.exact import Num
 
 _MODEL = "assumption.bounded assumption.realizable assumption.close"
 _EVENTS = "betting.alive betting.wealth_event betting.upper_event betting.lower_event"
 
 
-@claim(
-    "betting.alive",
-    "Ours: betting, the setting",
-    Kind.PRECONDITION,
-    schedules=BETTING,
-    on=lambda check, call: check(call.f_star in call.given),
+def _ours(
+    id: str, source: str, kind: Kind = Kind.CONCLUSION, **terms: Any
+) -> Callable[[Predicate], Predicate]:
+    return claim(id, f"Ours: betting, {source}", kind, schedules=BETTING, **terms)
+
+
+@_ours(
+    "betting.alive", "the setting", Kind.PRECONDITION, on=lambda check, call: check(call.f_star in call.given)
 )
 def alive(present: bool) -> Check:
     """f* is among the regressors that the run starts from."""
     return HELD if present else Check(False, witness="f* is not in F")
 
 
-@claim(
-    "betting.fair",
-    "Ours: betting, Lemma 1",
-    premises=_MODEL,
-    schedules=BETTING,
-    on=lambda check, call: check(call.drift, call.fee),
-)
+@_ours("betting.fair", "Lemma 1", premises=_MODEL, on=lambda check, call: check(call.drift, call.fee))
 def fair(drift: Num, fee: Num) -> Check:
     """At every state, observation and action, the mean of f*'s rounded residual is within the fee of 0."""
     return at_most(drift, fee)
 
 
-@claim(
-    "betting.standing",
-    "Ours: betting, the loop",
-    Kind.PSEUDOCODE,
-    schedules=BETTING,
-    on=lambda check, call: check(*call.handed_on),
-)
+@_ours("betting.standing", "the loop", Kind.PSEUDOCODE, on=lambda check, call: check(*call.handed_on))
 def handed_on(used: object, current: object) -> Check:
     """Each step starts from the survivors, wealth and bounds that the last one left, or from the start."""
     return equal(used, current)
 
 
-@claim(
-    "betting.delta",
-    "Ours: betting, Theorem 1",
-    schedules=BETTING,
-    on=lambda check, call: check(call.spent, call.delta),
-)
+@_ours("betting.delta", "Theorem 1", on=lambda check, call: check(call.spent, call.delta))
 def delta_spent(spent: Num, delta: Num) -> Check:
     """The checkers' failure probabilities sum to at most δ."""
     return at_most(spent, delta)
 
 
-@claim(
-    "betting.round",
-    "Ours: betting, a round",
-    Kind.PSEUDOCODE,
-    schedules=BETTING,
-    on=lambda check, call: check(call.taken, call.due),
-)
+@_ours("betting.round", "a round", Kind.PSEUDOCODE, on=lambda check, call: check(call.taken, call.due))
 def one_round(taken: object, due: object) -> Check:
     """A round plays the plan's episodes once, and then settles each kind of bet on them once."""
     return equal(taken, due)
 
 
-@claim(
-    "betting.wealth",
-    "Ours: betting, rule 1",
-    Kind.PSEUDOCODE,
-    schedules=BETTING,
-    on=lambda check, call: check(*call.differences()),
-)
+@_ours("betting.wealth", "rule 1", Kind.PSEUDOCODE, on=lambda check, call: check(*call.differences()))
 def wealth(returned: object, expected: object) -> Check:
     """A pair's log wealth grows by gain(λD − fee·|λ|) a step, for the bets fixed before the round."""
     return equal(returned, expected)
 
 
-@claim(
-    "betting.survivors",
-    "Ours: betting, rule 1",
-    Kind.PSEUDOCODE,
-    schedules=BETTING,
-    on=lambda check, call: call.decided_by(check),
-)
+@_ours("betting.survivors", "rule 1", Kind.PSEUDOCODE, on=lambda check, call: call.decided_by(check))
 def survivors(kept: bool, on_a_path: bool) -> Check:
     """A pair stays if and only if some regressor has it, and has no pair whose wealth has reached 3H/δ."""
     return equal(kept, on_a_path)
 
 
-@claim(
+@_ours(
     "betting.wealth_event",
-    "Ours: betting, Ville's inequality",
+    "Ville's inequality",
     Kind.EVENT,
     premises=_MODEL,
-    schedules=BETTING,
     on=lambda check, call: check(call.f_star_wealth, call.threshold) if call.f_star in call.given else None,
 )
 def wealth_event(log_wealth: Num, threshold: Num) -> Check:
@@ -108,12 +87,11 @@ def wealth_event(log_wealth: Num, threshold: Num) -> Check:
     return Check(log_wealth < threshold, log_wealth, threshold, relation="<")
 
 
-@claim(
+@_ours(
     "betting.survival",
-    "Ours: betting, Theorem 1",
+    "Theorem 1",
     premises=_MODEL,
     earlier="betting.alive betting.wealth_event",
-    schedules=BETTING,
     on=lambda check, call: check(call.f_star in call.kept),
 )
 def survival(present: bool) -> Check:
@@ -121,23 +99,16 @@ def survival(present: bool) -> Check:
     return HELD if present else Check(False, witness="f* is not among the survivors")
 
 
-@claim(
-    "betting.upper_rule",
-    "Ours: betting, rule 2",
-    Kind.PSEUDOCODE,
-    schedules=BETTING,
-    on=lambda check, call: check(*call.differences()),
-)
+@_ours("betting.upper_rule", "rule 2", Kind.PSEUDOCODE, on=lambda check, call: check(*call.differences()))
 def upper_rule(returned: object, expected: object) -> Check:
     """U is the least so far of: the survivors' largest bound on E max f(x₁, ·), plus ζ and the rounding."""
     return equal(returned, expected)
 
 
-@claim(
+@_ours(
     "betting.upper_event",
-    "Ours: betting, Ville's inequality",
+    "Ville's inequality",
     Kind.EVENT,
-    schedules=BETTING,
     on=lambda check, call: check(call.f_star_mean, call.f_star_bound) if call.f_star in call.given else None,
 )
 def upper_event(mean: Num, bound: Num) -> Check:
@@ -145,12 +116,11 @@ def upper_event(mean: Num, bound: Num) -> Check:
     return at_most(mean, bound)
 
 
-@claim(
+@_ours(
     "betting.upper",
-    "Ours: betting, Theorem 1",
+    "Theorem 1",
     premises=_MODEL,
     earlier="betting.alive betting.wealth_event betting.upper_event",
-    schedules=BETTING,
     on=lambda check, call: check(call.v_star, call.upper),
 )
 def upper(v_star: Num, bound: Num) -> Check:
@@ -158,23 +128,16 @@ def upper(v_star: Num, bound: Num) -> Check:
     return at_most(v_star, bound)
 
 
-@claim(
-    "betting.lower_rule",
-    "Ours: betting, rule 3",
-    Kind.PSEUDOCODE,
-    schedules=BETTING,
-    on=lambda check, call: check(*call.differences()),
-)
+@_ours("betting.lower_rule", "rule 3", Kind.PSEUDOCODE, on=lambda check, call: check(*call.differences()))
 def lower_rule(returned: object, expected: object) -> Check:
     """Lo is the best bound so far on a policy's return, from its episodes without a detour."""
     return equal(returned, expected)
 
 
-@claim(
+@_ours(
     "betting.lower_event",
-    "Ours: betting, Ville's inequality",
+    "Ville's inequality",
     Kind.EVENT,
-    schedules=BETTING,
     on=lambda check, call: check(call.played_bound, call.played_value) if call.backed else None,
 )
 def lower_event(bound: Num, value: Num) -> Check:
@@ -182,12 +145,11 @@ def lower_event(bound: Num, value: Num) -> Check:
     return at_most(bound, value)
 
 
-@claim(
+@_ours(
     "betting.lower",
-    "Ours: betting, Theorem 1",
+    "Theorem 1",
     premises="assumption.bounded",
     earlier="betting.lower_event",
-    schedules=BETTING,
     on=lambda check, call: call.named(check(call.lower, call.policy_value)),
 )
 def lower(bound: Num, value: Num) -> Check:
@@ -195,11 +157,10 @@ def lower(bound: Num, value: Num) -> Check:
     return at_most(bound, value)
 
 
-@claim(
+@_ours(
     "betting.stage_event",
-    "Ours: betting, Hoeffding's inequality",
+    "Hoeffding's inequality",
     Kind.EVENT,
-    schedules=BETTING,
     on=lambda check, call: check(*call.stage.means, call.stage.bet) if call.stage.complete else None,
 )
 def stage_event(first: Num, second: Num, bet: Num) -> Check:
@@ -207,12 +168,11 @@ def stage_event(first: Num, second: Num, bet: Num) -> Check:
     return at_most(first - second, 2 * bet)
 
 
-@claim(
+@_ours(
     "betting.progress",
-    "Ours: betting, Lemma 4",
+    "Lemma 4",
     premises="assumption.bounded",
     earlier="betting.stage_event",
-    schedules=BETTING,
     on=lambda check, call: check(call.stage.eliminated, call.gap, call.accuracy),
 )
 def progress(eliminated: bool, gap: Num, accuracy: Num) -> Check:
@@ -220,11 +180,10 @@ def progress(eliminated: bool, gap: Num, accuracy: Num) -> Check:
     return HELD if eliminated else at_most(gap, accuracy)
 
 
-@claim(
+@_ours(
     "assumption.unrefuted",
-    "Ours: betting, rule 4",
+    "rule 4",
     Kind.ASSUMPTION,
-    schedules=BETTING,
     on=lambda check, call: check(call.kept.size, call.lower, call.upper),
 )
 def unrefuted(survivors: int, lower: Num, upper: Num) -> Check:
@@ -234,12 +193,11 @@ def unrefuted(survivors: int, lower: Num, upper: Num) -> Check:
     return HELD if lower <= upper else Check(False, lower, upper, witness="a policy earns more than U")
 
 
-@claim(
+@_ours(
     "betting.refutation",
-    "Ours: betting, Theorem 1",
+    "Theorem 1",
     premises=_MODEL,
     earlier=_EVENTS,
-    schedules=BETTING,
     on=lambda check, call: check(call.refuted, call.misspecification, call.zeta),
 )
 def refutation(refuted: bool, misspecification: Num, zeta: Num) -> Check:
@@ -249,12 +207,11 @@ def refutation(refuted: bool, misspecification: Num, zeta: Num) -> Check:
     return Check(False, witness="it was refuted") if refuted else HELD
 
 
-@claim(
+@_ours(
     "betting.stop",
-    "Ours: betting, Theorem 2",
+    "Theorem 2",
     premises="assumption.bounded",
     earlier="betting.stage_event",
-    schedules=BETTING,
     on=lambda check, call: None if call.refuted else check(call.gap, call.accuracy),
 )
 def stop(gap: Num, accuracy: Num) -> Check:
@@ -262,12 +219,11 @@ def stop(gap: Num, accuracy: Num) -> Check:
     return at_most(gap, accuracy)
 
 
-@claim(
+@_ours(
     "betting.optimal",
-    "Ours: betting, Theorem 1",
+    "Theorem 1",
     premises=_MODEL,
     earlier=_EVENTS,
-    schedules=BETTING,
     on=lambda check, call: (
         None if call.refuted else call.named(check(call.v_star, call.policy_value, call.gap))
     ),
@@ -277,12 +233,7 @@ def optimal(v_star: Num, value: Num, gap: Num) -> Check:
     return at_most(v_star - value, gap)
 
 
-@claim(
-    "betting.episodes",
-    "Ours: betting, Theorem 2",
-    schedules=BETTING,
-    on=lambda check, call: check(call.episodes, call.episode_bound),
-)
+@_ours("betting.episodes", "Theorem 2", on=lambda check, call: check(call.episodes, call.episode_bound))
 def episodes(count: Num, bound: Num) -> Check:
     """The run uses at most 4n episodes for each pair, and one round more; n is half of a stage."""
     return at_most(count, bound)

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
+from typing import Any
+
+import numpy as np
 
 from lsvee_checked.core.algorithm import Algorithm, Answer, Figure
 from lsvee_checked.learner.betting import betting, bound_optimum, bound_return, eliminate, settle, strategy
@@ -11,7 +15,7 @@ from lsvee_checked.settings import Settings
 from lsvee_contracts.assumptions import close, reactive, realizable
 from lsvee_contracts.exact import ZERO, ceil, log
 from lsvee_contracts.protocol import Shape
-from lsvee_contracts.schedules.betting import MAX_ROUND, Fallback
+from lsvee_contracts.schedules.betting import MAX_ROUND, Account, Fallback, S
 
 _SHARES = {
     # Each kind of bet has a third of what the checkers get, and the stages' own event has the rest.
@@ -47,6 +51,30 @@ def _budget(shape: Shape, settings: Settings) -> dict[str, Figure]:
     }
 
 
+def _shown(label: str, value: Any, names: Sequence[str]) -> Any:
+    """Give a step's whole numbers as the fractions that they stand for."""
+    match label:
+        case "wealth":
+            return {f"log on level {h}": level / S**2 for h, level in enumerate(value, 1)}
+        case "bets":
+            return {f"weights on level {h + 1}": (bets.weights / S).tolist() for h, bets in value.items()}
+        case "on_start" | "on_return":
+            return (np.array(value) / S).tolist()
+        case "counts":
+            return {
+                f"action {d.action} on level {d.level + 1}" if d else "no detour": n for d, n in value.items()
+            }
+        case "starts":
+            return {f"factor {i}": account for i, account in value.items()}
+        case "returns":
+            return {
+                names[k] if isinstance(v, Account) else f"count of {k / S:.4g}": v for k, v in value.items()
+            }
+        case "steps":
+            return f"the {sum(len(level.times) for level in value):,} distinct steps of the round's episodes"
+    return value
+
+
 BETTING = Algorithm(
     name="betting",
     entry="betting",
@@ -65,6 +93,7 @@ BETTING = Algorithm(
     main_claims={"wealth against f*": "betting.wealth_event", "optimality": "betting.optimal"},
     iterations="rounds",
     budget=_budget,
+    shown=_shown,
     symbols=_SYMBOLS,
     transcript="lsvee_checked.learner.transcripts.betting:BettingRecorder",
 )

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsvee_contracts.betting import FixedBets, Integers, Steps
-from lsvee_contracts.classes.survivors import Indices
+from lsvee_contracts.classes.survivors import Indices, Layer
 from lsvee_contracts.schedules.betting import CAP, LIMIT, S
 
 _BITS = S.bit_length() - 1
@@ -48,3 +48,11 @@ def winnings(
         bet = asked.clip(least[:, i], most[:, i])
         won.append(total_gains(bet * (target[:, j] - p) - fee * np.abs(bet), steps.times))
     return np.concatenate(won)
+
+
+def places(before: Layer, after: Layer) -> Integers | slice:
+    """Find where the pairs that are left stood among those `before`."""
+    if len(before.here) == len(after.here):
+        return slice(None)
+    old, new = ((layer.here.astype(np.int64) << 32) + layer.ahead for layer in (before, after))
+    return np.flatnonzero(np.isin(old, new))

@@ -8,15 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from lsvee_checked.core.contract import contract
-from lsvee_checked.learner.betting.arithmetic import largest_bets, total_gains, winnings
+from lsvee_checked.learner.betting.arithmetic import largest_bets, places, total_gains, winnings
 from lsvee_checked.learner.betting.checks.rounds import SettleCall
 from lsvee_checked.learner.betting.checks.settlements import BoundOptimumCall, BoundReturnCall, EliminateCall
 from lsvee_checked.learner.betting.context import Bettor
 from lsvee_checked.learner.forms import ROUND, STANDING
-from lsvee_contracts.betting import FixedPlan, Integers, Round, Standing, Steps
+from lsvee_contracts.betting import FixedPlan, Round, Standing, Steps
 from lsvee_contracts.claims import betting as claims
 from lsvee_contracts.claims.pseudocode import well_formed
-from lsvee_contracts.classes.survivors import Layer, Survivors
+from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.exact import ONE, Q
 from lsvee_contracts.schedules.betting import (
     Account,
@@ -45,10 +45,10 @@ def settle(run: Bettor, standing: Standing, plan: FixedPlan) -> Round:
     """Play the episodes of a plan whose bets are fixed, and settle those bets."""
     episodes = run.detours(plan.regressor, plan.counts)
     steps, returns = run.tabulator.steps(standing.F, episodes), run.tabulator.returns(episodes.get(None, {}))
-    standing = run.eliminate(standing, plan, steps)
+    standing = eliminate(run, standing, plan, steps)
     if standing.F:
-        standing = run.bound_optimum(standing, plan, steps)
-        standing = run.bound_return(standing, plan, returns)
+        standing = bound_optimum(run, standing, plan, steps)
+        standing = bound_return(run, standing, plan, returns)
     return Round(standing, steps, returns)
 
 
@@ -114,11 +114,3 @@ def bound_return(run: Bettor, standing: Standing, plan: FixedPlan, returns: Mapp
     if lower > standing.lower:
         return replace(standing, returns=accounts, lower=lower, regressor=f)
     return replace(standing, returns=accounts)
-
-
-def places(before: Layer, after: Layer) -> Integers | slice:
-    """Where the pairs that are left stood among those `before`."""
-    if len(before.here) == len(after.here):
-        return slice(None)
-    old, new = ((layer.here.astype(np.int64) << 32) + layer.ahead for layer in (before, after))
-    return np.flatnonzero(np.isin(old, new))

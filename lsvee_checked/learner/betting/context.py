@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from itertools import pairwise
 
 from lsvee_checked.core.run import Run
@@ -10,7 +9,7 @@ from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.guard import guarding
 from lsvee_checked.learner.betting.plans import fix
 from lsvee_checked.learner.betting.steps import Tabulator
-from lsvee_contracts.betting import FixedPlan, Plan, Position, Round, Standing, Steps
+from lsvee_contracts.betting import Plan, Round, Standing
 from lsvee_contracts.classes.survivors import Listed, Survivors
 from lsvee_contracts.exact import Q, ceil, rational
 
@@ -44,11 +43,8 @@ class Bettor(Run):
         if isinstance(F := self.subset(F), Listed) and F.product is not None:
             raise UsageError("betting takes a product class as a trellis, not as a list of its regressors")
         self.tabulator = Tabulator(self.regressors, self.shape)
-        return self._call("betting", F, rational(epsilon), rational(delta))
-
-    def strategy(self, position: Position) -> Plan | None:
-        plan: Plan | None = self.call("strategy", position)
-        return plan
+        standing: Standing = self.call("betting", self, F, rational(epsilon), rational(delta))
+        return standing
 
     def settle(self, standing: Standing, plan: Plan) -> Round:
         with guarding("the strategy's plan"):
@@ -56,16 +52,3 @@ class Bettor(Run):
         played: Round = self.call("settle", self, standing, fixed)
         self.survivors = played.standing.F
         return played
-
-    def eliminate(self, standing: Standing, plan: FixedPlan, steps: list[Steps]) -> Standing:
-        return self._call("eliminate", standing, plan, steps)
-
-    def bound_optimum(self, standing: Standing, plan: FixedPlan, steps: list[Steps]) -> Standing:
-        return self._call("bound_optimum", standing, plan, steps)
-
-    def bound_return(self, standing: Standing, plan: FixedPlan, returns: Mapping[int, int]) -> Standing:
-        return self._call("bound_return", standing, plan, returns)
-
-    def _call(self, name: str, *arguments: object) -> Standing:
-        standing: Standing = self.call(name, self, *arguments)
-        return standing

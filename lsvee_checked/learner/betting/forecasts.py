@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from lsvee_checked.learner.betting.arithmetic import places
 from lsvee_contracts.betting import Bets, Floats, Integers, Steps
 from lsvee_contracts.classes.survivors import Layer
 
@@ -33,11 +34,9 @@ class Forecast:
 
     def narrow(self, layer: Layer) -> None:
         """Forget the pairs that have gone."""
-        if len(layer.here) < len(self._layer.here):
-            old, new = ((x.here.astype(np.int64) << 32) + x.ahead for x in (self._layer, layer))
-            kept = np.isin(old, new)
-            self._linear, self._quadratic = self._linear[kept], self._quadratic[kept]
-            self._layer, self._by_cell = layer, self._by_cell[:, :, kept]
+        kept, self._layer = places(self._layer, layer), layer
+        self._linear, self._quadratic = self._linear[kept], self._quadratic[kept]
+        self._by_cell = self._by_cell[:, :, kept]
 
     def fade(self, share: float) -> None:
         """A new policy visits other states, so the linear fit of the old one counts for less."""

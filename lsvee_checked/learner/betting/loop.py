@@ -14,6 +14,7 @@ from lsvee_checked.learner.betting.checker import opening
 from lsvee_checked.learner.betting.checks.rounds import BettingCall
 from lsvee_checked.learner.betting.context import Bettor
 from lsvee_checked.learner.betting.plans import position
+from lsvee_checked.learner.betting.strategy import strategy
 from lsvee_checked.learner.forms import STANDING
 from lsvee_contracts.betting import Bets, Plan, Round, Standing
 from lsvee_contracts.claims import betting as claims
@@ -41,7 +42,7 @@ def betting(run: Bettor, F: Survivors, epsilon: Q, delta: Q) -> Standing:
     budget, memory = run.episodes + fallback.episodes, dict[Any, Any]()
     last = Round(opening(F, H, first_delta(delta)), [], {})
     while not last.standing.closed(epsilon) and run.episodes < budget:
-        plan = run.strategy(position(run.shape, epsilon, zeta, fallback.accuracy, last, memory))
+        plan = strategy(position(run.shape, epsilon, zeta, fallback.accuracy, last, memory))
         if plan is None:
             break
         last = run.settle(last.standing, plan)

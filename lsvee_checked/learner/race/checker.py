@@ -13,7 +13,7 @@ from lsvee_checked.core.contract import contract
 from lsvee_checked.core.run import Run
 from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.learner.race import checks
-from lsvee_checked.learner.race.plans import Key, RacePlan, RaceRound
+from lsvee_checked.learner.race.plans import Key, RacePlan, RaceRound, shown
 from lsvee_checked.learner.race.strategy import plan_round
 from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.exact import ONE, ZERO, Q
@@ -130,6 +130,7 @@ RACE = Algorithm.of(
     "round it plays one policy and settles bets on the returns, whose accounts bound the policies' values. "
     "It returns its leader once the gap is at most ε.",
     main_claims={"optimality in the class": "race.near_best"},
+    shown=shown,
     symbols={
         "account": "The winnings of bets on returns, which bound a policy's value from below or from above.",
         "pair": "The leader and a rival that acts like it. Their account bounds how far apart they are.",

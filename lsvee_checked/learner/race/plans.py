@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from lsvee_contracts.exact import Q
-from lsvee_contracts.schedules.betting import Account
+from lsvee_contracts.schedules.betting import Account, S
 
 Number = TypeVar("Number", float, int)
 
@@ -33,3 +33,26 @@ class RaceRound(NamedTuple):
     policy: int
     outcomes: Mapping[tuple[Q, frozenset[int]], int]
     won: Mapping[Key, Account]
+
+
+def shown(label: str, value: Any, names: Sequence[str]) -> Any:
+    """Name the policies and accounts in a step, and give its bets as numbers."""
+
+    def account(f: int | None, g: int | None) -> str:
+        sides = ("V({})", f), ("1 − V({})", g)
+        return " + ".join(form.format(names[i]) for form, i in sides if i is not None)
+
+    match label:
+        case "leader" | "policy":
+            return repr(names[value])
+        case "bets":
+            return {
+                account(*key): f"{bet / S:.4g} that it is over {centre / S:.4g}"
+                for key, (centre, bet) in value.items()
+            }
+        case "won" | "bounds":
+            return {account(*key): part for key, part in value.items()}
+        case "outcomes":
+            counts = (f"{n} × return {float(r):.4g} with {len(same)} alike" for (r, same), n in value.items())
+            return f"{', '.join(counts):.200}"
+    return value

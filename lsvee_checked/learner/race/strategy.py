@@ -65,11 +65,9 @@ def plan_round(
     else:
         run.state[RaceHistory].add(last, bounds, epsilon)
     history, slack, log_term = run.state[RaceHistory], float(epsilon), math.log(10 / 3 / float(delta))
-    usual = (np.sum(history.own[1] / np.maximum(history.own[0], 1)) + 1 / 2) / (
-        np.sum(history.own[0] > 0) + 1
-    )
+    usual = _usual(history.own)
     played, mean, variance, error = _estimates(history.own, usual)
-    leader = int(np.argmax(mean - error / 2 - (played == 0)))
+    leader = int(np.argmax(mean - error - (played == 0)))
     lower = float(bounds.get((F[leader], None), 0))
     best = np.clip((history.own[1, leader] + 1 / 2) / (played[leader] + 1), 0, 1)
 
@@ -94,8 +92,8 @@ def plan_round(
     f, left = leader, ours
     lags = ours * (played.sum() - played[leader]) > 2 * theirs.sum() * played[leader]
     if theirs.any() and not (lags and seen[theirs > 0].all()):
-        j = np.argmax((theirs > 0) * (hope + np.sqrt(log_term / (seen + 1e-9))))
-        f, left = far[j], theirs[j]
+        j = np.argmax((theirs > 0) * (hope + np.sqrt(2 * log_term / (seen + 1e-9))))
+        f, left = int(far[j]), theirs[j]
 
     # Another policy shares the round if what it loses by leaving π_f's episodes is small beside the edge.
     loss = (history.lost[f] + 0.15) / (played[f] + 0.15)
@@ -103,7 +101,7 @@ def plan_round(
     sharing = np.flatnonzero(2 * loss < edge)
     shared, _ = kelly(edge - 2 * loss[sharing], variance[f] + loss[sharing], 1 - level - slack)
     bets: dict[Key, tuple[float, float]] = {
-        (None, F[g]): (1 - level - slack, bet) for g, bet in zip(sharing, shared, strict=True)
+        (None, F[g]): (1 - level - slack, bet) for g, bet in zip(sharing.tolist(), shared, strict=True)
     }
     close = rivals[(loss[rivals] < slack) & (f == leader)]
     paired, _ = kelly(slack - loss[close], loss[close], 1 - slack)
@@ -111,18 +109,28 @@ def plan_round(
 
     # The best policy's edge and any other's sum to ε or more. π_f's lower bound counts if it is the best.
     least = min(slack, (slack + error[f]) / 2)
-    edge = max(level + slack - mean[f], least, (best - level) * (f == leader))
-    bets[None, F[f]] = 1 - mean[f] - edge, kelly(edge, variance[f], 1 - mean[f] - edge)[0]
+    if f == leader:
+        guess, edge = mean[f], max(level + slack - mean[f], least, best - level)
+    else:  # its upper bound has to fall only if it is no better than a usual rival
+        guess = _estimates(history.own[:, f], _usual(np.delete(history.own, leader, axis=1)), 4 * PRIOR)[1]
+        edge = max(level + slack - guess, least)
+    bets[None, F[f]] = 1 - guess - edge, kelly(edge, variance[f], 1 - guess - edge)[0]
     edge = max(best - level, least)
     bets[F[f], None] = best - edge, kelly(edge, max(variance[f], variance[leader]), best - edge)[0]
-    return RacePlan(F[leader], F[f], 1 + int(np.clip(left / 2, played[f] / 16, played[f] / 10)), bets)
+    return RacePlan(F[leader], F[f], 1 + int(np.clip(left / 2, played[f] / 64, played[f] / 10)), bets)
 
 
-def _estimates(moments: Floats, usual: float) -> tuple[Floats, Floats, Floats, Floats]:
+def _usual(moments: Floats) -> float:
+    """Average the mean returns of the policies that were played, and 1/2."""
+    n, total, _ = moments
+    return float((np.sum(total / np.maximum(n, 1)) + 1 / 2) / (np.sum(n > 0) + 1))
+
+
+def _estimates(moments: Floats, usual: float, prior: int = PRIOR) -> tuple[Floats, Floats, Floats, Floats]:
     """Return the count, mean, variance and standard error. A prior keeps the variance above 0."""
     n, total, squares = moments
     variance = (squares - total**2 / np.maximum(n, 1) + 1 / 4) / (n + 1)
-    return n, (total + PRIOR * usual) / (n + PRIOR), variance, np.sqrt(variance / (n + 1))
+    return n, (total + prior * usual) / (n + prior), variance, np.sqrt(variance / (n + 1))
 
 
 def _needed(account: Floats, centre: Floats, log_term: float, edge: Floats, variance: Floats) -> Any:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from lsvee_checked.core.scoreboard import Tally
 from lsvee_checked.numerals import sides
 from lsvee_checked.reports import text
 from lsvee_checked.runs.result import VERDICTS, Finding, Result
@@ -24,10 +23,11 @@ class Row(NamedTuple):
 
 def claim_rows(result: Result) -> list[Row]:
     findings = {finding.claim: finding for finding in result.findings}  # a violation comes last, and wins
-    return [_row(result.claim(id), tally, findings.get(id)) for id, tally in result.claims.items()]
+    return [_row(result, id, findings.get(id)) for id in result.claims]
 
 
-def _row(claim: Claim, tally: Tally, finding: Finding | None) -> Row:
+def _row(result: Result, id: str, finding: Finding | None) -> Row:
+    claim, tally, share = result.claim(id), result.claims[id], result.bound_used(id)
     counts = {verdict: n for verdict in VERDICTS if (n := getattr(tally, verdict))}
     row = Row(claim, text.label(tally) or "unreached", counts, tally.vacuous, None, None)
     closest = tally.closest
@@ -35,7 +35,7 @@ def _row(claim: Claim, tally: Tally, finding: Finding | None) -> Row:
         # The largest share is not from the failure, and would make a false claim look true.
         has_sides = finding.measured is not None
         return row._replace(sides=(finding.measured, finding.relation, finding.bound) if has_sides else None)
-    if closest is None or tally.share is None:
+    if closest is None or (share is None and closest.holds):
         return row
     measured, bound = sides(closest.measured, closest.bound)
-    return row._replace(sides=(measured, closest.relation, bound), share=tally.share)
+    return row._replace(sides=(measured, closest.relation, bound), share=share)

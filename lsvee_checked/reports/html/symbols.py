@@ -24,8 +24,8 @@ _OF_A_CLASS = {
     "N": "How many regressors there are. Each, f, guesses the value f(x, a) of action a at observation x.",
     "f*": "The regressor that equals Q*.",
     "π_f": "The policy that takes f's best action at each observation.",
-    "F": "The survivors: the regressors that have not been eliminated.",
 }
+_OF_SURVIVORS = {"F": "The survivors: the regressors that have not been eliminated."}
 _WHERE_USED = {
     "U": "The certificate's upper bound on V*.",
     "Lo": "The certificate's lower bound on V(π).",
@@ -44,8 +44,10 @@ def symbols(result: Result) -> list[Symbol]:
     """The problem's own, and those in the algorithm's introduction or in a claim that the run reached."""
     algorithm, values = result.options.algorithm, _values(result)
     reached = [result.claim(id).statement for id, tally in result.claims.items() if text.label(tally)]
-    used = meanings(" ".join([algorithm.about, *reached]), algorithm.symbols)
-    known = _ALWAYS | (_OF_A_CLASS if algorithm.needs_class else {}) | used
+    charted = ("U, Lo" if result.class_upper is None else "Lo") if result.certificate else ""
+    known = _ALWAYS | (_OF_A_CLASS if algorithm.needs_class else {})
+    known |= {} if result.survivor_count is None else _OF_SURVIVORS
+    known |= meanings(" ".join([algorithm.about, *reached, charted]), algorithm.symbols)
     return [Symbol(name, values.get(name, ""), meaning) for name, meaning in known.items()]
 
 

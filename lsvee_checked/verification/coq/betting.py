@@ -18,7 +18,7 @@ from lsvee_checked.learner.transcripts.betting import (
     Verdict,
 )
 from lsvee_checked.learner.transcripts.parts import total
-from lsvee_checked.runs.certificates import Bounds, review
+from lsvee_checked.runs.certificates import refutes
 from lsvee_checked.verification.coq.terms import listed, natural, positions, rational, signed, words
 from lsvee_checked.verification.coq.tie import Tie, decimal, many, run_item
 from lsvee_checked.verification.items import Item
@@ -116,8 +116,7 @@ def _certificate(transcript: BettingTranscript, passed: bool) -> Item | None:
         for e in move.episodes
         if e.detour is None
     )
-    bounds = Bounds(ending.lower, ending.upper, ending.verdict == "refuted")
-    if review(bounds, earned, True, transcript.epsilon, transcript.delta).refuted:
+    if ending.verdict == "refuted" or refutes(earned, ending.lower, ending.upper, transcript.delta):
         return Item("certificate", True, "refutes", f"that the class holds {holds}", data=data)
     lower, upper = decimal(ending.lower, ROUND_FLOOR), decimal(ending.upper, ROUND_CEILING)
     detail = (

@@ -12,7 +12,7 @@ from lsvee_checked.learner.backups.transcript import BackupsTranscript
 from lsvee_checked.learner.race.transcript import RaceTranscript
 from lsvee_checked.learner.transcripts.checkers import CheckerTranscript
 from lsvee_checked.learner.transcripts.parts import total
-from lsvee_checked.runs.certificates import Bounds, review
+from lsvee_checked.runs.certificates import refutes
 from lsvee_checked.verification.coq.terms import listed, natural, positions, rational, setting, signed, words
 from lsvee_checked.verification.coq.tie import Tie, decimal, many, run_item
 from lsvee_checked.verification.items import Item
@@ -84,7 +84,7 @@ def _certificate(best: str, t: CheckerTranscript, passed: bool) -> Item | None:
         for n, steps in move.episodes
     )
     detail = f"V(π) ≥ {decimal(lower, ROUND_FLOOR)}"
-    if review(Bounds(lower, upper), earned, True, t.epsilon, t.delta).refuted:
+    if refutes(earned, lower, upper, t.delta):
         return Item("certificate", False, "withdrawn", f"{detail}, but episodes refute the bound on {best}")
     detail += f", {best} ≤ {decimal(upper, ROUND_CEILING)}"
     detail += f", and the gap is at most {decimal(gap, ROUND_CEILING)}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -12,7 +13,7 @@ from lsvee_checked.truth.sets import Members
 from lsvee_contracts.betting import Standing
 from lsvee_contracts.exact import Q
 
-Accounts: TypeAlias = dict[int, tuple[int, int]]
+Accounts: TypeAlias = Mapping[int, tuple[int, int]]
 Difference: TypeAlias = tuple[object, object]
 SAME: Difference = None, None
 
@@ -31,9 +32,9 @@ class MonitorBooks:
     @classmethod
     def of(cls, standing: Standing, context: Context) -> MonitorBooks:
         wealth = [np.array(level, object) for level in standing.wealth]
-        starts, returns = dict(standing.starts), dict(standing.returns)
-        delta, f, upper, lower = standing.delta, standing.regressor, standing.upper, standing.lower
-        return cls(delta, context.members(standing.F), wealth, f, upper, lower, {**starts}, {**returns})
+        accounts = dict(standing.starts), dict(standing.returns)
+        bounds = standing.regressor, standing.upper, standing.lower
+        return cls(standing.delta, context.members(standing.F), wealth, *bounds, *accounts)
 
     def reopened(self, delta: Q) -> MonitorBooks:
         """A new checker, which keeps the survivors and the certificate."""

@@ -20,28 +20,38 @@ from lsvee_checked.learner.betting.checks.rules import UNIT, Stages
 from lsvee_checked.learner.betting.checks.truth import Nearest
 from lsvee_checked.learner.checks.subroutine import SHOWN
 from lsvee_checked.truth.sets import Members
-from lsvee_contracts.betting import FixedBets, FixedPlan, Standing
+from lsvee_contracts.betting import FixedPlan, Round, Standing
 from lsvee_contracts.claims.registry import HELD, Check
 from lsvee_contracts.classes.survivors import Survivors
 from lsvee_contracts.exact import ONE, ZERO, Q
 
 
 class StandingCall(Call):
-    """A call that returns a standing, of which `after` is the monitor's copy."""
+    """A call that takes and returns a standing. `before` and `after` are the monitor's copies."""
 
     shows = SHOWN
     loop: BettingCall
+    before: MonitorBooks
     after: MonitorBooks
+    current: MonitorBooks
+    """What its last step left."""
     handed_on: Difference = SAME
 
+    def take(self, standing: Standing, loop: BettingCall) -> None:
+        self.loop, self.epsilon, self.delta = loop, loop.epsilon, standing.delta
+        self.before = self.current = MonitorBooks.of(standing, self.context)
+        self.given = self.before.members
+
+    def hand_on(self, books: MonitorBooks) -> None:
+        """Hold what a step is given, or what this call returns, to what the last step left."""
+        self.handed_on = books.difference(self.current)
+        self.reached("step")
+
     def returned(self, result: Any) -> None:
-        self.result, self.after = result, MonitorBooks.of(self.standing(result), self.context)
+        standing = result.standing if isinstance(result, Round) else result
+        self.result, self.after = result, MonitorBooks.of(standing, self.context)
         self.kept, self.regressor = self.after.members, self.after.regressor
         self.upper, self.lower = self.after.upper, self.after.lower
-
-    def standing(self, result: Any) -> Standing:
-        standing: Standing = result
-        return standing
 
     def well_formed(self) -> Check | None:
         """No survivor at all is an answer, and the best policy need not be a survivor's."""
@@ -59,10 +69,6 @@ class StandingCall(Call):
     @property
     def v_star(self) -> Q:
         return self.context.known.optimal_value
-
-    @property
-    def policy_value(self) -> Q:
-        return self.loop.nearest.policy_value(self.after.regressor)
 
 
 @dataclass
@@ -97,10 +103,8 @@ class Stage:
 class BettingCall(StandingCall):
     def accept(self, F: Survivors, epsilon: Q, delta: Q) -> None:
         self.loop, self.given, self.epsilon, self.delta = self, self.context.members(F), epsilon, delta
-        self.zeta, self.predict = (
-            self.context.settings.misspecification,
-            predictor(self.context, self.given.F),
-        )
+        self.zeta = self.context.settings.misspecification
+        self.predict = predictor(self.context, self.given.F)
         self.fee = Q(rules.fee(self.zeta), UNIT)
         sizes = [len(self.given.F.pairs(h)[0]) for h in range(self.H)]
         pairs = sizes[0] if F.product is None else sum(sizes)
@@ -108,7 +112,7 @@ class BettingCall(StandingCall):
         self.accuracy = self._stages.accuracy
         self.episode_bound = 4 * self._stages.n * pairs + rules.LONGEST_ROUND
         wealth = [np.zeros(size, object) for size in sizes]
-        self._current = MonitorBooks(ZERO, self.given, wealth, F.first, ONE, ZERO, {}, {})
+        self.current = MonitorBooks(ZERO, self.given, wealth, F.first, ONE, ZERO, {}, {})
         self.spent = ZERO
         self.stage: Stage | None = None
         self.earned: dict[Hashable, Any] = {}
@@ -116,15 +120,18 @@ class BettingCall(StandingCall):
 
     def calling(self, child: Call) -> None:
         assert isinstance(child, SettleCall)
-        self.handed_on = child.before.difference(self._current)
-        if self.handed_on != SAME and not (child.before.starts or child.before.returns):
-            self._open(child.before)
-        self.reached("step")
+        books = child.before
+        if not (books.starts or books.returns) and books.difference(self.current) != SAME:
+            self._open(books)
+        self.hand_on(books)
 
     def _open(self, books: MonitorBooks) -> None:
         self._end_stage()
-        self.handed_on = books.difference(self._current.reopened(books.delta))
-        self.spent, self.earned = self.spent + books.delta, {}
+        self.current, self.spent, self.earned = (
+            self.current.reopened(books.delta),
+            self.spent + books.delta,
+            {},
+        )
         self.reached("new checker")
         if books.delta == self._stages.delta:
             self.stage = Stage(books.members, self._stages.bet, self._stages.n)
@@ -136,16 +143,16 @@ class BettingCall(StandingCall):
 
     def called(self, child: Call) -> None:
         assert isinstance(child, SettleCall)
-        self._current = child.after
+        self.current = child.after
         if self.stage:
             self.stage.add(child)
         child.rules.clear()  # they refer back to it, and a cycle would keep the round's arrays alive
 
     def finishing(self) -> None:
         self._end_stage()
-        expected = self._current if self.spent else self._current.reopened(self.after.delta)
-        self.handed_on = self.after.difference(expected)
-        self.reached("step")
+        if not self.spent:
+            self.current = self.current.reopened(self.after.delta)
+        self.hand_on(self.after)
 
     @cached_property
     def nearest(self) -> Nearest:
@@ -157,7 +164,7 @@ class BettingCall(StandingCall):
     @property
     def gap(self) -> Q:
         """Of the last round, which `betting.standing` holds the result to."""
-        return self._current.upper - self._current.lower
+        return self.current.upper - self.current.lower
 
     @property
     def refuted(self) -> bool:
@@ -170,14 +177,9 @@ class SettleCall(StandingCall):
     def accept(self, standing: Standing, plan: FixedPlan) -> None:
         if not isinstance(self.parent, BettingCall):
             raise UsageError("only betting can call settle")
-        self.loop, self.before = self.parent, MonitorBooks.of(standing, self.context)
-        self.given, self._current = self.before.members, self.before
-        self.epsilon, self.delta = self.loop.epsilon, standing.delta
-        bets = {
-            h: FixedBets(b.weights.copy(), dict(b.cells), b.stakes.copy(), b.observations)
-            for h, b in plan.bets.items()
-        }
-        self.plan = deepcopy(plan._replace(bets={}))._replace(bets=bets)
+        self.take(standing, self.parent)
+        seen = {id(bets.observations): bets.observations for bets in plan.bets.values()}  # these never change
+        self.plan = deepcopy(plan, seen)
         self.taken: list[object] = []
         self.rules: list[RuleCall] = []
 
@@ -212,20 +214,15 @@ class SettleCall(StandingCall):
     def calling(self, child: Call) -> None:
         assert isinstance(child, RuleCall)
         self.taken.append(child.name)
-        self.handed_on = child.before.difference(self._current)
-        self.reached("step")
+        self.hand_on(child.before)
 
     def called(self, child: Call) -> None:
         assert isinstance(child, RuleCall)
-        self._current = child.after
+        self.current = child.after
         self.rules.append(child)
 
-    def standing(self, result: Any) -> Standing:
-        return super().standing(result.standing)
-
     def finishing(self) -> None:
-        self.handed_on = self.after.difference(self._current)
-        self.reached("step")
+        self.hand_on(self.after)
 
     @property
     def due(self) -> list[object]:
@@ -239,10 +236,8 @@ class RuleCall(StandingCall):
     def accept(self, standing: Standing, plan: FixedPlan, **outcomes: object) -> None:
         if not isinstance(self.parent, SettleCall) or self.parent.played is None:
             raise UsageError(f"only settle can call {self.name}, and only once it has played")
-        self.loop = self.parent.loop
+        self.take(standing, self.parent.loop)
         self.plan, self.played = self.parent.plan, self.parent.played
-        self.before = MonitorBooks.of(standing, self.context)
-        self.given, self.epsilon, self.delta = self.before.members, self.loop.epsilon, standing.delta
 
     @cached_property
     def expected(self) -> MonitorBooks:

@@ -40,6 +40,19 @@ def log_gains(y: Any, counts: Any) -> Any:
     return ((counts @ (gains >> 30)).astype(object) << 30) + (counts @ (gains % (1 << 30))).astype(object)
 
 
+def accounts_won(centres: Any, bets: Any, draws: Any, counts: Any) -> list[tuple[int, int]]:
+    """Work out the evidence and stake that each column of `draws` adds to its account."""
+    centres = np.clip(centres, 0, UNIT)
+    bets = np.clip(bets, 0, most(centres))
+    stakes = bets.astype(object) * int(counts.sum())
+    evidence = log_gains(bets * (draws - centres), counts) + stakes * centres.astype(object)
+    return list(zip(evidence, stakes, strict=True))
+
+
+def added(account: tuple[int, int] | None, won: tuple[int, int]) -> tuple[int, int]:
+    return (account[0] + won[0], account[1] + won[1]) if account else won
+
+
 def lower_bound(account: tuple[int, int], needed: int) -> Q:
     """The mean against which an account has won just the evidence `needed`."""
     evidence, stake = account

@@ -13,11 +13,11 @@ from lsvee_checked.learner.betting.checks.books import MonitorBooks
 from lsvee_checked.learner.betting.checks.rounds import RuleCall
 from lsvee_checked.learner.betting.checks.rules import (
     UNIT,
+    accounts_won,
+    added,
     evidence_needed,
     fee,
-    log_gains,
     lower_bound,
-    most,
 )
 from lsvee_contracts.claims.registry import HELD, Check
 from lsvee_contracts.exact import Q
@@ -85,8 +85,8 @@ class EliminateCall(RuleCall):
 
     def decided_by(self, predicate: Callable[[bool, bool], Check]) -> Check:
         for h, (stayed, due) in enumerate(zip(self._stayed, self._on_a_path(), strict=True)):
-            for e in np.flatnonzero(stayed != due).tolist():
-                f = self._through(h, e)
+            if (stayed != due).any():
+                f = self._through(h, e := int(np.argmax(stayed != due)))
                 what = f"its pair of level {h + 1} was {'kept' if stayed[e] else 'dropped'}"
                 return predicate(bool(stayed[e]), bool(due[e]))._replace(regressors=(f,), witness=what)
         return HELD
@@ -105,19 +105,16 @@ class EliminateCall(RuleCall):
 
 class BoundOptimumCall(RuleCall):
     @cached_property
+    def _won(self) -> dict[int, tuple[int, int]]:
+        """The bets are on how far each first factor's prediction falls short of 1."""
+        nodes, (values, counts) = self.given.F.nodes(0), self.played.first_predictions()
+        centres, bets = self.plan.on_start[nodes].T
+        won = accounts_won(UNIT - centres, bets, UNIT - values[:, nodes], counts)
+        return dict(zip(nodes.tolist(), won, strict=True))
+
+    @cached_property
     def expected(self) -> MonitorBooks:
-        nodes = self.given.F.nodes(0)
-        values, counts = self.played.first_predictions()
-        centres, n = np.clip(self.plan.on_start[nodes, 0], 0, UNIT), int(counts.sum())
-        bets = np.maximum(0, np.minimum(self.plan.on_start[nodes, 1], most(UNIT - centres)))
-        stakes = bets.astype(object) * n
-        won = log_gains(bets * (centres - values[:, nodes]), counts) + stakes * (UNIT - centres).astype(
-            object
-        )
-        starts = {}
-        for i, evidence, stake in zip(nodes.tolist(), won, stakes, strict=True):
-            before = self.before.starts.get(i, (0, 0))
-            starts[i] = before[0] + evidence, before[1] + stake
+        starts = {i: added(self.before.starts.get(i), won) for i, won in self._won.items()}
         upper = max(map(self._bound, starts.values())) + self.loop.zeta + Q(1, UNIT)
         return replace(self.before, starts=starts, upper=min(upper, self.before.upper))
 
@@ -130,12 +127,7 @@ class BoundOptimumCall(RuleCall):
 
     @property
     def f_star_bound(self) -> Q:
-        i = self.given.F.factor(self.f_star, 0)
-        won = [
-            new - old
-            for new, old in zip(self.expected.starts[i], self.before.starts.get(i, (0, 0)), strict=True)
-        ]
-        return self._bound(self.earn("start", won))
+        return self._bound(self.earn("start", self._won[self.given.F.factor(self.f_star, 0)]))
 
 
 class BoundReturnCall(RuleCall):
@@ -146,11 +138,9 @@ class BoundReturnCall(RuleCall):
 
     @cached_property
     def _won(self) -> tuple[int, int]:
-        centre = int(np.clip(self.plan.on_return[0], 0, UNIT))
-        bet = min(int(most(centre)), self.plan.on_return[1])
+        centre, bet = np.array([self.plan.on_return]).T
         returns, counts = np.array(list(self.played.returns.items()), np.int64).reshape(-1, 2).T
-        stake = bet * int(counts.sum())
-        return log_gains(bet * (returns[:, None] - centre), counts)[0] + stake * centre, stake
+        return accounts_won(centre, bet, returns[:, None], counts)[0]
 
     def _bound(self, account: tuple[int, int], opened: Iterable[Hashable]) -> Q:
         k = 1 + [f for f in opened if isinstance(f, int)].index(self.plan.regressor)
@@ -162,15 +152,14 @@ class BoundReturnCall(RuleCall):
 
     @property
     def played_value(self) -> Q:
-        return self.loop.nearest.policy_value(self.plan.regressor)
+        return self.context.model.policy_value(self.plan.regressor)
 
     @cached_property
     def expected(self) -> MonitorBooks:
         if not self.backed:
             return self.before
         f, before = self.plan.regressor, self.before
-        evidence, stake = before.returns.get(f, (0, 0))
-        accounts = before.returns | {f: (evidence + self._won[0], stake + self._won[1])}
+        accounts = {**before.returns, f: added(before.returns.get(f), self._won)}
         if (bound := self._bound(accounts[f], accounts)) <= before.lower:
             return replace(before, returns=accounts)
         return replace(before, returns=accounts, lower=bound, regressor=f)

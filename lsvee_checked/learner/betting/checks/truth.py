@@ -20,7 +20,6 @@ class Nearest:
         if (copy := truth.f_star_in(F)) is not None:
             self.f = copy
         self._row = cache(lambda x: tuple(map(rounded, truth.row(self.f, x))))
-        self.policy_value = cache(truth.policy_value)
 
     @cached_property
     def first_mean(self) -> Q:
