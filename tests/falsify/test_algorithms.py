@@ -129,7 +129,7 @@ def test_a_users_own_test_is_refuted_and_told_why():
 
 def test_a_counterexample_is_small_explains_itself_and_can_be_exported(cli):
     (item,) = falsify(conjectures=[half_of_phi], save_to=".")
-    assert re.search("H = 1, K = 1, M = 1, N = [12];", item.detail)
+    assert "H = 1, K = 1, M = 1, N = 1;" in item.detail
     counts = re.findall(r"^  x\d +([\d,]+) +([\d.]+) +0\.5$", item.detail, re.MULTILINE)
     assert len(counts) == 2
     assert re.search(r"right side +1/200 = 0\.005\n +f +f[0*]", item.detail)

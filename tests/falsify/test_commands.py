@@ -13,7 +13,7 @@ from lsvee_checked.verification.falsify import falsify, replay
 from lsvee_checked.verification.falsify.hunt import Hunt
 from lsvee_checked.verification.falsify.storage import from_document, save
 
-QUICK = ("--examples", 30)
+QUICK = ("--examples", 60)
 STRICT = """
 from pathlib import Path
 from lsvee_checked.learner import consensus
@@ -69,7 +69,7 @@ def test_a_replacement_is_searched_under_one_schedule_and_the_footer_names_it(cl
     _, out, _ = cli(*retrains, "--examples", 2)
     assert "Your code ran under paper" in out
     assert "tight" not in out and "counterexample" not in out
-    assert cli(*retrains, "lemma9", "--examples", 15).code == 0  # its tests fail too, though f* is often last
+    assert cli(*retrains, "lemma9", "--examples", 30).code == 0  # its tests fail too, though f* is often last
     hunt = Hunt.of(
         {"replace": {"explore_on_demand": load_function(retrains[2].partition("=")[2])}, "schedule": "tight"}
     )

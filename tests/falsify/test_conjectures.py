@@ -1,4 +1,3 @@
-import re
 import sys
 from fractions import Fraction
 from itertools import count
@@ -24,7 +23,7 @@ def search(function, subroutine="td_elim", examples=None, **terms):
 def test_the_bias_bound_without_tau1_has_a_small_counterexample():
     item = search(lambda call: at_most(bias(call), 8 * call.phi * sqrt(call.K) + 2 * call.phi))
     assert (item.id, item.status) == ("conjecture.lambda", "counterexample")
-    assert re.search("H = 2, K = 1, M = 1, N = [23];", item.detail)
+    assert "H = 2, K = 1, M = 1, N = 2;" in item.detail
 
 
 def test_a_conjecture_is_owed_only_under_the_premises_that_it_keeps(unshrunk):

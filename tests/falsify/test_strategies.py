@@ -100,7 +100,7 @@ def test_a_tilt_stops_at_the_last_good_sample():
 
     def counts(n, reach):
         statistics = edges.Statistics([edges.Statistic(edges.returns(coin), Q(1, 20))])
-        return list(apportion(edges.tilted(coin, n, Tilt(), Q(reach), statistics), n).values())
+        return list(apportion(edges.tilted(coin, n, Tilt(reach=Q(reach)), statistics), n).values())
 
     assert counts(1000, 1) == [450, 550]
     assert counts(1001, -1) == [550, 451]

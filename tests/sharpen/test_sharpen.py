@@ -128,7 +128,7 @@ def test_the_numbers_of_the_proof_move_with_a_constant():
 
 @pytest.mark.parametrize(
     ("name", "value", "least", "most"),
-    [("close", 3, Fraction(1, 3), 1), ("small", 1, 4, Fraction(9, 2)), ("small", 9, 4, Fraction(9, 2))],
+    [("close", 3, Fraction(1, 2), 1), ("small", 1, 4, Fraction(9, 2)), ("small", 9, 4, Fraction(9, 2))],
     ids=["down, through a number made from it", "up", "from a value that is broken"],
 )
 def test_a_number_in_a_conjecture(cli, tmp_path, name, value, least, most):
@@ -159,8 +159,11 @@ def test_a_conjecture_that_is_never_tested_gets_no_bracket(cli, tmp_path):
 def test_a_number_is_broken_by_a_replacement_that_errs_only_after_its_first_call(cli, tmp_path):
     (tmp_path / "mine.py").write_text(MINE.format(value=3))
     mine = "--conjecture", "mine.py:close", "--replace", "consensus=mine.py:agrees_later"
-    found = json.loads(cli("sharpen", "C", *mine, "--examples", 25, "--json").out)
-    assert (found["ok"], found["broken"], found["none_found"]) == (False, "3", None)
+    finished = cli("sharpen", "C", *mine, "--examples", 60)
+    assert (finished.code, "breaks at C = 3, and at every value" in " ".join(finished.err.split())) == (
+        2,
+        True,
+    )
 
 
 def test_code_that_cannot_take_a_fraction_is_not_called_broken(cli, tmp_path):

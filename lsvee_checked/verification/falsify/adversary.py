@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
-from itertools import count, islice
+from itertools import chain, count, islice, repeat, zip_longest
 from typing import Any, SupportsInt
 
 import numpy as np
@@ -16,10 +16,10 @@ from lsvee_checked.environments.counted import CountedEnvironment
 from lsvee_checked.errors import BudgetError
 from lsvee_checked.numerals import read_number
 from lsvee_checked.verification.falsify import edges
-from lsvee_checked.verification.falsify.cases import Case, Counts, Outcome, Request
+from lsvee_checked.verification.falsify.cases import Case, Counts, Outcome, Request, Tilt
 from lsvee_checked.verification.falsify.samples import Chances, apportion, chances_of
 from lsvee_contracts.episodes import Actor, Detour
-from lsvee_contracts.exact import ZERO, Q
+from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.protocol import ObservationCounts, Path, Policy, Rollouts
 from lsvee_contracts.truth import Truth
 
@@ -39,12 +39,16 @@ class Adversary:
         self.draws = 0
         self.latest: dict[tuple[Request, Q], int] = {}
         """For each request and reach, how many draws had been made before its last."""
+        self.rooms: dict[Request, Q] = {}
+        """How far the first statistic of each tilted request was allowed to stray."""
         self.running: Callable[[], Call | None] = lambda: None
         """Gives the call under way."""
         self.chances = cache(partial(chances_of, case.problem))
         self._fair = cache(lambda: CountedEnvironment(case.problem, np.random.default_rng(0)))
         self._turns, self._played = count(), set[int]()
-        self._made: dict[tuple[Request, Q], tuple[Chances, Counts]] = {}
+        self._made: dict[tuple[Request, Tilt], tuple[Chances, Counts]] = {}
+        self._requests: dict[str, dict[Request, int]] = defaultdict(dict)
+        self._draws: Counter[str] = Counter()
         self._call: Call | None = None
         self._owed: dict[Request, dict[Outcome, Q]] = {}
 
@@ -82,12 +86,9 @@ class Adversary:
             for x in self.case.problem.levels:
                 policy.act(x)
         counts = self._draw(Request("rollout", n, regressor=int(policy.regressor)), keep)
-        # The episodes come in rounds, each with one of every outcome that has any left.
-        episodes = (
-            _ints(outcome[:-1])
-            for turn in range(max(counts.values()))
-            for outcome, times in counts.items()
-            if turn < times
+        outcomes = [repeat(_ints(outcome[:-1]), min(times, keep)) for outcome, times in counts.items()]
+        episodes = filter(
+            None, chain(*outcomes) if self.case.grouped else chain.from_iterable(zip_longest(*outcomes))
         )
         total = n * edges.mean(counts, edges.returns(counts))
         return Rollouts(total, cache(lambda: list(islice(episodes, keep))))
@@ -98,31 +99,51 @@ class Adversary:
         self.draws += draws
 
     def _draw(self, request: Request, keep: int = 0) -> Counts:
-        reach = self.case.luck.of(request).reach(request, self.draws)
-        self.latest[request, reach] = self.draws
+        tilt = self.case.luck.of(request, self._turn(request))
+        self.latest[request, tilt.reach] = self.draws
         self._spend(1)
         earlier = self.drawn.setdefault(request, [])
         if saved := self.case.samples.get(request):
             counts = saved[min(len(earlier), len(saved) - 1)]
         else:
-            counts = self._batch(request, reach)
+            counts = self._batch(request, tilt)
             if 0 < keep < len(order := list(counts.items())):  # every path gets its turn
                 first = next(self._turns) % len(order)
                 counts = dict(order[first:] + order[:first])
         earlier.append({outcome: times for outcome, times in counts.items() if times})
         return earlier[-1]
 
-    def _batch(self, request: Request, reach: Q) -> Counts:
+    def _turn(self, request: Request) -> int:
+        """Say which of the luck's tilts this draw gets."""
+        by, kind, policy = self.case.luck.by, request.experiment, request._replace(n=0)
+        requests, played = self._requests[kind], policy in self._requests[kind]
+        self._draws[kind] += 1
+        turn = requests.setdefault(request if by == "request" else policy, len(requests))
+        if by in ("request", "draw"):
+            return turn if by == "request" else self._draws[kind] - 1
+        if by == "policy" or (kind != "episodes" and request.regressor is None):
+            return sum(request.path[-1:]) + (request.regressor or 0) + request.level + sum(request.actions)
+        if request.regressor is None:
+            value = edges.mean(self.chances(policy), edges.returns(self.chances(policy)))
+        else:
+            value = self._truth.policy_value(request.regressor)
+        return value >= self._truth.optimal_value or (by == "novelty" and played)
+
+    def _batch(self, request: Request, tilt: Tilt) -> Counts:
         """Make a sample. It makes up for the rounding of earlier batches, under LSVEE of the same call."""
         call, experiment = self.running(), request._replace(n=0)
         if call is not self._call and self.case.of_lsvee:
             self._call, self._owed = call, {}
-        if (request, reach) not in self._made:  # F only shrinks, so a sample that was good mostly stays so
-            chances = edges.frequencies(
-                self.case, self._truth, call, request, self.chances(experiment), reach
-            )
-            self._made[request, reach] = chances, apportion(chances, request.n)
-        chances, counts = self._made[request, reach]
+        if (request, tilt) not in self._made:  # F only shrinks, so a sample that was good mostly stays so
+            chances = self.chances(experiment)
+            if tilt.reach and len(chances) > 1:
+                statistics = edges.statistics_of(self.case, self._truth, call, request, chances)
+                self.rooms[request] = statistics.estimates[0].room
+                chances = edges.tilted(
+                    chances, request.n, tilt, statistics, self.case.scales.get(request, ONE)
+                )
+            self._made[request, tilt] = chances, apportion(chances, request.n)
+        chances, counts = self._made[request, tilt]
         owed = self._owed.setdefault(experiment, defaultdict(Q))
         if owed:
             counts = apportion({o: max(ZERO, request.n * p + owed[o]) for o, p in chances.items()}, request.n)

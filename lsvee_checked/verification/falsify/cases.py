@@ -54,32 +54,32 @@ class Request(NamedTuple):
 
 
 class Tilt(NamedTuple):
-    """Move a sample so as to raise a `goal`, of the regressor at place `which` if the goal is a regressor's.
+    """Move a sample so as to raise a `goal`, of the regressor or outcome at place `which`.
 
-    It goes as far as its good events allow, times one of the `reaches`. Requests that differ in their last
-    action, policy or level get different ones, or if it goes `by_draw`, each draw gets the next.
+    It goes as far as its good events allow, times the `reach`.
     """
 
     goal: str = ""
-    reaches: tuple[Q, ...] = (ZERO,)
+    reach: Q = ZERO
     which: int = 0
-    by_draw: bool = False
-
-    def reach(self, request: Request, draw: int = 0) -> Q:
-        turn = sum(request.path[-1:]) + (request.regressor or 0) + request.level + sum(request.actions)
-        return self.reaches[(draw if self.by_draw else turn) % len(self.reaches)]
 
 
 class Luck(NamedTuple):
-    """For each experiment. By default samples are typical: each count is its expectation, rounded."""
+    """The tilts that each experiment takes in turn. Without any, each count is its expectation, rounded.
 
-    observe: Tilt = Tilt()
-    explore: Tilt = Tilt()
-    rollout: Tilt = Tilt()
+    The turn goes `by` a request's last action, "policy" and level; by each new "request"; or by each "draw".
+    By "value" the best policy has the second turn, and by "novelty" so has any that was played before.
+    """
 
-    def of(self, request: Request) -> Tilt:
+    observe: tuple[Tilt, ...] = ()
+    explore: tuple[Tilt, ...] = ()
+    rollout: tuple[Tilt, ...] = ()
+    by: str = "policy"
+
+    def of(self, request: Request, turn: int = 0) -> Tilt:
         like = {"transitions": "explore", "episodes": "rollout"}.get(request.experiment, request.experiment)
-        return self[self._fields.index(like)]
+        tilts: tuple[Tilt, ...] = getattr(self, like) or (Tilt(),)
+        return tilts[turn % len(tilts)]
 
 
 @dataclass(frozen=True)
@@ -136,6 +136,8 @@ class Case:
     Any other gets a sample made to order, by `luck`. With a `seed`, the counted sampler draws everything
     instead. If the calls are `chained`, each gets the survivors and estimates that earlier ones returned.
     `scales` stretch the tilt of each request to where the good events turned out to end.
+    A rollout's kept paths take its outcomes in turn, or if `grouped` all of one before the next.
+    If `whole`, δ is then moved to where whole counts can lie exactly on the edge of the first good event.
     """
 
     problem: Problem
@@ -149,7 +151,9 @@ class Case:
     seed: int | None = None
     chained: bool = False
     algorithm: Algorithm | None = None
-    scales: Mapping[Request, float] = field(default_factory=dict)
+    scales: Mapping[Request, Q] = field(default_factory=dict)
+    grouped: bool = False
+    whole: bool = False
     max_draws: int = MAX_DRAWS
 
     @property

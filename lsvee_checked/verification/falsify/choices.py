@@ -44,37 +44,41 @@ class Choices:
     def __init__(self, draw: Callable[[Choice], int], layout: Iterable[Choice] | None = None) -> None:
         self._draw = draw if layout is None else lambda choice: 0
         self._answers = {choice.name: draw(choice) for choice in layout or ()}
-        self.layout: list[Choice] = []
-        """The choices whose answers were not 0."""
-        self.digits = self.pick("digits", 1, 2, 3, 4, 6, 6, 6, 6, 6, 12)
+        self.made: dict[Choice, int] = {}
+        """The choices that were asked for, with their answers."""
+        self.plain = self.rarely("plain", 2)
+        """A plain case has none of the `unusual` features, and a choice of its own at each state."""
+        self.digits = self.pick("digits", 1, 2, 3, 4, *[6] * (60 if self.plain else 10), 12)
         """Generated numbers are rounded to so many."""
 
     def _ask(self, name: str, least: int, most: int, weights: tuple[tuple[int, float], ...] = ()) -> int:
         if least == most:
             return least
+        choice = _choice(name, least, most, weights)
         if name not in self._answers:
-            self._answers[name] = self._draw(choice := _choice(name, least, most, weights))
-            if self._answers[name]:
-                self.layout.append(choice)
-        return max(least, min(most, self._answers[name]))
+            self._answers[name] = self._draw(choice)
+        return self.made.setdefault(choice, max(least, min(most, self._answers[name])))
 
     def pick(self, name: str, *options: T) -> T:
         """Choose an option. The first is the simplest, and repeats make one likelier."""
         return options[self._ask(name, 0, len(options) - 1)]
 
+    def unusual(self, name: str, usual: T, *options: T) -> T:
+        """Choose one of the `options`, or in a plain case take the `usual` value."""
+        return usual if self.plain else self.pick(name, *options)
+
     def rarely(self, name: str, odds: int) -> bool:
         """Be true one time in `odds`."""
         return bool(self._ask(name, 0, 1, ((0, 1 - 1 / odds),)))
 
-    def size(self, name: str, least: int, usual: int, most: int) -> int:
-        """Choose a size up to `usual` nine times in ten, and otherwise up to `most`."""
-        few = range(max(least, min(usual, most)) - least + 1)
-        more = {min(most, size) - least for size in (usual + 1, usual + 2, 2 * usual + 2)} - {*few}
-        weights = {
-            **dict.fromkeys(few, 0.9 / len(few)),
-            **dict.fromkeys(sorted(more), 0.093 / max(3, len(more))),
+    def size(self, name: str, least: int, likeliest: int, usual: int, most: int) -> int:
+        """Choose a size up to `usual` eleven times in twelve, and otherwise up to `most`."""
+        few = {
+            n - least: 1 / (1 + abs(n - likeliest)) for n in range(least, max(least, min(usual, most)) + 1)
         }
-        weights.setdefault(most - least, 0.005)
+        more = {most: 0.003, 2 * usual + 2: 0.015, usual + 2: 0.015, usual + 1: 0.047}
+        weights = {n - least: chance for n, chance in more.items() if least <= n <= most}
+        weights |= {n: 0.919 * weight / sum(few.values()) for n, weight in few.items()}
         return least + self._ask(name, 0, max(0, most - least), tuple(weights.items())[:200])
 
     def offset(self, name: str) -> float:
@@ -95,4 +99,4 @@ class Choices:
 
     def stream(self, name: str) -> Random:
         """Seed the many entries of a large problem, which are not worth a choice each."""
-        return Random(self._ask(name, 0, 99))
+        return Random(0 if self.plain else self._ask(name, 0, 99))

@@ -1,16 +1,18 @@
 """The Hypothesis backend `lsvee`. It climbs towards a higher `hypothesis.target`, with any strategies.
 
-For each target it keeps the best example. It redraws a few of that example's choices, or slides several of
-its numbers together along a line. A choice is known by its strategy's label and not by its position.
-Targets whose labels agree up to " | " are ways to one goal, and share its part of the effort.
+It redraws a few choices of a good example, or slides several of its numbers together along a line. A choice
+is known by its strategy's label and not by its position. Half of the effort goes to the best examples so far,
+and half to short climbs from new random ones, since the best is often a local maximum.
+
+A target's label may read "STAGE: GOAL | KIND". Effort is shared out by stage, then by goal, and then by kind.
 """
 
 from __future__ import annotations
 
 import math
 import sys
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -41,8 +43,9 @@ STARTS: ContextVar[Sequence[Values]] = ContextVar("starts", default=())
 _RANDOM_SHARE = 0.3
 _WIDE = 2000
 """An integer with more values than this is moved as a float is."""
-_PATIENCE = 400
-"""After so many tries that gained nothing, a target starts afresh."""
+_PATIENCE = 25
+"""After so many tries that gained nothing, a climb from a random example ends."""
+_STAGE_SHARES = {"climb": 6, "comparisons": 4}
 
 
 @dataclass
@@ -51,87 +54,178 @@ class ClimbPoint:
     ranges: dict[Key, tuple[float, float]] = field(default_factory=dict)
     scores: dict[str, float] = field(default_factory=dict)
     cheapness: float = 1
+    sizes: list[Key] = field(default_factory=list)
+    """Integers whose values were given unequal weights, as sizes are."""
+
+
+@dataclass
+class Climber:
+    """The best `example` of one climb, and how many tries since it gained."""
+
+    target: str
+    example: ClimbPoint
+    idle: int = 0
+
+    @property
+    def score(self) -> float:
+        return self.example.scores[self.target]
+
+    def offer(self, example: ClimbPoint) -> None:
+        """Move to an example that is no worse, so as to cross level ground too."""
+        score = example.scores.get(self.target, -math.inf)
+        if score > self.score + abs(self.score) / 50 + 1e-4:
+            self.idle = 0
+        if score > self.score or (score == self.score and 2 * example.cheapness > self.example.cheapness):
+            self.example = example
+
+
+def _goal(label: str) -> str:
+    return label.partition(" | ")[0]
+
+
+def _stage(label: str) -> str:
+    return _goal(label).partition(":")[0]
 
 
 class Climb(PrimitiveProvider):
-    """`example` is the one being drawn, and `target` is the one that it is meant to raise, if any."""
+    """`example` is the one being drawn, and `stage` is that of the target which it is meant to raise."""
 
     def __init__(self, conjecturedata: None, /) -> None:
         super().__init__(conjecturedata)
-        self.example, self.target = ClimbPoint(), ""
-        self.best: dict[str, ClimbPoint] = {}
-        self._idle: Counter[str] = Counter()
+        self.example, self.stage = ClimbPoint(), ""
+        self.best: dict[str, Climber] = {}
+        self._unclimbed: dict[str, Climber] = {}
+        """For each target, the best random example that no climb has started from."""
+        self._climber: Climber | None = None
+        self._spent: dict[str, float] = defaultdict(float)
+        self._lines: dict[str, list[dict[Key, float]]] = defaultdict(list)
+        """For each goal, the directions in which slides have gained."""
         self._plan, self._given = self._examples(), dict[Key, Any]()
-        self._push: dict[str, dict[Key, float]] = {}
-        """For each target, the direction of the last slide that gained."""
         self._spans: list[int] = []
         self._made: Counter[int] = Counter()
-        self._changed, self._mattered = Counter[Key](), Counter[Key]()
+        self._changed, self._mattered, self._gained = Counter[Key](), Counter[Key](), Counter[Key]()
         self._data: Any = None
         self._rng = Random()
 
     def _examples(self) -> Iterator[Values]:
         """Yield the choices to keep in each example. Once it has run, `self.example` is that example."""
         yield from STARTS.get()
-        for tries in count(30 * len(STARTS.get())):
-            rng, self.target = self._rng, ""
-            scores = {t: best.scores[t] for t, best in self.best.items() if best.scores[t] < REACHED}
-            if not scores or rng.random() < max(_RANDOM_SHARE, 30 / (30 + tries)):
+        newcomer = None
+        for tries in count(min(100, 30 * len(STARTS.get()))):
+            rng, self._climber, self.stage = self._rng, None, ""
+            if rng.random() < max(_RANDOM_SHARE, 30 / (30 + tries)) or not (climber := self._pick(self.best)):
                 yield {}
                 continue
-            goal = rng.choice(list(dict.fromkeys(t.partition(" | ")[0] for t in scores)))
-            kinds = [t for t in scores if t.partition(" | ")[0] == goal]
-            ranked = sorted(kinds, key=lambda t: (self._idle[t] // 40, -scores[t]))
-            weights = [self.best[t].cheapness / (1 + rank) ** 1.5 for rank, t in enumerate(ranked)]
-            (self.target,) = rng.choices(ranked, weights)
-            best = self.best[self.target]
-            yield from self._slide(best) if rng.random() < 0.2 else self._redraw(best)
-            if self._idle[self.target] > _PATIENCE:
-                del self.best[self.target], self._idle[self.target]
+            if rng.random() < min(0.5, tries / 600):
+                if not newcomer or newcomer.idle > _PATIENCE or newcomer.score == REACHED:
+                    newcomer = self._newcomer()
+                climber = newcomer or climber
+            self._climber, self.stage = climber, _stage(climber.target)
+            yield from self._move(climber)
+
+    def _move(self, climber: Climber) -> Iterator[Values]:
+        rng, best, lines = self._rng, climber.example, self._lines[_goal(climber.target)]
+        line, move = rng.choice(lines[-8:] or [{}]), rng.random()
+        if line and (move < 0.05 or not climber.idle):
+            yield from self._slide(climber, best, line)
+        if rng.random() < (0.02 if climber.idle else 0.4):
+            yield from self._grow(climber)
+        if move < 0.25 or (move < 0.5 and not line):
+            yield from self._slide(climber, climber.example, self._line(climber.example))
+        elif move < 0.5:  # the best numbers are just short of a threshold, which other choices may move
+            size, values = 10 ** rng.uniform(-2.5, -1), self._redrawn(climber.example)
+            yield {**values, **{key: climber.example.values.get(key, 0) + size * line[key] for key in line}}
+        elif move < 0.57 and (other := self._pick(self.best)):
+            yield {**best.values, **{key: v for key, v in other.example.values.items() if rng.random() < 0.3}}
+        else:
+            best = climber.example
+            yield (values := self._redrawn(best))
+            lost = (
+                -math.inf
+                < self._gain(climber.target, best, [k for k in values if values[k] != best.values[k]])
+                < 0
+            )
+            if lost and line and move > 0.92:  # or they moved it the other way, for a gain beyond it
+                yield from self._slide(climber, self.example, line)
+
+    def _pick(self, climbers: Mapping[str, Climber]) -> Climber | None:
+        """Favour those that are high, that have gained lately, and that are cheap to run."""
+        rng, open = self._rng, [c for c in climbers.values() if self.best[c.target].score < REACHED]
+        if not (stages := list(dict.fromkeys(_stage(c.target) for c in open))):
+            return None
+        stage = min(stages, key=lambda stage: self._spent[stage] / _STAGE_SHARES.get(stage, 1))
+        goal = rng.choice(list(dict.fromkeys(_goal(c.target) for c in open if _stage(c.target) == stage)))
+        ranked = sorted((c for c in open if _goal(c.target) == goal), key=lambda c: -c.score)
+        weights = [
+            c.example.cheapness / (1 + rank) ** 1.3 / (1 + c.idle / 30) ** 2 for rank, c in enumerate(ranked)
+        ]
+        return rng.choices(ranked, weights)[0]
+
+    def _newcomer(self) -> Climber | None:
+        if not (start := self._pick(self._unclimbed)):
+            return None
+        return self._unclimbed.pop(start.target)
 
     def _some(self, keys: list[Key], count: int) -> list[Key]:
-        """Pick keys, and mostly those whose changes have changed a score."""
-        weights = [((1 + self._mattered[key]) / (1 + self._changed[key])) ** 3 + 0.04 for key in keys]
+        """Pick keys, and mostly those whose changes have changed a score, or better still raised it."""
+        shares = [
+            ((1 + self._mattered[k]) / (tries := 1 + self._changed[k]), self._gained[k] / tries) for k in keys
+        ]
+        weights = [0.04 + mattered**3 + 5 * gained for mattered, gained in shares]
         return list(dict.fromkeys(self._rng.choices(keys, weights, k=count))) if keys else []
 
-    def _gain(self, best: ClimbPoint, keys: list[Key]) -> float:
-        gain = self.example.scores.get(self.target, -math.inf) - best.scores[self.target]
-        changed = [key for key in keys if self.example.values.get(key) != best.values[key]]
+    def _gain(self, target: str, before: ClimbPoint, keys: Iterable[Key]) -> float:
+        gain = self.example.scores.get(target, -math.inf) - before.scores[target]
+        changed = [key for key in keys if self.example.values.get(key) != before.values[key]]
         self._changed.update(changed)
         self._mattered.update(changed if gain else ())
+        self._gained.update(changed if gain > abs(before.scores[target]) / 50 else ())
         return gain
 
-    def _redraw(self, best: ClimbPoint) -> Iterator[Values]:
+    def _redrawn(self, before: ClimbPoint) -> Values:
         """Give a few choices other values: a neighbour, an end of their range, 0, or any."""
-        rng, values = self._rng, dict(best.values)
-        keys = self._some(list(values), rng.choice((1, 1, 2, 2, 3)))
-        keys += rng.sample(list(values), min(len(values), rng.choice((0, 0, 1, 2, 4))))
+        rng, values = self._rng, dict(before.values)
+        keys = self._some(list(values), rng.choice((1, 1, 1, 2, 2, 3)))
+        keys += rng.sample(list(values), min(len(values), rng.choice((0, 0, 0, 0, 1, 3))))
         for key in keys:
-            value, (low, high) = best.values[key], best.ranges[key]
+            value, (low, high) = before.values[key], before.ranges[key]
             moved = rng.choice((value + 1, value - 1, 2 * value + 1, rng.choice((low, high, 0))))
-            values[key] = moved if rng.random() < 0.4 and low <= moved <= high and moved != value else None
-        if (push := self._push.get(self.target)) and rng.random() < 0.5:
-            # The best number is just short of a threshold. Another choice may move that threshold.
-            size = 10 ** rng.uniform(-3, -1.5)
-            yield {**values, **{key: best.values.get(key, 0) + size * step for key, step in push.items()}}
-        else:
-            yield values
-            self._gain(best, keys)
+            if high - low > _WIDE:
+                moved = rng.choice((rng.uniform(low, high), -value, moved))
+            near = rng.random() < (0.5 if high - low > _WIDE else 0.25)
+            values[key] = moved if near and low <= moved <= high and moved != value else None
+            if high - low == 1 and isinstance(value, int):
+                values[key] = low + high - value
+        return values
 
-    def _slide(self, best: ClimbPoint) -> Iterator[Values]:
+    def _grow(self, climber: Climber) -> Iterator[Values]:
+        """Enlarge each of some sizes for as long as that gains."""
+        for key in self._some(climber.example.sizes, 4):
+            while key in (best := climber.example).values and best.values[key] < best.ranges[key][1]:
+                yield {**best.values, key: self._rng.choice((1, 2, 2)) * best.values[key] + 1}
+                if self._gain(climber.target, best, [key]) <= abs(best.scores[climber.target]) / 50:
+                    break
+
+    def _line(self, example: ClimbPoint) -> dict[Key, float]:
+        widths = {key: high - low for key, (low, high) in example.ranges.items()}
+        wide = [key for key in widths if widths[key] > _WIDE or isinstance(example.values[key], float)]
+        keys = self._some(wide, self._rng.choice((1, 1, 1, 1, 2, 2, 3, len(wide))))
+        return {key: self._rng.gauss(0, widths[key] / math.sqrt(len(keys))) for key in keys}
+
+    def _slide(self, climber: Climber, best: ClimbPoint, line: Mapping[Key, float]) -> Iterator[Values]:
         """Move some numbers in longer and longer steps, and then bisect: the best is at a threshold."""
-        rng = self._rng
-        wide = [k for k, (a, b) in best.ranges.items() if b - a > _WIDE or isinstance(best.values[k], float)]
-        keys = self._some(wide, rng.choice((1, 1, 1, 2, 2, 3, len(wide))))
-        widths = {key: best.ranges[key][1] - best.ranges[key][0] for key in keys}
-        line = {key: rng.gauss(0, width / math.sqrt(len(keys))) for key, width in widths.items()}
-        step, factor = 10 ** rng.uniform(-2.5, -0.5), -1.0
-        for attempt in range(10):
+        step, factor = 10 ** self._rng.uniform(-2.3, -0.5), -1.0
+        for attempt in range(8):
+            if not (keys := [key for key in line if key in best.values]):
+                return
             yield {**best.values, **{key: best.values[key] + step * line[key] for key in keys}}
-            gain = self._gain(best, keys)
-            if gain > 0 and self.example.values.keys() >= set(keys):
+            gain = self._gain(climber.target, best, keys)
+            if gain > 0:
                 best, factor = self.example, 0.5 if factor == 0.5 else 3
-                self._push[self.target] = {key: math.copysign(1, step) * line[key] for key in keys}
+                if gain > abs(best.scores[climber.target]) / 50:
+                    self._lines[_goal(climber.target)].append(
+                        {k: math.copysign(1, step) * line[k] for k in keys}
+                    )
             elif gain == 0 or (attempt and factor == -1):
                 return
             elif factor != -1:
@@ -140,18 +234,18 @@ class Climb(PrimitiveProvider):
 
     @contextmanager
     def per_test_case_context_manager(self) -> Iterator[None]:
-        self._given, self.example = dict(next(self._plan)), ClimbPoint()
+        self._given, self.example = dict(next(self._plan)), (example := ClimbPoint())
         self._spans, self._made, self._data = [0], Counter(), None
         yield
-        self.example.scores = dict(self._data.target_observations) if self._data else {}
-        self.example.cheapness = self.example.scores.pop(CHEAPNESS, 1)
-        self._idle[self.target] += 1
-        for target, score in self.example.scores.items():
-            before = self.best[target].scores[target] if target in self.best else -REACHED
-            if score >= before:
-                self.best[target] = self.example
-            if score > before + abs(before) / 50:
-                self._idle[target] = 0
+        example.scores.update(self._data.target_observations if self._data else {})
+        example.cheapness = example.scores.pop(CHEAPNESS, 1)
+        if self._climber:
+            self._climber.idle += 1
+            self._spent[self.stage] += 1 / self._climber.example.cheapness
+            self._climber.offer(example)
+        for target in example.scores:
+            for climbers in (self.best,) if self._given else (self.best, self._unclimbed):
+                climbers.setdefault(target, Climber(target, example)).offer(example)
 
     def span_start(self, label: int, /) -> None:
         self._spans.append(label)
@@ -194,7 +288,10 @@ class Climb(PrimitiveProvider):
             values = (rng.randint(min_value, max_value) for _ in range(20))
             return next((value for value in values if value not in chances), min_value)
 
-        return self._number(int, min_value, max_value, fresh)
+        value = self._number(int, min_value, max_value, fresh)
+        if len(weights or ()) > 1:
+            self.example.sizes.append(next(reversed(self.example.values)))
+        return value
 
     def draw_float(self, *, min_value: float = -math.inf, max_value: float = math.inf, **rest: Any) -> Any:
         if (

@@ -1,6 +1,7 @@
 """Watches the comparisons inside a claim, so that one which returns a bare bool still steers the search.
 
-While they are watched, the claim and the helpers in its file run a copy of their code in which each operand
+The comparisons by which an algorithm decides steer it too, towards calls that take other branches.
+While they are watched, a function and the helpers in its file run a copy of their code in which each operand
 of a comparison or of `at_most` passes through `_HOOK`, which returns it unchanged.
 """
 
@@ -9,21 +10,23 @@ from __future__ import annotations
 import ast
 import inspect
 import linecache
+import numbers
 import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from numbers import Rational
 from types import CodeType
 from typing import Any
 
+from lsvee_checked.core.call import ACTIVE
 from lsvee_checked.core.copies import names_in
 from lsvee_checked.core.dropped import recompiled
-from lsvee_contracts.exact import Real
+from lsvee_contracts.exact import Real, is_rounded
 
 _HOOK = "__lsvee_operand__"
 _TESTS = {"Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge", "Eq": "eq", "NotEq": "ne"}
 _TINY = 1e-300
+_HUGE: Any = 10**300
 
 
 class _Marker(ast.NodeTransformer):
@@ -60,13 +63,16 @@ class Comparisons:
     8φ + τ₁ would seem nearly passed whenever τ₁ dwarfs φ.
     """
 
-    def __init__(self, unit: Any = None) -> None:
+    def __init__(self, unit: Callable[[], Any]) -> None:
         self._unit = unit
-        self.margins: dict[str, tuple[float, float]] = {}
+        self.margins: dict[tuple[bool, str, str], tuple[float, float]] = {}
+        """By whether it is in a claim, its text, and the outcome before it."""
+        self.rounded = ""
+        """A claim's comparison of floats that were so near that rounding may have decided it."""
         self.latest: list[tuple[str, Any, Any, bool, dict[str, Any]]] | None = None
         """If this is a list, each comparison is added: its text, sides, outcome and local variables."""
         self._left: dict[str, Any] = {}
-        self._last, self._before = ("", True), ""
+        self._last: dict[bool, tuple[str, bool, str]] = dict.fromkeys((False, True), ("", True, ""))
 
     @contextmanager
     def watching(self, statements: Iterable[Callable[..., Any]]) -> Iterator[None]:
@@ -75,7 +81,7 @@ class Comparisons:
             if (function := pending.pop()) not in codes:
                 codes[function] = function.__code__
                 near = [*map(function.__globals__.get, names_in(function.__code__))]
-                near += inspect.getclosurevars(function).nonlocals.values()
+                near += inspect.getclosurevars(function).nonlocals.values() if function.__closure__ else ()
                 pending += [
                     f for f in near if inspect.isfunction(f) and f.__globals__ is function.__globals__
                 ]
@@ -91,28 +97,55 @@ class Comparisons:
 
     def _operand(self, right: Any, site: str, test: str, with_zero: bool) -> Any:
         left, self._left[site] = self._left.get(site), right
-        if test and isinstance(left, Rational | Real) and isinstance(right, Rational | Real):
-            exact = isinstance(left, Rational) and isinstance(right, Rational)
-            sides: Any = (left, right) if exact else (float(left), float(right))
-            a, b = sides
-            holds = getattr(operator, test)(a, b)
-            gap, scale = float(abs(a - b)), float(abs(a) + abs(b)) + with_zero
-            if self._unit and scale <= 4:
-                scale = min(scale, gap + 8 * float(self._unit))
-            size = max(_TINY, gap / (scale or 1))
-            if site != self._last[0]:
-                self._before = f"{self._last[0]} was {self._last[1]}"
-            self._last, key = (site, holds), f"{site}, after {self._before}"
-            least, most = self.margins.get(key, (1.0, -1.0))
-            margin = size if holds else -size
-            self.margins[key] = min(least, margin), max(most, margin)
-            if self.latest is not None:
-                self.latest.append((site, left, right, holds, dict(sys._getframe(1).f_locals)))
+        if not test or not (measured := _measured(left, right, test)):
+            return right
+        (holds, gap, scale), claimed = measured, ACTIVE.get() is None
+        scale += with_zero
+        if claimed and (is_rounded(left) or is_rounded(right)) and gap < 1e-12 * (scale - with_zero):
+            self.rounded = site
+        if scale <= 4 and not (isinstance(left, int) and isinstance(right, int)):
+            scale = min(scale, gap + 8 * float(self._unit()))
+        size = max(_TINY, gap / (scale or 1))
+        last, held, before = self._last[claimed]
+        before = before if claimed and site == last else f"{last} was {held}"
+        self._last[claimed], margin = (site, holds, before), size if holds else -size
+        least, most = self.margins.get((claimed, site, before), (1.0, -1.0))
+        self.margins[claimed, site, before] = min(least, margin), max(most, margin)
+        if self.latest is not None and claimed:
+            self.latest.append((site, left, right, holds, dict(sys._getframe(1).f_locals)))
         return right
 
     def goals(self) -> Iterator[tuple[str, float]]:
         """List the ways in which a comparison can turn, each with a score that is above 0 once it has."""
-        for key, (least, most) in self.margins.items():
-            yield from ((f"true: {key}", most), (f"false: {key}", -least))
-            if least < most:
-                yield from ((f"always true: {key}", least), (f"always false: {key}", -most))
+        for (claimed, site, before), (least, most) in self.margins.items():
+            key = f"{site}, after {before}"
+            if not claimed:
+                yield from ((f"decisions | true: {key}", most), (f"decisions | false: {key}", -least))
+            elif "at_most(" in site:
+                yield from ((f"comparisons: true: {key}", most), (f"climb: {key}", -least))
+            else:
+                yield from ((f"comparisons: true: {key}", most), (f"comparisons: false: {key}", -least))
+                if least < most:
+                    yield f"comparisons: always true: {key}", least
+                    yield f"comparisons: always false: {key}", -most
+
+
+def _measured(left: Any, right: Any, test: str) -> tuple[bool, float, float] | None:
+    """Give the outcome of a comparison of numbers or of rows, the distance of its sides, and their size."""
+    if type(left) is type(right) is tuple and len(left) == len(right) and test in ("eq", "ne"):
+        pairs = list(zip(left, right, strict=True))
+    else:
+        pairs = [(left, right)]
+    if not all(
+        isinstance(side, Real) or (isinstance(side, numbers.Real) and -_HUGE <= side <= _HUGE)
+        for pair in pairs
+        for side in pair
+    ):
+        return None
+    if isinstance(left, Real) or isinstance(right, Real):
+        pairs = [(left := float(left), right := float(right))]
+    gap, size = (
+        sum(float(abs(a - b)) for a, b in pairs),
+        sum(abs(float(a)) + abs(float(b)) for a, b in pairs),
+    )
+    return bool(getattr(operator, test)(left, right)), gap, size

@@ -1,7 +1,7 @@
 """Moves a sample to the edge of its good events. Whether they hold is for the monitor to say.
 
 Each good event keeps the mean of some statistic of an episode close to its expectation. LSVEE's edges are
-known. For other events the first guess is Hoeffding's radius, and a run then shows how far off that was.
+known. For other events we guess a radius, and a run then shows how far off that was.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from lsvee_checked.learner.checks.td_elim import TdElimCall
 from lsvee_checked.verification.falsify.cases import Case, Estimates, Outcome, Request, Survivors, Tilt, short
 from lsvee_checked.verification.falsify.products import one_for_each_pair, row_of
 from lsvee_checked.verification.falsify.samples import Chances
-from lsvee_contracts.exact import ZERO, Num, Q
+from lsvee_contracts.exact import ONE, ZERO, Num, Q
 from lsvee_contracts.model import Problem
 from lsvee_contracts.regressors import greedy
 from lsvee_contracts.schedules.base import Training
@@ -113,11 +113,22 @@ def _td_errors(problem: Problem, outcomes: Iterable[Outcome], f: int) -> list[Q]
     return errors
 
 
-def _statistics(
+def _radius(case: Case, call: Call | None, n: int) -> Q | float:
+    """Guess the radius of a user's good event: an argument of the call near Hoeffding's, or else that."""
+    given = dict(call.arguments) if call and not case.of_lsvee else {}
+    delta = given.pop("delta", None)
+    hoeffding = math.sqrt(
+        math.log(2 / (delta if isinstance(delta, Q) and 0 < delta < 1 else case.delta)) / (2 * n)
+    )
+    near = [value for value in given.values() if isinstance(value, Q) and 0.5 < float(value) / hoeffding < 4]
+    return min(near, default=min(hoeffding, 0.25))
+
+
+def statistics_of(
     case: Case, truth: Truth, call: Call | None, request: Request, chances: Chances
 ) -> Statistics:
-    """Give each statistic the room that LSVEE's events leave it, or else Hoeffding's."""
-    radius = math.sqrt(-math.log(case.delta / 2) / (2 * max(request.n, 100)))
+    """Give each statistic the room that LSVEE's events leave it, or else a guess."""
+    radius = _radius(case, call, request.n)
     if request.experiment in ("rollout", "episodes"):
         exact = case.epsilon / (8 if case.schedule == "paper" else 32) if case.of_lsvee else radius
         room = _inside(call.parameters.phi if isinstance(call, ConsensusCall) else exact)
@@ -134,21 +145,9 @@ def _statistics(
     return Statistics(errors, [Statistic([Q(step[2]) for step in chances], _inside(radius))])
 
 
-def frequencies(
-    case: Case, truth: Truth, call: Call | None, request: Request, chances: Chances, reach: Q
-) -> Chances:
-    """Tilt the `chances` of a request as the case's luck says."""
-    if not reach or len(chances) == 1:
-        return chances
-    reach *= short(case.scales.get(request, 1), 6)
-    return tilted(
-        chances, request.n, case.luck.of(request), reach, _statistics(case, truth, call, request, chances)
-    )
-
-
-def tilted(chances: Chances, n: int, tilt: Tilt, reach: Q, statistics: Statistics) -> Chances:
-    """Give the frequencies of a sample. Within a reach of ±1, each statistic stays in its room."""
-    direction = _direction(chances, tilt, statistics)
+def tilted(chances: Chances, n: int, tilt: Tilt, statistics: Statistics, scale: Q = ONE) -> Chances:
+    """Give the frequencies of a sample. Within a reach of ±1, each statistic stays in `scale` of its room."""
+    direction, reach = _direction(chances, tilt, statistics), tilt.reach
     centre = mean(chances, direction)
     slopes = [value - centre if reach > 0 else centre - value for value in direction]
     if not reach or not any(slopes):
@@ -159,7 +158,7 @@ def tilted(chances: Chances, n: int, tilt: Tilt, reach: Q, statistics: Statistic
         if speed := abs(sum(map(mul, moves, values))):
             # What rounding the counts can add to the mean, since running totals are within 1/2 of their due.
             rounding = sum((abs(a - b) for a, b in pairwise(values)), ZERO) / (2 * n)
-            rooms.append((room / speed, max(room / 8, room - rounding) / speed))
+            rooms.append((scale * room / speed, max(scale * room / 8, scale * room - rounding) / speed))
 
     def moved(step: Q) -> Chances:
         step *= abs(reach)
@@ -177,6 +176,11 @@ def _direction(chances: Chances, tilt: Tilt, statistics: Statistics) -> Sequence
     """Pick the statistic whose mean is to rise."""
     if tilt.goal == "scatter":
         return [Q((i + tilt.which) ** 2 % 7) for i in range(len(chances))]
+    if tilt.goal == "outcome":
+        return [Q(i == tilt.which % len(chances)) for i in range(len(chances))]
+    if tilt.goal == "rare":  # whatever starts as the least likely outcome does, as with its observation
+        first = min(chances, key=chances.__getitem__)[0]
+        return [Q(outcome[0] == first) for outcome in chances]
     if tilt.goal == "spread" and len(statistics.estimates) > 1:
         ranked = sorted(statistics.estimates, key=lambda statistic: mean(chances, statistic.values))
         return [high - low for high, low in zip(ranked[-1].values, ranked[0].values, strict=True)]

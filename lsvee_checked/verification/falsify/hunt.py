@@ -37,7 +37,7 @@ from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 
-OWN_EXAMPLES, _SOLVER_SECONDS = 3000, 15
+OWN_EXAMPLES, OWN_WORK, _SOLVER_SECONDS = 6000, 3_400_000, 15
 """The default for a user's own lemma or algorithm, which has a search to itself."""
 _WHY_NONE = {
     Kind.ASSUMPTION: "it is an assumption, so a case that breaks it refutes nothing",
@@ -118,8 +118,6 @@ class Hunt:
         self._snapshot = Snapshot(self.options.replace)
         self._isolated = False
         """Whether each case gets a new copy of the replacements."""
-        self._remembers = False
-        """Whether a replacement has used `run.state`, so that its later calls may differ from its first."""
 
     def _domain(self, schedule: str) -> Domain:
         return Domain(
@@ -236,19 +234,24 @@ class Hunt:
         )
 
     def search(self, group: Group, first_only: bool = False) -> Search:
-        """Search a group. If a replacement uses `run.state`, search a conjecture in whole runs too."""
         domain, conjecture = self._domain(group.schedule), group.conjecture
         fewer_premises = conjecture and (conjecture.without or conjecture.inherits != GIVEN)
-        domain = domain._replace(false_premises=bool(fewer_premises or self.options.constants))
+        domain = domain._replace(
+            false_premises=bool(fewer_premises or self.options.constants),
+            whole_runs=bool(conjecture) and group.family != "lsvee",
+        )
         options, key = domain.options, (group.name, group.family)
-        usual = OWN_EXAMPLES if conjecture or group.schedule == OWN else FAMILIES[group.family].examples
+        usual, work = OWN_EXAMPLES, OWN_WORK
+        if not conjecture and group.schedule != OWN:
+            usual = FAMILIES[group.family].examples
+            work = usual * WORK_PER_EXAMPLE
         search = Search(
             partial(drawn, group.family, domain, self.problems),
             partial(self._judged, group, claims := options.claims()),
             claims,
             group.subjects,
             self.examples or usual,
-            math.inf if self.examples else usual * WORK_PER_EXAMPLE,
+            math.inf if self.examples else work,
             f"{options.seed} {group.name}",
             options.theorems_only,
             first_only,
@@ -259,9 +262,6 @@ class Hunt:
         default = not (self.examples or options.constants or options.replace) and self.problems is None
         if conjecture and default and group.family in ("consensus", "td_elim") and not search.found:
             self._solve(search, conjecture)
-        if conjecture and self._remembers and group.family != "lsvee" and not search.found:
-            later = self.search(group._replace(family="lsvee"), first_only)
-            return later if later.found else search
         return search
 
     def _solve(self, search: Search, conjecture: Claim) -> None:
@@ -287,8 +287,8 @@ class Hunt:
             "waive": [id for id in self.options.waive if id in claims],
             "conjectures": [group.conjecture.predicate] if group.conjecture else [],
         }
-        verdict, call = judge(case, options, group.subjects), case.calls[0]
-        self._remembers |= bool(self.options.replace and verdict.run.session._learner.state)
+        quick = bool(group.conjecture) and case.of_lsvee and not (self.options.replace or case.constants)
+        verdict, call = judge(case, options, group.subjects, quick), case.calls[0]
         if verdict.crash and self.problems is None and isinstance(case.problem.regressors, Product):
             return CaseVerdict(verdict.run, verdict.work, notes=["your code failed on a product class"])
         # A stand-in for log(2N/δ), or a sample size of our own, is unfair to code that works them out itself.

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from lsvee_checked.core.claims import GIVEN
 from lsvee_checked.core.facts import answer_of
-from lsvee_checked.errors import BudgetError, LsveeError
+from lsvee_checked.errors import BudgetError, LsveeError, UsageError
 from lsvee_checked.runs.result import Finding, Result, Violation
 from lsvee_checked.verification.falsify.cases import STATEFUL, Case
 from lsvee_checked.verification.falsify.climb import CHEAPNESS, REACHED
@@ -19,7 +19,7 @@ from lsvee_contracts.classes.product import TooManyToList
 
 CRASH = "call.result"
 """The claim that a user's algorithm or replacement breaks by raising an error."""
-_CHEAP, _CLIMBABLE = 2_500, 40_000
+_CHEAP = 1_000
 """In the units of `CaseRun.work`."""
 
 
@@ -51,41 +51,44 @@ class CaseVerdict:
 
         Cases of different kinds are scored apart, since one kind's best is often a dead end.
         """
-        run, call, (H, K, M, _) = self.run, self.run.case.calls[0], self.run.case.problem.shape
-        kind = (
-            run.work > _CHEAP or self.false_premises[:1] or (min(H, 3), min(K, 2) + (M > 1 and not call.phi))
-        )
-        owed = {id: reading for id, reading in self.readings.items() if reading.standing != "excused"}
-        if not owed or run.work > _CLIMBABLE:
+        run, readings = self.run, self.readings.items()
+        owed = {id: r for id, r in readings if r.standing != "excused" and id != "delta.allotted"}
+        if not owed:
             return
-        yield CHEAPNESS, 1 / self.work
-        dwarfed = bool(call.phi and (call.tau1 or call.epsilon_test or 0) > 4 * call.phi)
-        bounds = any("at_most(" in site for site in run.comparisons.margins)
-        for id, (_, share) in owed.items():
-            if share is not None and id != "delta.allotted" and not (bounds and run.claims[id].plain):
-                yield f"climb: {id} | {kind} {dwarfed} {call.n is None}", max(-1e9, min(share, 1e9)) - 1
+        kind = self.false_premises[:1] or run.kind
+        yield CHEAPNESS, (0.3 if self.false_premises else 1) / max(self.work, _CHEAP)
+        goals = list(run.comparisons.goals())
+        bounds = any(goal.startswith("climb") for goal, _ in goals)
+        for id, (standing, share) in owed.items():
+            if standing == "met" and id != STATEFUL and not (bounds and run.claims[id].plain):
+                if share is not None:
+                    yield f"climb: {id} | {kind}", max(-1e9, min(share, 1e9)) - 1
+                elif run.claims[id].plain:  # with no bound to climb, stay where it claims something
+                    yield f"comparisons: {id} | {kind}", -1
         if (requests := len(run.adversary.drawn)) > 1 and run.session.options.replace:
             yield f"climb: a variant's many paths | {kind}", -1 / requests  # the pseudocode has no bound
-        for goal, score in run.comparisons.goals():
-            if "at_most(" not in goal.partition(", after")[0]:
-                yield f"comparisons: {goal} | {kind}", REACHED if score > 0 else score
-            elif not goal.startswith("always"):
-                yield f"climb: {goal} | {kind}", REACHED if score > 0 else score
+        for goal, score in goals:
+            if not (goal.startswith("climb") and score > 0):  # that bound was excused
+                yield f"{goal} | {kind}", REACHED if score > 0 else score
 
 
-def judge(case: Case, options: Mapping[str, Any], subjects: Sequence[str] = ()) -> CaseVerdict:
+def judge(
+    case: Case, options: Mapping[str, Any], subjects: Sequence[str] = (), quick: bool = False
+) -> CaseVerdict:
     """Make the calls of the case under the `options` of a run. The `subjects` get readings.
 
     If plain good events show that its samples are not on their edge, it is run again with those rescaled.
+    So is a `quick` run, under every claim, if the claims left out might excuse what it broke.
     """
-    verdict = read(CaseRun(case, options, subjects).perform(), subjects)
+    verdict = read(CaseRun(case, options, subjects, quick).perform(), subjects)
     for near in (0.99, 0.8):
         if verdict.broken or verdict.run.error or not (refitted := verdict.run.refitted(near)):
             break
-        again = read(CaseRun(refitted, options, subjects).perform(), subjects)
+        again = read(CaseRun(refitted, options, subjects, quick).perform(), subjects)
         again.work += verdict.work
         verdict = again
-    return verdict
+    doubtful = quick and verdict.broken and (verdict.false_premises or verdict.broken.keys() - subjects)
+    return judge(verdict.run.case, options, subjects) if doubtful else verdict
 
 
 def read(run: CaseRun, subjects: Sequence[str]) -> CaseVerdict:
@@ -97,6 +100,11 @@ def read(run: CaseRun, subjects: Sequence[str]) -> CaseVerdict:
     for finding in result.findings:
         if finding.verdict == "violated":
             verdict.broken[finding.claim] = _why(finding, result.claim(finding.claim), verdict.false_premises)
+    if run.comparisons.rounded and any(run.claims[id].plain for id in verdict.broken):
+        raise UsageError(
+            f"{next(iter(verdict.broken))} compares a rounded number, in {run.comparisons.rounded}. Rounding "
+            "may have decided that: write x / 2 for 0.5 * x, and take sqrt and log from lsvee_checked"
+        )
     if isinstance(error, BudgetError):
         verdict.too_long = not result.findings
     elif error and not isinstance(error, Violation):

@@ -21,6 +21,7 @@ _TOOLS = {
     "hypothesis": "a random example of the Hypothesis strategy",
     "climb": "the climb towards a bound",
     "comparisons": "the climb, steered by the claim's comparisons",
+    "decisions": "the climb, steered by the algorithm's comparisons",
 }
 
 

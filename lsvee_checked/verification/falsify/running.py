@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
+import math
 import warnings
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -13,6 +15,7 @@ from lsvee_checked.core.claims import GIVEN
 from lsvee_checked.core.events import Entered, Event, Judged
 from lsvee_checked.environments.task import counted
 from lsvee_checked.errors import LsveeError, Notice
+from lsvee_checked.learner import kernels
 from lsvee_checked.runs.algorithms import algorithm_named
 from lsvee_checked.runs.session import Session
 from lsvee_checked.verification.falsify.adversary import Adversary
@@ -23,13 +26,17 @@ from lsvee_checked.verification.falsify.cases import (
     PlannedCall,
     Request,
     Survivors,
+    short,
     testing_for,
     training_for,
 )
 from lsvee_checked.verification.falsify.comparisons import Comparisons
 from lsvee_checked.verification.falsify.erratic import erratic
-from lsvee_contracts.exact import Q
+from lsvee_contracts.exact import ONE, Q
 from lsvee_contracts.protocol import Path, Stopped
+
+_DECIDING = kernels.agree, kernels.passes
+_PARTS = "consensus", "td_elim", "dfs_learn", "explore_on_demand"
 
 
 class CaseRun:
@@ -37,19 +44,23 @@ class CaseRun:
 
     `options` are keywords of `Session`. The comparisons of plain `subjects` are watched. If those are
     conjectures about a variant, the algorithm's other claims are `lenient`: excused, and the run goes on.
+    A `quick` run leaves out the conclusions of ours that the subjects do not rest on.
     """
 
-    def __init__(self, case: Case, options: Mapping[str, Any], subjects: Collection[str] = ()) -> None:
+    def __init__(
+        self, case: Case, options: Mapping[str, Any], subjects: Collection[str] = (), quick: bool = False
+    ) -> None:
         self.case, self.error = case, cast(LsveeError | None, None)
         self.adversary = Adversary(case, lambda: bool(self.session.result().findings) and not case.samples)
         self.options, self.subjects = options, subjects
         self.calls: list[PlannedCall] = []
+        self._returned: Any = None
         self._survivors: Survivors | None = case.calls[0].F if case.chained else None
         self._estimates: dict[Path, Any] = {}
         """The latest at each path. The survivors only shrink, so old estimates still cover them."""
         self.began: dict[int, int] = {}
         """How many draws had been made before each call."""
-        self._used: dict[Request, float] = {}
+        self._used: dict[Request, tuple[float, Any]] = {}
         task = counted(case.problem)
         if case.seed is None:
             task = replace(task, environment=lambda rng: self.adversary)
@@ -67,16 +78,24 @@ class CaseRun:
             vars(monitor.context.rules)["log_term"] = lambda training: training.log_term
         self.claims = monitor.judge.board.claims if monitor.judge else {}
         plain = [self.claims[id] for id in subjects if id in self.claims and self.claims[id].plain]
-        self.comparisons, self._statements = (
-            Comparisons(case.calls[0].phi),
-            [claim.predicate for claim in plain],
+        self.comparisons = Comparisons(
+            lambda: getattr(getattr(monitor.call, "parameters", case), "phi", case.epsilon)
         )
+        self._about_a_part = case.of_lsvee and any(c.subroutine in _PARTS for c in plain)
+        self._watched = [claim.predicate for claim in plain]
+        if subjects:
+            deciding: Any = case.algorithm.functions.values() if case.algorithm else _DECIDING
+            self._watched += [f for f in map(inspect.unwrap, deciding) if inspect.isfunction(f)]
         self.lenient: set[str] = set()
         variant = options.get("replace") or case.constants
         if monitor.judge and variant and subjects and sum(bool(c.subroutine) for c in plain) == len(subjects):
             self.lenient = {id for id, c in self.claims.items() if not c.subroutine and c.kind not in GIVEN}
             self.lenient -= {"call.result", "environment.sample", *monitor.judge.board.excusable}
             monitor.judge.board.excusable = {*monitor.judge.board.excusable, *self.lenient}
+        if quick and monitor.judge:
+            needed = {"call.result", "delta.earned", *(id for c in plain for id in (*c.premises, *c.earlier))}
+            unneeded = {id for id, c in self.claims.items() if not c.plain and c.kind not in GIVEN} - needed
+            monitor.judge._left_out |= unneeded
         if case.luck != Luck() and any(claim.share is not None for claim in self.claims.values()):
             self.session.listen(self.listen, verdicts=True)
 
@@ -89,7 +108,8 @@ class CaseRun:
             draws = self.draws_of(event.call) or list(self.adversary.latest)
             if reach := max((abs(reach) for _, reach in draws), default=0):
                 for request, _ in draws:
-                    self._used[request] = max(used / float(reach), self._used.get(request, 0))
+                    if used / float(reach) > self._used.get(request, [0])[0]:
+                        self._used[request] = used / float(reach), event.check.bound
 
     def draws_of(self, call: Call) -> list[tuple[Request, Q]]:
         """List the requests since a call began, each with its reach."""
@@ -97,9 +117,31 @@ class CaseRun:
 
     def refitted(self, near: float) -> Case | None:
         """Scale each tilt to where its good events end if they are linear. None if all are `near`."""
-        off = {request: used for request, used in self._used.items() if used > 1e-6 and not near < used <= 1}
-        scales = {request: self.case.scales.get(request, 1) * 0.997 / used for request, used in off.items()}
-        return replace(self.case, scales={**self.case.scales, **scales}) if off else None
+        scales = dict(self.case.scales)
+        for request, (used, bound) in self._used.items():
+            room, scale = self.adversary.rooms.get(request), scales.get(request, ONE)
+            if (
+                room
+                and used > 1e-6
+                and not near < used <= 1
+                and (scale * room != bound or not 0.5 < used <= 1)
+            ):
+                scale = short(float(scale) * 0.997 / used, 6)
+                is_radius = isinstance(bound, Q) and 0.9 < scale * room / bound < 1.2  # then meet it exactly
+                scales[request] = bound / room if is_radius else scale
+        if scales != self.case.scales:
+            return replace(self.case, scales=scales)
+        return self._with_whole_counts() if self.case.whole and self.adversary.rooms else None
+
+    def _with_whole_counts(self) -> Case | None:
+        """Lower δ until the first sample's size, if it is Hoeffding's, is a multiple of its denominators."""
+        request, room = next(iter(self.adversary.rooms.items()))
+        room *= self.case.scales.get(request, ONE)
+        chances = self.adversary.chances(request._replace(n=0)).values()
+        unit = math.lcm(*(int(number.denominator) for number in (room, *chances)))
+        if not 0 < (more := -request.n % unit) * float(room) ** 2 < 5:
+            return None
+        return replace(self.case, delta=short(float(self.case.delta) * math.exp(-2 * more * room**2), 6))
 
     def regressors(self, call: PlannedCall) -> Survivors:
         return tuple(range(self.case.problem.shape.N)) if call.F is None else call.F
@@ -108,10 +150,10 @@ class CaseRun:
         try:
             # A case may break a precondition, and a loop's cap may end a call.
             quiet = warnings.catch_warnings(action="ignore", category=Notice)
-            with quiet, suppress(Stopped), self.comparisons.watching(self._statements):
+            with quiet, suppress(Stopped), self.comparisons.watching(self._watched):
                 for planned in self.case.calls:
                     self.calls.append(call := self._fed(planned) if self.case.chained else planned)
-                    returned = self._call(call)
+                    returned = self._returned = self._call(call)
                     if self.case.chained:
                         self._survivors = tuple(
                             map(int, getattr(returned, "survivors", self.regressors(call)))
@@ -156,6 +198,21 @@ class CaseRun:
         """The calls so far, with every argument and sample spelt out."""
         samples = {request: _without_repeats(drawn) for request, drawn in self.adversary.drawn.items()}
         return replace(self.case, calls=tuple(self.calls), samples=samples, chained=False, luck=Luck())
+
+    @property
+    def kind(self) -> tuple[object, ...]:
+        """What sets this case apart from those that the climb should not let it displace."""
+        case, call, (H, _, M, N) = self.case, self.case.calls[0], self.case.problem.shape
+        if call.phi:
+            dwarfed = (call.tau1 or call.epsilon_test or 0) > 4 * call.phi
+            return call.subroutine, len(call.path) < H - 1, dwarfed, call.n is None
+        if call.subroutine == "lsvee" and self._about_a_part:
+            return call.subroutine, self.session._monitor.context.iterations > 1
+        f, model = getattr(self._returned, "regressor", None), self.session._monitor.context.model
+        errs = isinstance(f, int) and model.policy_value(f) < model.optimal_value
+        if case.of_lsvee:
+            return call.subroutine, min(H, 3), H > 1 and M > 1, errs, self.session._monitor.context.iterations
+        return H > 1, N > 3, errs, errs and 3 * case.epsilon > 1
 
     @property
     def work(self) -> int:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import math
+import gc
+import re
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -23,12 +24,13 @@ from lsvee_checked.verification.falsify.generate.sizes import Sizes
 from lsvee_checked.verification.falsify.judging import CaseVerdict
 from lsvee_contracts.claims.registry import Claim, Kind
 
-Layout = Sequence[Choice]
+Made = Mapping[Choice, int]
 WORK_PER_EXAMPLE = 1_000
-_SHRINKING_WORK = 150_000
-"""In the units of `CaseRun.work`: a few seconds."""
+_DRAWING_WORK, _SHRINKING_WORK = 200, 150_000
+"""In the units of `CaseRun.work`: a few milliseconds, and a few seconds."""
 _SMALL = 60
 """Of H + K + M + N and the observations."""
+_SIZES = re.compile(r"[HKMNX]|rival \d|one for each")
 _MOST_TOO_LONG, _ALWAYS_CRASHES = 5, 12
 
 
@@ -41,13 +43,13 @@ class _Stop(BaseException):
 
 
 class Example(NamedTuple):
-    """`tool` found it. `values` are its choices for the backend, and `layout` those that are not 0."""
+    """`tool` found it. `values` are its choices as the backend knows them, and `made` those of ours."""
 
     verdict: CaseVerdict
     theorems_only: bool
     tool: str
     values: Values
-    layout: Layout
+    made: Made
 
 
 @dataclass
@@ -60,7 +62,9 @@ class SearchTally:
 
 
 def _key(case: Case) -> int:
-    return hash((case.problem, case.epsilon, case.delta, case.luck, case.seed, case.calls))
+    return hash(
+        (case.problem, case.epsilon, case.delta, case.luck, case.seed, case.grouped, case.whole, case.calls)
+    )
 
 
 @dataclass
@@ -70,7 +74,7 @@ class Search:
     After a case that departs from the pseudocode, it goes on with `theorems_only` to see what is lost.
     """
 
-    cases: Callable[[Layout | None], SearchStrategy[tuple[Case, Layout]]]
+    cases: Callable[[Sequence[Choice] | None], SearchStrategy[tuple[Case, Made]]]
     judge: Callable[[Case, bool], CaseVerdict]
     claims: Mapping[str, Claim]
     subjects: Sequence[str]
@@ -95,8 +99,8 @@ class Search:
     crashes: list[LsveeError] = field(default_factory=list)
     solver: str = ""
     """What the solvers made of it, if they were asked."""
-    largest: float = math.inf
-    """Cases past this size are left out."""
+    wanted: Callable[[Case], bool] = bool
+    """Other cases are left out."""
     _climb: Climb | None = None
 
     def run(self, solved: Iterable[Case] = (), starts: Sequence[Values] = ()) -> None:
@@ -107,28 +111,59 @@ class Search:
                 return
         seen: dict[int, list[tuple[str, float]]] = {}
 
-        def test(case: Case, layout: Layout) -> None:
+        def test(case: Case, made: Made) -> None:
             if isinstance(provider := current_build_context().data.provider, Climb):
                 self._climb = provider
-            if _size(case) > self.largest:
-                return
+            self.work_left -= _DRAWING_WORK
             if (key := _key(case)) not in seen:
-                stage = self._climb and self._climb.target.partition(":")[0]
-                values = self._climb.example.values if self._climb else {}
-                seen[key] = self.try_case(case, stage or "hypothesis", values, layout)
-            self.work_left -= 100
-            for label, score in seen[key]:
-                hypothesis.target(score, label=label)
+                stage, values = (self._climb.stage, self._climb.example.values) if self._climb else ("", {})
+                seen[key] = (
+                    self.try_case(case, stage or "hypothesis", values, made) if self.wanted(case) else []
+                )
+            if self._climb:  # `hypothesis.target` would do, at a cost that grows with the labels
+                self._climb.example.scores.update(seen[key])
             if self._done:
                 raise _Stop
 
         self._drive(None, test, starts, 5 * self.budget + 50)
 
     def shrunk(self, claim: str) -> Example:
-        """Let Hypothesis shrink the example. Its choices keep their places, so that each can move alone."""
-        best, work, breaks = self._small(claim), 0, dict[int, bool]()
+        """Shrink the example. Then search for one with fewer regressors, or as many and smaller sizes."""
+        best = self.found[claim]
+        if _size(best.verdict.run.case) > _SMALL:  # shrinking cannot pick one regressor out of a thousand
+            best = self._smaller(claim, best, self.budget * WORK_PER_EXAMPLE) or best
+        while smaller := self._smaller(claim, best := self._shrink(claim, best), _SHRINKING_WORK):
+            best = smaller
+        return best
 
-        def test(case: Case, layout: Layout) -> None:
+    def _smaller(self, claim: str, found: Example, work: float) -> Example | None:
+        """Search again among small cases, first with one of the example's rivals or sizes cut."""
+        again = Search(
+            self.cases,
+            self.judge,
+            self.claims,
+            [claim],
+            10 * self.budget,
+            work,
+            self.seed,
+            found.theorems_only,
+        )
+        limit = found.verdict.run.case.problem.shape.N, _size(found.verdict.run.case)
+        again.wanted = lambda case: _size(case) <= _SMALL and (case.problem.shape.N, _size(case)) < limit
+        sizes = {
+            (choice.label, 1): answer
+            for choice, answer in found.made.items()
+            if _SIZES.fullmatch(choice.name)
+        }
+        if work and (cut := [{**sizes, key: 0} for key, answer in sizes.items() if answer]):
+            again.run((), [*({**found.values, **smaller} for smaller in cut), *cut * (100 // len(cut))])
+        return again.found.get(claim)
+
+    def _shrink(self, claim: str, best: Example) -> Example:
+        """Let Hypothesis shrink the example. Its choices keep their places, so that each can move alone."""
+        work, breaks = 0, dict[int, bool]()
+
+        def test(case: Case, made: Made) -> None:
             nonlocal best, work
             if (work := work + 100 + 20 * _size(case)) > _SHRINKING_WORK:
                 raise _Stop
@@ -138,35 +173,24 @@ class Search:
                     verdict = self.judge(case, best.theorems_only)
                     breaks[key], work = claim in verdict.broken, work + verdict.work
                     if breaks[key] and _size(case) <= _size(best.verdict.run.case):
-                        best = best._replace(verdict=verdict)
+                        values = {**best.values, **{(choice.label, 1): a for choice, a in made.items()}}
+                        best = best._replace(verdict=verdict, values=values, made=made)
             if breaks[key]:
                 raise _Found
 
         if best.values:
-            sizes = [(choice.label, 1) for choice in best.layout if choice.name in Sizes._fields]
+            layout = [choice for choice, answer in best.made.items() if answer]
+            sizes = [(choice.label, 1) for choice in layout if choice.name in Sizes._fields]
             smaller = [
                 {**best.values, **{key: min(best.values[key], most) for key in sizes}} for most in (1, 2, 5)
             ]
-            self._drive(best.layout, test, [*smaller, best.values], 5)  # large cases are slow to shrink
+            self._drive(layout, test, [*smaller, best.values], 5)  # large cases are slow to shrink
         return best
-
-    def _small(self, claim: str) -> Example:
-        """Search again among small cases, since shrinking cannot pick one regressor out of a thousand."""
-        found = self.found[claim]
-        if _size(found.verdict.run.case) <= _SMALL:
-            return found
-        work, seed = self.budget * WORK_PER_EXAMPLE, f"{self.seed} small"
-        again = Search(
-            self.cases, self.judge, self.claims, [claim], self.budget, work, seed, found.theorems_only
-        )
-        again.largest = _SMALL
-        again.run()
-        return again.found.get(claim, found)
 
     def _drive(
         self,
-        layout: Layout | None,
-        test: Callable[[Case, Layout], None],
+        layout: Sequence[Choice] | None,
+        test: Callable[[Case, Made], None],
         starts: Sequence[Values],
         count: int,
     ) -> None:
@@ -183,7 +207,7 @@ class Search:
             verbosity=hypothesis.Verbosity.quiet,
         )
         @hypothesis.given(self.cases(layout))
-        def tested(drawn: tuple[Case, Layout]) -> None:
+        def tested(drawn: tuple[Case, Made]) -> None:
             try:
                 test(*drawn)
             except _Found:
@@ -197,6 +221,7 @@ class Search:
         )
         with tempfile.TemporaryDirectory() as scratch:  # or Hypothesis leaves a cache in the working folder
             configuration.set_hypothesis_home_dir(scratch)
+            gc.freeze()  # or a tenth of the time goes to scanning the modules
             try:
                 tested()
             except (_Stop, _Found) as stop:
@@ -207,14 +232,15 @@ class Search:
             finally:
                 configuration.set_hypothesis_home_dir(home)
                 STARTS.reset(token)
+                gc.unfreeze()
 
     def is_pseudocode(self, id: str) -> bool:
         return id in self.claims and self.claims[id].kind is Kind.PSEUDOCODE
 
     def best_values(self) -> list[Values]:
         """List where a search with nearly the same constants should start."""
-        best = self._climb.best.values() if self._climb else ()
-        return [example.values for example in (*self.found.values(), *best) if example.values]
+        best = [climber.example.values for climber in self._climb.best.values()] if self._climb else []
+        return [example.values for example in self.found.values() if example.values] + best
 
     @property
     def always_crashes(self) -> bool:
@@ -231,7 +257,7 @@ class Search:
         return all(settled) and not all(map(self.is_pseudocode, self.found))
 
     def try_case(
-        self, case: Case, tool: str, values: Values | None = None, layout: Layout = ()
+        self, case: Case, tool: str, values: Values | None = None, made: Made | None = None
     ) -> list[tuple[str, float]]:
         """Judge a new case, and return its targets."""
         while True:
@@ -242,7 +268,7 @@ class Search:
             self.work_left -= verdict.work
             for claim in verdict.broken:
                 if claim not in self.found or verdict.run.work < self.found[claim].verdict.run.work:
-                    self.found[claim] = Example(verdict, self.theorems_only, tool, values or {}, layout)
+                    self.found[claim] = Example(verdict, self.theorems_only, tool, values or {}, made or {})
             if self.first_only or self.theorems_only or not any(map(self.is_pseudocode, verdict.broken)):
                 break
             self.theorems_only = True

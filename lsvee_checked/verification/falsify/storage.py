@@ -123,6 +123,7 @@ class _CaseFile(_Entry):
     epsilon: _Number
     delta: _Number
     seed: _Whole | None = None
+    grouped: StrictBool = False
     calls: Annotated[list[_Call], Field(min_length=1)]
     problem: dict[str, Any]
     order: _Order | None = None
@@ -205,7 +206,8 @@ def _read(file: _CaseFile) -> Counterexample:
     for i, sample in enumerate(file.samples):
         request, counts = _sample(sample, problem, place("samples", i))
         samples.setdefault(request, []).append(counts)
-    case = replace(case, calls=calls, samples={request: tuple(drawn) for request, drawn in samples.items()})
+    saved = {request: tuple(drawn) for request, drawn in samples.items()}
+    case = replace(case, calls=calls, samples=saved, grouped=file.grouped)
     return Counterexample(
         file.claim,
         file.why,

@@ -89,12 +89,14 @@ def drawn(
     domain: Domain,
     problems: st.SearchStrategy[Problem] | None,
     layout: Iterable[Choice] | None,
-) -> tuple[Case, list[Choice]]:
-    """Make a case of one of the `FAMILIES`, and list its choices that are not 0."""
+) -> tuple[Case, dict[Choice, int]]:
+    """Make a case of one of the `FAMILIES`, and give the choices that made it."""
     if problems is not None:
         domain = domain._replace(problem=_own(draw, problems, domain.options))
     choose = Choices(draw, layout)
-    return FAMILIES[family].generate(choose, domain), choose.layout
+    if domain.whole_runs and choose.rarely("whole run", 2 if domain.options.replace else 6):
+        family = "lsvee"
+    return FAMILIES[family].generate(choose, domain), choose.made
 
 
 def _own(draw: st.DrawFn, problems: st.SearchStrategy[Problem], options: Options) -> Problem:

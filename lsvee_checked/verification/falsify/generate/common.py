@@ -20,12 +20,14 @@ class Domain(NamedTuple):
     """Which cases to make: for the algorithm and constants of `options`, on the user's `problem` if any.
 
     Without `large`, generated problems stay small. With `false_premises`, many cases break a premise.
+    With `whole_runs`, some are whole runs, in which a call comes after others.
     """
 
     options: Options
     large: bool = False
     false_premises: bool = False
     problem: Problem | None = None
+    whole_runs: bool = False
 
     @property
     def schedule(self) -> str:
@@ -44,9 +46,9 @@ class Domain(NamedTuple):
 
     def premise_to_break(self, choose: Choices, *premises: str) -> str:
         """Choose one, if any. There a false claim must be excused, and not violated."""
-        return choose.pick(
-            "false premise", *[""] * (2 if self.false_premises else 12 * len(premises)), *premises
-        )
+        if self.false_premises:
+            return choose.pick("false premise", "", "", *premises)
+        return choose.unusual("false premise", "", *[""] * 6 * len(premises), *premises)
 
     def case(self, problem: Problem, epsilon: Q, delta: Q, luck: Luck) -> Case:
         constants, own = self.options.constants, self.options.own_algorithm
@@ -59,29 +61,39 @@ def draw_delta(choose: Choices) -> Q:
     )
 
 
-def draw_luck(choose: Choices, false_premise: str, *experiments: str, turns: int = 3) -> Luck:
-    """Choose how each experiment's samples lean. With over three `turns`, they may differ at each draw."""
-    if false_premise != "luck" and choose.rarely("typical", 5):
+_GOALS = {
+    "observe": ("spread", "spread", "spread", "estimate", "estimate", "scatter", "outcome"),
+    "explore": ("risk", "risk", "risk", "estimate", "estimate", "spread", "scatter", "outcome", "rare"),
+    "rollout": (*["estimate"] * 10, "scatter", "outcome", "rare"),
+}
+
+
+def draw_luck(choose: Choices, false_premise: str, *experiments: str, turns: int = 1) -> Luck:
+    """Choose how each experiment's samples lean: all alike, in turn up and down, or each of `turns` apart."""
+    if false_premise != "luck" and not choose.unusual("lucky", True, False, True, True, True):
         return Luck()
     past = choose.number("past the edge", 1, 64, 2, Q(1001, 1000), 64) if false_premise == "luck" else 1
 
-    def tilt(name: str, *goals: str) -> Tilt:
-        if name not in experiments:
-            return Tilt()
-        pattern = choose.pick(
-            f"{name} pattern", "same", "alternate", "free", "same" if turns < 4 else "alternate"
-        )
-        count = turns if pattern == "free" else 1
-        reaches = [past * choose.around(f"{name} reach {i}", -1, 1, 1, -1) for i in range(count)]
-        reaches += [-reaches[0]] * (pattern == "alternate")
-        goal, which = choose.pick(f"{name} goal", *goals), choose.pick(f"{name} of", 0, 0, -1, 1)
-        return Tilt(goal, tuple(reaches), which, turns > 3 and choose.rarely(f"{name} by draw", 2))
+    by, signs = "policy", [1]
+    by_value = ("value", "value", "novelty") if "rollout" in experiments else ()
+    if turns > 1 and (
+        way := choose.pick("turns by", "", "", "policy", "policy", "request", "draw", *by_value)
+    ):
+        by, signs = way, [1, -1]
+        if by not in by_value and choose.rarely("free signs", 2):
+            signs[1:] = (choose.pick(f"sign {turn}", 1, -1) for turn in range(1, turns))
 
-    return Luck(
-        tilt("observe", "spread", "spread", "spread", "estimate", "estimate", "scatter"),
-        tilt("explore", "risk", "risk", "risk", "estimate", "estimate", "spread", "scatter"),
-        tilt("rollout", *["estimate"] * 7, "scatter"),
-    )
+    def tilts(name: str) -> tuple[Tilt, ...]:
+        reach = past * choose.around(f"{name} reach", -1, 1, 1, *[1] * 2 * (by in by_value), -1)
+        if name == "rollout" and choose.plain:
+            return tuple(Tilt("estimate", reach * sign) for sign in signs)
+        goal, which = (
+            choose.pick(f"{name} goal", *_GOALS[name]),
+            choose.pick(f"{name} of", 0, 0, -1, -1, 1, 2),
+        )
+        return tuple(Tilt(goal, reach * sign, which) for sign in signs)
+
+    return Luck(by=by, **{name: tilts(name) for name in experiments})
 
 
 def draw_regressors(choose: Choices, source: Source, listed: bool = True) -> Survivors | None:
@@ -89,7 +101,7 @@ def draw_regressors(choose: Choices, source: Source, listed: bool = True) -> Sur
 
     None is the whole class. Unless F need not be `listed`, a large product gives only those with a role.
     """
-    gone = choose.pick("gone", *["none"] * 9, "first", "odd", "even")
+    gone = choose.unusual("gone", "none", *["none"] * 6, "first", "odd", "even")
     kept = tuple(
         f
         for i, (f, role) in enumerate(source.roles.items())

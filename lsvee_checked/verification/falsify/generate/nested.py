@@ -14,7 +14,6 @@ from lsvee_checked.verification.falsify.cases import (
     Luck,
     PlannedCall,
     Request,
-    Tilt,
     short,
 )
 from lsvee_checked.verification.falsify.choices import Choices
@@ -49,18 +48,20 @@ def _setting(
     if false_premise == "estimate":  # then every test may fail, up to the loop's cap
         limits = Limits(*[Sizes(H=2, K=2, M=1, N=3, X=2)] * 2)  # type: ignore[arg-type]
     focus = (-1, -1, -1, 1, None) if hidden else (1, 1, 0, -1, -1, None)
-    source = domain.source(
-        choose,
-        limits,
-        Wishes(focus, hidden, one_for_each=("state", "state") if lsvee else ("state", *["action"] * 3)),
-    )
+    wishes = Wishes(focus, hidden, one_for_each=("state", "state"))
+    if not lsvee:
+        wishes = wishes._replace(
+            trains_root=False,
+            one_for_each=("state", "action", "action"),
+            likeliest=Sizes(H=1, K=3, M=1, N=0, X=1),
+        )
+    source = domain.source(choose, limits, wishes)
     notable = Q(1, 2), Q(1, 2), Q(1, 4), Q(9, 10), Q(1, 10), Q(1, 10), Q(1, 100), Q(1, 10**5)
     epsilon, delta = choose.number("epsilon", 1e-9, 0.999, *notable), draw_delta(choose)
     if hidden and domain.schedule == "paper" and not choose.rarely("any accuracy", 4):
-        epsilon, delta = max(epsilon, Q(1, 2)), max(delta, Q(1, 2))  # a failed test costs n₂(H − 1) calls
-    luck = draw_luck(
-        choose, false_premise, "observe", "explore", *["rollout"] * loops, turns=3 if lsvee else 6
-    )
+        epsilon, delta = max(epsilon, Q(1, 2)), max(delta, Q(9, 10))  # a failed test costs n₂(H − 1) calls
+    experiments = ("observe", "explore", "rollout") if loops else ("observe", "explore")
+    luck = draw_luck(choose, false_premise, *experiments, turns=4 if lsvee else 6)
     (H, K, _, _), size, long = source.shape, float(epsilon), loops and (epsilon < Q(1, 10) or not lsvee)
 
     thresholds, demand = Thresholds((size / 4) ** 2, lambda eta: size, epsilon / 16), epsilon / 2
@@ -72,29 +73,42 @@ def _setting(
             margin, phi = float(plan.training[1].margin), short(float(plan.phi), 12)
             thresholds = Thresholds(margin, lambda eta: float(plan.testing[eta].epsilon_test), phi)
     if not lsvee:
-        gaps = [epsilon * Q(share, 100) for share in (24, 49, 74, 99, 149, 300, 0, 12)] + [ONE]
+        gaps = [epsilon * Q(share, 100) for share in (24, 24, 49, 49, 74, 99, 149, 300, 0, 12, 12)] + [ONE]
     elif hidden:  # the gap is what the first policy loses: at each end of the band where the test may fail
         gaps = [demand, epsilon / 4, demand + epsilon / 4, abs(demand - epsilon / 4), epsilon, ONE, ONE]
     else:
         overlooked = math.sqrt(2 * K * thresholds.margin), thresholds.epsilon_test(1)
-        gaps = [ZERO, ZERO, *(short(0.99 * error) for error in overlooked), epsilon / 2, Q(1, 4)]
-    gap = choose.pick("gap", *gaps) * choose.number("gap ratio", 1 / 16, 16, 1, 1, Q(101, 100), 2)
-    case = domain.case(source.problem(thresholds, min(ONE, gap)), epsilon, delta, luck)
-    return replace(case, max_draws=_SHORT * (1 if lsvee else 10)) if long else case, source
+        gaps = [
+            ZERO,
+            *(short(0.99 * error) for error in overlooked),
+            *[thresholds.phi] * 2,
+            epsilon / 2,
+            Q(1, 4),
+        ]
+    gap = choose.pick("gap", *gaps) * choose.number(
+        "gap ratio", 1 / 16, 16, 1, 1, Q(101, 100), Q(199, 200), 2
+    )
+    case = domain.case(source.problem(thresholds, min(ONE, gap), scales=gaps), epsilon, delta, luck)
+    draws = _SHORT * (1 if lsvee else 10) if long else MAX_DRAWS
+    return replace(case, max_draws=draws, grouped=loops and lsvee and choose.rarely("grouped", 4)), source
 
 
 def dfs_learn_case(choose: Choices, domain: Domain) -> Case:
-    case, source = _setting(choose, domain, False, False, domain.premise_to_break(choose, "luck"))
-    start = choose.pick("start", *["root"] * 5, "parent", "focus")
+    case, source = _setting(
+        choose, domain, False, choose.rarely("hidden", 5), domain.premise_to_break(choose, "luck")
+    )
+    start = choose.unusual("start", "root", *["root"] * 3, "parent", "focus")
     path = {"root": (), "parent": source.path[:-1], "focus": source.path}[start]
     call = PlannedCall("dfs_learn", path, draw_regressors(choose, source, listed=False))
-    seed = choose.pick("seed", *range(64)) if choose.rarely("sampled", 10) else None
+    seed = choose.pick("seed", *range(64)) if choose.unusual("sampled", False, *[False] * 5, True) else None
     return replace(case, calls=(call,), seed=seed)
 
 
 def lsvee_case(choose: Choices, domain: Domain) -> Case:
     """Choose a whole run of any algorithm. With a seed, its samples are really drawn."""
-    hidden = choose.pick("hidden", False, True)
+    hidden = (
+        choose.pick("hidden", False, True) if domain.schedule in LSVEE else not choose.rarely("not hidden", 3)
+    )
     case, source = _setting(choose, domain, True, hidden, domain.premise_to_break(choose, "luck"))
     F = draw_regressors(choose, source, listed=False) if case.of_lsvee else None
     if case.schedule == "betting":  # the seed also sets its strategy
@@ -102,9 +116,12 @@ def lsvee_case(choose: Choices, domain: Domain) -> Case:
         case = replace(
             case, epsilon=epsilon, seed=choose.pick("seed", *range(64)), luck=Luck(), max_draws=MAX_DRAWS
         )
-    elif not case.of_lsvee and case.epsilon >= Q(1, 4) and choose.rarely("sampled", 8):
+    elif (
+        not case.of_lsvee and case.epsilon >= Q(1, 4) and choose.unusual("sampled", False, *[False] * 4, True)
+    ):
         case = replace(case, seed=choose.pick("seed", *range(64)), luck=Luck())
-    return replace(case, calls=(PlannedCall("lsvee", F=F),))
+    whole = not case.of_lsvee and choose.rarely("whole counts", 4)
+    return replace(case, calls=(PlannedCall("lsvee", F=F),), whole=whole)
 
 
 def explore_on_demand_case(choose: Choices, domain: Domain) -> Case:
@@ -130,7 +147,7 @@ def explore_on_demand_case(choose: Choices, domain: Domain) -> Case:
         )
         tied = edges.mean(counts, edges.returns(counts)) + factor * plan.epsilon_demand
         if false_premise == "estimate" or abs(tied - v_star) <= room:
-            estimate, case = tied, replace(case, luck=case.luck._replace(rollout=Tilt()))
+            estimate, case = tied, replace(case, luck=case.luck._replace(rollout=()))
     return replace(case, calls=(PlannedCall("explore_on_demand", F=F, v_star_estimate=estimate),))
 
 

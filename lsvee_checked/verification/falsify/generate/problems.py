@@ -2,25 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from random import Random
 from typing import NamedTuple, Protocol
 
-from lsvee_checked.verification.falsify.cases import short
 from lsvee_checked.verification.falsify.choices import Choices
-from lsvee_checked.verification.falsify.generate.dynamics import layout, start_of, with_rewards
+from lsvee_checked.verification.falsify.generate.dynamics import (
+    SITES,
+    free_losses,
+    layout,
+    planned_losses,
+    start_of,
+    with_rewards,
+)
 from lsvee_checked.verification.falsify.generate.rivals import FLAWS, Flaw, Rival, Rivals, Thresholds
 from lsvee_checked.verification.falsify.generate.sizes import Limits, Sizes, draw_sizes
 from lsvee_checked.verification.falsify.products import MOST_LISTED, as_product, one_for_each_pair
-from lsvee_contracts.exact import ZERO, Q
+from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem, State
 from lsvee_contracts.protocol import Path, Row, Shape
 from lsvee_contracts.truth import Truth
 
 STAR, CROWD = "f*", "crowd"
 _RIVALS = 3
+_LIKELIEST = Sizes(H=2, K=2, M=2, N=0, X=2)
 _NEAR = Q(1, 1000)
+_AGREEING = [
+    Flaw(how, "shift", "agree", Q(sign), Q(luck))
+    for how, luck in (("", 0), ("reflect", 0), ("reflect", 2), ("swing", 0))
+    for sign in (1, -1)
+]
+_VISIBLE = [flaw._replace(size=Q(sign)) for flaw in (*FLAWS[:4], *FLAWS) for sign in (1, -1)] + _AGREEING
+_HIDDEN = [*(Flaw("turn", "", "hide", turns=turns) for turns in (1, 1, 2, 3) * 3), *_VISIBLE[::7]]
+_HIDDEN += [Flaw("turn", "shift", "agree", Q(sign)) for sign in (1, -1) * 2]  # hopeful, or modest
+_ONLY = *[slice(None)] * 10, slice(-1, None), slice(-1, None), slice(-1), slice(None, None, 2)
 
 
 class Source(Protocol):
@@ -34,8 +50,13 @@ class Source(Protocol):
     path: Path
     roles: dict[int, str]
 
-    def problem(self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}) -> Problem:
-        """`gap` is between actions. `misjudged[f]` are the errors of f's estimates below the focus."""
+    def problem(
+        self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}, scales: Sequence[Q] = ()
+    ) -> Problem:
+        """`gap` is between actions, and `scales` are other sizes that a gap may have.
+
+        `misjudged[f]` are the errors of f's estimates below the focus.
+        """
 
 
 class Wishes(NamedTuple):
@@ -46,10 +67,12 @@ class Wishes(NamedTuple):
     focus: tuple[int | None, ...]
     hidden: bool = False
     untrained: bool = False
+    trains_root: bool = True
     one_for_each: tuple[str, ...] = ()
     products: bool = False
     stochastic: bool = False
     realizable: bool = True
+    likeliest: Sizes = _LIKELIEST
 
 
 def path_to(states: Sequence[State], s: int) -> Path:
@@ -63,7 +86,7 @@ def path_to(states: Sequence[State], s: int) -> Path:
 
 def _focus(choose: Choices, states: Sequence[State], reachable: Sequence[int], wishes: Wishes) -> int:
     H, wish = states[-1].level + 1, choose.pick("focus", *wishes.focus)
-    level = choose.size("level", 0, H - 1, H - 1) if wish is None else wish % H
+    level = choose.size("level", 0, H // 2, H - 1, H - 1) if wish is None else wish % H
     options = [s for s in reachable if states[s].level == level]
     return options[choose.pick("state", 0, -1, len(options) // 2)]
 
@@ -79,17 +102,23 @@ class Given:
         )
         self.roles = {f: STAR if f == star else f"rival {i % _RIVALS}" for i, f in enumerate(listed)}
 
-    def problem(self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}) -> Problem:
+    def problem(
+        self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}, scales: Sequence[Q] = ()
+    ) -> Problem:
         return self._problem
 
 
 class Generated:
-    """Up to three rivals are chosen in detail. In a large class the rest are a crowd, made at random."""
+    """Up to five rivals are chosen in detail. In a large class the rest are a crowd, made at random."""
 
     def __init__(self, choose: Choices, limits: Limits, wishes: Wishes) -> None:
+        self._trains_root = wishes.trains_root
         self.choose, self.hidden, self._untrained = choose, wishes.hidden, wishes.untrained
         sizes = draw_sizes(
-            choose, limits, Sizes(1 + (self.hidden and not wishes.stochastic), 1 + self.hidden, 1, 0, 1)
+            choose,
+            limits,
+            Sizes(1 + (self.hidden and not wishes.stochastic), 1 + self.hidden, 1, 0, 1),
+            wishes.likeliest,
         )
         self.states = layout(choose, sizes, wishes.stochastic)
         self.focus = _focus(choose, self.states, range(len(self.states)), wishes)
@@ -97,11 +126,13 @@ class Generated:
 
         odds = ((False, *[True] * 15), (False, True), (False, False, True))[: limits.most.N - 1]
         rivals = [f"rival {i}" for i, options in enumerate(odds) if choose.pick(f"rival {i}", *options)]
+        while 3 <= len(rivals) < min(5, limits.most.N - 1) and choose.rarely(f"rival {len(rivals)}", 2):
+            rivals.append(f"rival {len(rivals)}")
         # A crowd may have a member for each state, or for each action, whose policies are then ranked.
-        each = choose.pick("one for each", *[""] * 4, *wishes.one_for_each) if limits.most.N > 4 else ""
-        size = {"": sizes.N, "state": len(self.states), "action": sizes.K - 1}[each]
-        self._each, rivals = each, [] if each == "action" else rivals
-        crowd = [CROWD] * min(size, limits.most.N - 4)
+        each = choose.pick("one for each", *[""] * 6, *wishes.one_for_each) if limits.most.N > 4 else ""
+        size = {"": 0 if choose.plain else sizes.N, "state": len(self.states), "action": sizes.K - 1}[each]
+        self._each, rivals = each, [] if each else rivals
+        crowd = [CROWD] * min(size, limits.most.N - 1 - max(3, len(rivals)))
         self._columns = crowd + rivals if crowd and choose.rarely("crowd first", 2) else rivals + crowd
         last = len(self._columns)
         place = choose.pick(
@@ -120,22 +151,36 @@ class Generated:
             wishes.products
             and sizes.H > 1
             and 1 < (last + 1) ** sizes.H <= 81
-            and choose.rarely("product", 8)
+            and choose.unusual("product", False, *[False] * 4, True)
         )
         if self._product:
             choices = enumerate(product(self._columns, repeat=sizes.H))
             self.roles = {f: next((role for role in roles if role != STAR), STAR) for f, roles in choices}
         self.shape = Shape(sizes.H, sizes.K, levels.count(sizes.H - 1), len(self.roles))
 
-    def problem(self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}) -> Problem:
+    def problem(
+        self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}, scales: Sequence[Q] = ()
+    ) -> Problem:
         choose, (H, K, _, _) = self.choose, self.shape
-        places = {"focus": [self.level], "root": [0], "later": range(1, H), "all": range(H)}
-        usual = "later" if self._each == "state" and self.hidden else "focus"
-        levels = places[choose.pick("gaps at", *[usual] * 5, "root", *places) if H > 1 else "root"]
-        gaps = dict.fromkeys(levels, gap / len(levels))
-        dynamics = with_rewards(choose, self.states, K, gaps, thresholds.phi, self._each == "action")
-        rng = choose.stream("errors")
-        rivals = Rivals(dynamics, thresholds, choose.digits, rng)
+        if choose.plain and not self._each:
+            losses = free_losses(
+                choose,
+                self.states,
+                K,
+                gap,
+                [*scales, thresholds.phi, Q(1, 2), Q(1)],
+                self.hidden and self._trains_root,
+            )
+        else:
+            places = {"focus": [self.level], "root": [0], "later": range(1, H), "all": range(H)}
+            usual = "later" if self._each == "state" and self.hidden else "focus"
+            levels = places[
+                choose.unusual("gaps at", usual, *[usual] * 3, "root", "all", *places) if H > 1 else "root"
+            ]
+            gaps = dict.fromkeys(levels, gap if self._each == "state" else gap / len(levels))
+            losses = planned_losses(choose, self.states, K, gaps, self._each == "action")
+        dynamics, rng = with_rewards(choose, self.states, losses, thresholds.phi), choose.stream("errors")
+        rivals = Rivals(dynamics, thresholds, gap or thresholds.phi, choose.digits, rng)
         columns, before = [], None
         for f, role in enumerate(self._columns):
             if role == STAR:
@@ -143,8 +188,11 @@ class Generated:
                 continue
             if role == CROWD:
                 rival = self._one_of_the_crowd(f, rng)
+            elif before and choose.rarely(f"{role} mirrors", 12 if self.hidden or self._untrained else 3):
+                rival = before._replace(flaws={s: f._replace(size=-f.size) for s, f in before.flaws.items()})
+                before = None
             else:
-                rival = before = self._rival(role, before)
+                rival = before = self._plain_rival(role) if choose.plain else self._rival(role)
             errors = () if self._product else misjudged.get(f, ())
             columns.append(rivals.rows(rival._replace(misjudged={self.focus: errors})))
         table = Problem(
@@ -158,77 +206,96 @@ class Generated:
         )
         return as_product(table) if self._product else table
 
-    def _rival(self, name: str, before: Rival | None) -> Rival:
-        choose, H, level = self.choose, self.shape.H, self.level
-        if before and choose.rarely(f"{name} mirrors", 3):
-            return before._replace(flaws={h: f._replace(size=-f.size) for h, f in before.flaws.items()})
-        hides = self.hidden and (not before or choose.pick(f"{name} hides", False, True, True))
-        places = {
-            "focus": [level],
-            "below": [min(level + 1, H - 1)],
-            "root": [0],
-            "second": [min(1, H - 1)],
-            "last": [H - 1],
-            "all": list(range(H)),
-        }
+    def _at(self, level: int) -> list[int]:
+        return [s for s, state in enumerate(self.states) if state.level == min(level, self.shape.H - 1)]
+
+    def _sites(self, name: str, usual: int) -> Sequence[int]:
+        """Choose the states that have a flaw: those of a level, or all, or one."""
+        if len(self.states) == 1:
+            return [0]
+        levels = {"focus": self.level, "below": self.level + 1, "root": 0, "last": self.shape.H}
+        place = self.choose.pick(name, *["focus"] * usual, *levels, "all", "one", "one")
+        if place == "one":
+            return [
+                -self.choose.pick(f"{name} state", *range(min(SITES, len(self.states)))) % len(self.states)
+            ]
+        return self._at(levels[place]) if place in levels else range(len(self.states))
+
+    def _rival(self, name: str) -> Rival:
+        choose, (H, K, M, _) = self.choose, self.shape
         flaws: dict[int, Flaw] = {}
-        for i in range(choose.pick(f"{name} flaws", 0, 1, 1, 1, 1, 2, 2, 2, 3)):
-            where = choose.pick(f"{name} place {i}", *["focus"] * (1 if i else 5), *places)
-            for h in places[where]:
-                flaws.setdefault(h, self._flaw(f"{name} flaw {i}"))
-        if hides:
-            how = choose.pick(f"{name} turn", "turn", "turn", "half turn")
-            turned = Flaw(
-                how,
-                "",
-                "hide",
-                turns=1
-                + (int(name[-1]) + choose.pick(f"{name} turns", 0, 0, 1, 2)) % max(1, self.shape.K - 1),
-            )
-            flaws = {**(flaws if choose.rarely(f"{name} errs too", 3) else {}), level: turned}
-        home = frozenset([self.focus] * (self.shape.M > 1 and choose.rarely(f"{name} local", 3)))
+        if hides := self.hidden and (
+            name == "rival 0" or choose.pick(f"{name} hides", False, True, True, True)
+        ):
+            turns = 1 + (int(name[-1]) + choose.pick(f"{name} turns", 0, 0, 1, 2)) % max(1, K - 1)
+            turned = Flaw("turn", "", "hide", turns=turns, only=self._only(name))
+            flaws = dict.fromkeys(self._sites(f"{name} hides at", 10), turned)
+        for i in range(choose.pick(f"{name} flaws", 0, *[0] * 12 * hides, 1, 1, 1, 1, 2, 2, 2, 3)):
+            flaw = self._flaw(f"{name} flaw {i}")
+            flaws = {**dict.fromkeys(self._sites(f"{name} place {i}", 1 if i else 5), flaw), **flaws}
+        goes_home = flaws and M > 1 and choose.rarely(f"{name} goes home", 2)
+        return Rival(
+            flaws, max(flaws) if goes_home else None, H == 1 or not choose.rarely(f"{name} forgets", 6)
+        )
 
-        def cells(x: int, a: int) -> Q:
-            return (
-                4 * short(choose.offset(f"{name} at x{x}, a{a}"), choose.digits) if x < 8 and a < 4 else ZERO
-            )
+    def _plain_rival(self, name: str) -> Rival:
+        """Choose its flaw at each state, all on the edge of what the tests allow."""
+        choose, flaws = self.choose, dict[int, Flaw]()
+        for s in range(len(self.states)):
+            site, exposed = f"{name} at state {s % SITES}", self._trains_root and not s
+            options = _HIDDEN if self.hidden and not exposed else _AGREEING if self._untrained else _VISIBLE
+            sound = 3 if self.hidden and exposed else 0.2 if s == self.focus else 0.8  # the odds of no flaw
+            if not (flaw := choose.pick(site, *[None] * int(sound * len(options)), *options)):
+                continue
+            flaw = flaw._replace(only=self._only(site), cells=self._cells(site, flaw))
+            if flaw.aim != "hide":
+                flaw = flaw._replace(size=flaw.size * choose.number(f"{site} size", 1 / 16, 16, 1, 1 - _NEAR))
+            flaws[s] = flaw
+        turned = [s for s, flaw in flaws.items() if flaw.aim == "hide" or flaw.rearrange == "turn"]
+        home = choose.pick(f"{name} home", *turned[::-1]) if turned and self.shape.M > 1 else None
+        return Rival(flaws, home)
 
-        carried = H == 1 or not choose.rarely(f"{name} forgets", 6)
-        return Rival(flaws, home, carried, cells=cells if choose.rarely(f"{name} is free", 4) else None)
+    def _cells(self, name: str, flaw: Flaw) -> Callable[[int, int], Q] | None:
+        if flaw.shape != "free":
+            return None
+        return lambda j, a: self.choose.around(f"{name} at {j % 3}, {a % 4}", -4, 4, 0, 1, -1)
+
+    def _only(self, name: str) -> slice:
+        several = len(self.states[0].emissions) > 1
+        return self.choose.pick(f"{name} only", *_ONLY) if several else _ONLY[0]
 
     def _flaw(self, name: str) -> Flaw:
         choose = self.choose
         flaw = choose.pick(name, *FLAWS[:3], *FLAWS, *FLAWS[2:3] * (16 * self._untrained))
+        flaw = flaw._replace(only=self._only(name), cells=self._cells(name, flaw))
         if flaw.aim == "hide":
-            return flaw
+            return flaw._replace(turns=choose.pick(f"{name} turns", 1, -1, 2)) if self.shape.K > 2 else flaw
         size = choose.number(f"{name} size", 1 / 64, 64, 1, 1, 1, 1, Q(1, 2), 2, 1 - _NEAR, 1 + _NEAR)
         flaw = flaw._replace(size=size * choose.pick(f"{name} sign", 1, -1))
         flaw = flaw._replace(opposed=self.shape.M > 1 and choose.rarely(f"{name} opposed", 3))
         if flaw.aim != "agree":
             return flaw
-        how = choose.pick(f"{name} spread", "", "", "swing", "reflect", "reflect", "turn")
+        how = choose.pick(f"{name} spread", "", "swing", "reflect", "reflect", "reflect", "turn")
         return flaw._replace(rearrange=how, luck=choose.around(f"{name} luck", -2, 2, 0, 0, 1, 2, -2))
 
     def _one_of_the_crowd(self, f: int, rng: Random) -> Rival:
         if self._each == "action":
-            return Rival({self.level: Flaw("turn", "", "hide", turns=f if self.roles[0] == STAR else -1 - f)})
+            turned = Flaw("turn", "", "hide", turns=f if self.roles[0] == STAR else self.shape.K - 1 - f)
+            return Rival(dict.fromkeys(self._at(self.level), turned))
         apart = ("hidden", "hidden in turn") if self.hidden else ("one a state",)
-        style = self.choose.pick(
-            "crowd style", *apart * 2, *() if self._each else ("copies", "harmless", "mixed")
+        style = self.choose.unusual(
+            "crowd style", apart[-1], *apart * 2, *() if self._each else ("copies", "harmless", "mixed")
         )
         if style == "copies":
             return Rival({})
         if style == "harmless":
-            return Rival({self.level: Flaw("", "noise", "survive", Q(rng.randint(1, 99), 400))})
+            flaw = Flaw("", "noise", "survive", Q(rng.randint(1, 99), 400))
+            return Rival(dict.fromkeys(self._at(self.level), flaw))
         if style == "mixed":
             size = Q(rng.choice((rng.randint(-2000, 2000), 999, 1001, -999, -1001)), 1000)
             level = rng.choice((self.level, rng.randrange(self.shape.H)))
-            return Rival({level: rng.choice(FLAWS)._replace(size=size)})
-        hidden = style == "hidden"
-        if style == "hidden in turn":  # each at a later state than the one before
-            home = min(f + 1, len(self.states) - 1)
-            return Rival({self.states[home].level: Flaw("turn", "", "hide")}, frozenset([home]))
-        homes = [s for s, state in enumerate(self.states) if not hidden or state.level == self.level]
-        home = homes[-1 - f % len(homes)]
-        flaw = Flaw("turn", "", "hide") if hidden else Flaw("", "shift", "stand out", Q(1, 2))
-        return Rival({self.states[home].level: flaw}, frozenset([home]))
+            return Rival(dict.fromkeys(self._at(level), rng.choice(FLAWS)._replace(size=size)))
+        homes = self._at(self.level) if style == "hidden" else range(len(self.states))
+        home = homes[min(f + 1, len(homes) - 1) if style == "hidden in turn" else -1 - f % len(homes)]
+        flaw = Flaw("turn", "", "hide") if self.hidden else Flaw("", "shift", "stand out", Q(1, 2))
+        return Rival({home: flaw}, home)

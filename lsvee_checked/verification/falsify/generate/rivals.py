@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lsvee_checked.verification.falsify.cases import short
 from lsvee_checked.verification.falsify.generate.dynamics import Dynamics, clipped, expected
-from lsvee_contracts.exact import ZERO, Q
+from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.protocol import Row
 
 
@@ -29,7 +29,8 @@ class Flaw(NamedTuple):
     """A Bellman error: rearrange the rows, and then add an error of some `shape`.
 
     At a `size` of ±1, a flaw that aims to "survive" has the largest risk that TD-ELIM allows, and one
-    that aims to "agree" puts V^f as far from V* as CONSENSUS allows, with `luck` times φ on top.
+    that aims to "agree" puts V^f as far from V* as CONSENSUS allows, with `luck` times φ on top. One
+    that aims to "cancel" is as large as the gap between actions.
     """
 
     rearrange: str
@@ -40,6 +41,10 @@ class Flaw(NamedTuple):
     turns: int = 1
     opposed: bool = False
     """Whether its sign changes from each state to the next."""
+    only: slice = slice(None)
+    """The observations of a state that have it."""
+    cells: Callable[[int, int], Q] | None = None
+    """The "free" shape, at each of those observations and each action."""
 
 
 FLAWS = (
@@ -53,36 +58,36 @@ FLAWS = (
     Flaw("", "noise", "stand out"),
     Flaw("", "shift", "stand out"),
     Flaw("", "seesaw", "survive"),
-    Flaw("", "last cell", "survive"),
-    Flaw("", "last cell", "stand out"),
+    Flaw("", "free", "survive"),
+    Flaw("", "free", "stand out"),
+    Flaw("", "free", "cancel"),
+    Flaw("", "shift", "cancel"),
     Flaw("", "other actions", "survive"),
-    Flaw("half turn", "shift", "hide"),
+    Flaw("", "other actions", "cancel"),
     Flaw("underrate", "shift", "hide"),  # a bad policy that knows its own value
 )
 
 
 class Rival(NamedTuple):
-    """It has the `flaws` at their levels: everywhere there, or only in the `home` states if there are any.
+    """It has the `flaws` in their states.
 
     If errors are `carried`, those below a state are passed up to it and make no Bellman error there.
-    Among tied actions it prefers those that lead home. `misjudged` says, for a state, how far its
+    Among tied actions it prefers those that lead to its `home`. `misjudged` says, for a state, how far its
     estimates of the children will be off: errors of that much cost it no risk.
     """
 
     flaws: Mapping[int, Flaw]
-    home: frozenset[int] = frozenset()
+    home: int | None = None
     carried: bool = True
     misjudged: Mapping[int, Row] = {}
-    cells: Callable[[int, int], Q] | None = None
-    """What to add to the shape of its errors, at each observation and action."""
 
 
 class Rivals:
     """Works out the rows of rivals. Errors are rounded to `digits`."""
 
-    def __init__(self, dynamics: Dynamics, thresholds: Thresholds, digits: int, rng: Random) -> None:
+    def __init__(self, dynamics: Dynamics, thresholds: Thresholds, gap: Q, digits: int, rng: Random) -> None:
         self.states, self.q_star = dynamics
-        self.thresholds, self.digits, self.rng = thresholds, digits, rng
+        self.thresholds, self.gap, self.digits, self.rng = thresholds, gap, digits, rng
         # By how much an action is put ahead of one that it would tie with.
         self.lead = Q(10) ** (math.floor(math.log10(thresholds.phi)) - digits)
 
@@ -90,7 +95,7 @@ class Rivals:
         """By observation."""
         rows: dict[int, Row] = {}
         drift = [ZERO] * len(self.states)  # V^f(s) − V*(s)
-        homeward = set(rival.home)
+        homeward = {rival.home}
         for s, state in reversed(list(enumerate(self.states))):
             children = [move[0][0] for move in state.moves]
             own = [self.q_star[e.observation] for e in state.emissions]
@@ -101,7 +106,7 @@ class Rivals:
                 ahead = list(map(add, ahead, detours)) if ahead else detours
             if any(ahead):
                 own = [tuple(map(clipped, map(add, row, ahead))) for row in own]
-            if state.level in rival.flaws and (not rival.home or s in homeward):
+            if s in rival.flaws:
                 own = self._flawed(s, own, rival)
             for (x, p, *_), row in zip(state.emissions, own, strict=True):
                 if rows.setdefault(x, row) is not self.q_star[x]:
@@ -110,15 +115,15 @@ class Rivals:
 
     def _flawed(self, s: int, rows: list[Row], rival: Rival) -> list[Row]:
         state, misjudged = self.states[s], rival.misjudged.get(s)
-        flaw, chances = rival.flaws[state.level], [e.probability for e in state.emissions]
+        flaw, chances = rival.flaws[s], [e.probability for e in state.emissions]
         flaw = flaw._replace(size=-flaw.size) if flaw.opposed and s % 2 else flaw
-        rows = self._rearranged(flaw, rows, chances)
+        flawed = range(len(rows))[flaw.only] or range(len(rows))
+        rows = [
+            new if j in flawed else rows[j] for j, new in enumerate(self._rearranged(flaw, rows, chances))
+        ]
         if misjudged:
             rows = [tuple(map(add, row, misjudged)) for row in rows]
-        errors = [self._shape(flaw.shape, row, j, len(rows)) for j, row in enumerate(rows)]
-        if cells := rival.cells:
-            pairs = zip(state.emissions, errors, strict=True)
-            errors = [[d + cells(e.observation, a) for a, d in enumerate(row)] for e, row in pairs]
+        errors = [self._shape(flaw, row, j) if j in flawed else [0] * len(row) for j, row in enumerate(rows)]
         if flaw.aim == "survive":
             square = _mean(chances, [Q(sum(d * d for d in row)) / len(row) for row in errors])
             longest = math.sqrt(self.thresholds.margin / float(square)) if square else 0
@@ -128,19 +133,19 @@ class Rivals:
             wanted = short(float(flaw.size) * max(0, epsilon_test(eta) + float(flaw.luck * phi)), self.digits)
             true = [max(self.q_star[e.observation]) for e in state.emissions]
             step = wanted + _mean(chances, true) - _mean(chances, list(map(max, rows)))
+            step /= sum(chances[j] for j in flawed)
         else:
-            step = (
-                flaw.size / (max(abs(Q(d)) for d in errors[-1]) or 1) / 4 if flaw.aim == "stand out" else ZERO
-            )
+            largest = max(abs(Q(d)) for row in errors for d in row) or ONE
+            step = flaw.size * {"stand out": 1 / largest / 4, "cancel": self.gap}.get(flaw.aim, ZERO)
         return [
             tuple(clipped(q + step * d) for q, d in zip(row, error, strict=True))
             for row, error in zip(rows, errors, strict=True)
         ]
 
     def _rearranged(self, flaw: Flaw, rows: list[Row], chances: Sequence[Q]) -> list[Row]:
-        how, cut = flaw.rearrange, -flaw.turns % len(rows[0])
-        if how in ("turn", "half turn"):
-            return [row if how != "turn" and j % 2 else row[cut:] + row[:cut] for j, row in enumerate(rows)]
+        how, cut = flaw.rearrange, -1 - (flaw.turns - 1) % max(1, len(rows[0]) - 1)
+        if how == "turn":
+            return [row[cut:] + row[:cut] for row in rows]
         if how == "overtake":
             return list(map(self._overtaken, rows))
         if how == "underrate":
@@ -159,12 +164,12 @@ class Rivals:
         worst, middle = row.index(min(row)), (max(row) + min(row)) / 2
         return tuple(middle + self.lead if a == worst else min(q, middle) for a, q in enumerate(row))
 
-    def _shape(self, shape: str, row: Row, j: int, count: int) -> Sequence[int | Q]:
-        K = len(row)
+    def _shape(self, flaw: Flaw, row: Row, j: int) -> Sequence[int | Q]:
+        shape, K = flaw.shape, len(row)
         if shape == "noise":
             return [self.rng.randint(-9, 9) for _ in row]
-        if shape == "last cell":
-            return [0] * (K - 1) + [int(j == count - 1)]
+        if flaw.cells:
+            return [flaw.cells(j, a) for a in range(K)]
         if shape in ("spike", "other actions"):
             greedy = row.index(max(row))
             return [int((a == greedy) == (shape == "spike")) for a in range(K)]

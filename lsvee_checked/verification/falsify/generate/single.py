@@ -29,7 +29,7 @@ from lsvee_checked.verification.falsify.generate.common import (
 from lsvee_checked.verification.falsify.generate.dynamics import clipped
 from lsvee_checked.verification.falsify.generate.problems import CROWD, STAR, Source, Wishes
 from lsvee_checked.verification.falsify.generate.rivals import Thresholds
-from lsvee_checked.verification.falsify.generate.sizes import SINGLE
+from lsvee_checked.verification.falsify.generate.sizes import SINGLE, Sizes
 from lsvee_checked.verification.falsify.products import factor_of
 from lsvee_checked.verification.falsify.samples import apportion, chances_of
 from lsvee_contracts.exact import ONE, ZERO, Q, ceil
@@ -61,7 +61,9 @@ def _spread(values: Collection[Q]) -> Q:
 
 def consensus_case(choose: Choices, domain: Domain) -> Case:
     options, false_premise = domain.options, domain.premise_to_break(choose, "luck", "samples", "threshold")
-    source = domain.source(choose, SINGLE, Wishes((0, 0, -1, None), untrained=True))
+    source = domain.source(
+        choose, SINGLE, Wishes((0, 0, -1, None), untrained=True, likeliest=Sizes(H=1, K=1, M=1, N=0, X=2))
+    )
     phi, delta, luck = _phi(choose), draw_delta(choose), draw_luck(choose, false_premise, "observe")
     apart = float(phi * choose.number("apart", 1 / 4, 1000, 8, 2, 1, 100))
     problem = source.problem(
@@ -73,9 +75,7 @@ def consensus_case(choose: Choices, domain: Domain) -> Case:
     request = Request("observe", n or schedule.any_testing(ZERO, phi, delta).n, source.path)
     chances, everyone = chances_of(problem, request), F or range(source.shape.N)
     statistics = edges.estimates(problem, chances, everyone, phi)
-    counts = apportion(
-        edges.tilted(chances, request.n, luck.observe, luck.observe.reach(request), statistics), request.n
-    )
+    counts = apportion(edges.tilted(chances, request.n, luck.of(request), statistics), request.n)
     true = _spread([edges.mean(chances, s.values) for s in statistics.estimates])
     seen = sorted(edges.mean(counts, s.values) for s in statistics.estimates)
     without_an_end = seen[-2:][0] - seen[0], seen[-1] - seen[:2][-1]
@@ -86,10 +86,10 @@ def consensus_case(choose: Choices, domain: Domain) -> Case:
         "all but one": max((gap for gap in without_an_end if gap < seen[-1] - seen[0]), default=ZERO),
         "near": (seen[-1] - seen[0]) * choose.number("threshold ratio", 1 / 4, 4, Q(3, 4), Q(3, 2)),
     }
-    epsilon_test = thresholds[choose.pick("threshold", "tie", "complete", "sound", *thresholds)]
+    epsilon_test = thresholds[choose.pick("threshold", "tie", "tie", "complete", "sound", *thresholds)]
     epsilon_test = max(
         ZERO if false_premise == "threshold" else 2 * phi,
-        epsilon_test + phi * choose.around("nudge", -2, 2, 0, -Q(1, 100), -NUDGE, 0, NUDGE),
+        epsilon_test + phi * choose.around("nudge", -2, 2, 0, -Q(1, 100), -NUDGE, 0, 0, NUDGE),
     )
     call = PlannedCall("consensus", source.path, F, phi, n, epsilon_test)
     return replace(case, calls=(call,))

@@ -31,10 +31,10 @@ SEARCH = Limits(Sizes(H=3, K=3, M=3, N=4, X=2), Sizes(H=40, K=70, M=36, N=300, X
 LOOPS = Limits(Sizes(H=3, K=3, M=2, N=4, X=2), Sizes(H=12, K=18, M=18, N=70, X=20), 1500)
 
 
-def draw_sizes(choose: Choices, limits: Limits, least: Sizes) -> Sizes:
+def draw_sizes(choose: Choices, limits: Limits, least: Sizes, likeliest: Sizes) -> Sizes:
     """Choose them. The first four regressors are chosen one by one, so N here counts any beyond those."""
     usual, most = (sizes._replace(N=max(0, sizes.N - 4)) for sizes in limits[:2])
-    sizes = list(map(choose.size, Sizes._fields, map(min, least, most), usual, most))
+    sizes = list(map(choose.size, Sizes._fields, map(min, least, most), likeliest, usual, most))
     if prod(sizes) + prod(Sizes(*sizes)._replace(N=4)) > limits.cells:
         sizes = [size if size == max(sizes) else min(size, 2) for size in sizes]
     return Sizes(*sizes)
