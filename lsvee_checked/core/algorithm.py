@@ -164,7 +164,8 @@ class Algorithm:
     alone: Mapping[str, _Function] = field(default_factory=dict)
     """Methods for a `Session`: functions of the run, which call a subroutine with default arguments."""
     counts: Mapping[str, str] | None = None
-    """The functions whose calls the summary counts, with their titles. None is all but the entry."""
+    """The functions whose calls the summary counts, with their titles. None is all but an entry
+    that does not call itself."""
     main_claims: Mapping[str, str] = field(default_factory=dict)
     """Titles and ids of the claims for which the summary says how near they came to their bounds."""
     iterations: str | None = None
@@ -192,6 +193,20 @@ class Algorithm:
         ordered = dict(reversed(functions.items()))
         name, about = entry.__name__, statement_of(inspect.unwrap(function))
         return cls(**{"name": name, "entry": name, "functions": ordered, "about": about, **fields})
+
+    @property
+    def unattached(self) -> list[Claim]:
+        """The claims that its files state and that no contract lists, as when a contract lacks its @."""
+        bodies = (inspect.unwrap(function) for function in self.functions.values())
+        files = {body.__module__: body.__globals__ for body in bodies if not is_ours(body.__module__)}
+        marked = [
+            claim_of(thing)
+            for module, names in files.items()
+            for thing in names.values()
+            if inspect.isfunction(thing) and thing.__module__ == module and "claim" in vars(thing)
+            if "in_a_contract" not in vars(thing)
+        ]
+        return [claim for claim in marked if not claim.subroutine and not claim.of_model]
 
     @property
     def conclusions(self) -> list[str]:

@@ -88,6 +88,8 @@ def contract(
         if not inspect.isfunction(body) or inspect.isgeneratorfunction(body) or "contract" in vars(body):
             raise UsageError("a contract goes above a plain function that returns, and one function has one")
         terms = Contract(body, before, moments, after, call, returns)
+        for claim in terms.claims:
+            vars(claim.predicate)["in_a_contract"] = True
 
         @functools.wraps(body)
         def enforced(*arguments: Any, **keywords: Any) -> Any:
@@ -101,10 +103,7 @@ def contract(
 
 
 def _listed(functions: _Claims, what: str) -> list[Claim]:
-    claims = {claim.id: claim for claim in map(claim_of, several(functions, what))}
-    for claim in claims.values():
-        vars(claim.predicate)["in_a_contract"] = True
-    return list(claims.values())
+    return list({claim.id: claim for claim in map(claim_of, several(functions, what))}.values())
 
 
 def _precondition(claim: Claim) -> Claim:

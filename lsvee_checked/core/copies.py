@@ -43,6 +43,8 @@ class _Writer(pickle.Pickler):
     def persistent_id(self, part: Any) -> int | None:
         if type(part) in _PLAIN:
             return None
+        if isinstance(part, Iterator):
+            raise TypeError(f"a {type(part).__name__} can be read only once, so make a list of it")
         if type(part) is FunctionType:
             self.kept.append(_function(part, self.functions))
         elif isinstance(part, Q | type | ModuleType) or hasattr(type(part), "cache_info"):

@@ -118,12 +118,15 @@ class Judge:
         return waived if reason else on if share is None else allotting
 
     def tallies(self, finished: bool) -> dict[str, Tally]:
-        """Once a run has `finished`, a conjecture that it never evaluated is unchecked."""
+        """Once a run has `finished`, a claim that no call can have reached is unchecked."""
         self._count_repeats()
         tallies = self.board.tallies()
         for claim in self._conjectures if finished else ():
             if claim.plain and tallies[claim.id] == Tally():
                 tallies[claim.id] = Tally(unchecked=1, reason=f"the run never called {claim.subroutine}")
+        for id, claim in self.board.claims.items() if finished else ():
+            if claim.plain and tallies[id] == Tally() and "in_a_contract" not in vars(claim.predicate):
+                tallies[id] = Tally(unchecked=1, reason="no @contract above a function lists it")
         return tallies
 
     def only_waived(self, ids: Iterable[str]) -> tuple[str, ...]:

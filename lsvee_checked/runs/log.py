@@ -55,7 +55,8 @@ class Log:
         f_star = truth.f_star if truth and alive is None and task.shape.N else alive
         policy, tallies = answer.policy or f, judge.tallies(finished) if judge else {}
         counted = {**algorithm.functions, **context.calls} if algorithm.counts is None else algorithm.counts
-        uncounted = algorithm.entry, *algorithm.free
+        recursive = context.calls[algorithm.entry] > len(self.history)
+        uncounted = algorithm.free if recursive else {algorithm.entry, *algorithm.free}
         value = context.model.policy_value(policy) if truth and policy is not None else None
         claims = judge.board.claims if judge else {}
         common = *DRAW_CLAIMS, *algorithm.whole_run, *algorithm.assumptions(self.options)

@@ -161,7 +161,8 @@ class Options(Settings):
 
     def claims(self) -> dict[str, Claim]:
         """Every claim of a run with these options that is known before it, by id."""
-        return all_claims(self.algorithm.claims(self), self.own_claims())
+        claims = all_claims(self.algorithm.claims(self), self.own_claims())
+        return claims | {claim.id: claim for claim in self.algorithm.unattached if claim.id not in claims}
 
     def arguments(self) -> list[str]:
         """The flags of `lsvee run` that give these options."""
@@ -196,7 +197,7 @@ _REFUSALS = {
 
 def _algorithm(algorithm: Any, schedule: str) -> dict[str, Any]:
     """Read the option `algorithm`: a built-in's name, FILE.py:NAME, a function or a record."""
-    if isinstance(algorithm, str) and ":" in algorithm:
+    if isinstance(algorithm, str) and (":" in algorithm or algorithm.endswith(".py")):
         algorithm = load_function(algorithm, also=Algorithm)
     own = None if isinstance(algorithm, str) else algorithm
     own = own if isinstance(own, Algorithm | None) else Algorithm.of(own)

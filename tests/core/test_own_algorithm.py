@@ -399,3 +399,30 @@ def test_a_random_policy_gets_no_exact_value():
     coin = random.Random(0)
     with pytest.raises(lsvee.UsageError, match="deterministic policies"):
         lsvee.run(SMALL, algorithm=under(lambda run, F: lsvee.Answer(policy=lambda h, x: coin.randrange(2))))
+
+
+@pytest.mark.parametrize("once", [lambda F: filter(None, F), lambda F: map(int, F), iter, reversed])
+def test_an_argument_that_can_be_read_only_once_is_refused(once):
+    @lsvee.contract(ensures=[claim(lambda call: all(f == 0 for f in call.args.F))])
+    def pick(F):
+        return max(F)
+
+    with pytest.raises(lsvee.UsageError, match="can be read only once"):
+        lsvee.run(SMALL, algorithm=under(lambda run, F: pick(once(F))))
+
+
+@pytest.mark.parametrize("new", ["lsvee.contract(ensures=[near_best])", "@lsvee.contract()"])
+def test_a_claim_that_no_contract_lists_is_unchecked(cli, write, new):
+    write("@lsvee.contract(ensures=[near_best])", new)
+    done = cli("run", "random:N=3", *MINE)
+    assert done.out.startswith("partly checked") and "claim.near_best went unchecked" in done.out
+    assert cli("run", "random:N=3", *MINE, "--strict").code == 1
+    assert cli("run", "random:N=3", *MINE, "--strict", "--conjecture", "mine.py:near_best").code == 0
+
+
+def test_the_calls_of_an_algorithm_that_calls_itself_are_counted():
+    @lsvee.contract()
+    def last(run, F, epsilon, delta):
+        return F[0] if len(F) == 1 else last(run, F[1:], epsilon, delta)
+
+    assert lsvee.run(SMALL, algorithm=last).calls == {"last": 3}

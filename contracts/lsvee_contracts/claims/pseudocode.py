@@ -46,7 +46,7 @@ def possible_sample(total: int, n: int, impossible: Iterable[object]) -> Check:
     return equal(total, n)
 
 
-@claim("rollout.policy", "Algorithm 8", schedules=EVERY + BETTING)
+@claim("rollout.policy", "The model", schedules=EVERY + BETTING)
 def greedy_actions(played: Mapping[object, int], greedy: Mapping[object, int]) -> Check:
     """The episodes of π_f take f's best action at every observation, with ties to the first."""
     return equal(played, greedy)
