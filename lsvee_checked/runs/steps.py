@@ -124,7 +124,7 @@ class Step:
 
     def _sample(self, sample: Sample) -> TextTable:
         names, write, actions = self._names, self._names.write, self._names.task.actions
-        title = f"Sample: {sample.kind}, {sample.n:,} episode{'s' * (sample.n != 1)}"
+        title = f"Sample: {sample.kind}, {sample.n:,} episode{'' if sample.n == 1 else 's'}"
         title += "" if sample.regressor is None else f" of {write(sample.regressor, 'f')}"
         title += "" if sample.level is None else f", at level {sample.level + 1}"
         title += f", after {write(sample.path, 'path')}" if sample.path else ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from lsvee_contracts.claims.registry import (
@@ -41,8 +42,8 @@ def enough_samples(n: int, needed: int) -> Check:
 @claim("environment.sample", "The model", schedules=EVERY + BETTING)
 def possible_sample(total: int, n: int, impossible: Iterable[object]) -> Check:
     """The environment returned as many outcomes as were asked for, each one possible in the model."""
-    for outcome in impossible:
-        return Check(False, witness=f"the outcome {outcome} cannot occur here")
+    if found := list(islice(impossible, 1)):
+        return Check(False, witness=f"the outcome {found[0]} cannot occur here")
     return equal(total, n)
 
 

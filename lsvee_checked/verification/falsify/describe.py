@@ -77,9 +77,8 @@ def tables(finished: CaseRun) -> list[CaseTable]:
         assert call and check is not None
         shown += [_sample(run, request) for request in [*dict(draws)][-4:]]
         shown.append(_regressors(call))
-        rows = [["left side", _both(check.measured)], ["right side", _both(check.bound)]] * (
-            check.bound is not None
-        )
+        sides = {} if check.bound is None else {"left side": check.measured, "right side": check.bound}
+        rows = [[name, _both(side)] for name, side in sides.items()]
         failed = [c for c in comparisons if "at_most(" in c[0] and not c[3]] or comparisons[-1:]
         for site, left, right, holds, variables in [c for c in failed if c[1] == check.measured][
             :1

@@ -147,7 +147,7 @@ def to_document(found: Counterexample) -> dict[str, Any]:
 def save(found: Counterexample, folder: Path) -> Path:
     """Write it under its claim's name, with a number added rather than replace another file."""
     data = (json.dumps(to_document(found), indent=1) + "\n").encode()
-    names = (folder / f"{found.claim}{f'-{i}' * (i > 1)}.json" for i in count(1))
+    names = (folder / f"{found.claim}{f'-{i}' if i > 1 else ''}.json" for i in count(1))
     try:
         folder.mkdir(parents=True, exist_ok=True)
         path = next(
@@ -236,13 +236,13 @@ def _call(call: _Call, shape: Shape, where: str) -> PlannedCall:
         "lsvee": set(),
     }[call.subroutine]
     given = set(call.model_dump(exclude_defaults=True)) - {"subroutine", "F"}
-    for name in sorted(given - takes):
-        raise UsageError(f"{where}: {call.subroutine} takes no {name}")
+    if extra := given - takes:
+        raise UsageError(f"{where}: {call.subroutine} takes no {min(extra)}")
     needs = takes & {"v_star_estimate"}
     if given & {"phi", "n", "epsilon_test", "tau1", "log_term"}:
         needs |= takes & {"phi", "epsilon_test"}
-    for name in sorted(needs - given):
-        raise UsageError(f"{where}: {name} is missing")
+    if missing := needs - given:
+        raise UsageError(f"{where}: {min(missing)} is missing")
     width = shape.N if call.F is None else len(call.F)
     if call.children is not None and list(map(len, call.children)) != [width] * shape.K:
         raise UsageError(f"{where}: children must have {shape.K} rows of {width} estimates")

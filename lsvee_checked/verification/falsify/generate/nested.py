@@ -142,9 +142,8 @@ def explore_on_demand_case(choose: Choices, domain: Domain) -> Case:
     if false_premise == "estimate" or choose.rarely("tie", 4):  # put the first test on its threshold
         request = Request("rollout", plan.n1, regressor=F[-1] if F[0] == truth.f_star else F[0])
         counts = apportion(chances_of(case.problem, request), plan.n1)
-        factor = choose.pick(
-            "tie factor", ONE, 1 + NUDGE, *(-ONE, -1 - NUDGE, Q(-3, 2), Q(2)) * bool(false_premise)
-        )
+        beyond = (-ONE, -1 - NUDGE, Q(-3, 2), Q(2)) if false_premise else ()
+        factor = choose.pick("tie factor", ONE, 1 + NUDGE, *beyond)
         tied = edges.mean(counts, edges.returns(counts)) + factor * plan.epsilon_demand
         if false_premise == "estimate" or abs(tied - v_star) <= room:
             estimate, case = tied, replace(case, luck=case.luck._replace(rollout=()))
