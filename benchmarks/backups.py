@@ -30,7 +30,7 @@ def taxi(seed, points=20):
 def lock(seed, decoders=32, horizon=20):
     example = runpy.run_path(Path(__file__).parents[1] / "examples" / "homer_lock.py")
     task = example["task"](int(horizon), decoders=int(decoders), seed=seed)
-    return task, {"assume": ["realizable"], "max_episodes": 100_000}
+    return task, {"assume": ["realizable"], "max_episodes": 65_000}
 
 
 def true_value(task, policy):

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 import lsvee_checked as lsvee
 from lsvee_checked.core.run import Run
+from lsvee_checked.environments.stepped import latent
 from lsvee_checked.experiments import audit, sweep
 from lsvee_checked.learner.backups import algorithm, checker
 from lsvee_checked.learner.backups.books import Books
@@ -234,10 +235,10 @@ def test_it_finds_its_way_on_taxi_while_the_bound_on_the_best_value_is_1():
 
 
 @pytest.mark.parametrize(
-    ("decoders", "latent", "message"), [(401, 2, "401 decoders are past"), (2, 2000, "M = 2,000 latent")]
+    ("decoders", "states", "message"), [(401, 2, "401 decoders are past"), (2, 2000, "M = 2,000 latent")]
 )
-def test_too_many_decoders_or_states_are_refused_before_any_episode(decoders, latent, message):
-    task = lsvee.stepped(env := Guess(), decoders=[lambda h, x: x] * decoders, latent=latent, horizon=4)
+def test_too_many_decoders_or_states_are_refused_before_any_episode(decoders, states, message):
+    task = lsvee.stepped(env := Guess(), decoders=[lambda h, x: x] * decoders, latent=states, horizon=4)
     env.reset = None
     with pytest.raises(lsvee.UsageError, match=message):
         run(task)
@@ -294,8 +295,16 @@ class Guess(gymnasium.Env):
         return self.show(), reward, False, False, {}
 
 
-def guessing(decoder, latent=2):
-    return lsvee.stepped(Guess(), decoders={"mine": decoder}, latent=latent, horizon=4)
+def guessing(decoder, states=2):
+    return lsvee.stepped(Guess(), decoders={"mine": decoder}, latent=states, horizon=4)
+
+
+def test_a_round_fits_in_one_sample(monkeypatch):
+    monkeypatch.setattr(latent, "MAX_DECODED", 8 * 4 * 12)
+    rng = np.random.default_rng(0)
+    decoders = [lambda h, x: x, *[lambda h, x: rng.integers(2, size=len(x))] * 11]
+    task = lsvee.stepped(Guess(), decoders=decoders, latent=2, horizon=4)
+    assert run(task, epsilon="0.001", max_episodes=100).episodes == 100
 
 
 def test_levels_are_not_pooled_under_a_decoder_that_renames_its_states():

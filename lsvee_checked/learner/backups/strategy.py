@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsvee_checked.core.run import Run
+from lsvee_checked.environments.stepped import latent
 from lsvee_checked.learner.backups.books import Books
 from lsvee_checked.learner.backups.checker import ProposedBound
 from lsvee_checked.learner.backups.explorers import explorer
@@ -61,13 +62,15 @@ def moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Explore | Ev
     step_size = 100 if books.D == 1 else 500 + 4 * books.D
     limit = int(run.settings.max_episodes or min(run.max_episodes, MEMORY // (books.H * step_size)))
     few, growth = books.D <= FEW_DECODERS, max(0.1, books.D / 1000)
+    largest = max(1, min(MAX_ROUND, latent.MAX_DECODED // (books.H * books.D)))
     planned, known, surveyed, excess, trial = 0, 0, 0, 0.0, None
-    yield Explore(lambda h, x: int(run.rng.integers(books.K)), min(ROUND, (limit + 1) // 2))
+    yield Explore(lambda h, x: int(run.rng.integers(books.K)), min(ROUND, largest, (limit + 1) // 2))
     while (done := run.episodes) < limit:
         if done >= planned * (1 + growth / 5) or len(books.number) > known:
             plan, planned, known = planner.plan(survey=False), done, len(books.number)
-        enough = float(books.lower) + eps
-        if plan.upper + excess <= enough or done >= surveyed * (1 + growth if excess > eps / 10 else 2):
+        enough, ending = float(books.lower) + eps, done >= 0.9 * limit
+        due = plan.upper + excess <= enough or done >= surveyed * (1 + growth if excess > eps / 10 else 2)
+        if due and (few or not ending):
             survey = planner.plan(survey=True, exact=few)
             if not few and survey.upper <= enough:
                 survey = planner.plan(survey=True)
@@ -80,7 +83,7 @@ def moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Explore | Ev
             if survey.upper <= enough or (few and survey.upper <= (float(books.upper) + plan.value) / 2):
                 yield Propose(survey.tables)
 
-        upper, ending = min(plan.upper + excess, float(books.upper)), done >= 0.9 * limit
+        upper = min(plan.upper + excess, float(books.upper))
         if not (trial and trial.played and done < 2 * trial.since):
             trial = Candidate(plan.policy, plan.value, done)
         mean, variance = trial.moments()
@@ -91,7 +94,7 @@ def moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Explore | Ev
         least = math.sqrt(nats / (limit / 10)) if ending else eps / 4 if settled else 1e-9
         slack = max(mean + eps - upper, least)
         needed = nats * (2 * variance / slack + 1) / slack
-        n = min(max(ROUND, int(done * growth * 0.4)), MAX_ROUND, limit - done)
+        n = min(max(ROUND, int(done * growth * 0.4)), largest, limit - done)
         # An episode narrows each side in proportion to its width over its episodes so far.
         cheap = max(needed, trial.played) * (upper - mean) <= 2 * done * slack
         if cheap or ending or (settled and trial.played < done / 4):
