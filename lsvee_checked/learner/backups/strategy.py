@@ -44,16 +44,20 @@ class Propose(NamedTuple):
 
 
 class Candidate:
-    """A policy on trial. What the plan predicted of it counts as ROUND episodes."""
+    """A policy on trial. A plan predicted its `value` from the first `since` episodes."""
 
     def __init__(self, policy: TablePolicy, value: float, since: int) -> None:
-        self.policy, self.since, self.played = policy, since, 0
+        self.policy, self.value, self.since, self.played = policy, value, since, 0
         self.sums = ROUND * np.array([1, value, (value + value**2) / 2])
 
     def moments(self) -> tuple[float, float]:
-        """Estimate the mean and the variance of its return."""
+        """Estimate the mean and the variance of its return, with the prediction as ROUND episodes."""
         mean, square = (self.sums[1:] / self.sums[0]).tolist()
         return mean, max(square - mean**2, 0)
+
+    def expected(self) -> float:
+        """Give the prediction more weight, so that a few unlucky episodes do not end the trial."""
+        return float((self.sums[1] + self.value * self.since / 4) / (self.sums[0] + self.since / 4))
 
 
 def moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Explore | Evaluate | Propose]:
@@ -86,17 +90,18 @@ def moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Explore | Ev
         upper = min(plan.upper + excess, float(books.upper))
         if not (trial and trial.played and done < 2 * trial.since):
             trial = Candidate(plan.policy, plan.value, done)
-        mean, variance = trial.moments()
+        mean, (earned, variance) = trial.expected(), trial.moments()
         nats = math.log(1 / lower_share(delta, len(books.accounts) + (not trial.played)))
         settled = upper - plan.value <= eps / 4
-        if settled and mean + 4 / math.sqrt(trial.sums[0]) < upper - eps:
+        if settled and earned + 4 / math.sqrt(trial.sums[0]) < upper - eps:
             break  # the policy earns less than the tables say, so an assumption is false
         least = math.sqrt(nats / (limit / 10)) if ending else eps / 4 if settled else 1e-9
         slack = max(mean + eps - upper, least)
         needed = nats * (2 * variance / slack + 1) / slack
         n = min(max(ROUND, int(done * growth * 0.4)), largest, limit - done)
-        # An episode narrows each side in proportion to its width over its episodes so far.
-        cheap = max(needed, trial.played) * (upper - mean) <= 2 * done * slack
+        # An episode narrows each side in proportion to its width over its episodes so far. Evaluating is
+        # favoured, since its steps serve the bound on V* too.
+        cheap = max(needed, trial.played) * (upper - mean) <= 8 * done * slack
         if cheap or ending or (settled and trial.played < done / 4):
             n = min(n, max(ROUND, math.ceil(max(needed, trial.played) / 8)))
             slack = max(slack, eps / 4)  # a small bet would waste the episodes if the mean is underrated
