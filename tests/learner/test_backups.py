@@ -1,6 +1,7 @@
 """Runs of `backups`, its checker against wrong proposals, and a violation of each of its claims."""
 
 import math
+import re
 import runpy
 from dataclasses import replace
 from pathlib import Path
@@ -75,6 +76,12 @@ def test_it_certifies_with_every_claim_checked(task):
     result = run(task, strict=True)
     lower, upper = result.certificate
     assert lower <= result.policy_value <= result.optimal_value <= upper <= lower + Q(1, 4)
+
+
+def test_its_steps_show_numbers_and_not_multiples_of_the_grid():
+    shown = "\n".join(map(str, lsvee.Session(COIN, algorithm="backups", epsilon="1/4").steps()))
+    assert "which bound V* by 0." in shown and "a table of 1 actions" in shown
+    assert not re.search(r"(?<![.\d])\d{8}|\d,\d{3},\d{3}", shown)
 
 
 def test_it_reads_a_pomdp_file():

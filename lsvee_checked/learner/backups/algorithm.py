@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -81,12 +81,26 @@ def backups(run: Run, F: object, epsilon: Q, delta: Q) -> Answer:
     return standing(books)
 
 
+def shown(label: str, value: Any, names: Sequence[str]) -> Any:
+    """Give a step's bet as a number, and sum up its tables."""
+    match label:
+        case "centre" | "bet":
+            return f"{value / S:.4g}"
+        case "tables":
+            return f"{len(value) - 1} levels, which bound V* by {value[START].bound[0, 0, 0] / S:.4g}"
+        case "policy" if isinstance(value, TablePolicy):
+            return f"a table of {sum(len(table) for _, table in value.levels):,} actions"
+    return value
+
+
 BACKUPS = Algorithm.of(
     backups,
     needs_class=False,
     plays_episodes=True,
     assumes=lambda settings: [stationary] if "stationary" in settings.assume else [],
     iterations="rounds",
+    main_claims={"optimality": "backups.optimal"},
+    shown=shown,
     transcript="lsvee_checked.learner.backups.transcript:BackupsRecorder",
     about="A strategy plays episodes, and proposes tables that bound Q* under every decoder. A checker "
     "accepts them only if bets on the steps so far refute all larger values. The run ends when its policy "
