@@ -124,6 +124,8 @@ def facts(result: Result) -> list[tuple[str, str]]:
         lines.append(("policy", "learned from the episodes; --save-policy FILE keeps it"))
     if result.policy_value is not None and result.optimal_value is not None:
         verdict = "within ε" if result.epsilon_optimal else "NOT within ε"
+        if result.class_gap is not None and not result.epsilon_optimal:
+            verdict += ", but the aim was the best of the class"
         lines.append(
             ("value", f"{value(result.policy_value)} against V* = {value(result.optimal_value)}: {verdict}")
         )

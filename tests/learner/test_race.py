@@ -47,7 +47,7 @@ def test_it_finds_the_best_of_a_class_without_q_star():
     assert Fraction(result.to_dict()["class_upper"]) == result.class_upper
     shown = dict(text.facts(result))
     assert "no bound on V*" in shown["certificate"] and "best policy is worth at most" in shown["class"]
-    assert not text.caveats(result)
+    assert "the aim was the best of the class" in shown["value"] and not text.caveats(result)
 
 
 def test_a_class_that_is_refused_points_to_it():
