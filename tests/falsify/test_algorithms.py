@@ -3,6 +3,8 @@
 import json
 import re
 import shlex
+import shutil
+import subprocess
 from fractions import Fraction
 from pathlib import Path
 from runpy import run_path
@@ -77,6 +79,24 @@ def test_a_number_in_an_algorithm_is_sharpened(cli, unshrunk):
     assert (bracket.ok, bracket.claim) == (True, "claim.sharper")
     assert Fraction(9, 10) < bracket.broken < 1
     assert cli(*shlex.split(bracket.replay)[1:]).code == 1
+    assert cli(*shlex.split(bracket.replay)[1:], "--constant", "SLACK=1").code == 0
+
+
+def test_a_sample_goes_past_the_free_side_of_a_one_sided_event(cli, unshrunk):
+    source = MINE.format(mean=SAMPLES["rollout"][0], truth=VALUE, slack=3).replace(
+        "at_most(abs(", "at_most((", 1
+    )
+    Path("mine.py").write_text(source)
+    assert [item.status for item in falsify("claim.sharper", algorithm="mine.py:mine")] == ["counterexample"]
+
+
+def test_a_claim_that_no_contract_lists_is_said_to_be_unchecked(cli):
+    source = MINE.format(mean=SAMPLES["rollout"][0], truth=VALUE, slack=1).replace(
+        "@lsvee.contract", "lsvee.contract"
+    )
+    Path("mine.py").write_text(source)
+    (item,) = falsify("claim.sharper", algorithm="mine.py:mine", examples=3)
+    assert (item.ok, "no @contract above a function lists it" in item.detail) == (False, True)
 
 
 def test_an_algorithm_meets_random_moves_unless_it_requires_otherwise(unshrunk):
@@ -164,3 +184,28 @@ def test_a_claim_that_raises_names_the_case_or_the_false_premise():
     assert "where thm3.pre.alive was false" in item.detail
     with pytest.raises(lsvee.UsageError, match=r"(?s)ZeroDivisionError.*The case was:.*H = 1"):
         falsify(conjectures=[lsvee.conjecture("td_elim")(lambda call: 1 / (call.H - 1))])
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_compiles_and_fits_the_page_with_awkward_names(cli, unshrunk):
+    x, y, actions = "50% & $x_1^2$ {#}", "\\input{é} <雪> ~α|", ["[left]", '*"--`']
+    seen = {
+        name: {"probability": "1/2", "rewards": dict.fromkeys(actions, r)} for name, r in ((x, 0), (y, 1))
+    }
+    problem = {
+        "actions": actions,
+        "levels": [{"[s] über": {"observations": seen}}],
+        "regressors": {"Q_star\\": {x: [0, 0], y: [1, 1]}},
+    }
+    conjecture = lsvee.conjecture("td_elim")(lambda call: lsvee.at_most(call.estimates[0], call.v_star))
+    (item,) = falsify(
+        conjectures=[conjecture],
+        problems=st.just(lsvee.problem_from_dict(problem)),
+        save_to=".",
+    )
+    latex = replay(item.data["file"], conjecture=conjecture).data["latex"]
+    Path("case.tex").write_text(f"\\documentclass{{article}}\\begin{{document}}\n{latex}\n\\end{{document}}")
+    made = subprocess.run(
+        ["pdflatex", "-halt-on-error", "case.tex"], capture_output=True, text=True, input=""
+    )
+    assert (made.returncode, "Overfull" in made.stdout) == (0, False), made.stdout

@@ -108,6 +108,7 @@ calls = count()
         (lambda call: "true", "must return at_most"),
         (lambda call: at_most(bias(call), call.K**0.5), "compares a rounded number"),
         (lambda call: at_most(bias(call), 0.5 * call.phi), "compares a rounded number"),
+        (lambda call: (1 / 10) * 3 * float(call.K) <= 0.3 * call.K, "compares a rounded number, in line"),
         (lambda call: call.tau2, r"AttributeError.*test_conjectures.py', line \d+"),
         (lambda call: next(calls) > 0, "the same case gave two results"),
         (lambda: True, "function of one argument"),

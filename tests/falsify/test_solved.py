@@ -15,6 +15,8 @@ from lsvee_checked.verification.falsify.judging import judge
         ("td_elim", "lemma2.excess", "margin_phi", 10, 2),
         ("dfs_learn", "thm5.bias", "test_offset", "199/100", 2),
         ("lsvee", "cor1", "phi", 36, 320),
+        ("dfs_learn", "thm5.calls", "test_slope", "83/10", 9),
+        ("td_elim", "thm3.bias", "n_train", "21/16", 3),
     ],
 )
 def test_a_model_breaks_its_claim_on_its_good_events(family, claim, name, broken, sound):

@@ -11,7 +11,7 @@ from lsvee_checked.runs.user_code import load_function
 from lsvee_checked.verification.falsify import falsify
 from lsvee_checked.verification.prove import prove
 from lsvee_checked.verification.sharpen import bisection, sharpen
-from lsvee_checked.verification.sharpen.broken import Breaker, Target
+from lsvee_checked.verification.sharpen.broken import BreakingSearch, Target
 from lsvee_checked.verification.sharpen.proved import Prover, moved
 from lsvee_contracts.exact import Q
 from lsvee_contracts.schedules.paper import PRINTED
@@ -89,8 +89,8 @@ def test_margin_phi_is_bracketed_and_its_counterexample_replays(cli):
 
 def test_margin_log_breaks_next_to_the_limit_of_one_fair_coin():
     """There Bernstein's event lets a rival gain (2/4 + 16/3) times the rate, which is 35/6."""
-    breaker = Breaker(lambda value: Target({"margin_log": value}, ["thm3.survival"]), 20, 0)
-    assert Q(57, 10) <= breaker.nearest(Q(64, 3), [Q(57, 10)]).value < Q(64, 3)
+    search = BreakingSearch(lambda value: Target({"margin_log": value}, ["thm3.survival"]), 20, 0)
+    assert Q(57, 10) <= search.nearest(Q(64, 3), [Q(57, 10)]).value < Q(64, 3)
 
 
 @pytest.mark.parametrize("name", vars(PRINTED))
@@ -140,7 +140,7 @@ def test_a_number_in_a_conjecture(cli, tmp_path, name, value, least, most):
             "--conjecture",
             f"mine.py:{name}",
             "--examples",
-            60 if name == "close" else 10,
+            150 if name == "close" else 10,
             "--json",
         ).out
     )
@@ -157,9 +157,9 @@ def test_a_conjecture_that_is_never_tested_gets_no_bracket(cli, tmp_path):
 
 
 def test_a_number_is_broken_by_a_replacement_that_errs_only_after_its_first_call(cli, tmp_path):
-    (tmp_path / "mine.py").write_text(MINE.format(value=3))
+    (tmp_path / "mine.py").write_text(MINE.format(value=3).replace("2 * C", "2 * min(C, 3)"))
     mine = "--conjecture", "mine.py:close", "--replace", "consensus=mine.py:agrees_later"
-    finished = cli("sharpen", "C", *mine, "--examples", 60)
+    finished = cli("sharpen", "C", *mine, "--examples", 200)
     assert (finished.code, "breaks at C = 3, and at every value" in " ".join(finished.err.split())) == (
         2,
         True,

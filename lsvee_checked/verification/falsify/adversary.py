@@ -107,7 +107,10 @@ class Adversary:
             counts = saved[min(len(earlier), len(saved) - 1)]
         else:
             counts = self._batch(request, tilt)
-            if 0 < keep < len(order := list(counts.items())):  # every path gets its turn
+            order = list(counts.items())
+            if keep and self.case.grouped:  # the last path first, and next time the first
+                counts = dict(sorted(order, reverse=next(self._turns) % 2 == 0))
+            elif 0 < keep < len(order):  # every path gets its turn
                 first = next(self._turns) % len(order)
                 counts = dict(order[first:] + order[:first])
         earlier.append({outcome: times for outcome, times in counts.items() if times})
@@ -140,7 +143,7 @@ class Adversary:
                 statistics = edges.statistics_of(self.case, self._truth, call, request, chances)
                 self.rooms[request] = statistics.estimates[0].room
                 chances = edges.tilted(
-                    chances, request.n, tilt, statistics, self.case.scales.get(request, ONE)
+                    chances, request.n, tilt, statistics, self.case.scales.get((request, tilt.reach), ONE)
                 )
             self._made[request, tilt] = chances, apportion(chances, request.n)
         chances, counts = self._made[request, tilt]

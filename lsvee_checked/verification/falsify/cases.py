@@ -69,12 +69,14 @@ class Luck(NamedTuple):
 
     The turn goes `by` a request's last action, "policy" and level; by each new "request"; or by each "draw".
     By "value" the best policy has the second turn, and by "novelty" so has any that was played before.
+    If it is `unbounded`, a sample goes on past our guess wherever no premise of the claim objects.
     """
 
     observe: tuple[Tilt, ...] = ()
     explore: tuple[Tilt, ...] = ()
     rollout: tuple[Tilt, ...] = ()
     by: str = "policy"
+    unbounded: bool = False
 
     def of(self, request: Request, turn: int = 0) -> Tilt:
         like = {"transitions": "explore", "episodes": "rollout"}.get(request.experiment, request.experiment)
@@ -135,7 +137,7 @@ class Case:
 
     Any other gets a sample made to order, by `luck`. With a `seed`, the counted sampler draws everything
     instead. If the calls are `chained`, each gets the survivors and estimates that earlier ones returned.
-    `scales` stretch the tilt of each request to where the good events turned out to end.
+    `scales` stretch the tilt of each request and reach to where the good events turned out to end.
     A rollout's kept paths take its outcomes in turn, or if `grouped` all of one before the next.
     If `whole`, δ is then moved to where whole counts can lie exactly on the edge of the first good event.
     """
@@ -151,7 +153,7 @@ class Case:
     seed: int | None = None
     chained: bool = False
     algorithm: Algorithm | None = None
-    scales: Mapping[Request, Q] = field(default_factory=dict)
+    scales: Mapping[tuple[Request, Q], Q] = field(default_factory=dict)
     grouped: bool = False
     whole: bool = False
     max_draws: int = MAX_DRAWS

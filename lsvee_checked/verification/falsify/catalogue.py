@@ -78,7 +78,7 @@ def reached(family: str, domain: Domain) -> tuple[str, ...]:
     return tuple(name for name in algorithm.functions if name not in unreached)
 
 
-_HUNTED = {
+_SEARCHED_IN = {
     ("paper", "consensus"): """
         call.result consensus.sample consensus.estimates consensus.decision thm4.complete thm4.sound""",
     ("paper", "td_elim"): """
@@ -107,7 +107,10 @@ def properties(options: Options) -> Iterator[Property]:
     """
     name, algorithm = Domain(options).schedule, options.algorithm
     hunted = {
-        id: family for (schedule, family), ids in _HUNTED.items() if schedule == name for id in ids.split()
+        id: family
+        for (schedule, family), ids in _SEARCHED_IN.items()
+        if schedule == name
+        for id in ids.split()
     }
     given = {claim.id for claim in contract_of(algorithm.functions[algorithm.entry]).requires if claim.plain}
     for id, claim in options.claims().items():
@@ -120,7 +123,7 @@ def properties(options: Options) -> Iterator[Property]:
 
 
 def _stateful(id: str, schedule: str) -> Property:
-    claims = " ".join(_HUNTED.get((schedule, family), "") for family in _SEARCH)
+    claims = " ".join(_SEARCHED_IN.get((schedule, family), "") for family in _SEARCH)
     return Property(id, tuple(claims.replace("environment.sample", "").split()), STATEFUL, schedule)
 
 

@@ -31,7 +31,7 @@ from hypothesis.internal.conjecture.providers import (
 BACKEND = "lsvee"
 REACHED = sys.float_info.max
 """As a target's score, it says that there is nothing more to gain there."""
-CHEAPNESS = "cheapness"
+EFFORT = "effort"
 """A target of this name is not climbed. It says how often an example is worth varying."""
 
 Key: TypeAlias = tuple[int, int]
@@ -53,7 +53,7 @@ class ClimbPoint:
     values: dict[Key, Any] = field(default_factory=dict)
     ranges: dict[Key, tuple[float, float]] = field(default_factory=dict)
     scores: dict[str, float] = field(default_factory=dict)
-    cheapness: float = 1
+    effort: float = 1
     sizes: list[Key] = field(default_factory=list)
     """Integers whose values were given unequal weights, as sizes are."""
 
@@ -75,7 +75,7 @@ class Climber:
         score = example.scores.get(self.target, -math.inf)
         if score > self.score + abs(self.score) / 50 + 1e-4:
             self.idle = 0
-        if score > self.score or (score == self.score and 2 * example.cheapness > self.example.cheapness):
+        if score > self.score or (score == self.score and 2 * example.effort > self.example.effort):
             self.example = example
 
 
@@ -98,6 +98,7 @@ class Climb(PrimitiveProvider):
         """For each target, the best random example that no climb has started from."""
         self._climber: Climber | None = None
         self._spent: dict[str, float] = defaultdict(float)
+        self._random_scores: Counter[tuple[str, str]] = Counter()
         self._lines: dict[str, list[dict[Key, float]]] = defaultdict(list)
         """For each goal, the directions in which slides have gained."""
         self._plan, self._given = self._examples(), dict[Key, Any]()
@@ -157,7 +158,7 @@ class Climb(PrimitiveProvider):
         goal = rng.choice(list(dict.fromkeys(_goal(c.target) for c in open if _stage(c.target) == stage)))
         ranked = sorted((c for c in open if _goal(c.target) == goal), key=lambda c: -c.score)
         weights = [
-            c.example.cheapness / (1 + rank) ** 1.3 / (1 + c.idle / 30) ** 2 for rank, c in enumerate(ranked)
+            c.example.effort / (1 + rank) ** 1.3 / (1 + c.idle / 30) ** 2 for rank, c in enumerate(ranked)
         ]
         return rng.choices(ranked, weights)[0]
 
@@ -238,14 +239,24 @@ class Climb(PrimitiveProvider):
         self._spans, self._made, self._data = [0], Counter(), None
         yield
         example.scores.update(self._data.target_observations if self._data else {})
-        example.cheapness = example.scores.pop(CHEAPNESS, 1)
+        example.effort = example.scores.pop(EFFORT, 1)
         if self._climber:
             self._climber.idle += 1
-            self._spent[self.stage] += 1 / self._climber.example.cheapness
-            self._climber.offer(example)
-        for target in example.scores:
-            for climbers in (self.best,) if self._given else (self.best, self._unclimbed):
-                climbers.setdefault(target, Climber(target, example)).offer(example)
+            level = self._is_level(self._climber.target, self._climber.score)
+            self._spent[self.stage] += (3 if level else 1) / self._climber.example.effort
+        for target, score in example.scores.items():
+            self.best.setdefault(target, Climber(target, example)).offer(example)
+            self._random_scores[_goal(target), f"{score:.4g}"] += not self._given
+            if self._is_level(target, score):
+                continue
+            if not self._given:
+                self._unclimbed.setdefault(target, Climber(target, example)).offer(example)
+            elif self._climber and self._climber.target == target:
+                self._climber.offer(example)
+
+    def _is_level(self, target: str, score: float) -> bool:
+        """A score that many random examples have is level ground, such as a tie, and no way up."""
+        return score < REACHED and self._random_scores[_goal(target), f"{score:.4g}"] > 2
 
     def span_start(self, label: int, /) -> None:
         self._spans.append(label)

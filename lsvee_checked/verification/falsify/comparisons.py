@@ -10,6 +10,7 @@ from __future__ import annotations
 import ast
 import inspect
 import linecache
+import math
 import numbers
 import operator
 import sys
@@ -25,6 +26,8 @@ from lsvee_contracts.exact import Real, is_rounded
 
 _HOOK = "__lsvee_operand__"
 _TESTS = {"Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge", "Eq": "eq", "NotEq": "ne"}
+_MOST = 4000
+"""Of the operands that are watched in one run. Later ones only count."""
 _TINY = 1e-300
 _HUGE: Any = 10**300
 
@@ -67,6 +70,8 @@ class Comparisons:
         self._unit = unit
         self.margins: dict[tuple[bool, str, str], tuple[float, float]] = {}
         """By whether it is in a claim, its text, and the outcome before it."""
+        self.count = 0
+        """Of the operands met."""
         self.rounded = ""
         """A claim's comparison of floats that were so near that rounding may have decided it."""
         self.latest: list[tuple[str, Any, Any, bool, dict[str, Any]]] | None = None
@@ -96,6 +101,9 @@ class Comparisons:
                 function.__code__ = code
 
     def _operand(self, right: Any, site: str, test: str, with_zero: bool) -> Any:
+        self.count += 1
+        if self.count > _MOST and self.latest is None:
+            return right
         left, self._left[site] = self._left.get(site), right
         if not test or not (measured := _measured(left, right, test)):
             return right
@@ -103,9 +111,8 @@ class Comparisons:
         scale += with_zero
         if claimed and (is_rounded(left) or is_rounded(right)) and gap < 1e-12 * (scale - with_zero):
             self.rounded = site
-        if scale <= 4 and not (isinstance(left, int) and isinstance(right, int)):
-            scale = min(scale, gap + 8 * float(self._unit()))
-        size = max(_TINY, gap / (scale or 1))
+        counts = isinstance(left, int) and isinstance(right, int)
+        size = max(_TINY, _relative(gap, scale, math.inf if counts else self._unit()))
         last, held, before = self._last[claimed]
         before = before if claimed and site == last else f"{last} was {held}"
         self._last[claimed], margin = (site, holds, before), size if holds else -size
@@ -128,6 +135,16 @@ class Comparisons:
                 if least < most:
                     yield f"comparisons: always true: {key}", least
                     yield f"comparisons: always false: {key}", -most
+
+
+def _relative(gap: float, scale: float, unit: Any) -> float:
+    return gap / ((min(scale, gap + 8 * float(unit)) if scale <= 4 else scale) or 1)
+
+
+def distance(left: Any, right: Any, unit: Any) -> float:
+    """Say how far apart two sides are, from 0 to 1, as the margins of `Comparisons` do."""
+    left, right = float(left), float(right)
+    return _relative(abs(left - right), abs(left) + abs(right), unit)
 
 
 def _measured(left: Any, right: Any, test: str) -> tuple[bool, float, float] | None:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from lsvee_checked.core.call import Call
@@ -18,11 +20,43 @@ from lsvee_contracts.exact import Q, Real
 
 _MOST = 12
 """Of the rows of one table."""
-_LATEX = (
-    {c: f"\\{c}" for c in "#$%&_{}"} | {c: f"\\symbol{{{ord(c)}}}" for c in "\\^~<>|"} | {"…": r"\dots{}"}
-)
-_MATH = r"φ \varphi,ε \varepsilon,δ \delta,τ \tau,π \pi,₁ {}_1,≈ \approx,≤ \le,≥ \ge,′ {}',* {}^*,[ [,̂ \hat{}"
-_LATEX |= {pair[0]: f"${pair[2:]}$" for pair in _MATH.split(",")}
+_MATH = {
+    **{c: f"\\{unicodedata.name(c).split()[-1].lower()}" for c in "αβγδζηθικμνξπρστυχψω"},
+    **{c: f"{{}}_{i}" for i, c in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    "φ": r"\varphi",
+    "ε": r"\varepsilon",
+    "λ": r"\lambda",
+    "Δ": r"\Delta",
+    "√": r"\surd",
+    "²": "{}^2",
+    "≈": r"{\approx}",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "′": "{}'",
+    "−": "-",
+    "<": "<",
+    ">": ">",
+    "|": "|",
+    "[": "[",
+    "*": "{}^*",
+    "\\": r"\backslash",
+    "~": r"\sim",
+    "…": r"\dots",
+}
+_LATEX = {
+    **{c: f"\\{c}" for c in "#$%&_{}"},
+    **{c: f"${math}$" for c, math in _MATH.items()},
+    "^": r"\^{}",
+    '"': "''",
+    "`": r"\`{}",
+    "-": "-{}",
+    "V̂*": r"$\hat V^*$",
+    "V^f": "$V^f$",
+    "π_f": r"$\pi_f$",
+    "ε_test": r"$\varepsilon_\mathrm{test}$",
+}
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030c\u0327", "`'^~\"vc", strict=True))
+_PIECES = re.compile("|".join([*(re.escape(word) for word in _LATEX if len(word) > 1), "."]), re.DOTALL)
 
 
 class CaseTable(NamedTuple):
@@ -146,6 +180,7 @@ def _regressors(call: Call) -> CaseTable:
         estimate = decimal(estimates[f]) if f in estimates else ""
         rows.append([names[f], estimate, decimal(value), decimal(model.policy_value(f)), fate])
     arguments = ", ".join(f"{name} = {decimal(value)}" for name, value in numbers.items())
+    arguments = arguments.replace("= ≈", "≈ ")
     return CaseTable(
         f"Call {call.number}: {call.name}({arguments}), where V* = {decimal(model.optimal_value)}", rows
     )
@@ -167,19 +202,39 @@ def as_text(shown: list[CaseTable]) -> str:
     return "\n".join("".join(c if c.isprintable() else repr(c)[1:-1] for c in line) for line in lines())
 
 
+def _escaped(piece: re.Match[str]) -> str:
+    """Write a character in ASCII. One that LaTeX's own fonts lack is given by its code point."""
+    if (text := piece[0]) in _LATEX or (text.isascii() and text.isprintable()):
+        return _LATEX.get(text, text)
+    letter, *marks = list(unicodedata.normalize("NFD", text))
+    if letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    return f"(U+{ord(text):04X})"
+
+
 def as_latex(shown: list[CaseTable]) -> str:
-    """Write one `tabular`, which needs no package."""
+    """Write each table under its title. That needs no package, and a page may break between them."""
 
-    def line(row: list[str]) -> str:
-        *cells, last = ("".join(_LATEX.get(c, c) for c in cell) for cell in row)
-        width = 5 - len(cells)
-        return (
-            " & ".join([*cells, rf"\multicolumn{{{width}}}{{p{{{width * 0.18:.2f}\linewidth}}}}{{{last}}}"])
-            + r" \\"
-        )
+    def column(share: float) -> str:
+        return rf"p{{\dimexpr{share:.3f}\linewidth-2\tabcolsep}}"
 
-    parts = ("\n".join([r"\hline", line([title]), *map(line, _cut(rows))]) for title, rows in shown)
-    return "\n".join([r"\begin{tabular}{lllll}", *parts, r"\hline", r"\end{tabular}"])
+    def table(title: str, rows: list[list[str]]) -> Iterator[str]:
+        # Each column gets a share of the line by its longest cell, and wraps.
+        lengths = [
+            min(60, 4 + max(map(len, column)))
+            for column in zip_longest(*(row for row in rows if len(row) > 1), fillvalue="")
+        ] or [60]
+        columns = "".join(column(length / sum(lengths) - 0.001) for length in lengths)
+        yield r"\par\noindent\begin{minipage}{\linewidth}\raggedright\small"
+        yield _PIECES.sub(_escaped, title) + rf"\par\begin{{tabular}}{{{columns}}}\hline"
+        for row in rows:
+            cells = [rf"\raggedright {_PIECES.sub(_escaped, cell)}" for cell in row]
+            if len(cells) == 1:
+                cells = [rf"\multicolumn{{{len(lengths)}}}{{{column(0.99)}}}{{{cells[0]}}}"]
+            yield " & ".join(cells) + r" \tabularnewline"
+        yield r"\hline\end{tabular}\end{minipage}\par\medskip"
+
+    return "\n".join(line for title, rows in shown for line in table(title, _cut(rows)))
 
 
 def as_pytest(found: Counterexample, file: str | os.PathLike[str]) -> str:

@@ -37,7 +37,9 @@ from lsvee_contracts.classes.product import Product
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
 
-OWN_EXAMPLES, OWN_WORK, _SOLVER_SECONDS = 6000, 3_400_000, 15
+_WORK_SHARES = {OWN: 2, "consensus": 0.75, "td_elim": 0.75}
+"""A user's algorithm has fewer claims to check, and single calls leave time for the solver."""
+OWN_EXAMPLES, OWN_WORK, _SOLVER_SECONDS = 6000, 3_800_000, 15
 """The default for a user's own lemma or algorithm, which has a search to itself."""
 _WHY_NONE = {
     Kind.ASSUMPTION: "it is an assumption, so a case that breaks it refutes nothing",
@@ -237,11 +239,14 @@ class Hunt:
         domain, conjecture = self._domain(group.schedule), group.conjecture
         fewer_premises = conjecture and (conjecture.without or conjecture.inherits != GIVEN)
         domain = domain._replace(
-            false_premises=bool(fewer_premises or self.options.constants),
+            false_premises=bool(fewer_premises),
             whole_runs=bool(conjecture) and group.family != "lsvee",
         )
         options, key = domain.options, (group.name, group.family)
-        usual, work = OWN_EXAMPLES, OWN_WORK
+        usual, work = (
+            OWN_EXAMPLES,
+            OWN_WORK * _WORK_SHARES.get(OWN if group.schedule == OWN else group.family, 1),
+        )
         if not conjecture and group.schedule != OWN:
             usual = FAMILIES[group.family].examples
             work = usual * WORK_PER_EXAMPLE

@@ -12,9 +12,10 @@ from lsvee_checked.core.facts import answer_of
 from lsvee_checked.errors import BudgetError, LsveeError, UsageError
 from lsvee_checked.runs.result import Finding, Result, Violation
 from lsvee_checked.verification.falsify.cases import STATEFUL, Case
-from lsvee_checked.verification.falsify.climb import CHEAPNESS, REACHED
-from lsvee_checked.verification.falsify.running import CaseRun
-from lsvee_contracts.claims.registry import Claim
+from lsvee_checked.verification.falsify.climb import EFFORT, REACHED
+from lsvee_checked.verification.falsify.comparisons import distance
+from lsvee_checked.verification.falsify.running import CaseRun, rests_on
+from lsvee_contracts.claims.registry import Check, Claim
 from lsvee_contracts.classes.product import TooManyToList
 
 CRASH = "call.result"
@@ -28,6 +29,7 @@ class Reading(NamedTuple):
 
     standing: Literal["met", "vacuous", "excused"]
     share: float | None = None
+    closest: Check | None = None
 
 
 @dataclass
@@ -41,6 +43,8 @@ class CaseVerdict:
     false_premises: tuple[str, ...] = ()
     """The assumptions, preconditions and good events that were false of their own accord."""
     notes: list[str] = field(default_factory=list)
+    unchecked: str = ""
+    """Why a subject went unchecked, if one did."""
     too_long: bool = False
     crash: LsveeError | None = None
     uncalled: tuple[str, ...] = ()
@@ -56,17 +60,21 @@ class CaseVerdict:
         if not owed:
             return
         kind = self.false_premises[:1] or run.kind
-        yield CHEAPNESS, (0.3 if self.false_premises else 1) / max(self.work, _CHEAP)
+        yield EFFORT, (0.3 if self.false_premises else 1) / max(self.work, _CHEAP)
         goals = list(run.comparisons.goals())
         bounds = any(goal.startswith("climb") for goal, _ in goals)
-        for id, (standing, share) in owed.items():
+        for id, (standing, share, check) in owed.items():
             if standing == "met" and id != STATEFUL and not (bounds and run.claims[id].plain):
-                if share is not None:
+                if share is not None and check and (phi := run.case.calls[0].phi):
+                    yield f"climb: {id} | {kind}", -distance(check.measured, check.bound, phi)
+                elif share is not None:
                     yield f"climb: {id} | {kind}", max(-1e9, min(share, 1e9)) - 1
                 elif run.claims[id].plain:  # with no bound to climb, stay where it claims something
                     yield f"comparisons: {id} | {kind}", -1
-        if (requests := len(run.adversary.drawn)) > 1 and run.session.options.replace:
-            yield f"climb: a variant's many paths | {kind}", -1 / requests  # the pseudocode has no bound
+        if run.session.options.replace and run.adversary.drawn:  # the pseudocode has no bound to climb
+            depth = max(len(request.path) + sum(map(bool, request.path)) for request in run.adversary.drawn)
+            for goal, size, enough in ("deep", depth, 10), ("many", len(run.adversary.drawn), 40):
+                yield f"climb: a variant's {goal} paths", REACHED if size >= enough else size / enough - 1
         for goal, score in goals:
             if not (goal.startswith("climb") and score > 0):  # that bound was excused
                 yield f"{goal} | {kind}", REACHED if score > 0 else score
@@ -121,6 +129,8 @@ def read(run: CaseRun, subjects: Sequence[str]) -> CaseVerdict:
     for id in subjects:
         if id not in verdict.broken and (reading := _reading(run, result, id)):
             verdict.readings[id] = reading
+        elif (tally := result.claims.get(id)) and tally.reason and run.claims[id].plain:
+            verdict.unchecked = tally.reason
     return verdict
 
 
@@ -145,18 +155,8 @@ def _reading(run: CaseRun, result: Result, id: str) -> Reading | None:
     tally = result.claims.get(id)
     if tally is None or not tally.held + tally.excused:
         return None
-    if result.findings and not _rests_on(run.claims, id).isdisjoint(f.claim for f in result.findings):
+    if result.findings and not rests_on(run.claims, id).isdisjoint(f.claim for f in result.findings):
         return Reading("excused")
     if tally.held == tally.vacuous:
         return Reading("vacuous")
-    return Reading("met", tally.share)
-
-
-def _rests_on(claims: Mapping[str, Claim], id: str) -> set[str]:
-    """Collect the claim, its premises, theirs, and so on."""
-    found, pending = set(), [id]
-    while pending:
-        if (id := pending.pop()) not in found and id in claims:
-            found.add(id)
-            pending += claims[id].premises + claims[id].earlier
-    return found
+    return Reading("met", tally.share, tally.closest)

@@ -132,7 +132,9 @@ def unrefuted(subject: str, search: Search, uncalled: Sequence[str], refuted: Ma
         )
     if not met:
         reason = f"none of {examples} examples met them, so nothing was tested. Try more --examples"
-        if subject.startswith(("conjecture.", "claim.")):
+        if search.unchecked and not tally.standings:
+            reason = f"it went unchecked in all {examples} examples: {search.unchecked}"
+        elif subject.startswith(("conjecture.", "claim.")):
             reason += ", and see that a conjecture returns or yields its checks"
         return Item(subject, False, "premises never met", f"{reason}\n{detail}")
     return Item(subject, True, f"none found in {examples} examples", detail)

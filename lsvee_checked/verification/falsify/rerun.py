@@ -13,6 +13,7 @@ from hypothesis.control import current_build_context
 
 from lsvee_checked.core.claims import Statement, claim_of, several
 from lsvee_checked.errors import AssumptionError, UsageError
+from lsvee_checked.numerals import read_number
 from lsvee_checked.runs.options import Numeric, Options
 from lsvee_checked.runs.result import Result, Violation
 from lsvee_checked.runs.user_code import load_function
@@ -83,7 +84,7 @@ def replay(
     """Run a saved case. The item is `ok` if, with the code or constants that you give, it breaks nothing.
 
     Code that the file names is never loaded: pass it again, or a mended version, as a function or as
-    FILE.py:NAME. The file's constants apply unless `constants` overrides them.
+    FILE.py:NAME. The file's constants and numbers apply unless `constants` overrides them.
     """
     found = load(file)
     statement = load_function(conjecture) if isinstance(conjecture, str) else conjecture
@@ -97,10 +98,12 @@ def replay(
             "this case needs the code that it was found with, and replay runs only code that you name. "
             f"If you trust the code that the file names, run:\n{replay_command(found, file)}"
         )
-    if found.numbers:
-        statement, functions, algorithm = with_numbers(found.numbers, statement, functions, algorithm)
+    constants = dict(constants or {})
+    numbers = {name: read_number(constants.pop(name, saved), name) for name, saved in found.numbers.items()}
+    if numbers:
+        statement, functions, algorithm = with_numbers(numbers, statement, functions, algorithm)
     case, subject = under(found.case, algorithm), claim_of(statement) if statement else None
-    changed = Options.read({"constants": {**case.constants, **(constants or {})}}).constants
+    changed = Options.read({"constants": {**case.constants, **constants}}).constants
     options = {"replace": functions, "theorems_only": found.theorems_only, "waive": found.waive}
     about_it = subject and found.claim.startswith("conjecture.")
     subjects = [*([] if about_it else [found.claim]), *([subject.id] if subject else [])]
@@ -111,7 +114,9 @@ def replay(
         raise verdict.crash
 
     id = subject.id if subject and found.claim not in verdict.broken else found.claim
-    notes = [f"With {name} = {value} in your file." for name, value in found.numbers.items()]
+    notes = [
+        f"With {n} = {value} in your file; --constant {n}=… tries another." for n, value in numbers.items()
+    ]
     notes += [f"{note[0].upper()}{note[1:]}." for note in verdict.notes]
     if unsaved := len(verdict.run.adversary.drawn.keys() - case.samples.keys()):
         notes.append(f"Requests with no sample in the file, which got their expected counts: {unsaved}.")

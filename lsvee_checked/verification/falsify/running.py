@@ -32,10 +32,12 @@ from lsvee_checked.verification.falsify.cases import (
 )
 from lsvee_checked.verification.falsify.comparisons import Comparisons
 from lsvee_checked.verification.falsify.erratic import erratic
+from lsvee_contracts.claims.registry import Claim
 from lsvee_contracts.exact import ONE, Q
 from lsvee_contracts.protocol import Path, Stopped
 
 _DECIDING = kernels.agree, kernels.passes
+_FAR = 1000
 _PARTS = "consensus", "td_elim", "dfs_learn", "explore_on_demand"
 
 
@@ -60,7 +62,7 @@ class CaseRun:
         """The latest at each path. The survivors only shrink, so old estimates still cover them."""
         self.began: dict[int, int] = {}
         """How many draws had been made before each call."""
-        self._used: dict[Request, tuple[float, Any]] = {}
+        self._used: dict[tuple[Request, Q], tuple[float, Any]] = {}
         task = counted(case.problem)
         if case.seed is None:
             task = replace(task, environment=lambda rng: self.adversary)
@@ -81,6 +83,7 @@ class CaseRun:
         self.comparisons = Comparisons(
             lambda: getattr(getattr(monitor.call, "parameters", case), "phi", case.epsilon)
         )
+        self._premises = set[str]().union(*(rests_on(self.claims, claim.id) for claim in plain))
         self._about_a_part = case.of_lsvee and any(c.subroutine in _PARTS for c in plain)
         self._watched = [claim.predicate for claim in plain]
         if subjects:
@@ -104,12 +107,14 @@ class CaseRun:
         if isinstance(event, Entered):
             self.began[event.call.number] = self.adversary.draws
         elif isinstance(event, Judged) and event.claim.share and event.call and event.check is not None:
+            if self.case.luck.unbounded and self._premises and event.claim.id not in self._premises:
+                return
             used = share if (share := event.check.share) is not None else 0.5 if event.check.holds else 1.5
             draws = self.draws_of(event.call) or list(self.adversary.latest)
             if reach := max((abs(reach) for _, reach in draws), default=0):
-                for request, _ in draws:
-                    if used / float(reach) > self._used.get(request, [0])[0]:
-                        self._used[request] = used / float(reach), event.check.bound
+                for draw in draws:
+                    if used / float(reach) > self._used.get(draw, [-math.inf])[0]:
+                        self._used[draw] = used / float(reach), event.check.bound
 
     def draws_of(self, call: Call) -> list[tuple[Request, Q]]:
         """List the requests since a call began, each with its reach."""
@@ -117,18 +122,18 @@ class CaseRun:
 
     def refitted(self, near: float) -> Case | None:
         """Scale each tilt to where its good events end if they are linear. None if all are `near`."""
-        scales = dict(self.case.scales)
-        for request, (used, bound) in self._used.items():
-            room, scale = self.adversary.rooms.get(request), scales.get(request, ONE)
-            if (
-                room
-                and used > 1e-6
-                and not near < used <= 1
-                and (scale * room != bound or not 0.5 < used <= 1)
-            ):
+        scales, unwatched = dict(self.case.scales), () if self.case.of_lsvee else self.adversary.latest
+        for draw, (used, bound) in {**dict.fromkeys(unwatched, (0, None)), **self._used}.items():
+            if not (room := self.adversary.rooms.get(draw[0])):
+                continue
+            scale = scales.get(draw, ONE)
+            if used < 1e-6:  # as on the free side of a one-sided event
+                if self.case.luck.unbounded and scale == 1:
+                    scales[draw] = Q(_FAR)
+            elif not (0.5 if scale * room == bound else near) < used <= 1:
                 scale = short(float(scale) * 0.997 / used, 6)
                 is_radius = isinstance(bound, Q) and 0.9 < scale * room / bound < 1.2  # then meet it exactly
-                scales[request] = bound / room if is_radius else scale
+                scales[draw] = bound / room if bound and is_radius else scale
         if scales != self.case.scales:
             return replace(self.case, scales=scales)
         return self._with_whole_counts() if self.case.whole and self.adversary.rooms else None
@@ -136,7 +141,7 @@ class CaseRun:
     def _with_whole_counts(self) -> Case | None:
         """Lower δ until the first sample's size, if it is Hoeffding's, is a multiple of its denominators."""
         request, room = next(iter(self.adversary.rooms.items()))
-        room *= self.case.scales.get(request, ONE)
+        room *= next((scale for draw, scale in self.case.scales.items() if draw[0] == request), ONE)
         chances = self.adversary.chances(request._replace(n=0)).values()
         unit = math.lcm(*(int(number.denominator) for number in (room, *chances)))
         if not 0 < (more := -request.n % unit) * float(room) ** 2 < 5:
@@ -227,8 +232,19 @@ class CaseRun:
             300
             + 2 * cells
             + 60 * len(self.adversary.drawn)
+            + self.comparisons.count // 2
             + draws * (10 + cells // (4 * len(problem.states)))
         )
+
+
+def rests_on(claims: Mapping[str, Claim], id: str) -> set[str]:
+    """Collect the claim, its premises, theirs, and so on."""
+    found, pending = set(), [id]
+    while pending:
+        if (id := pending.pop()) not in found and id in claims:
+            found.add(id)
+            pending += claims[id].premises + claims[id].earlier
+    return found
 
 
 def _without_repeats(drawn: list[Counts]) -> tuple[Counts, ...]:

@@ -97,6 +97,7 @@ class Search:
     """The replacements that have run."""
     notes: Counter[str] = field(default_factory=Counter)
     crashes: list[LsveeError] = field(default_factory=list)
+    unchecked: str = ""
     solver: str = ""
     """What the solvers made of it, if they were asked."""
     wanted: Callable[[Case], bool] = bool
@@ -239,7 +240,8 @@ class Search:
 
     def best_values(self) -> list[Values]:
         """List where a search with nearly the same constants should start."""
-        best = [climber.example.values for climber in self._climb.best.values()] if self._climb else []
+        climbers = sorted(self._climb.best.values(), key=lambda c: -c.score) if self._climb else []
+        best = [c.example.values for c in climbers if c.target.startswith("climb") and c.score < 0][:4]
         return [example.values for example in self.found.values() if example.values] + best
 
     @property
@@ -283,6 +285,7 @@ class Search:
         self.crashes += [verdict.crash] if verdict.crash else []
         self.called |= verdict.run.session.options.replace.keys() - verdict.uncalled
         self.notes.update(verdict.notes)
+        self.unchecked = verdict.unchecked or self.unchecked
         false = verdict.false_premises
         events = [id for id in false if id == "delta.earned" or verdict.run.claims[id].kind is Kind.EVENT]
         if case.luck == Luck() and case.seed is None and len(events) == len(false):

@@ -20,7 +20,7 @@ from lsvee_checked.verification.falsify.cases import LSVEE, Case, Name
 from lsvee_checked.verification.falsify.catalogue import FAMILIES
 from lsvee_checked.verification.falsify.choices import Choice, Choices
 from lsvee_checked.verification.falsify.generate.common import Domain
-from lsvee_checked.verification.falsify.generate.problems import Generated, Wishes
+from lsvee_checked.verification.falsify.generate.problems import Generated, ProblemKind
 from lsvee_checked.verification.falsify.generate.rivals import Thresholds
 from lsvee_checked.verification.falsify.generate.sizes import Limits, Sizes
 from lsvee_checked.verification.falsify.ordering import order_of, reordered
@@ -54,7 +54,7 @@ def problems(
     @st.composite
     def problems(draw: st.DrawFn) -> Problem:
         choose = Choices(draw)
-        source = Generated(choose, Limits(sizes, sizes), Wishes((-1, 0, None), stochastic=stochastic))
+        source = Generated(choose, Limits(sizes, sizes), ProblemKind((-1, 0, None), stochastic=stochastic))
         return source.problem(thresholds, choose.pick("gap", Q(1, 4), step, Q(0)))
 
     return problems()

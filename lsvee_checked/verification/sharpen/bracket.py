@@ -18,7 +18,7 @@ from lsvee_checked.verification.falsify.catalogue import CATALOGUE
 from lsvee_checked.verification.falsify.describe import replay_command
 from lsvee_checked.verification.falsify.numbers import number_in, own_function, with_numbers
 from lsvee_checked.verification.falsify.storage import save
-from lsvee_checked.verification.sharpen.broken import Breaker, Broken, Target
+from lsvee_checked.verification.sharpen.broken import BreakingSearch, BrokenValue, Target
 from lsvee_checked.verification.sharpen.proved import Prover, confirm, moved
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
@@ -109,7 +109,7 @@ def sharpen(
     )
 
 
-def _of_paper(name: str, options: Options, examples: int) -> tuple[Bracket, Broken | None]:
+def _of_paper(name: str, options: Options, examples: int) -> tuple[Bracket, BrokenValue | None]:
     Options.read({"constants": {name: 1}})
     if name in options.constants:
         raise UsageError(f"{name} is the constant to sharpen, so --constant cannot hold it")
@@ -133,12 +133,12 @@ def _of_paper(name: str, options: Options, examples: int) -> tuple[Bracket, Brok
     ladder = [proved * share for share in _DOWN]
     lowest = ladder[-1] if target(ladder[-1]).ids else None
     bracket = Bracket(name, prover.printed, proved, limits, moved(prover.at(proved)), none_found=lowest)
-    return bracket, Breaker(target, examples, options.seed).nearest(proved, ladder)
+    return bracket, BreakingSearch(target, examples, options.seed).nearest(proved, ladder)
 
 
 def _of_own(
     name: str, conjecture: Any, algorithm: Any, options: Options, examples: int
-) -> tuple[Bracket, Broken | None]:
+) -> tuple[Bracket, BrokenValue | None]:
     """Nothing says which way is sharper, so both are tried: down first."""
     written = number_in(conjecture or algorithm, name)
 
@@ -146,16 +146,16 @@ def _of_own(
         edited = with_numbers({name: value}, conjecture, options.replace, algorithm)
         return Target(options.constants, (), *edited, {name: value})
 
-    breaker = Breaker(target, examples, options.seed)
+    search = BreakingSearch(target, examples, options.seed)
     ladders = [written * share for share in _DOWN], [written / share for share in _DOWN]
-    if not breaker.breaks(written):
-        breaker.require_tested(written)
-        found = (breaker.nearest(written, ladder) for ladder in ladders)
+    if not search.breaks(written):
+        search.require_tested(written)
+        found = (search.nearest(written, ladder) for ladder in ladders)
         return Bracket(name, written, none_found=written), next(filter(None, found), None)
     for value in chain.from_iterable(zip(*ladders, strict=True)):
-        if not breaker.breaks(value):
-            breaker.require_tested(value)
-            return Bracket(name, written, ok=False), breaker.nearest(value, [written])
+        if not search.breaks(value):
+            search.require_tested(value)
+            return Bracket(name, written, ok=False), search.nearest(value, [written])
     raise UsageError(
         f"your claim breaks at {name} = {written}, and at every value tried from {ladders[0][-1]} to "
         f"{ladders[1][-1]}; `lsvee falsify` shows how"

@@ -31,7 +31,7 @@ class Target(NamedTuple):
     numbers: Mapping[str, Q] = {}
 
 
-class Broken(NamedTuple):
+class BrokenValue(NamedTuple):
     """`unbroken` is the nearest value at which nothing was found."""
 
     value: Q
@@ -41,7 +41,7 @@ class Broken(NamedTuple):
     unbroken: Q
 
 
-class Breaker:
+class BreakingSearch:
     """It searches no value twice, and each search starts where the last got to."""
 
     def __init__(self, target: Callable[[Q], Target], examples: int, seed: int) -> None:
@@ -87,7 +87,7 @@ class Breaker:
                 f"with the number set to {value}: {items[0].status}: {items[0].detail.splitlines()[0]}"
             )
 
-    def _reach(self, value: Q, sound: Q) -> Broken:
+    def _reach(self, value: Q, sound: Q) -> BrokenValue:
         """Shrink the case that breaks `value`, and replay it as near to `sound` as it still breaks."""
         searched = self._searched[value]
         assert searched
@@ -108,9 +108,9 @@ class Breaker:
             value = farthest(lambda v: claim in again(v).broken, value, sound, _REPLAY_PRECISION)
         verdict, numbers = again(value), self._target(value).numbers
         found = dataclasses.replace(found, why=verdict.broken[claim], case=verdict.run.case, numbers=numbers)
-        return Broken(value, found, f"{found.why}\n{as_text(tables(verdict.run))}", example.tool, sound)
+        return BrokenValue(value, found, f"{found.why}\n{as_text(tables(verdict.run))}", example.tool, sound)
 
-    def nearest(self, sound: Q, ladder: Iterable[Q]) -> Broken | None:
+    def nearest(self, sound: Q, ladder: Iterable[Q]) -> BrokenValue | None:
         """Go along the `ladder`, away from `sound`, until a value breaks; then bisect back."""
         unbroken = sound
         for rung in ladder:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.falsify.cases import LSVEE, OWN, Case, Luck, Survivors, Tilt
 from lsvee_checked.verification.falsify.choices import Choices
-from lsvee_checked.verification.falsify.generate.problems import STAR, Generated, Given, Source, Wishes
+from lsvee_checked.verification.falsify.generate.problems import STAR, Generated, Given, ProblemKind, Source
 from lsvee_checked.verification.falsify.generate.sizes import Limits
 from lsvee_contracts.exact import Q
 from lsvee_contracts.model import Problem
@@ -33,16 +33,16 @@ class Domain(NamedTuple):
     def schedule(self) -> str:
         return OWN if self.options.own_algorithm else self.options.schedule
 
-    def source(self, choose: Choices, limits: Limits, wishes: Wishes) -> Source:
+    def source(self, choose: Choices, limits: Limits, kind: ProblemKind) -> Source:
         if self.problem:
-            return Given(choose, self.problem, wishes)
+            return Given(choose, self.problem, kind)
         needs = self.options.upper_needs
-        wishes = wishes._replace(
+        kind = kind._replace(
             products=self.large and self.schedule in (*LSVEE, "betting"),
             stochastic="assumption.deterministic" not in needs,
             realizable=self.schedule == "betting" or "assumption.realizable" in needs,
         )
-        return Generated(choose, limits if self.large else limits._replace(most=limits.usual), wishes)
+        return Generated(choose, limits if self.large else limits._replace(most=limits.usual), kind)
 
     def premise_to_break(self, choose: Choices, *premises: str) -> str:
         """Choose one, if any. There a false claim must be excused, and not violated."""
@@ -72,7 +72,10 @@ def draw_luck(choose: Choices, false_premise: str, *experiments: str, turns: int
     """Choose how each experiment's samples lean: all alike, in turn up and down, or each of `turns` apart."""
     if false_premise != "luck" and not choose.unusual("lucky", True, False, True, True, True):
         return Luck()
-    past = choose.number("past the edge", 1, 64, 2, Q(1001, 1000), 64) if false_premise == "luck" else 1
+    past = dict.fromkeys(experiments, Q(1))
+    if false_premise == "luck":
+        far = choose.number("past the edge", 1, 64, 2, Q(1001, 1000), 64)
+        past |= dict.fromkeys(choose.pick("past in", experiments, *zip(experiments)), far)
 
     by, signs = "policy", [1]
     by_value = ("value", "value", "novelty") if "rollout" in experiments else ()
@@ -84,7 +87,7 @@ def draw_luck(choose: Choices, false_premise: str, *experiments: str, turns: int
             signs[1:] = (choose.pick(f"sign {turn}", 1, -1) for turn in range(1, turns))
 
     def tilts(name: str) -> tuple[Tilt, ...]:
-        reach = past * choose.around(f"{name} reach", -1, 1, 1, *[1] * 2 * (by in by_value), -1)
+        reach = past[name] * choose.around(f"{name} reach", -1, 1, 1, *[1] * 2 * (by in by_value), -1)
         if name == "rollout" and choose.plain:
             return tuple(Tilt("estimate", reach * sign) for sign in signs)
         goal, which = (
@@ -93,7 +96,8 @@ def draw_luck(choose: Choices, false_premise: str, *experiments: str, turns: int
         )
         return tuple(Tilt(goal, reach * sign, which) for sign in signs)
 
-    return Luck(by=by, **{name: tilts(name) for name in experiments})
+    observe, explore, rollout = (tilts(name) if name in experiments else () for name in _GOALS)
+    return Luck(observe, explore, rollout, by, choose.rarely("unbounded", 3))
 
 
 def draw_regressors(choose: Choices, source: Source, listed: bool = True) -> Survivors | None:

@@ -24,7 +24,7 @@ from lsvee_checked.verification.falsify.generate.common import (
     draw_luck,
     draw_regressors,
 )
-from lsvee_checked.verification.falsify.generate.problems import Source, Wishes
+from lsvee_checked.verification.falsify.generate.problems import ProblemKind, Source
 from lsvee_checked.verification.falsify.generate.rivals import Thresholds
 from lsvee_checked.verification.falsify.generate.sizes import LOOPS, SEARCH, Limits, Sizes
 from lsvee_checked.verification.falsify.samples import apportion, chances_of
@@ -48,14 +48,14 @@ def _setting(
     if false_premise == "estimate":  # then every test may fail, up to the loop's cap
         limits = Limits(*[Sizes(H=2, K=2, M=1, N=3, X=2)] * 2)  # type: ignore[arg-type]
     focus = (-1, -1, -1, 1, None) if hidden else (1, 1, 0, -1, -1, None)
-    wishes = Wishes(focus, hidden, one_for_each=("state", "state"))
+    kind = ProblemKind(focus, hidden, one_for_each=("state",) * (3 if hidden else 2))
     if not lsvee:
-        wishes = wishes._replace(
+        kind = kind._replace(
             trains_root=False,
             one_for_each=("state", "action", "action"),
             likeliest=Sizes(H=1, K=3, M=1, N=0, X=1),
         )
-    source = domain.source(choose, limits, wishes)
+    source = domain.source(choose, limits, kind)
     notable = Q(1, 2), Q(1, 2), Q(1, 4), Q(9, 10), Q(1, 10), Q(1, 10), Q(1, 100), Q(1, 10**5)
     epsilon, delta = choose.number("epsilon", 1e-9, 0.999, *notable), draw_delta(choose)
     if hidden and domain.schedule == "paper" and not choose.rarely("any accuracy", 4):
@@ -75,7 +75,16 @@ def _setting(
     if not lsvee:
         gaps = [epsilon * Q(share, 100) for share in (24, 24, 49, 49, 74, 99, 149, 300, 0, 12, 12)] + [ONE]
     elif hidden:  # the gap is what the first policy loses: at each end of the band where the test may fail
-        gaps = [demand, epsilon / 4, demand + epsilon / 4, abs(demand - epsilon / 4), epsilon, ONE, ONE]
+        gaps = [
+            demand,
+            epsilon / 4,
+            demand + epsilon / 4,
+            abs(demand - epsilon / 4),
+            epsilon,
+            2 * epsilon,
+            ONE,
+            ONE,
+        ]
     else:
         overlooked = math.sqrt(2 * K * thresholds.margin), thresholds.epsilon_test(1)
         gaps = [
@@ -90,7 +99,7 @@ def _setting(
     )
     case = domain.case(source.problem(thresholds, min(ONE, gap), scales=gaps), epsilon, delta, luck)
     draws = _SHORT * (1 if lsvee else 10) if long else MAX_DRAWS
-    return replace(case, max_draws=draws, grouped=loops and lsvee and choose.rarely("grouped", 4)), source
+    return replace(case, max_draws=draws, grouped=loops and lsvee and choose.rarely("grouped", 2)), source
 
 
 def dfs_learn_case(choose: Choices, domain: Domain) -> Case:

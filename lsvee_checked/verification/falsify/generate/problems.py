@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 from lsvee_checked.verification.falsify.choices import Choices
 from lsvee_checked.verification.falsify.generate.dynamics import (
     SITES,
+    clipped,
     free_losses,
     layout,
     planned_losses,
@@ -19,7 +20,7 @@ from lsvee_checked.verification.falsify.generate.dynamics import (
 from lsvee_checked.verification.falsify.generate.rivals import FLAWS, Flaw, Rival, Rivals, Thresholds
 from lsvee_checked.verification.falsify.generate.sizes import Limits, Sizes, draw_sizes
 from lsvee_checked.verification.falsify.products import MOST_LISTED, as_product, one_for_each_pair
-from lsvee_contracts.exact import Q
+from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.model import Problem, State
 from lsvee_contracts.protocol import Path, Row, Shape
 from lsvee_contracts.truth import Truth
@@ -36,6 +37,7 @@ _AGREEING = [
 _VISIBLE = [flaw._replace(size=Q(sign)) for flaw in (*FLAWS[:4], *FLAWS) for sign in (1, -1)] + _AGREEING
 _HIDDEN = [*(Flaw("turn", "", "hide", turns=turns) for turns in (1, 1, 2, 3) * 3), *_VISIBLE[::7]]
 _HIDDEN += [Flaw("turn", "shift", "agree", Q(sign)) for sign in (1, -1) * 2]  # hopeful, or modest
+_KIN = "mirror", "mirror", "mirror", "mirror", "scaled", "action", "action", "observation"
 _ONLY = *[slice(None)] * 10, slice(-1, None), slice(-1, None), slice(-1), slice(None, None, 2)
 
 
@@ -59,7 +61,7 @@ class Source(Protocol):
         """
 
 
-class Wishes(NamedTuple):
+class ProblemKind(NamedTuple):
     """`focus` lists levels, as indices that wrap around; None is any. With `hidden`, there are
     rivals that only a rollout exposes, and they mostly come first. If the class stays `untrained`,
     only its values matter. The rest say what a problem may be."""
@@ -84,18 +86,18 @@ def path_to(states: Sequence[State], s: int) -> Path:
     return tuple(reversed(path))
 
 
-def _focus(choose: Choices, states: Sequence[State], reachable: Sequence[int], wishes: Wishes) -> int:
-    H, wish = states[-1].level + 1, choose.pick("focus", *wishes.focus)
-    level = choose.size("level", 0, H // 2, H - 1, H - 1) if wish is None else wish % H
+def _focus(choose: Choices, states: Sequence[State], reachable: Sequence[int], kind: ProblemKind) -> int:
+    H, chosen = states[-1].level + 1, choose.pick("focus", *kind.focus)
+    level = choose.size("level", 0, H // 2, H - 1, H - 1) if chosen is None else chosen % H
     options = [s for s in reachable if states[s].level == level]
     return options[choose.pick("state", 0, -1, len(options) // 2)]
 
 
 class Given:
-    def __init__(self, choose: Choices, problem: Problem, wishes: Wishes) -> None:
+    def __init__(self, choose: Choices, problem: Problem, kind: ProblemKind) -> None:
         self._problem = problem
         self.shape, star = problem.shape, Truth(problem).f_star
-        self.path = path_to(problem.states, _focus(choose, problem.states, problem.reachable, wishes))
+        self.path = path_to(problem.states, _focus(choose, problem.states, problem.reachable, kind))
         everyone = problem.regressor_class().everyone()
         listed = (
             everyone if everyone.size <= MOST_LISTED else one_for_each_pair(everyone, len(self.path), star)
@@ -111,17 +113,17 @@ class Given:
 class Generated:
     """Up to five rivals are chosen in detail. In a large class the rest are a crowd, made at random."""
 
-    def __init__(self, choose: Choices, limits: Limits, wishes: Wishes) -> None:
-        self._trains_root = wishes.trains_root
-        self.choose, self.hidden, self._untrained = choose, wishes.hidden, wishes.untrained
+    def __init__(self, choose: Choices, limits: Limits, kind: ProblemKind) -> None:
+        self._trains_root = kind.trains_root
+        self.choose, self.hidden, self._untrained = choose, kind.hidden, kind.untrained
         sizes = draw_sizes(
             choose,
             limits,
-            Sizes(1 + (self.hidden and not wishes.stochastic), 1 + self.hidden, 1, 0, 1),
-            wishes.likeliest,
+            Sizes(1 + (self.hidden and not kind.stochastic), 1 + self.hidden, 1, 0, 1),
+            kind.likeliest,
         )
-        self.states = layout(choose, sizes, wishes.stochastic)
-        self.focus = _focus(choose, self.states, range(len(self.states)), wishes)
+        self.states = layout(choose, sizes, kind.stochastic)
+        self.focus = _focus(choose, self.states, range(len(self.states)), kind)
         self.path, self.level = path_to(self.states, self.focus), self.states[self.focus].level
 
         odds = ((False, *[True] * 15), (False, True), (False, False, True))[: limits.most.N - 1]
@@ -129,26 +131,22 @@ class Generated:
         while 3 <= len(rivals) < min(5, limits.most.N - 1) and choose.rarely(f"rival {len(rivals)}", 2):
             rivals.append(f"rival {len(rivals)}")
         # A crowd may have a member for each state, or for each action, whose policies are then ranked.
-        each = choose.pick("one for each", *[""] * 6, *wishes.one_for_each) if limits.most.N > 4 else ""
+        each = choose.pick("one for each", *[""] * 6, *kind.one_for_each) if limits.most.N > 4 else ""
         size = {"": 0 if choose.plain else sizes.N, "state": len(self.states), "action": sizes.K - 1}[each]
         self._each, rivals = each, [] if each else rivals
         crowd = [CROWD] * min(size, limits.most.N - 1 - max(3, len(rivals)))
         self._columns = crowd + rivals if crowd and choose.rarely("crowd first", 2) else rivals + crowd
         last = len(self._columns)
-        place = choose.pick(
-            STAR,
-            "last",
-            "last",
-            "first",
-            "first" if each == "action" else "last",
-            "last" if self.hidden else "middle",
+        places = (
+            ("last", "first", "first") if each == "action" else ("last", "last", "last", "first", "middle")
         )
-        if wishes.realizable or not last or not choose.rarely("no f*", 4):
+        place = choose.pick(STAR, *places)
+        if kind.realizable or not last or not choose.rarely("no f*", 4):
             self._columns.insert({"last": last, "first": 0, "middle": last // 2}[place], STAR)
         levels = [state.level for state in self.states]
         self.roles = dict(enumerate(self._columns))
         self._product = (
-            wishes.products
+            kind.products
             and sizes.H > 1
             and 1 < (last + 1) ** sizes.H <= 81
             and choose.unusual("product", False, *[False] * 4, True)
@@ -163,14 +161,8 @@ class Generated:
     ) -> Problem:
         choose, (H, K, _, _) = self.choose, self.shape
         if choose.plain and not self._each:
-            losses = free_losses(
-                choose,
-                self.states,
-                K,
-                gap,
-                [*scales, thresholds.phi, Q(1, 2), Q(1)],
-                self.hidden and self._trains_root,
-            )
+            scales = *scales, thresholds.phi, Q(1, 2), Q(1)
+            losses = free_losses(choose, self.states, K, gap, scales, self.hidden and self._trains_root)
         else:
             places = {"focus": [self.level], "root": [0], "later": range(1, H), "all": range(H)}
             usual = "later" if self._each == "state" and self.hidden else "focus"
@@ -179,20 +171,31 @@ class Generated:
             ]
             gaps = dict.fromkeys(levels, gap if self._each == "state" else gap / len(levels))
             losses = planned_losses(choose, self.states, K, gaps, self._each == "action")
+        if (
+            H > 1
+            and K > 1
+            and len(self.states[0].emissions) > 1
+            and choose.rarely("signposts", 2 if self.hidden else 5)
+        ):
+            for j, (x, *_) in enumerate(self.states[0].emissions):  # so one policy visits several states
+                losses[x] = tuple(ZERO if a == j % K else (gap or thresholds.phi) / 16 for a in range(K))
         dynamics, rng = with_rewards(choose, self.states, losses, thresholds.phi), choose.stream("errors")
         rivals = Rivals(dynamics, thresholds, gap or thresholds.phi, choose.digits, rng)
-        columns, before = [], None
+        columns: list[list[Row]] = []
         for f, role in enumerate(self._columns):
             if role == STAR:
                 columns.append(dynamics.q_star)
                 continue
-            if role == CROWD:
-                rival = self._one_of_the_crowd(f, rng)
-            elif before and choose.rarely(f"{role} mirrors", 12 if self.hidden or self._untrained else 3):
-                rival = before._replace(flaws={s: f._replace(size=-f.size) for s, f in before.flaws.items()})
-                before = None
-            else:
-                rival = before = self._plain_rival(role) if choose.plain else self._rival(role)
+            earlier = [g for g in range(f) if self._columns[g] not in (STAR, CROWD)]
+            kin = (
+                choose.pick(f"{role} kin", *[""] * (20 if self.hidden else 8), *_KIN)
+                if earlier and role != CROWD
+                else ""
+            )
+            if kin:
+                columns.append(self._relative(role, kin, columns[earlier[-1]], dynamics.q_star))
+                continue
+            rival = self._one_of_the_crowd(f, rng) if role == CROWD else self._rival(role)
             errors = () if self._product else misjudged.get(f, ())
             columns.append(rivals.rows(rival._replace(misjudged={self.focus: errors})))
         table = Problem(
@@ -209,51 +212,45 @@ class Generated:
     def _at(self, level: int) -> list[int]:
         return [s for s, state in enumerate(self.states) if state.level == min(level, self.shape.H - 1)]
 
-    def _sites(self, name: str, usual: int) -> Sequence[int]:
-        """Choose the states that have a flaw: those of a level, or all, or one."""
-        if len(self.states) == 1:
-            return [0]
-        levels = {"focus": self.level, "below": self.level + 1, "root": 0, "last": self.shape.H}
-        place = self.choose.pick(name, *["focus"] * usual, *levels, "all", "one", "one")
-        if place == "one":
-            return [
-                -self.choose.pick(f"{name} state", *range(min(SITES, len(self.states)))) % len(self.states)
-            ]
-        return self._at(levels[place]) if place in levels else range(len(self.states))
-
     def _rival(self, name: str) -> Rival:
-        choose, (H, K, M, _) = self.choose, self.shape
-        flaws: dict[int, Flaw] = {}
-        if hides := self.hidden and (
-            name == "rival 0" or choose.pick(f"{name} hides", False, True, True, True)
-        ):
-            turns = 1 + (int(name[-1]) + choose.pick(f"{name} turns", 0, 0, 1, 2)) % max(1, K - 1)
-            turned = Flaw("turn", "", "hide", turns=turns, only=self._only(name))
-            flaws = dict.fromkeys(self._sites(f"{name} hides at", 10), turned)
-        for i in range(choose.pick(f"{name} flaws", 0, *[0] * 12 * hides, 1, 1, 1, 1, 2, 2, 2, 3)):
-            flaw = self._flaw(f"{name} flaw {i}")
-            flaws = {**dict.fromkeys(self._sites(f"{name} place {i}", 1 if i else 5), flaw), **flaws}
-        goes_home = flaws and M > 1 and choose.rarely(f"{name} goes home", 2)
-        return Rival(
-            flaws, max(flaws) if goes_home else None, H == 1 or not choose.rarely(f"{name} forgets", 6)
-        )
-
-    def _plain_rival(self, name: str) -> Rival:
         """Choose its flaw at each state, all on the edge of what the tests allow."""
         choose, flaws = self.choose, dict[int, Flaw]()
-        for s in range(len(self.states)):
-            site, exposed = f"{name} at state {s % SITES}", self._trains_root and not s
-            options = _HIDDEN if self.hidden and not exposed else _AGREEING if self._untrained else _VISIBLE
-            sound = 3 if self.hidden and exposed else 0.2 if s == self.focus else 0.8  # the odds of no flaw
-            if not (flaw := choose.pick(site, *[None] * int(sound * len(options)), *options)):
+        sparse = len(self.states) > 3 and choose.rarely(f"{name} errs at the focus only", 3)
+        for s in [self.focus] if sparse else range(len(self.states)):
+            site = f"{name} at the focus" if s == self.focus else f"{name} at state {s % SITES}"
+            options, odds_of_none = (
+                _AGREEING + _AGREEING[2:6] if self._untrained else _VISIBLE,
+                min(3, len(self.states) / 4),
+            )
+            if self.hidden and self._trains_root and not s:  # a flaw there would be found out at once
+                odds_of_none = 3
+            else:
+                options = _HIDDEN if self.hidden else options
+                odds_of_none = 0.2 if s == self.focus else odds_of_none
+            if not (flaw := choose.pick(site, *[None] * int(odds_of_none * len(options)), *options)):
                 continue
             flaw = flaw._replace(only=self._only(site), cells=self._cells(site, flaw))
             if flaw.aim != "hide":
-                flaw = flaw._replace(size=flaw.size * choose.number(f"{site} size", 1 / 16, 16, 1, 1 - _NEAR))
+                size = choose.number(f"{site} size", 1 / 64, 64, 1, 1, 1 - _NEAR, 1 - _NEAR, 1 + _NEAR, 2)
+                flaw = flaw._replace(size=flaw.size * size)
             flaws[s] = flaw
         turned = [s for s, flaw in flaws.items() if flaw.aim == "hide" or flaw.rearrange == "turn"]
         home = choose.pick(f"{name} home", *turned[::-1]) if turned and self.shape.M > 1 else None
-        return Rival(flaws, home)
+        carried = self.shape.H == 1 or choose.unusual(f"{name} carries", True, True, True, False)
+        return Rival(flaws, home, carried)
+
+    def _relative(self, name: str, kin: str, rows: Sequence[Row], q_star: Sequence[Row]) -> list[Row]:
+        """Make a rival by scaling another's errors: all, or those of one action or observation."""
+        factor = (
+            -ONE if kin == "mirror" else self.choose.around(f"{name} factor", -2, 2, 0, 0, 1, Q(1, 2), 2, -1)
+        )
+        place = self.choose.pick(f"{name} place", 0, -1, 1) if kin in ("action", "observation") else 0
+
+        def entry(x: int, a: int) -> Q:
+            spared = {"action": a != place % self.shape.K, "observation": x != place % len(rows)}.get(kin)
+            return rows[x][a] if spared else clipped(q_star[x][a] + factor * (rows[x][a] - q_star[x][a]))
+
+        return [tuple(entry(x, a) for a in range(self.shape.K)) for x in range(len(rows))]
 
     def _cells(self, name: str, flaw: Flaw) -> Callable[[int, int], Q] | None:
         if flaw.shape != "free":
@@ -263,20 +260,6 @@ class Generated:
     def _only(self, name: str) -> slice:
         several = len(self.states[0].emissions) > 1
         return self.choose.pick(f"{name} only", *_ONLY) if several else _ONLY[0]
-
-    def _flaw(self, name: str) -> Flaw:
-        choose = self.choose
-        flaw = choose.pick(name, *FLAWS[:3], *FLAWS, *FLAWS[2:3] * (16 * self._untrained))
-        flaw = flaw._replace(only=self._only(name), cells=self._cells(name, flaw))
-        if flaw.aim == "hide":
-            return flaw._replace(turns=choose.pick(f"{name} turns", 1, -1, 2)) if self.shape.K > 2 else flaw
-        size = choose.number(f"{name} size", 1 / 64, 64, 1, 1, 1, 1, Q(1, 2), 2, 1 - _NEAR, 1 + _NEAR)
-        flaw = flaw._replace(size=size * choose.pick(f"{name} sign", 1, -1))
-        flaw = flaw._replace(opposed=self.shape.M > 1 and choose.rarely(f"{name} opposed", 3))
-        if flaw.aim != "agree":
-            return flaw
-        how = choose.pick(f"{name} spread", "", "swing", "reflect", "reflect", "reflect", "turn")
-        return flaw._replace(rearrange=how, luck=choose.around(f"{name} luck", -2, 2, 0, 0, 1, 2, -2))
 
     def _one_of_the_crowd(self, f: int, rng: Random) -> Rival:
         if self._each == "action":

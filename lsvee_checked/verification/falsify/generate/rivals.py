@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from operator import add
 from random import Random
 from typing import NamedTuple
@@ -39,8 +40,6 @@ class Flaw(NamedTuple):
     size: Q = ZERO
     luck: Q = ZERO
     turns: int = 1
-    opposed: bool = False
-    """Whether its sign changes from each state to the next."""
     only: slice = slice(None)
     """The observations of a state that have it."""
     cells: Callable[[int, int], Q] | None = None
@@ -100,12 +99,11 @@ class Rivals:
             children = [move[0][0] for move in state.moves]
             own = [self.q_star[e.observation] for e in state.emissions]
             ahead = expected(state, drift) if rival.carried else []
-            if not homeward.isdisjoint(children):
-                homeward.add(s)
-                detours = [ZERO if child in homeward else -self.lead for child in children]
-                ahead = list(map(add, ahead, detours)) if ahead else detours
             if any(ahead):
                 own = [tuple(map(clipped, map(add, row, ahead))) for row in own]
+            if not homeward.isdisjoint(children):
+                homeward.add(s)
+                own = [self._preferring([child in homeward for child in children], row) for row in own]
             if s in rival.flaws:
                 own = self._flawed(s, own, rival)
             for (x, p, *_), row in zip(state.emissions, own, strict=True):
@@ -113,10 +111,16 @@ class Rivals:
                     drift[s] += p * (max(rows[x]) - max(self.q_star[x]))
         return [rows[x] for x in range(len(self.q_star))]
 
+    def _preferring(self, preferred: Sequence[bool], row: Row) -> Row:
+        """Break a tie for the best action in favour of those `preferred`."""
+        top = max(compress(row, preferred))
+        return tuple(
+            clipped(q - self.lead) if q == top and not p else q for q, p in zip(row, preferred, strict=True)
+        )
+
     def _flawed(self, s: int, rows: list[Row], rival: Rival) -> list[Row]:
         state, misjudged = self.states[s], rival.misjudged.get(s)
         flaw, chances = rival.flaws[s], [e.probability for e in state.emissions]
-        flaw = flaw._replace(size=-flaw.size) if flaw.opposed and s % 2 else flaw
         flawed = range(len(rows))[flaw.only] or range(len(rows))
         rows = [
             new if j in flawed else rows[j] for j, new in enumerate(self._rearranged(flaw, rows, chances))

@@ -27,7 +27,7 @@ from lsvee_checked.verification.falsify.generate.common import (
     draw_regressors,
 )
 from lsvee_checked.verification.falsify.generate.dynamics import clipped
-from lsvee_checked.verification.falsify.generate.problems import CROWD, STAR, Source, Wishes
+from lsvee_checked.verification.falsify.generate.problems import CROWD, STAR, ProblemKind, Source
 from lsvee_checked.verification.falsify.generate.rivals import Thresholds
 from lsvee_checked.verification.falsify.generate.sizes import SINGLE, Sizes
 from lsvee_checked.verification.falsify.products import factor_of
@@ -62,10 +62,12 @@ def _spread(values: Collection[Q]) -> Q:
 def consensus_case(choose: Choices, domain: Domain) -> Case:
     options, false_premise = domain.options, domain.premise_to_break(choose, "luck", "samples", "threshold")
     source = domain.source(
-        choose, SINGLE, Wishes((0, 0, -1, None), untrained=True, likeliest=Sizes(H=1, K=1, M=1, N=0, X=2))
+        choose,
+        SINGLE,
+        ProblemKind((0, 0, -1, None), untrained=True, likeliest=Sizes(H=1, K=1, M=1, N=0, X=2)),
     )
     phi, delta, luck = _phi(choose), draw_delta(choose), draw_luck(choose, false_premise, "observe")
-    apart = float(phi * choose.number("apart", 1 / 4, 1000, 8, 2, 1, 100))
+    apart = float(phi * choose.number("apart", 1 / 4, 1000, 8, 8, 8, 2, 1, 100))
     problem = source.problem(
         Thresholds(float(phi) ** 2, lambda eta: apart, phi), choose.pick("gap", ZERO, Q(1, 4), phi)
     )
@@ -98,7 +100,7 @@ def consensus_case(choose: Choices, domain: Domain) -> Case:
 def td_elim_case(choose: Choices, domain: Domain) -> Case:
     options = domain.options
     false_premise = domain.premise_to_break(choose, "luck", "estimates", "tau1", "f*", "samples")
-    source = domain.source(choose, SINGLE, Wishes((0, 0, 0, -2, -2, -1, None)))
+    source = domain.source(choose, SINGLE, ProblemKind((0, 0, 0, -2, -2, -1, None)))
     (H, K, _, N), path = source.shape, source.path
     phi, delta, luck = _phi(choose), draw_delta(choose), draw_luck(choose, false_premise, "explore")
     schedule = schedule_for(options.schedule, source.shape, options)

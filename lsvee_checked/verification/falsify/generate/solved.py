@@ -1,9 +1,9 @@
 """Cases that z3 designs: it solves for the errors in a two-level problem, and its model becomes a case.
 
-The root has K actions that all lead to one child, and only the first pays. Two rivals stand beside f*. In
-units of φ, a rival's value is `bias` too high at the child, its estimate there is a further `error` too high,
-and its prediction for the first action has the Bellman error `residual`. The root's sample has its rewards
-raised by `noise`, and every estimate by `drift`. The monitor judges the case like any other.
+The root has K actions that all lead to one child, and in both only the first pays. Two rivals stand beside
+f*. In units of φ, a rival's value is `bias` too high at the child, its estimate there is a further `error`
+too high, and its prediction for the first action has the Bellman error `residual`. The root's sample has its
+rewards raised by `noise`, and every estimate by `drift`. The monitor judges the case like any other.
 """
 
 from __future__ import annotations
@@ -30,7 +30,7 @@ from lsvee_checked.verification.falsify.cases import (
 from lsvee_checked.verification.falsify.generate.dynamics import clipped
 from lsvee_checked.verification.falsify.samples import apportion
 from lsvee_contracts.claims.search import accessed_bias
-from lsvee_contracts.claims.td_elim import estimation_radius, excess_bound
+from lsvee_contracts.claims.td_elim import bias_bound, estimation_radius, excess_bound
 from lsvee_contracts.exact import ONE, ZERO, Q, ceil, rational
 from lsvee_contracts.model import Emission, Problem, State
 from lsvee_contracts.protocol import Shape
@@ -38,7 +38,7 @@ from lsvee_contracts.protocol import Shape
 _CALLS: dict[str, Name] = {"td_elim": "td_elim", "dfs_learn": "dfs_learn", "lsvee": "lsvee"}
 _RIVALS = "f0", "f1"
 _NAMES = *_RIVALS, "f*"
-_HALF, _QUARTER, _EPSILON, _DELTA = Q(1, 2), Q(1, 4), Q(1, 10), Q(1, 2)
+_HALF, _QUARTER, _EPSILON, _DELTA = Q(1, 2), Q(1, 4), Q(1, 10), Q(1, 10**6)
 _KS = 1, 16
 """Squares, so that φ is rational."""
 _SLACK = 2e-4
@@ -148,9 +148,8 @@ def _question(
             if small
             else side * noise <= inside * math.sqrt(K * rate / 8)
         )
-    if not alone:  # CONSENSUS agrees
-        estimates = [b + e for b, e in zip(bias, error, strict=True)]
-        run += [f - g <= inside * epsilon_test for f, g in permutations(estimates, 2)]
+    estimates = [b + e for b, e in zip(bias, error, strict=True)]
+    agreed = [f - g <= inside * epsilon_test for f, g in permutations(estimates, 2) if not alone]
     kept = [z3.And(*(own - other <= inside * K * margin for other in seen)) for own in seen]
     value = [b + u for b, u in zip(bias, residual, strict=True)]
 
@@ -164,6 +163,14 @@ def _question(
         "thm5.bias": z3.Or(at_child, apart(accessed_bias(2, 1, root_k))),
         "cor1": z3.And(kept[0], value[0] + drift > outside * float(_EPSILON / 8 / phi)),
     }
+    if alone and not small:
+        goals["thm3.bias"] = apart(bias_bound(1, root_k, 0))
+    goals = {claim: z3.And(*agreed, goal) for claim, goal in goals.items()}
+    if K > 1 and not star_error:  # both survive the child's training, and still disagree at its next visit
+        trained = (
+            z3.And(b * b <= inside * K * margin, e == 0) for b, e in zip(bias[:2], error, strict=False)
+        )
+        goals["thm5.calls"] = z3.And(*trained, bias[0] - bias[1] > outside * epsilon_test)
     return unknowns, run, goals
 
 
@@ -200,8 +207,10 @@ def _case(options: Options, family: str, shape: Shape, sample: str, numbers: Map
     swings, child = [e / (Q(2 * often, n_test) - 1) for e in error], []
     for side in counts:
         values = [clipped(later + b + side * swing) for b, swing in zip(bias, swings, strict=True)]
-        child.append(Emission(len(table), Q(1, len(counts)), (((values[-1], ONE),),) * K))
-        table.append(tuple((value,) * K for value in values))
+        child.append(
+            Emission(len(table), Q(1, len(counts)), (((values[-1], ONE),), *[((ZERO, ONE),)] * (K - 1)))
+        )
+        table.append(tuple((value, *[ZERO] * (K - 1)) for value in values))
     if family == "td_elim":
         call = replace(call, children=(tuple(ahead),) * K, tau1=max(bias) - min(bias))
     else:
