@@ -14,6 +14,7 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError
 from lsvee_checked.environments.decoders import OWN, own_states
 from lsvee_checked.environments.stepped import as_gymnasium
 from lsvee_checked.environments.stepped.copying import dumps
+from lsvee_checked.environments.stepped.interface import actions_of
 from lsvee_checked.environments.stepped.latent import size_of
 from lsvee_checked.environments.task import Task, counted
 from lsvee_checked.errors import UsageError
@@ -38,13 +39,25 @@ class _File(BaseModel, extra="forbid"):
     space: list[int] | None
     levels: list[_Level]
     greedy: bool = False
+    first_action: int = 0
+
+
+def _text(state: Hashable) -> str:
+    """Write equal states alike, such as 1, 1.0 and True."""
+
+    def plain(part: Any) -> Any:
+        if isinstance(part, tuple):
+            return tuple(map(plain, part))
+        return int(part) if isinstance(part, int | float) and part % 1 == 0 else part
+
+    return str(plain(state))
 
 
 class _ByText(dict[Hashable, int]):
     """A table from a file, where the states are written as text."""
 
     def get(self, state: Hashable, default: Any = None) -> Any:
-        return super().get(str(state), default)
+        return super().get(_text(state), default)
 
 
 class LearnedPolicy:
@@ -60,6 +73,9 @@ class LearnedPolicy:
         shape = getattr(self._space, "shape", None)
         if shape is not None and (found := np.shape(np.asarray(observation, dtype=object))) != shape:
             raise UsageError(f"an observation of this task has the shape {shape}, and this one has {found}")
+        n = size_of(self._space) if shape == () and not self._task.model else None
+        if n and observation not in (shown := range(self._space.start, self._space.start + n)):
+            raise UsageError(f"an observation of this task is in {shown}, and {observation!r:.80} is not")
         return self._in_own_terms(h, observation)
 
     @cached_property
@@ -78,6 +94,7 @@ class LearnedPolicy:
             space=_space(task),
             levels=levels,
             greedy=self._greedy,
+            first_action=_first_action(task),
         )
         if len(text := json.dumps(file.model_dump())) >= MAX_FILE_BYTES:
             raise UsageError(f"the policy's file would be past the limit of {MAX_FILE_BYTES >> 20} MiB")
@@ -118,7 +135,7 @@ class LearnedPolicy:
                 for n in (F.product.factor_names(choice) if F.product else [F.names[choice]] * H)
             ]
         return [
-            _Level(name=name, actions={str(z): int(a) for z, a in table.items()}) for name, table in tables
+            _Level(name=name, actions={_text(z): int(a) for z, a in table.items()}) for name, table in tables
         ]
 
     def __reduce__(self) -> tuple[Callable[..., Self], tuple[bytes]]:
@@ -135,6 +152,10 @@ def _unpickled(data: bytes) -> Any:
 
 def _observation_space(task: Task) -> Any:
     return getattr(as_gymnasium(task), "observation_space", None) if task.env is not None else None
+
+
+def _first_action(task: Task) -> int:
+    return actions_of(as_gymnasium(task)).start if task.env is not None else 0
 
 
 def _space(task: Task) -> list[int] | None:
@@ -174,6 +195,8 @@ def _choice_in(task: Task, file: _File) -> int | Actor:
     (H, K, _, _), levels, space = task.shape, file.levels, _space(task)
     if (len(levels), file.K) != (H, K):
         raise LookupError(f"it has H = {len(levels)} and K = {file.K}, and the task H = {H} and K = {K}")
+    if space and file.space and (first := _first_action(task)) != file.first_action:
+        raise LookupError(f"its actions start at {file.first_action}, and the task's at {first}")
     if space and file.space and space != file.space:
         raise LookupError("the observation space has another size, shape, start or type")
     if all(level.actions is None for level in levels):
@@ -190,7 +213,7 @@ def _choice_in(task: Task, file: _File) -> int | Actor:
     )
     strange = {z for level in levels for z in level.actions or ()}
     if task.model:
-        strange -= {str(z) for x in task.model.levels for z in decoders.decode(x) or ()}
+        strange -= {_text(z) for x in task.model.levels for z in decoders.decode(x) or ()}
     elif file.modelled:  # a model's table suits an environment whose observations it names
         own = getattr(as_gymnasium(task), "observation_space", ())
         strange = {z for z in strange if not (z.isdecimal() and len(z) < 19 and int(z) in own)}

@@ -59,7 +59,7 @@ class Session:
     ) -> None:
         if not isinstance(problem, Problem | Task):
             raise UsageError(
-                f"expected a problem, not {problem!r:.80}; use load_problem or builtin to get one"
+                f"expected a problem, not {problem!r:.80}; get one from load_problem, builtin or stepped"
             )
         task = counted(problem) if isinstance(problem, Problem) else problem
         self.options = chosen = Options.read(options).for_units(task.units)

@@ -200,3 +200,43 @@ def test_experiments_take_epsilon_in_those_units_too():
 def test_a_wrong_own_epsilon_is_refused(options, message):
     with pytest.raises(lsvee.UsageError, match=message):
         lsvee.run(SHIFTED, **options)
+
+
+def test_a_loaded_table_reads_equal_observations_alike_and_refuses_strays(tmp_path):
+    lsvee.run(strip(), algorithm="backups", assume=["realizable"]).policy.save(tmp_path / "p.json")
+    policy = lsvee.load_policy(tmp_path / "p.json", strip())
+    for stray in 3, None, "1", 0.5:
+        with pytest.raises(lsvee.UsageError, match=r"is in range\(0, 3\)"):
+            policy(0, stray)
+    assert {policy(1, cell) for cell in (1.0, True, np.float32(1), np.array(1), 1)} == {RIGHT}
+
+
+def test_a_policy_does_not_load_onto_actions_with_other_numbers(tmp_path):
+    lsvee.run(strip({"right": always(RIGHT)}), algorithm="race").policy.save(tmp_path / "p.json")
+    shifted = gymnasium.wrappers.TransformAction(
+        lake(desc=["SFG"]), lambda a: a + 1, gymnasium.spaces.Discrete(4, start=-1)
+    )
+    with pytest.raises(lsvee.UsageError, match="its actions start at 0, and the task's at -1"):
+        lsvee.load_policy(tmp_path / "p.json", lsvee.stepped(shifted, {"right": always(RIGHT)}, horizon=2))
+
+
+@pytest.mark.parametrize("size", [1, 1e-12])
+def test_a_candidate_with_noise_is_refused(size):
+    rng = np.random.default_rng(0)
+    candidates = {"noisy": lambda h, cells: size * rng.random((len(cells), 4)), "right": always(RIGHT)}
+    with pytest.raises(lsvee.UsageError, match="'noisy' gives other answers each time"):
+        lsvee.run(strip(candidates), algorithm="race")
+
+
+def test_a_candidate_that_reads_its_whole_batch_is_refused():
+    def centred(h, cells):
+        return (1 + np.eye(4)[cells] - np.eye(4)[cells].mean(axis=0)) / 2
+
+    def plays_right(run, F, epsilon, delta):
+        run.play(0, 100)
+        return 0
+
+    slippery = gymnasium.make("FrozenLake-v1", desc=["SFFG"])
+    task = lsvee.stepped(slippery, {"right": always(RIGHT), "centred": centred}, horizon=6)
+    with pytest.raises(lsvee.UsageError, match="'centred' gives for an observation depends on the rest"):
+        lsvee.run(task, algorithm=plays_right)

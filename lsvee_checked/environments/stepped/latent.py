@@ -72,6 +72,9 @@ class DiscreteView(UnmodelledView):
             )
         return x
 
+    def recognise(self, h: int, observation: Any) -> Observation:
+        return frozen(observation)
+
 
 class DecodedView(LazyView):
     """An observation is a sequence with each decoder's state, which is below M. Bytes keep it small."""
@@ -85,9 +88,12 @@ class DecodedView(LazyView):
 
     def evaluate(self, h: int, i: int, batch: NDArray[Any]) -> NDArray[Any]:
         name, decoder = self._decoders[i]
-        with guarding(f"decoder {name!r}"):
+        with guarding(self.who(h, i)):
             returned = decoder(h, batch)
         return latent_states(name, returned, len(batch), self._M)
+
+    def who(self, h: int, i: int) -> str:
+        return f"decoder {self._decoders[i][0]!r}"
 
     def item(self, h: int, i: int, value: Any) -> int:
         return int(value)

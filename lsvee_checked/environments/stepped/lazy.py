@@ -8,8 +8,8 @@ again, since a function's rounding may depend on the size of its batch.
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,23 @@ from numpy.typing import NDArray
 
 from lsvee_checked.environments.stepped.interface import batch_of_one, stack
 from lsvee_checked.environments.stepped.views import UnmodelledView
+from lsvee_checked.errors import UsageError
 from lsvee_contracts.protocol import Observation
 from lsvee_contracts.units import Units
+
+
+def repeatably(
+    who: str, function: Callable[[NDArray[Any]], NDArray[Any]], batch: NDArray[Any]
+) -> NDArray[Any]:
+    """Call a user's function. At whole numbers its answers are remembered, so it must give them again."""
+    values = function(batch).copy()
+    if batch.ndim == 1 and batch.dtype.kind in "iub":
+        if not np.array_equal(values, function(batch)):
+            raise UsageError(f"{who} gives other answers each time. Turn off its noise, such as dropout")
+        rounding = 1e-6 + abs(values).max() / 50 if values.dtype.kind == "f" else 0
+        if len(batch) > 1 and not np.allclose(values[:1], function(batch[:1]), rtol=0, atol=rounding):
+            raise UsageError(f"what {who} gives for an observation depends on the rest of its batch")
+    return values
 
 
 class LazyObservation:
@@ -39,7 +54,7 @@ class LazyObservation:
         if i not in self._items:
             position = range(len(self))[i]
             if position not in self.found:
-                self.found[position] = self._view.evaluate(self.h, position, self.batch)[0].copy()
+                self.found[position] = self._view.ask(self.h, position, self.batch)[0]
             self._items[i] = self._view.item(self.h, position, self.found[position])
         return self._items[i]
 
@@ -73,6 +88,13 @@ class LazyView(UnmodelledView):
     @abstractmethod
     def evaluate(self, h: int, i: int, batch: NDArray[Any]) -> NDArray[Any]:
         """Call function i, and check what it returns."""
+
+    @abstractmethod
+    def who(self, h: int, i: int) -> str:
+        """Name function i in a message."""
+
+    def ask(self, h: int, i: int, batch: NDArray[Any]) -> NDArray[Any]:
+        return repeatably(self.who(h, i), partial(self.evaluate, h, i), batch)
 
     @abstractmethod
     def item(self, h: int, i: int, value: Any) -> Any:
@@ -109,6 +131,6 @@ class LazyView(UnmodelledView):
                 values[j, i], known[j, i] = value, True
         for i in range(values.shape[1]):
             if not known[:, i].any():
-                values[:, i] = self.evaluate(h, i, batch)
+                values[:, i] = self.ask(h, i, batch)
             elif not known[:, i].all():
-                values[~known[:, i], i] = self.evaluate(h, i, stack([batch[~known[:, i]]]))
+                values[~known[:, i], i] = self.ask(h, i, stack([batch[~known[:, i]]]))

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from lsvee_checked.environments.factors import Decoded, Factor
 from lsvee_checked.environments.rounding import allowance, clipped
 from lsvee_checked.environments.stepped.interface import Regressor, evaluate, stack
-from lsvee_checked.environments.stepped.lazy import LazyObservation, LazyView
+from lsvee_checked.environments.stepped.lazy import LazyObservation, LazyView, repeatably
 from lsvee_checked.errors import BudgetError
 from lsvee_checked.guard import guarding
 from lsvee_contracts.classes.product import Product
@@ -91,7 +91,7 @@ class PredictedView(LazyView):
     def evaluate(self, h: int, i: int, batch: NDArray[Any]) -> NDArray[Any]:
         functions, name = self._functions, self._level(h)[i]
         function = functions[h][name] if isinstance(functions, list) else partial(functions[name], h)
-        values = evaluate(self._who(h, i), function, batch, h, self._K)
+        values = evaluate(self.who(h, i), function, batch, h, self._K)
         self._types.add(values.dtype.type)
         return values
 
@@ -101,8 +101,8 @@ class PredictedView(LazyView):
     def wholes(self, h: int, waiting: list[LazyObservation]) -> list[_Predictions]:
         values = np.zeros((len(waiting), self.count(h), self._K))
         if isinstance(self._functions, list) and isinstance(level := self._functions[h], Decoded):
-            with guarding(f"a decoder of factors[{h}]"):
-                values[:] = level.at(stack([x.batch for x in waiting]))
+            with guarding(who := f"a decoder of factors[{h}]"):
+                values[:] = repeatably(who, level.at, stack([x.batch for x in waiting]))
             for j, x in enumerate(waiting):
                 for i, row in x.found.items():
                     values[j, i] = row
@@ -134,7 +134,7 @@ class PredictedView(LazyView):
     def _level(self, h: int) -> tuple[str, ...]:
         return self._names.factors[h] if isinstance(self._names, Product) else self._names
 
-    def _who(self, h: int, i: int) -> str:
+    def who(self, h: int, i: int) -> str:
         return f"{'factor' if isinstance(self._names, Product) else 'regressor'} {self._level(h)[i]!r}"
 
     def _exact_row(self, h: int, i: int, values: bytes) -> Row:
@@ -142,7 +142,7 @@ class PredictedView(LazyView):
         for value in memoryview(values).cast("d"):
             if not ZERO <= (exact := self._units.convert(Q(repr(value)), self.H - h)) <= ONE:
                 slack = allowance(self._types | self._reward_types, self.H)
-                self._check_range(f"{self._who(h, i)} predicts {value} after {h} steps", exact, slack, slack)
+                self._check_range(f"{self.who(h, i)} predicts {value} after {h} steps", exact, slack, slack)
             row.append(clipped(exact))
         return tuple(row)
 

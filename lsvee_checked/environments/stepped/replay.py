@@ -76,7 +76,7 @@ class SteppedEnvironment:
 
         def own(h: int, observation: Any) -> int:
             check_level(h, self._H)
-            return self._actions[act(h, self._view.see(h, observation))]
+            return self._actions[act(h, self._view.recognise(h, observation))]
 
         return own
 

@@ -214,5 +214,5 @@ def _class(regressors: object, factors: object, horizon: object, K: int) -> tupl
 def _functions(given: object, what: str, of: str) -> dict[str, Any]:
     for name, function in (functions := dict(named(given, what))).items():
         if not callable(function):
-            raise UsageError(f"{what}[{name!r}] must be a function of {of}, not {function!r:.80}")
+            raise UsageError(f"{what}[{name!r}] must be a function of {of}, not a {type(function).__name__}")
     return functions

@@ -41,6 +41,10 @@ class View(ABC):
     def finish(self, steps: Steps) -> Steps:
         """Refuse a whole episode that should not be possible."""
 
+    def recognise(self, h: int, observation: Any) -> Any:
+        """As `see`, for a policy that is used after its run."""
+        return self.see(h, observation)
+
     def identify(self, h: int, seen: list[Any]) -> Sequence[Observation]:
         """Turn a batch of what was kept into the learner's observations."""
         return seen
@@ -95,7 +99,10 @@ class UnmodelledView(View):
         earned = units.convert(read_number(float(reward), "the environment's reward"))
         slack = allowance(self._reward_types)
         share = min(ONE, max(Q(1, self.H), abs(units.shift) / units.scale))
-        self._check_range(f"a step earned {float(reward)}", earned, slack * share, slack)
+        what = f"a step earned {float(reward)}" + (
+            "" if reward else ", as each does after the episode has ended"
+        )
+        self._check_range(what, earned, slack * share, slack)
         return clipped(earned)
 
     def _check_range(self, what: str, value: Q, below: Q, above: Q) -> None:
