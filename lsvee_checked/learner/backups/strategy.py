@@ -63,7 +63,7 @@ class Candidate:
 def moves(run: Run, books: Books, epsilon: Q, delta: Q) -> Iterator[Explore | Evaluate | Propose]:
     """Explore where the bound on V* is most hopeful. Evaluate a policy once that can close the gap."""
     planner, eps = Planner(books, epsilon, 3 * delta / 5), float(epsilon)
-    step_size = 100 if books.D == 1 else 500 + 4 * books.D
+    step_size = 100 if books.D == 1 else 500 + 7 * books.D
     limit = int(run.settings.max_episodes or min(run.max_episodes, MEMORY // (books.H * step_size)))
     few, growth = books.D <= FEW_DECODERS, max(0.1, books.D / 1000)
     largest = max(1, min(MAX_ROUND, latent.MAX_DECODED // (books.H * books.D)))
