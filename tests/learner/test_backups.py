@@ -308,9 +308,13 @@ def guessing(decoder, states=2):
 
 def test_a_round_fits_in_one_sample(monkeypatch):
     monkeypatch.setattr(latent, "MAX_DECODED", 8 * 4 * 12)
-    rng = np.random.default_rng(0)
-    decoders = [lambda h, x: x, *[lambda h, x: rng.integers(2, size=len(x))] * 11]
-    task = lsvee.stepped(Guess(), decoders=decoders, latent=2, horizon=4)
+
+    class Noisy(Guess):
+        def show(self):
+            return super().show() + 2 * int(self.np_random.integers(2**11))
+
+    decoders = [lambda h, x, bit=bit: x >> bit & 1 for bit in range(12)]
+    task = lsvee.stepped(Noisy(), decoders=decoders, latent=2, horizon=4)
     assert run(task, epsilon="0.001", max_episodes=100).episodes == 100
 
 
