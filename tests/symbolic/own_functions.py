@@ -119,6 +119,11 @@ def rare_size(call):
 
 
 @conjecture("consensus")
+def rare_accuracy(call):
+    return 7 * call.phi != 1
+
+
+@conjecture("consensus")
 def rare_delta(call):
     return log(1 / call.call_delta) * sqrt(2) < 100
 

@@ -51,7 +51,8 @@ def verdict(ids=(), conjecture=None, **replace):
         ("silent", Status.UNMET, "claims something"),
         ("from_nothing", Status.UNMET, "premises hold"),
         ("bounded_anyway", Status.NOT_CONFIRMED, "without assumption.bounded"),
-        ("rare_size", Status.NOT_CONFIRMED, "did not rule out"),
+        ("rare_size", Status.REFUTED, ""),
+        ("rare_accuracy", Status.REFUTED, ""),
         ("rare_delta", Status.NOT_CONFIRMED, "did not rule out"),
         ("root_of_a_negative", Status.CRASHED, "no square root"),
         ("pries", Status.NOT_CONFIRMED, "isinstance"),
@@ -100,7 +101,7 @@ def test_a_replacement(subroutine, name, claim, status, request):
         ("close", 0, Status.CONFIRMED, "z3"),
         ("close_without_luck", 1, Status.REFUTED, "crosshair"),
         ("close_without_luck", 0, Status.REFUTED, "z3"),
-        ("rare_size", 1, Status.NOT_CONFIRMED, "crosshair"),
+        ("rare_delta", 1, Status.NOT_CONFIRMED, "crosshair"),
     ],
 )
 def test_z3_takes_what_crosshair_does_not_finish(name, share, status, tool, few_sizes, monkeypatch):

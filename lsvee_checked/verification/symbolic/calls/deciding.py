@@ -10,10 +10,11 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 from random import Random
+from typing import Any
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.verification.reals.explorer import CannotFollow, OutOfTime
-from lsvee_checked.verification.reals.solving import Z3Explorer, is_impossible
+from lsvee_checked.verification.reals.solving import Z3Explorer, is_impossible, points
 from lsvee_checked.verification.symbolic.calls.instance import CallSizes, FixedNumbers
 from lsvee_checked.verification.symbolic.calls.paths import Path, Paths
 from lsvee_checked.verification.symbolic.calls.questions import CallQuestion
@@ -39,6 +40,8 @@ class _Decider(Paths):
         self.paths, self.met, self.searches = 0, False, 0
         self.proved: dict[CallSizes, str] = {}
         """By which tools."""
+        self.suspect: dict[str, Any] = {}
+        """The φ, δ and n of a failure that z3 did not rule out. Most searches then have them."""
 
     def explore(
         self, sizes: CallSizes, fixed: FixedNumbers, deadline: float
@@ -60,7 +63,9 @@ class _Decider(Paths):
 
     def refutation(self) -> Verdict | None:
         """Make the next search, which also looks for a call that meets the premises."""
-        tries, paths = 0, self.explore(*self.search(self.searches), self.deadline)
+        sizes, fixed = self.search(self.searches)
+        fixed = fixed._replace(**self.suspect) if self.searches % 3 else fixed
+        tries, paths = 0, self.explore(sizes, fixed, self.deadline)
         self.searches += 1
         for path in islice(paths, _PATHS_A_SEARCH):
             if isinstance(path, Path) and (path.end == "false" or (path.end == "met" and not self.met)):
@@ -84,6 +89,9 @@ class _Decider(Paths):
                         return str(path.error)
                     if path.error:
                         return CannotFollow(f"on symbolic numbers it raises {path.error!r}")
+                    for at in islice(points(path.instance.explorer), 0 if fixed.phi else 1):
+                        n = min(int(at["n"]), 10**30)
+                        self.suspect = {"phi": at["phi"], "delta": at["delta"], "least_n": n}
                     return f"z3 did not rule out a failure at {sizes}"
             self.proved[sizes] = "crosshair with z3" if helped and self.tool == "crosshair" else self.tool
         return None
@@ -103,6 +111,16 @@ class _Decider(Paths):
         self.tool = "z3" if "z3" in by else "crosshair"
         detail = f"Proved at fixed sizes, for a run's first call, at the root: {'; '.join(parts)}."
         return Verdict(Status.CONFIRMED, detail)
+
+    def smaller(self, verdict: Verdict) -> Verdict:
+        """Search a little more, for a counterexample with fewer regressors."""
+        if found := verdict.counterexample:
+            self.sizes = [sizes for sizes in self.sizes if sizes.N < found.case.problem.shape.N]
+            with suppress(OutOfTime):
+                for _ in range(_FIRST_SEARCHES if self.sizes else 0):
+                    if (other := self.refutation()) and other.counterexample:
+                        return other
+        return verdict
 
     def decide(self) -> Verdict:
         while self.searches < _FIRST_SEARCHES:
@@ -142,7 +160,7 @@ def answer(question: bytes, folders: list[str], seconds: float) -> Verdict:
 def decide(question: CallQuestion, seconds: float) -> Verdict:
     decider = _Decider(question, seconds)
     try:
-        verdict = decider.decide()
+        verdict = decider.smaller(decider.decide())
     except OutOfTime:
         verdict = out_of_time(seconds)
     return verdict._replace(paths=decider.paths, tool=decider.tool)

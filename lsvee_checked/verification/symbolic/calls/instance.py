@@ -41,7 +41,7 @@ class CallSizes(NamedTuple):
     """N regressors, of which `star` is Q*; K actions; and X observations at the root.
 
     With H = 2, each action leads to a state of its own with one observation, whose actions are all alike.
-    N is at most 3, since the monitor works on floats where it has more regressors than that.
+    N must stay at most `FEW`, since with more regressors the monitor works on floats.
     """
 
     H: int
@@ -69,6 +69,7 @@ class FixedNumbers(NamedTuple):
     """n, as a multiple of what the schedule needs, if φ is fixed."""
     seed: int | None = None
     random: tuple[str, ...] = ()
+    least_n: int = 2
 
 
 def _unsorted(rows: Any) -> Column:
@@ -147,7 +148,7 @@ class Instance:
             return self.schedule.any_training(phi, delta, tolerance, n)
 
         if fixed.phi:
-            return made(max(2, int(made(1).needed * fixed.times_needed)))
+            return made(max(fixed.least_n, int(made(1).needed * fixed.times_needed)))
         parameters = made(n := explorer.variable("n", positive=True, whole=True))
         explorer.assume((n - 2, ">="), (n - parameters.needed, ">="))
         return parameters
