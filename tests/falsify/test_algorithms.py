@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from contextlib import chdir
 from fractions import Fraction
 from pathlib import Path
 from runpy import run_path
@@ -114,7 +115,7 @@ def test_an_algorithm_meets_random_moves_unless_it_requires_otherwise(unshrunk):
 def test_a_bare_bool_is_steered_by_its_comparisons(unshrunk):
     @lsvee.conjecture("consensus")
     def avoids_a_window(call):
-        return 10**4 * call.phi < 350 or 10**4 * call.phi > 375
+        return 10**4 * call.phi < 360 or 10**4 * call.phi > 366
 
     (item,) = falsify(conjectures=[avoids_a_window], examples=600)
     assert (item.status, item.data["tool"]) == ("counterexample", "comparisons")
@@ -144,7 +145,8 @@ def test_a_users_own_test_is_refuted_and_told_why():
 
     with pytest.raises(lsvee.Violation) as failure:
         holds()
-    assert "frequency" in "".join(failure.value.__notes__)
+    notes = "\n".join(failure.value.__notes__)
+    assert ("frequency" in notes, notes.count("label=") <= 2) == (True, True)
 
 
 def test_a_counterexample_is_small_explains_itself_and_can_be_exported(cli):
@@ -158,8 +160,31 @@ def test_a_counterexample_is_small_explains_itself_and_can_be_exported(cli):
     assert latex.isascii() and r"half\_of\_phi" in latex and counts[0][0] in latex
     assert latex.count("{") == latex.count("}")
     Path("test_it.py").write_text(cli("replay", item.data["file"], "--pytest").out)
-    with pytest.raises(AssertionError, match="half_of_phi violated"):
-        run_path("test_it.py")["test_conjecture_half_of_phi"]()
+    test = run_path(str(Path("test_it.py").resolve()))["test_conjecture_half_of_phi"]
+    with chdir(".."), pytest.raises(AssertionError, match="half_of_phi violated"):
+        test()
+
+
+def test_a_case_that_can_never_call_the_lemmas_subroutine_is_refused():
+    @given(strategies.cases("td_elim"))
+    def holds(case):
+        run_case(case, conjectures=[half_of_phi])
+
+    with pytest.raises(lsvee.UsageError, match="is about consensus, which this case can never call"):
+        holds()
+
+
+def test_with_no_premise_a_sample_goes_to_its_extreme(unshrunk):
+    @lsvee.conjecture("consensus", premises=[])
+    def roughly(call):
+        return [lsvee.at_most(abs(call.estimates[f] - call.values[f]), 1000 * call.phi) for f in call.F]
+
+    assert falsify(conjectures=[roughly], examples=600)[0].status == "counterexample"
+
+
+def test_an_elimination_is_shown_with_its_risk(unshrunk):
+    (item,) = falsify(conjectures=[lsvee.conjecture("td_elim")(lambda call: call.survivors == call.F)])
+    assert re.search(r"margin .*\n +regressor +TD risk +above least", item.detail)
 
 
 def test_a_variant_that_breaks_another_claim_gets_a_verdict_on_its_lemma():

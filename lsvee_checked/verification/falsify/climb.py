@@ -316,4 +316,10 @@ class Climb(PrimitiveProvider):
     draw_bytes = partialmethod(_other, "draw_bytes")
 
 
+def climbing() -> Climb | None:
+    """Give the backend of the test under way, if it is ours and is drawing this example."""
+    provider = current_build_context().data.provider
+    return provider if isinstance(provider, Climb) else None
+
+
 AVAILABLE_PROVIDERS[BACKEND] = Climb

@@ -167,7 +167,8 @@ def _regressors(call: Call) -> CaseTable:
     numbers = {SYMBOLS.get(n, n): v for n, v in given.items() if isinstance(v, int | Q | Real)}
     if isinstance(call.result, Q):
         numbers["result"] = call.result
-    rows = [["regressor", "estimate", "V^f", "V(π_f)", ""]]
+    risks = ["TD risk", "above least"] if "TD risk" in call.about(call.given.F[0]) else []
+    rows = [["regressor", *risks, "estimate", "V^f", "V(π_f)", ""]]
     for f in one_for_each_pair(call.given.F, len(call.path or ()), truth.f_star)[: 3 * _MOST]:
         value = truth.predicted(call.place.state or 0, [f])[f] if call.place else model.predicted_value(f)
         fate = (
@@ -177,8 +178,9 @@ def _regressors(call: Call) -> CaseTable:
             if f in getattr(call, "kept", call.given).F
             else "eliminated"
         )
-        estimate = decimal(estimates[f]) if f in estimates else ""
-        rows.append([names[f], estimate, decimal(value), decimal(model.policy_value(f)), fate])
+        estimate = _both(estimates[f]) if f in estimates else ""
+        figures = [decimal(call.about(f)[name]) for name in risks]
+        rows.append([names[f], *figures, estimate, decimal(value), decimal(model.policy_value(f)), fate])
     arguments = ", ".join(f"{name} = {decimal(value)}" for name, value in numbers.items())
     arguments = arguments.replace("= ≈", "≈ ")
     return CaseTable(
@@ -195,7 +197,7 @@ def as_text(shown: list[CaseTable]) -> str:
         for title, rows in shown:
             yield title
             widths = [
-                max((len(row[i]) for row in _cut(rows) if i < len(row) - 1), default=0) for i in range(5)
+                max((len(row[i]) for row in _cut(rows) if i < len(row) - 1), default=0) for i in range(7)
             ]
             yield from ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in _cut(rows))
 
@@ -242,7 +244,15 @@ def as_pytest(found: Counterexample, file: str | os.PathLike[str]) -> str:
     code = {"conjecture": found.conjecture, "replace": dict(found.replace), "algorithm": found.algorithm}
     arguments = "".join(f", {name}={value!r}" for name, value in code.items() if value)
     name = re.sub(r"\W", "_", found.claim, flags=re.ASCII)
-    return (
-        f"from lsvee_checked.verification.falsify import replay\n\n\ndef test_{name}():\n"
-        f"    result = replay({os.fspath(file)!r}{arguments})\n    assert result.ok, result.detail"
-    )
+    return f"""from contextlib import chdir
+from pathlib import Path
+
+from lsvee_checked.verification.falsify import replay
+
+FOLDER = Path(__file__).parent  # where `lsvee replay` ran; change it if you save this file elsewhere
+
+
+def test_{name}():
+    with chdir(FOLDER):
+        result = replay({os.fspath(file)!r}{arguments})
+    assert result.ok, result.detail"""

@@ -60,7 +60,7 @@ class CaseVerdict:
         if not owed:
             return
         kind = self.false_premises[:1] or run.kind
-        yield EFFORT, (0.3 if self.false_premises else 1) / max(self.work, _CHEAP)
+        yield EFFORT, 1 / max(self.work, _CHEAP)
         goals = list(run.comparisons.goals())
         bounds = any(goal.startswith("climb") for goal, _ in goals)
         for id, (standing, share, check) in owed.items():

@@ -18,6 +18,8 @@ from lsvee_checked.runs.options import Numeric, Options
 from lsvee_checked.runs.result import Result, Violation
 from lsvee_checked.runs.user_code import load_function
 from lsvee_checked.verification.falsify.cases import MAX_DRAWS, Case
+from lsvee_checked.verification.falsify.catalogue import reached
+from lsvee_checked.verification.falsify.climb import climbing
 from lsvee_checked.verification.falsify.describe import as_latex, as_text, replay_command, tables
 from lsvee_checked.verification.falsify.generate.common import Domain
 from lsvee_checked.verification.falsify.judging import CRASH, CaseVerdict, judge
@@ -50,7 +52,14 @@ def run_case(case: Case, **options: Any) -> Result:
     __tracebackhide__ = True
     case = under(case, options.pop("algorithm", None) or options.pop("schedule", None))
     options["conjectures"] = several(options.get("conjectures"), "conjectures")
-    claims = Options.read({"algorithm": case.algorithm or case.schedule, **options}).claims().values()
+    chosen = Options.read({"algorithm": case.algorithm or case.schedule, **options})
+    called = {
+        name for call in case.calls for name in (call.subroutine, *reached(call.subroutine, Domain(chosen)))
+    }
+    for lemma in map(claim_of, options["conjectures"]):
+        if lemma.share is None and lemma.subroutine not in (None, *called):
+            raise UsageError(f"{lemma.id} is about {lemma.subroutine}, which this case can never call")
+    claims = chosen.claims().values()
     owed = [claim for claim in claims if claim.kind is Kind.CONCLUSION]
     subjects = [claim.id for claim in [claim for claim in owed if claim.subroutine] or owed]
     testing = hypothesis.currently_in_test_context()
@@ -62,15 +71,24 @@ def run_case(case: Case, **options: Any) -> Result:
         raise
     if testing:
         hypothesis.assume(not verdict.too_long or case.max_draws == MAX_DRAWS)
-        for label, score in verdict.targets():
-            with suppress(hypothesis.errors.InvalidArgument):  # a test may run two cases
-                hypothesis.target(score, label=label)
+        _steer(verdict)
     error = verdict.run.error
     if isinstance(error, Violation) and (not testing or current_build_context().is_final):
         error.add_note(as_text(tables(verdict.run)))
     if error and (verdict.broken or verdict.too_long):
         raise error
     return verdict.run.session.result()
+
+
+def _steer(verdict: CaseVerdict) -> None:
+    """Give our backend every score. Any other gets one for each bound, since a failure prints them all."""
+    if backend := climbing():
+        backend.example.scores.update(verdict.targets())
+        return
+    for id, reading in verdict.readings.items():
+        if reading.share is not None:
+            with suppress(hypothesis.errors.InvalidArgument):  # a test may run two cases
+                hypothesis.target(max(-1e9, min(reading.share, 1e9)), label=id)
 
 
 def replay(

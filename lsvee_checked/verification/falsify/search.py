@@ -9,17 +9,17 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from random import Random
 from typing import NamedTuple
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, configuration
-from hypothesis.control import current_build_context
 from hypothesis.strategies import SearchStrategy
 
 from lsvee_checked.errors import AssumptionError, LsveeError, UsageError
 from lsvee_checked.verification.falsify.cases import MAX_DRAWS, Case, Luck
 from lsvee_checked.verification.falsify.choices import Choice
-from lsvee_checked.verification.falsify.climb import BACKEND, STARTS, Climb, Values
+from lsvee_checked.verification.falsify.climb import BACKEND, STARTS, Climb, Values, climbing
 from lsvee_checked.verification.falsify.generate.sizes import Sizes
 from lsvee_checked.verification.falsify.judging import CaseVerdict
 from lsvee_contracts.claims.registry import Claim, Kind
@@ -113,8 +113,7 @@ class Search:
         seen: dict[int, list[tuple[str, float]]] = {}
 
         def test(case: Case, made: Made) -> None:
-            if isinstance(provider := current_build_context().data.provider, Climb):
-                self._climb = provider
+            self._climb = climbing() or self._climb
             self.work_left -= _DRAWING_WORK
             if (key := _key(case)) not in seen:
                 stage, values = (self._climb.stage, self._climb.example.values) if self._climb else ("", {})
@@ -242,7 +241,13 @@ class Search:
         """List where a search with nearly the same constants should start."""
         climbers = sorted(self._climb.best.values(), key=lambda c: -c.score) if self._climb else []
         best = [c.example.values for c in climbers if c.target.startswith("climb") and c.score < 0][:4]
-        return [example.values for example in self.found.values() if example.values] + best
+        # A case that broke one value may say nothing at the next, so some of its choices are made afresh.
+        found, rng = [example.values for example in self.found.values() if example.values], Random(self.seed)
+        near = [
+            {k: v for k, v in values.items() if rng.random() > 0.15}
+            for values in found[:1] * (self.budget // 3)
+        ]
+        return found + best + near
 
     @property
     def always_crashes(self) -> bool:

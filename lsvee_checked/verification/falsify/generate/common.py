@@ -74,7 +74,7 @@ def draw_luck(choose: Choices, false_premise: str, *experiments: str, turns: int
         return Luck()
     past = dict.fromkeys(experiments, Q(1))
     if false_premise == "luck":
-        far = choose.number("past the edge", 1, 64, 2, Q(1001, 1000), 64)
+        far = choose.number("past the edge", 1, 1e6, 2, Q(1001, 1000), 64, 10**30)
         past |= dict.fromkeys(choose.pick("past in", experiments, *zip(experiments)), far)
 
     by, signs = "policy", [1]
