@@ -70,7 +70,12 @@ def test_a_planted_bug_is_found_and_its_case_passes_without_it(id, module, name,
 
 @pytest.mark.parametrize(
     ("id", "constants"),
-    [("lemma2.excess", {"margin_phi": 12}), ("thm5.bias", {"test_slope": 30}), ("lemma6", {"demand": "1/2"})],
+    [
+        ("lemma2.excess", {"margin_phi": 12}),
+        ("thm5.bias", {"test_slope": 30}),
+        ("lemma6", {"demand": "1/2"}),
+        ("thm4.pre", {"test_slope": 2}),
+    ],
 )
 def test_a_changed_constant_is_refuted(id, constants):
     item = only(id, constants=constants, examples=200)

@@ -167,7 +167,7 @@ def _regressors(call: Call) -> CaseTable:
     numbers = {SYMBOLS.get(n, n): v for n, v in given.items() if isinstance(v, int | Q | Real)}
     if isinstance(call.result, Q):
         numbers["result"] = call.result
-    risks = ["TD risk", "above least"] if "TD risk" in call.about(call.given.F[0]) else []
+    risks = ["TD risk", "above least"] if call.sound and "TD risk" in call.about(call.given.F[0]) else []
     rows = [["regressor", *risks, "estimate", "V^f", "V(π_f)", ""]]
     for f in one_for_each_pair(call.given.F, len(call.path or ()), truth.f_star)[: 3 * _MOST]:
         value = truth.predicted(call.place.state or 0, [f])[f] if call.place else model.predicted_value(f)

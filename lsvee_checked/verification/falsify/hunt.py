@@ -263,7 +263,8 @@ class Hunt:
         )
         solved = () if self.problems is not None else solved_cases(options, group.family, group.subjects)
         search.run(solved, self.memory.get(key, ()))
-        self.memory[key] = search.best_values()
+        if search.found or key not in self.memory:
+            self.memory[key] = search.best_values()
         default = not (self.examples or options.constants or options.replace) and self.problems is None
         if conjecture and default and group.family in ("consensus", "td_elim") and not search.found:
             self._solve(search, conjecture)

@@ -17,7 +17,7 @@ from lsvee_checked.verification.falsify.storage import Counterexample
 from lsvee_checked.verification.sharpen.bisection import farthest, simplest_between
 from lsvee_contracts.exact import Q
 
-_SEARCH_PRECISION, _REPLAY_PRECISION = Q(1, 50), Q(1, 200)
+_SEARCH_PRECISION, _REPLAY_PRECISION = Q(1, 50), Q(1, 1000)
 
 
 class Target(NamedTuple):
@@ -42,7 +42,7 @@ class BrokenValue(NamedTuple):
 
 
 class BreakingSearch:
-    """It searches no value twice, and each search starts where the last got to."""
+    """Each search starts where the last got to. The one that decides the answer gets more examples."""
 
     def __init__(self, target: Callable[[Q], Target], examples: int, seed: int) -> None:
         self._target, self._examples, self._seed = target, examples, seed
@@ -51,13 +51,16 @@ class BreakingSearch:
         """The search that last found something."""
         self._searched: dict[Q, tuple[Hunt, Group, Search] | None] = {}
 
-    def _search(self, value: Q) -> tuple[Hunt, Group, Search] | None:
-        """Return the search that found something, or else the last."""
+    def _search(self, value: Q, again: bool = False) -> tuple[Hunt, Group, Search] | None:
+        """Return the search that found something, or else the last.
+
+        `again` runs only the search that last found something, for three times as long.
+        """
         constants, ids, conjecture, replace, algorithm, _ = self._target(value)
         if not (ids or conjecture or algorithm):
             return None
         given = {"constants": constants, "replace": replace, "algorithm": algorithm, "seed": self._seed}
-        hunt = Hunt.of({**given, "theorems_only": True}, self._examples)
+        hunt = Hunt.of({**given, "theorems_only": True}, self._examples * (3 if again else 1))
         hunt.memory = self._memory
         groups = hunt.groups(hunt.subjects(ids, [conjecture] if conjecture else []))
         for group in sorted(groups, key=lambda group: group.name != self._first):
@@ -66,13 +69,14 @@ class BreakingSearch:
                 raise UsageError(search.found[CRASH].verdict.broken[CRASH].splitlines()[0])
             if search.found:
                 self._first = group.name
+            if search.found or again:
                 break
         return hunt, group, search
 
-    def breaks(self, value: Q) -> bool:
-        if value not in self._searched:
+    def breaks(self, value: Q, again: bool = False) -> bool:
+        if value not in self._searched or (again and not self.breaks(value)):
             try:
-                self._searched[value] = self._search(value)
+                self._searched[value] = self._search(value, again)
             except UsageError as error:
                 raise UsageError(f"with the number set to the fraction {value}: {error}") from None
         return bool((searched := self._searched[value]) and searched[2].found)
@@ -112,22 +116,19 @@ class BreakingSearch:
 
     def nearest(self, sound: Q, ladder: Iterable[Q]) -> BrokenValue | None:
         """Go along the `ladder`, away from `sound`, until a value breaks; then bisect back."""
-        unbroken = sound
-        for rung in ladder:
-            if self.breaks(rung):
-                break
-            unbroken = rung
-        else:
+        if (rung := next(filter(self.breaks, ladder), None)) is None:
             return None
-        value = (broken := self._reach(rung, sound)).value
-        if value == sound:
-            return broken
-        gap = value * _SEARCH_PRECISION * (1 if sound > value else -1)
-        beside = simplest_between(*sorted((value + gap / 2, value + gap)))
-        if (sound - beside) * gap > 0 and self.breaks(beside):  # or else bisection would only repeat that
-            limit = unbroken if (unbroken - beside) * gap > 0 else sound
-            value = (
-                broken := self._reach(farthest(self.breaks, beside, limit, _SEARCH_PRECISION), sound)
-            ).value
+        broken = self._reach(rung, sound)
+        while (value := broken.value) != sound:  # a case may replay past a value at which a search failed
+            gap = value * _SEARCH_PRECISION * (1 if sound > value else -1)
+            beside = simplest_between(*sorted((value + gap / 2, value + gap)))
+            if (sound - beside) * gap <= 0 or not self.breaks(beside, again=True):
+                return broken._replace(unbroken=self._unbroken(value, sound))
+            found = farthest(self.breaks, beside, self._unbroken(beside, sound), _SEARCH_PRECISION)
+            broken = self._reach(found, sound)
+        return broken
+
+    def _unbroken(self, value: Q, sound: Q) -> Q:
+        """Give the next value towards `sound` at which nothing was found."""
         beyond = [v for v in self._searched if not self.breaks(v) and (v - value) * (sound - value) > 0]
-        return broken._replace(unbroken=min([sound, *beyond], key=lambda v: abs(v - value)))
+        return min([sound, *beyond], key=lambda v: abs(v - value))
