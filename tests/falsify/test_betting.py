@@ -74,3 +74,8 @@ def test_a_counterexample_with_random_moves_replays_and_needs_its_seed(tmp_path)
     (tmp_path / "case.json").write_text(json.dumps(document))
     with pytest.raises(lsvee.UsageError, match="a case of betting has a seed"):
         replay(tmp_path / "case.json", conjecture=easy_if_random)
+
+
+def test_the_default_search_is_conclusive():
+    """Fixed bets need very many episodes at a tiny δ, and such a case must not count as too long."""
+    assert [item.id for item in falsify(schedule="betting") if not item.ok] == []

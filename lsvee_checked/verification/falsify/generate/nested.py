@@ -121,10 +121,11 @@ def lsvee_case(choose: Choices, domain: Domain) -> Case:
     case, source = _setting(choose, domain, True, hidden, domain.premise_to_break(choose, "luck"))
     F = draw_regressors(choose, source, listed=False) if case.of_lsvee else None
     if case.schedule == "betting":  # the seed also sets its strategy
-        epsilon = choose.pick("accuracy", Q(9, 10), Q(9, 10), max(case.epsilon, Q(1, 10)))
-        case = replace(
-            case, epsilon=epsilon, seed=choose.pick("seed", *range(64)), luck=Luck(), max_draws=MAX_DRAWS
-        )
+        coarse = Q(9, 10)
+        epsilon = choose.pick("accuracy", coarse, coarse, max(case.epsilon, Q(1, 10)))
+        draws = MAX_DRAWS if epsilon >= coarse and case.delta >= Q(1, 1000) else 10 * _SHORT
+        seed = choose.pick("seed", *range(64))
+        case = replace(case, epsilon=epsilon, seed=seed, luck=Luck(), max_draws=draws)
     elif (
         not case.of_lsvee and case.epsilon >= Q(1, 4) and choose.unusual("sampled", False, *[False] * 4, True)
     ):
