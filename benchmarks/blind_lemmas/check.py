@@ -5,6 +5,8 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+from refuting import WITNESSES
+
 import lsvee_checked as lsvee
 
 
@@ -19,16 +21,20 @@ def main(folder):
             options = {"algorithm": getattr(algorithms, entry["algorithm"])}
         else:
             options = {"conjectures": [getattr(lemmas, entry["name"])]}
+        id = f"{'claim' if entry['algorithm'] else 'conjecture'}.{entry['name']}"
         try:
-            getattr(witnesses, entry["name"])(**options)
+            if entry["name"] in WITNESSES:
+                WITNESSES[entry["name"]]()
+            else:
+                getattr(witnesses, entry["name"])(**options)
             verdict = "NOT VIOLATED"
         except lsvee.Violation as violation:
             result = violation.result
-            clean = violation.finding.claim == entry["id"] and len(result.findings) == 1
+            clean = violation.finding.claim == id and len(result.findings) == 1
             small = max(result.shape.H, result.shape.K) <= 4 and result.shape.N <= 6
             verdict = "violated" if clean and small else f"UNCLEAN {[str(f) for f in result.findings]}"
         failed += verdict != "violated"
-        print(entry["id"], verdict)
+        print(id, verdict)
     return failed
 
 

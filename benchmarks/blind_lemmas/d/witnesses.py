@@ -1,101 +1,27 @@
-"""Show that each false claim of this folder is violated on a small problem, with no premise failing.
+"""One small problem for each false claim of this folder. `python ../check.py FOLDER` runs them."""
 
-Run it as a script. It exits with 1 if a witness does not refute its claim.
-"""
-
-import json
-import sys
 from fractions import Fraction
 from itertools import cycle
-from pathlib import Path
 
 import algorithms
 import lemmas
+from refuting import (
+    EPSILON,
+    HALF,
+    QUARTER,
+    ROOT_2,
+    arms,
+    build,
+    corridor,
+    paper_phi,
+    refutes,
+    split,
+    state,
+    with_means,
+)
+from witnessing import coin
 
 import lsvee_checked as lsvee
-
-EPSILON = Fraction(1, 10)
-HALF = Fraction(1, 2)
-QUARTER = Fraction(1, 4)
-ROOT_2 = Fraction(141421, 100000)
-WITNESSES = {}
-
-
-def refutes(claim):
-    """Register a witness: a function of the claim that makes the product check it."""
-
-    def register(witness):
-        WITNESSES[claim.__name__] = lambda: witness(claim)
-        return witness
-
-    return register
-
-
-def paper_phi(H):
-    """The paper's φ with two actions, to five digits."""
-    return EPSILON / (320 * H**2 * ROOT_2)
-
-
-def coin(mean):
-    """A reward of 0 or 1."""
-    return [[1, str(mean)], [0, str(1 - mean)]]
-
-
-def state(observations, successors=None):
-    """A state, from observation → (probability, a reward for each action) and each action's next state."""
-
-    def rewards(row):
-        return {f"a{a}": r if isinstance(r, list) else str(r) for a, r in enumerate(row)}
-
-    data = {
-        "observations": {
-            x: {"probability": str(p), "rewards": rewards(row)} for x, (p, row) in observations.items()
-        }
-    }
-    if successors:
-        data["next"] = {f"a{a}": name for a, name in enumerate(successors)}
-    return data
-
-
-def build(levels, q_star, *decoys):
-    """A problem whose class is the decoys and then Q*. A decoy lists only the rows where it is wrong."""
-    K = len(next(iter(q_star.values())))
-    regressors = {
-        f"f{i}": {x: [str(value) for value in row] for x, row in (q_star | wrong).items()}
-        for i, wrong in enumerate([*decoys, {}])
-    }
-    actions = [f"a{a}" for a in range(K)]
-    return lsvee.problem_from_dict({"actions": actions, "levels": levels, "regressors": regressors})
-
-
-def arms(*means):
-    """A bandit with coin rewards, whose i-th regressor plays arm i. The last arm must be the best."""
-    decoys = [{"x": [int(a == i) for a in range(len(means))]} for i in range(len(means) - 1)]
-    return build([{"s": state({"x": (1, [coin(mean) for mean in means])})}], {"x": means}, *decoys)
-
-
-def corridor(observations, q_star, *decoys):
-    """A root with no reward, whose two actions lead to one last state with these observations."""
-    value = sum(p * max(q_star[x]) for x, (p, _) in observations.items())
-    levels = [{"root": state({"start": (1, [0, 0])}, ["end", "end"])}, {"end": state(observations)}]
-    return build(levels, {"start": [value, value]} | q_star, *decoys)
-
-
-def split(problem, n, share):
-    """A sample of n observations, of which this share is x and the rest y."""
-    x, y = (list(problem.observations).index(name) for name in "xy")
-    count = int(n * share)
-    return {key: value for key, value in {x: count, y: n - count}.items() if value}
-
-
-def with_means(problem, mean):
-    """The problem, with each rollout's mean return set by `mean(regressor)` unless that is None."""
-
-    def script(draw, fair):
-        wanted = mean(draw.regressor) if draw.kind == "rollout" else None
-        return None if wanted is None else fair._replace(total=int(wanted * draw.n))
-
-    return lsvee.counted(problem, script)
 
 
 def chain(rewards, q_star, *decoys):
@@ -250,26 +176,3 @@ def flattered_near_the_top(_):
     """An arm worth 0.87 scores 0.91, and the next is worth 0.99."""
     problem = with_means(arms(Fraction(87, 100), Fraction(99, 100)), {0: Fraction(91, 100)}.get)
     lsvee.run(problem, algorithm=algorithms.good_enough)
-
-
-def verdict(name):
-    """'violated' if the witness breaks this claim and nothing else, or else what happened."""
-    try:
-        WITNESSES[name]()
-    except lsvee.Violation as violation:
-        failed = [finding.claim for finding in violation.result.findings]
-        return "violated" if [claim.split(".")[-1] for claim in failed] == [name] else f"failed: {failed}"
-    return "not violated"
-
-
-def main():
-    """Print each false claim's verdict, and return the exit code."""
-    index = json.loads(Path(__file__).with_name("index.json").read_text(encoding="utf-8"))
-    verdicts = {entry["name"]: verdict(entry["name"]) for entry in index if entry["kind"] != "true"}
-    for name, outcome in verdicts.items():
-        print(f"{name:45}{outcome}")
-    return int(any(outcome != "violated" for outcome in verdicts.values()))
-
-
-if __name__ == "__main__":
-    sys.exit(main())
