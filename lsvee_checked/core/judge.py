@@ -109,13 +109,16 @@ class Judge:
         def waived(call: Call) -> NoReturn:
             raise _Waived(reason)
 
+        if reason or share is None:
+            return waived if reason else on
+
         def allotting(call: Call) -> Check | None:
-            if share is not None and (check := on(call)) is not None:
+            if (check := on(call)) is not None:
                 more = self.board.allot(claim, share * call.call_delta)
                 call.context.allotted += 0 if claim.subroutine else more
             return check
 
-        return waived if reason else on if share is None else allotting
+        return allotting
 
     def tallies(self, finished: bool) -> dict[str, Tally]:
         """Once a run has `finished`, a claim that no call can have reached is unchecked."""

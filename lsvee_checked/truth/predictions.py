@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from itertools import repeat
-from operator import mul
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,9 @@ from numpy.typing import NDArray
 from lsvee_checked.truth.floats import Floats
 from lsvee_checked.truth.groups import Grouping, same
 from lsvee_checked.truth.values import Values, by_group
-from lsvee_contracts import sums
 from lsvee_contracts.classes.estimates import Estimates
 from lsvee_contracts.classes.survivors import Survivors
+from lsvee_contracts.estimators import weighted_sum
 from lsvee_contracts.exact import Q
 from lsvee_contracts.lazy import ByGroup, once
 from lsvee_contracts.protocol import Observation
@@ -48,14 +47,14 @@ class Predictions:
     def totals(self, weights: Mapping[Any, Q | int]) -> list[Q]:
         """Σ weight·f(x, π_f(x)) for every group, under the `weights` of some observations."""
         each, best = [*map(weights.get, self.observations, repeat(0))], self._best
-        return [sums.total(map(mul, each, best[g])) for g in range(self.grouping.count)]
+        return [weighted_sum(each, best[g]) for g in range(self.grouping.count)]
 
     def mean(self, weights: Mapping[Any, Q | int], total: int = 1) -> Values:
         """Those totals over the `total` weight."""
         each, best = [*map(weights.get, self.observations, repeat(0))], self._best
         return by_group(
             self.grouping,
-            lambda g: sums.total(map(mul, each, best[g])) / total,
+            lambda g: weighted_sum(each, best[g]) / total,
             lambda: self._maxima.mean([float(weight / total) for weight in each]),
         )
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from lsvee_checked.core.call import Call
 from lsvee_checked.core.events import Event, Judged
 from lsvee_checked.runs.replay import shell_command
-from lsvee_checked.verification.falsify.cases import SYMBOLS, Case, Outcome, Request, decimal
+from lsvee_checked.verification.falsify.cases import SYMBOLS, Outcome, Request, decimal
 from lsvee_checked.verification.falsify.products import one_for_each_pair
 from lsvee_checked.verification.falsify.running import CaseRun
 from lsvee_checked.verification.falsify.storage import Counterexample
@@ -72,10 +72,6 @@ def replay_command(found: Counterexample, file: str | os.PathLike[str]) -> str:
     for flag, code in ("--conjecture", found.conjecture), ("--algorithm", found.algorithm):
         words += [flag, code] if code else []
     return shell_command(*words)
-
-
-def describe(case: Case) -> str:
-    return "\n  ".join(case.lines())
 
 
 def _both(value: Any) -> str:

@@ -15,7 +15,6 @@ from lsvee_checked.errors import UsageError
 from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.user_code import reference_to
 from lsvee_checked.verification.falsify.describe import as_text, replay_command, tables
-from lsvee_checked.verification.falsify.judging import judge
 from lsvee_checked.verification.falsify.reproducing import Snapshot, reproduces
 from lsvee_checked.verification.falsify.storage import save, to_document
 from lsvee_checked.verification.items import Item
@@ -46,9 +45,7 @@ def _item(question: CallQuestion, verdict: Verdict, folder: str | os.PathLike[st
             verdict.counterexample, replace=replaced, conjecture=own and reference_to(own.predicate)
         )
         data["counterexample"] = to_document(found)
-        options = question.options
-        chosen = {"replace": options.replace, "conjectures": options.conjectures}
-        run = judge(found.case, {**chosen, "theorems_only": found.theorems_only}, [question.id]).run
+        run = question.judged(found.case).run
         lines += [as_text(tables(run)), f"Found by: {verdict.tool}"]
         if folder is not None:
             file = save(found, Path(folder))

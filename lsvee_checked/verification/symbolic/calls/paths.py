@@ -15,7 +15,7 @@ from lsvee_checked.errors import UsageError
 from lsvee_checked.guard import Breach, UserCodeError
 from lsvee_checked.runs.session import Session
 from lsvee_checked.verification.falsify.cases import Case
-from lsvee_checked.verification.falsify.judging import CRASH, judge
+from lsvee_checked.verification.falsify.judging import CRASH
 from lsvee_checked.verification.falsify.running import CaseRun
 from lsvee_checked.verification.falsify.storage import Counterexample
 from lsvee_checked.verification.reals.explorer import CannotFollow, Explorer
@@ -24,7 +24,7 @@ from lsvee_checked.verification.symbolic.calls.instance import SIZES, CallSizes,
 from lsvee_checked.verification.symbolic.calls.questions import CallQuestion
 from lsvee_checked.verification.symbolic.own_code import OwnCode
 from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
-from lsvee_contracts.claims.registry import HELD, Check, Kind, Unknown
+from lsvee_contracts.claims.registry import HELD, Check, Unknown
 from lsvee_contracts.exact import Q
 
 _End: TypeAlias = Literal["holds", "met", "false"]
@@ -146,11 +146,9 @@ class Paths:
         return (self._real_call(path.instance.case(point)) for point in points(path.instance.explorer))
 
     def _real_call(self, case: Case) -> RealCall:
-        id, options, whole = self.question.id, self.question.options, self.question.whole_contract
-        theorem = self.question.claims[id].kind is not Kind.PSEUDOCODE and not whole
-        chosen = {"replace": options.replace, "conjectures": options.conjectures, "theorems_only": theorem}
+        id, whole, theorem = self.question.id, self.question.whole_contract, self.question.theorems_only
         try:
-            judged = judge(case, chosen, [id])
+            judged = self.question.judged(case)
         except UsageError as error:
             return RealCall(case, Verdict(Status.CRASHED, str(error).partition("\n")[0]))
         case, reading = judged.run.record(), judged.readings.get(id)

@@ -11,6 +11,8 @@ from lsvee_checked.core.claims import GIVEN, claim_of
 from lsvee_checked.core.contract import contract_of
 from lsvee_checked.errors import UsageError
 from lsvee_checked.runs.options import Options
+from lsvee_checked.verification.falsify.cases import Case
+from lsvee_checked.verification.falsify.judging import CaseVerdict, judge
 from lsvee_checked.verification.items import select
 from lsvee_contracts.claims.registry import Claim, Kind
 
@@ -60,6 +62,16 @@ class CallQuestion:
             return []
         given = set(self.given(self.id))
         return [id for id in _THEOREMS if id in self.claims and given.issuperset(self.given(id))]
+
+    @property
+    def theorems_only(self) -> bool:
+        """Whether a real call is judged without the claims of the pseudocode."""
+        return self.claims[self.id].kind is not Kind.PSEUDOCODE and not self.whole_contract
+
+    def judged(self, case: Case) -> CaseVerdict:
+        """Make a real call under the real monitor."""
+        chosen = {"replace": self.options.replace, "conjectures": self.options.conjectures}
+        return judge(case, {**chosen, "theorems_only": self.theorems_only}, [self.id])
 
     def given(self, id: str) -> list[str]:
         """List the preconditions and good events among its premises."""
