@@ -114,7 +114,7 @@ class Judge:
 
         def allotting(call: Call) -> Check | None:
             if (check := on(call)) is not None:
-                more = self.board.allot(claim, share * call.call_delta)
+                more = self.board.allot(claim, call.number, share * call.call_delta)
                 call.context.allotted += 0 if claim.subroutine else more
             return check
 

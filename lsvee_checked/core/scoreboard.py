@@ -20,8 +20,8 @@ class Tally:
     """The verdicts on one claim. Of those `held`, the `vacuous` were implications whose condition was false.
 
     `closest` is the evaluation that used the largest `share` of its bound. For a plain good event,
-    `allotted` is the sum of its shares of δ over the calls in which it was evaluated. `reason` says why it
-    first went unchecked.
+    `allotted` is the sum of its shares of δ over the calls in which it was evaluated, and `by_call` has each
+    under its call's number. `reason` says why it first went unchecked.
     """
 
     held: int = 0
@@ -33,6 +33,7 @@ class Tally:
     closest: Check | None = None
     allotted: Q = ZERO
     reason: str | None = None
+    by_call: dict[int, float] | None = None
 
     def count(self, verdict: Verdict, times: int = 1) -> None:
         setattr(self, verdict, getattr(self, verdict) + times)
@@ -91,9 +92,11 @@ class Scoreboard:
         """A copy of the counts so far."""
         return {id: replace(tally) for id, tally in self.counts.items()}
 
-    def allot(self, claim: Claim, delta: Q) -> Q:
+    def allot(self, claim: Claim, call: int, delta: Q) -> Q:
         """Give a good event its share for one call, and return how much that adds to what it had."""
         tally = self.counts[claim.id]
+        tally.by_call = tally.by_call or {}
+        tally.by_call[call] = tally.by_call.get(call, 0) + float(delta)
         more = max(ZERO, delta - tally.allotted) if claim.anytime else delta
         tally.allotted += more
         return more

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -14,7 +14,7 @@ from lsvee_checked.errors import BudgetError, UsageError
 from lsvee_checked.experiments.batch import read_runs, run_all
 from lsvee_checked.experiments.binomial import ALPHA, lower_bound, runs_needed, upper_bound
 from lsvee_checked.experiments.jobs import Setting, checked
-from lsvee_checked.experiments.records import Record
+from lsvee_checked.experiments.records import Record, magnitude
 from lsvee_checked.numerals import as_fraction
 from lsvee_checked.runs.options import OptionArguments, Options
 from lsvee_checked.runs.recipes import ProblemSource, recipe_of
@@ -98,12 +98,12 @@ class Audit:
         unchecked = {id for record in self.records for id in record.unchecked_events.split()}
         if self.violations:  # a violation ends its run, and the events that were still to come go unseen
             unchecked = {*events, *own}
+        alarm = ALPHA / (len(events) + 2 * len(own) + 2)  # the tests share one chance of a false alarm
 
         def rate(allotted: Fraction, seeds: list[int], ever: int, seen: bool, missed: bool) -> Rate:
             upper = upper_bound(len(seeds), self.runs)
             known = Rate(allotted, tuple(seeds), ever, upper, "within")
-            # The rates share one chance of a false alarm.
-            if lower_bound(len(seeds), self.runs, ALPHA / (len(events) + len(own) + 2)) > allotted:
+            if lower_bound(len(seeds), self.runs, alarm) > allotted:
                 return known._replace(verdict="exceeded")
             if missed or not seen:
                 return known._replace(upper_bound=None, verdict="unchecked" if missed else "never arose")
@@ -128,7 +128,31 @@ class Audit:
         for id, allotted in own.items():
             seeds = [record.seed for record in self.records if id in record.failed_events.split()]
             rates[id] = rate(allotted, seeds, len(seeds), id in checked, id in unchecked)
+            if underfunded := self._underfunded(id, alarm):
+                rates |= {id: rates[id]._replace(verdict="exceeded"), **underfunded}
         return rates
+
+    def _underfunded(self, id: str, alarm: float) -> dict[str, Rate]:
+        """Find a group of calls in which a plain good event fails more often than their own shares allow.
+
+        A group is a run's k-th call, or its calls whose shares have magnitude k. The event first fails there,
+        with a share of at most t for the group, with probability at most t. The runs are independent, so the
+        i-th smallest such share has a binomial bound. The weights of all those tests sum to at most 1.
+        """
+        groups = defaultdict[tuple[str, int], list[tuple[float, int]]](list)
+        for record in self.records:
+            if failure := dict(item.split("=") for item in record.first_failures.split()).get(id):
+                call, share, total = map(float, failure.split(":"))
+                k = magnitude(share)
+                groups[f"in call {call:.0f}", int(call)].append((share, record.seed))
+                groups[f"at shares of 2^-{k} to 2^{1 - k}", k].append((total, record.seed))
+        for (where, k), failures in groups.items():
+            for i, (share, _) in reversed(list(enumerate(sorted(failures), 1))):
+                if lower_bound(i, self.runs, alarm / (2 * k * (k + 1) * i * (i + 1))) > share:
+                    seeds = tuple(seed for allotted, seed in failures if allotted <= share)
+                    upper = upper_bound(i, self.runs)
+                    return {f"{id} {where}": Rate(Fraction(str(share)), seeds, i, upper, "exceeded")}
+        return {}
 
     def _own_events(self) -> dict[str, Fraction]:
         """The plain good events, each with the most of δ that a run allotted it.

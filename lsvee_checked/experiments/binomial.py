@@ -16,7 +16,9 @@ def upper_bound(failures: int, runs: int, alpha: float = ALPHA) -> float:
 
 def lower_bound(failures: int, runs: int, alpha: float = ALPHA) -> float:
     """The p at which P[Bin(runs, p) ≥ failures] = alpha."""
-    return 1 - upper_bound(runs - failures, runs, alpha)
+    from scipy.special import betaincinv
+
+    return float(betaincinv(failures, runs - failures + 1, alpha)) if failures else 0.0
 
 
 def runs_needed(p: float) -> int:

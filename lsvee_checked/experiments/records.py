@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Literal
@@ -88,6 +88,9 @@ class Record:
     shift: float | None = None
     scale: float | None = None
     """A value v is a return of v·scale − H·shift in the environment's own units."""
+    first_failures: str = ""
+    """ID=CALL:SHARE:SUM for each plain good event that failed: the first call in which it did, its share of δ
+    there, and the sum of its shares of that `magnitude` over the run."""
 
     @property
     def complete(self) -> bool:
@@ -154,7 +157,20 @@ def record_of(run: int, result: Result, out_of_budget: str | None, replay: str) 
         false_conclusions=" ".join(
             dict.fromkeys(f.claim for f in result.findings if f.claim in options.algorithm.conclusions)
         ),
+        first_failures=" ".join(_first_failures(result)),
     )
+
+
+def magnitude(share: float) -> int:
+    """The k for which 2^-k ≤ share < 2^(1 − k). It is at least 1."""
+    return max(1, 1 - math.frexp(share)[1])
+
+
+def _first_failures(result: Result) -> Iterator[str]:
+    for id, call in {finding.claim: finding.call for finding in reversed(result.findings)}.items():
+        if shares := result.claims[id].by_call:
+            alike = (share for share in shares.values() if magnitude(share) == magnitude(shares[call]))
+            yield f"{id}={call}:{shares[call]}:{math.fsum(alike)}"
 
 
 def _rounded(bound: Fraction, towards: int) -> float:

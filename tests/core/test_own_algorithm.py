@@ -426,3 +426,61 @@ def test_the_calls_of_an_algorithm_that_calls_itself_are_counted():
         return F[0] if len(F) == 1 else last(run, F[1:], epsilon, delta)
 
     assert lsvee.run(SMALL, algorithm=last).calls == {"last": 3}
+
+
+@lsvee.good_event
+def lucky(call):
+    return not call.result
+
+
+@lsvee.contract(ensures=[lucky])
+def toss(run, chance, delta):
+    """Its good event fails with exactly this chance."""
+    return bool(run.rng.random() < chance)
+
+
+def audit_of(tosses, runs=200):
+    """Audit an algorithm that makes these tosses, with δ = 1/2."""
+
+    def body(run, F):
+        for chance, delta in tosses(run.rng):
+            toss(run, chance, Fraction(delta))
+        return F[0]
+
+    return audit(SMALL, runs, algorithm=under(body), delta="1/2")
+
+
+@pytest.mark.parametrize(
+    ("tosses", "row", "allotted"),
+    [
+        (lambda rng: [(0, "2/5"), (0.1, "1/10000")], "in call 3", 0.0001),
+        (lambda rng: [(0.25 * (i == 4), "1/20") for i in range(10)], "in call 6", 0.05),
+        (
+            lambda rng: [*[(0, "1/50")] * rng.integers(20), (0.05, "1/2000")],
+            "at shares of 2^-11 to 2^-10",
+            0.0005,
+        ),
+    ],
+    ids=["a tiny δ", "too small a sample", "at no fixed place"],
+)
+def test_generous_calls_do_not_hide_an_underfunded_one(tosses, row, allotted):
+    done = audit_of(tosses)
+    whole, part = done.rates["claim.lucky"], done.rates[f"claim.lucky {row}"]
+    assert whole.upper_bound < whole.allotted
+    assert (done.verdict, whole.verdict, part.verdict) == ("failed", "exceeded", "exceeded")
+    assert (float(part.allotted), part.seeds) == (allotted, whole.seeds)
+
+
+def test_calls_that_fail_exactly_as_often_as_they_may_are_seldom_flagged():
+    """The first call of a run to fail is the k-th with at most its share, so made-up records will do."""
+    done, rng, flagged = audit_of(lambda rng: [(0, "1/100")] * 50, runs=1), random.Random(0), 0
+    (record,) = done.records
+
+    def run(seed):
+        call = next((k for k in range(2, 52) if rng.random() < 0.01), None)
+        fell = {"failed_events": "claim.lucky", "first_failures": f"claim.lucky={call}:0.01:0.5"}
+        return replace(record, seed=seed, **(fell if call else {}))
+
+    for _ in range(60):
+        flagged += replace(done, records=tuple(map(run, range(100)))).verdict == "failed"
+    assert flagged <= 3
