@@ -164,8 +164,9 @@ def answer_of(id: str, statement: Statement, subject: object) -> Check:
             if is_ours(statement.__module__):
                 return as_check(statement(subject), id)
             with watching(id) as refuse_dropped:
-                if (check := as_check(watched(statement)(subject), id)).holds:
-                    refuse_dropped()
+                check = as_check(watched(statement)(subject), id)
+                if check.holds and (unseen := refuse_dropped()):
+                    raise unseen
                 return check
     except (Stopped, TooManyToList) as error:
         raise UsageError(f"{id}: {error}") from error

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from lsvee_checked.core.judge import Judge
@@ -14,7 +15,7 @@ from lsvee_checked.runs.result import RACE
 from lsvee_checked.settings import Status
 from lsvee_checked.truth.context import Context
 from lsvee_contracts.catalogue import CLAIMS
-from lsvee_contracts.claims.registry import Check, Claim, Kind
+from lsvee_contracts.claims.registry import Check, Claim, Kind, Unknown
 from lsvee_contracts.model import Problem
 from lsvee_contracts.truth import Truth
 
@@ -41,7 +42,9 @@ def assumptions_of(options: Options, context: Context) -> dict[Claim, Check | No
 
 
 def _judged(claim: Claim, context: Context) -> Check | None:
-    return claim.on(context) if context.truth and claim.on else None
+    with suppress(Unknown):
+        return claim.on(context) if context.truth and claim.on else None
+    return None
 
 
 def require(checks: Mapping[Claim, Check | None]) -> None:

@@ -1,13 +1,16 @@
 """Lemmas that are false on every call, written so that Python would take them for true."""
 
 import ast
+import inspect
 import linecache
+import sys
 
 import numpy as np
 import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked import at_most
+from lsvee_checked.experiments import audit
 from lsvee_checked.verification.falsify import falsify
 
 
@@ -125,27 +128,27 @@ def checked(function):
     return lsvee.run(lsvee.builtin("random"), conjectures=[lsvee.conjecture("consensus")(function)])
 
 
-@pytest.mark.parametrize(
-    "lemma",
-    [
-        nested_generators,
-        generator_before_and,
-        forgot_yield_from,
-        nested_comparisons,
-        forgot_to_yield_a_comparison,
-        in_a_helper,
-        a_helpers_answer,
-        never_returned,
-        gathered_and_forgotten,
-        only_the_last_counts,
-        overwritten,
-        a_named_check,
-        a_named_list,
-        a_named_generator,
-        mapped,
-        in_a_method,
-    ],
-)
+DROPPING = [
+    nested_generators,
+    generator_before_and,
+    forgot_yield_from,
+    nested_comparisons,
+    forgot_to_yield_a_comparison,
+    in_a_helper,
+    a_helpers_answer,
+    never_returned,
+    gathered_and_forgotten,
+    only_the_last_counts,
+    overwritten,
+    a_named_check,
+    a_named_list,
+    a_named_generator,
+    mapped,
+    in_a_method,
+]
+
+
+@pytest.mark.parametrize("lemma", DROPPING)
 def test_it_is_refused(lemma):
     with pytest.raises(lsvee.UsageError, match=r"at line \d+, stated something .* never used it"):
         checked(lemma)
@@ -168,3 +171,52 @@ def test_a_notebooks_cell_is_watched(monkeypatch):
         exec(compile(ast.Module([statement], []), "<cell>", "exec"), names)
     with pytest.raises(lsvee.UsageError, match="at line 3"):
         checked(names["lemma"])
+    with pytest.raises(lsvee.UsageError, match="at line 3"):
+        audit("random", 1, jobs=2, conjectures=[names["lemma"]])
+
+
+def test_a_lemma_whose_asserts_pytest_rewrote_is_watched():
+    def lemma(call):
+        assert call.phi > 0
+        call.phi < 0  # noqa: B015
+
+    with pytest.raises(lsvee.UsageError, match="never used it"):
+        checked(lemma)
+
+
+def typed(source):
+    """The names that the source defines, as the REPL would have them."""
+    exec(source, names := {"__name__": "typed", "at_most": at_most})
+    return names
+
+
+TYPED = typed(inspect.getsource(sys.modules[__name__]).partition("\nDROPPING")[0])
+
+
+@pytest.mark.parametrize("lemma", DROPPING)
+def test_without_its_source_it_is_refused_or_unchecked(lemma):
+    try:
+        tally = checked(TYPED[lemma.__name__]).claims[f"conjecture.{lemma.__name__}"]
+    except lsvee.UsageError as error:
+        assert "never used it" in str(error)
+    else:
+        assert (tally.held, tally.unchecked > 0, "no source" in tally.reason) == (0, True, True)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "at_most(0, call.phi)",
+        "0 < call.phi and call.phi < 1",
+        "[call.values[f] >= 0 for f in call.F if f > 0]",
+        "all(call.values[f] >= 0 for f in call.F)",
+    ],
+)
+def test_without_its_source_one_that_can_drop_nothing_is_held(answer):
+    result = checked(typed(f"def lemma(call): return {answer}")["lemma"])
+    assert (result.outcome, result.unchecked) == ("held", ())
+
+
+def test_without_its_source_a_false_one_is_still_violated():
+    with pytest.raises(lsvee.Violation):
+        checked(typed("def lemma(call):\n holds = call.phi < 0\n return holds")["lemma"])

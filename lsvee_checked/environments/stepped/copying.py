@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import functools
 import io
+import linecache
 import marshal
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from types import CodeType
 from typing import Any
 
@@ -19,6 +21,14 @@ def _restore(env: object, attributes: dict[str, Any]) -> None:
     vars(env).update(attributes)
 
 
+def _code(data: bytes, lines: list[str]) -> object:
+    """A notebook's cell has no file, so its `lines` travel with it."""
+    file = (code := marshal.loads(data)).co_filename
+    if lines:
+        linecache.cache[file] = 0, None, lines, file
+    return code
+
+
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> object:
     return functools.lru_cache(**parameters)(function)
 
@@ -28,7 +38,8 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):  # cloudpickle drops its file's name, which errors and solvers need
-            return marshal.loads, (marshal.dumps(value),)
+            file = value.co_filename
+            return _code, (marshal.dumps(value), [] if Path(file).exists() else linecache.getlines(file))
         if isinstance(value, _LRU_CACHE) and not _importable(value):
             return _cached, (value.__wrapped__, value.cache_parameters()), _own_attributes(value)
         if isinstance(value, functools.cached_property):  # it holds a lock before Python 3.12

@@ -117,8 +117,8 @@ class Paths:
                 if claim.plain:
                     return answer_of(id, claim.predicate, _SymbolicFacts(call, []))
                 return HELD if (found := claim.on and claim.on(call)) is None else found
-            except Unknown:
-                explorer.give_up(f"it draws no sample by which to judge {id}")
+            except Unknown as reason:
+                explorer.give_up(f"it cannot judge {id}: {reason}")
 
         explorer.lean = 0.1
         holds, explorer.lean = check(question.id).holds, 0.9
