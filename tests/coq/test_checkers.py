@@ -137,3 +137,13 @@ def test_a_run_past_the_limit_writes_nothing(monkeypatch, tmp_path):
     with pytest.raises(lsvee.BudgetError, match="more than 50"):
         lsvee.run(LOCK, algorithm="race", transcript=tmp_path / "t")
     assert not (tmp_path / "t").exists()
+
+
+def test_a_bound_keeps_its_condition_whatever_the_file_says_was_checked(coq, stored):
+    document = json.loads(stored("backups").read_text("utf-8"))
+    vouching = [dict.fromkeys(document["assumptions"], status) for status in ("checked", "assumed")]
+    edited = [TIES["backups"].kind.model_validate(document | {"assumptions": each}) for each in vouching]
+    checked, assumed = coq.replay(edited)
+    *_, schedule, certificate = checked
+    assert checked == assumed and "assumption.decodable" in schedule.data["assumes"]
+    assert certificate.detail.endswith("both given assumption.decodable")

@@ -14,7 +14,7 @@ from lsvee_checked.learner.transcripts.checkers import CheckerTranscript
 from lsvee_checked.learner.transcripts.parts import total
 from lsvee_checked.runs.certificates import refutes
 from lsvee_checked.verification.coq.terms import listed, natural, positions, rational, setting, signed, words
-from lsvee_checked.verification.coq.tie import Tie, decimal, many, run_item
+from lsvee_checked.verification.coq.tie import Tie, decimal, many, options_of, run_item
 from lsvee_checked.verification.items import Item
 from lsvee_contracts.exact import Q
 
@@ -88,6 +88,8 @@ def _certificate(best: str, t: CheckerTranscript, passed: bool) -> Item | None:
         return Item("certificate", False, "withdrawn", f"{detail}, but episodes refute the bound on {best}")
     detail += f", {best} ≤ {decimal(upper, ROUND_CEILING)}"
     detail += f", and the gap is at most {decimal(gap, ROUND_CEILING)}"
+    if needs := options_of(t).upper_needs:
+        detail += f", both given {' and '.join(needs)}"
     data, closed = {"lower": str(lower), "upper": str(upper), "gap": str(gap)}, gap <= t.epsilon
     return Item("certificate", closed, "within ε" if closed else "wider than ε", detail, data=data)
 

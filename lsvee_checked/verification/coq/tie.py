@@ -66,11 +66,27 @@ def run_item(
 def _schedule(transcript: Head, theorem: str, unmet: list[str]) -> Item:
     epsilon, delta = transcript.epsilon, transcript.delta
     data = {"theorem": theorem, "epsilon": str(epsilon), "delta": str(delta), "unmet": unmet}
+    data["assumes"] = needed = _needed(transcript)
     hypotheses = f"the hypotheses of {theorem} at ε = {show(epsilon)}, δ = {show(delta)}"
     if unmet:
         detail = f"These do not meet {hypotheses}: {'; '.join(unmet)}."
         return Item("schedule", False, "outside the theorem", detail, data=data)
-    return Item("schedule", True, "fits", f"its numbers meet {hypotheses}", data=data)
+    detail = f"its numbers meet {hypotheses}. No replay can test {', '.join(needed)}"
+    return Item("schedule", True, "fits", detail, data=data)
+
+
+def options_of(transcript: Head) -> Options:
+    """Those that decide what the theorem assumes. The transcript's own `assumptions` have no say in it."""
+    return Options(
+        schedule=transcript.schedule,
+        misspecification=getattr(transcript, "misspecification", ZERO),
+        assume=("stationary",) if getattr(transcript, "pooled", False) else (),
+    )
+
+
+def _needed(transcript: Head) -> list[str]:
+    options = options_of(transcript)
+    return [claim.id for claim in options.algorithm.assumptions(options)]
 
 
 def outside_the_model(transcript: Head) -> Iterator[Item]:
@@ -86,19 +102,15 @@ def outside_the_model(transcript: Head) -> Iterator[Item]:
 
 
 def _assumptions(transcript: Head) -> tuple[str, str] | None:
-    """The algorithm says which are needed. Format 1 lists none, so its bound on V* comes with an "if"."""
+    """Anyone can edit the statuses, so they may fail a replay and vouch for nothing. Format 1 has none."""
     statuses = transcript.assumptions
     if transcript.format == 1 and not statuses:
         return None
     if ids := ", ".join(id for id, status in statuses.items() if status == "false"):
         return "false", f"The run was forced on a problem that breaks {ids}, so no theorem covers it."
-    options = Options(
-        schedule=transcript.schedule,
-        misspecification=getattr(transcript, "misspecification", ZERO),
-        assume=("stationary",) if getattr(transcript, "pooled", False) else (),
-    )
-    if ids := ", ".join(c.id for c in options.algorithm.assumptions(options) if c.id not in statuses):
+    if ids := ", ".join(id for id in _needed(transcript) if id not in statuses):
         return "missing", f"The theorem needs {ids}, of which the transcript says nothing."
-    if names := ", ".join(options.upper_needs[id] for id in lacking(options.upper_needs, statuses)):
+    needs = options_of(transcript).upper_needs
+    if names := ", ".join(needs[id] for id in lacking(needs, statuses)):
         return "unchecked", f"The theorem needs what the run neither checked nor had in --assume: {names}."
     return None
