@@ -22,6 +22,8 @@ from lsvee_contracts.units import UNCHANGED, Units
 if TYPE_CHECKING:
     import gymnasium
 
+    from lsvee_checked.environments.stepped.source import EnvSource
+
 Env: TypeAlias = "gymnasium.Env[Any, Any]"
 
 
@@ -35,7 +37,7 @@ class Task:
 
     `regressors()` and `environment(rng)` are called afresh for each run. With a model, observations
     are positions in `model.observations`. `arguments` rebuild the task on the command line.
-    `env` is the Gymnasium environment of a stepped task, or a function that makes one.
+    `source` holds the Gymnasium environment of a stepped task.
     `rests_on_model` says that it is other code than the model, which it is only tested to follow.
     `units` turn the environment's own rewards into ours. `decoders()` gives the latent states, if any.
     In `shape`, M is 0 if no width was given, and N is 0 if there is no class.
@@ -50,7 +52,7 @@ class Task:
     stepped: bool = False
     arguments: tuple[str, ...] = ()
     scripted: bool = False
-    env: Env | Callable[[], Env] | None = None
+    source: EnvSource | None = None
     rests_on_model: bool = False
     follows_seeds: bool = True
     units: Units = UNCHANGED

@@ -12,7 +12,6 @@ import numpy as np
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
 from lsvee_checked.environments.decoders import OWN, own_states
-from lsvee_checked.environments.stepped import as_gymnasium
 from lsvee_checked.environments.stepped.copying import dumps
 from lsvee_checked.environments.stepped.interface import actions_of
 from lsvee_checked.environments.stepped.latent import size_of
@@ -151,11 +150,11 @@ def _unpickled(data: bytes) -> Any:
 
 
 def _observation_space(task: Task) -> Any:
-    return getattr(as_gymnasium(task), "observation_space", None) if task.env is not None else None
+    return getattr(task.source.env, "observation_space", None) if task.source else None
 
 
 def _first_action(task: Task) -> int:
-    return actions_of(as_gymnasium(task)).start if task.env is not None else 0
+    return actions_of(task.source.env).start if task.source else 0
 
 
 def _space(task: Task) -> list[int] | None:
@@ -215,7 +214,7 @@ def _choice_in(task: Task, file: _File) -> int | Actor:
     if task.model:
         strange -= {_text(z) for x in task.model.levels for z in decoders.decode(x) or ()}
     elif file.modelled:  # a model's table suits an environment whose observations it names
-        own = getattr(as_gymnasium(task), "observation_space", ())
+        own = _observation_space(task) or ()
         strange = {z for z in strange if not (z.isdecimal() and len(z) < 19 and int(z) in own)}
     elif decoders.names != OWN:
         strange = {

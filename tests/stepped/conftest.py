@@ -2,6 +2,8 @@ import gymnasium
 import numpy as np
 import pytest
 
+from lsvee_checked.environments.stepped import lazy
+
 
 class Corridor(gymnasium.Env):
     """Action 1 walks on and action 0 quits. `rewards[h][a]` is earned. It shows only noise, in one buffer."""
@@ -33,6 +35,12 @@ class Corridor(gymnasium.Env):
 @pytest.fixture
 def corridor():
     return Corridor
+
+
+@pytest.fixture
+def no_spot_tests(monkeypatch):
+    """For counting a function's calls, without those that test whether it reads its whole batch."""
+    monkeypatch.setattr(lazy, "_reads_its_batch", lambda *_: False)
 
 
 @pytest.fixture

@@ -40,7 +40,7 @@ def test_a_product_of_functions_runs_as_its_table_does(corridor, by_level):
     )
 
 
-def test_a_decoder_sees_each_sampled_batch_once_for_all_its_tables(corridor):
+def test_a_decoder_sees_each_sampled_batch_once_for_all_its_tables(corridor, no_spot_tests):
     log = []
 
     def decoder(seen):
@@ -102,7 +102,7 @@ def test_the_decoder_lock_is_the_same_without_its_model():
         return f"{h + 1}:{''.join(map(str, bits))}"
 
     f = Truth(model).f_star
-    held_to_model = lsvee.stepped(task.env, model=model, label=label)
+    held_to_model = lsvee.stepped(lsvee.as_gymnasium(task), model=model, label=label)
     for each in (task, held_to_model):
         environment, policy = each.environment(np.random.default_rng(0)), each.regressors().policy
         assert 70 < environment.rollout(policy(f), 100, 0).total < 100

@@ -115,7 +115,7 @@ def test_observations_that_never_repeat_are_not_their_own_states(corridor, monke
         start(lsvee.stepped(corridor, horizon=3)).episodes(lambda h, x: 1, 100)
 
 
-def test_a_policy_pays_one_at_a_time_only_for_the_decoders_that_it_reads(corridor):
+def test_a_policy_pays_one_at_a_time_only_for_the_decoders_that_it_reads(corridor, no_spot_tests):
     sizes = {0: [], 1: []}
 
     def decoder(i):

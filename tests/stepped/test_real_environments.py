@@ -117,7 +117,7 @@ def test_a_policy_acts_on_the_row_that_is_checked(regressor):
     assert a == row.index(max(row))
 
 
-def test_each_regressor_is_evaluated_once_at_each_observation(corridor):
+def test_each_regressor_is_evaluated_once_at_each_observation(corridor, no_spot_tests):
     evaluated = Counter()
 
     def counting(name):

@@ -59,7 +59,7 @@ def test_actions_need_not_begin_at_zero(corridor, guesses):
     assert solve(corridor(first_action=-1), guesses).survivors == ("true",)
 
 
-def test_batches_are_bounded_and_hold_copies_of_a_reused_buffer(corridor):
+def test_batches_are_bounded_and_hold_copies_of_a_reused_buffer(corridor, no_spot_tests):
     batches = []
 
     def spy(h, seen):
@@ -259,3 +259,44 @@ def test_tensors_that_print_alike_are_told_apart():
             return "tensor([…])"
 
     assert frozen(Opaque(1)) == frozen(Opaque(1)) != frozen(Opaque(2))
+
+
+def decode_with(decoder, corridor, **options):
+    task = lsvee.stepped(corridor, decoders={"mine": decoder}, latent=2, horizon=3, **options)
+    return task.environment(np.random.default_rng(0)).episodes(lambda h, x: 1, 600)
+
+
+def test_a_decoder_of_vectors_that_reads_its_whole_batch_is_refused(corridor):
+    with pytest.raises(lsvee.UsageError, match="'mine' gives for an observation depends on the rest"):
+        decode_with(lambda h, x: x[:, 0] > np.median(x[:, 0]), corridor)
+
+
+@pytest.mark.parametrize(
+    "decoder",
+    [
+        lambda h, x: x[:, 0] > 0.5,
+        lambda h, x: len(x) * np.ones(len(x)) > 1,  # as at a tie, which the size of a batch rounds
+        lambda h, x, rng=np.random.default_rng(0): rng.random(len(x)) < 0.01,  # noqa: B008
+    ],
+    ids=["row by row", "rounding", "noise"],
+)
+def test_a_decoder_that_does_not_is_not(decoder, corridor):
+    assert decode_with(decoder, corridor).total() == 600
+
+
+def test_only_a_few_batches_are_tested(corridor):
+    calls = []
+    decode_with(lambda h, x: calls.append(h) or x[:, 0] > 0.5, corridor, batch=10)
+    assert calls.count(0) == 60 + 2 * 6  # two more for batches 1, 2, 4, 8, 16 and 32
+
+
+def test_state_that_reset_leaves_is_named_as_a_cause():
+    class Worn(Arm):
+        pulls = 0
+
+        def step(self, action):
+            self.pulls += 1
+            return 0, 1 / self.pulls, True, False, {}
+
+    with pytest.warns(lsvee.Notice, match="state left by an earlier episode, any bound may be false"):
+        lsvee.stepped(Worn(0), horizon=1)

@@ -8,9 +8,10 @@ again, since a function's rounding may depend on the size of its batch.
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,19 +22,25 @@ from lsvee_checked.errors import UsageError
 from lsvee_contracts.protocol import Observation
 from lsvee_contracts.units import Units
 
+_Function: TypeAlias = Callable[[NDArray[Any]], NDArray[Any]]
+_REPEATS = 20
 
-def repeatably(
-    who: str, function: Callable[[NDArray[Any]], NDArray[Any]], batch: NDArray[Any]
-) -> NDArray[Any]:
-    """Call a user's function. At whole numbers its answers are remembered, so it must give them again."""
-    values = function(batch).copy()
-    if batch.ndim == 1 and batch.dtype.kind in "iub":
-        if not np.array_equal(values, function(batch)):
-            raise UsageError(f"{who} gives other answers each time. Turn off its noise, such as dropout")
-        rounding = 1e-6 + abs(values).max() / 50 if values.dtype.kind == "f" else 0
-        if len(batch) > 1 and not np.allclose(values[:1], function(batch[:1]), rtol=0, atol=rounding):
-            raise UsageError(f"what {who} gives for an observation depends on the rest of its batch")
-    return values
+
+def _reads_its_batch(function: _Function, batch: NDArray[Any], values: NDArray[Any], size: int) -> bool:
+    """Put the observations of the least and the largest value each in a batch of `size` copies of itself.
+
+    At the same size and place a row is rounded alike. A function with noise gives no difference repeatably.
+    """
+    rounding = 1e-6 + abs(values).max() / 50 if values.dtype.kind == "f" else 0
+    for j in {extreme // values[0].size for extreme in (values.argmin(), values.argmax())}:
+        copies = stack([batch[j : j + 1]] * size)
+        if all(
+            not np.allclose(values[j], function(copies)[j % size], rtol=0, atol=rounding)
+            and np.array_equal(values, function(batch))
+            for _ in range(_REPEATS)
+        ):
+            return True
+    return False
 
 
 class LazyObservation:
@@ -80,6 +87,7 @@ class LazyView(UnmodelledView):
     def __init__(self, H: int, units: Units, remember: int) -> None:
         super().__init__(H, units)
         self._recurring = lru_cache(remember)(lambda h, observation: LazyObservation(self, h, observation))
+        self._batches = Counter[tuple[int, str]]()
 
     @abstractmethod
     def count(self, h: int) -> int:
@@ -94,7 +102,22 @@ class LazyView(UnmodelledView):
         """Name function i in a message."""
 
     def ask(self, h: int, i: int, batch: NDArray[Any]) -> NDArray[Any]:
-        return repeatably(self.who(h, i), partial(self.evaluate, h, i), batch)
+        return self.call(h, self.who(h, i), partial(self.evaluate, h, i), batch)
+
+    def call(self, h: int, who: str, function: _Function, batch: NDArray[Any]) -> NDArray[Any]:
+        """Call a user's function. At whole numbers its answers are remembered, so it must give them again.
+
+        At other observations only its 1st, 2nd, 4th, … batch of a level is tested.
+        """
+        values, whole = function(batch).copy(), batch.ndim == 1 and batch.dtype.kind in "iub"
+        if whole and not np.array_equal(values, function(batch)):
+            raise UsageError(f"{who} gives other answers each time. Turn off its noise, such as dropout")
+        if len(batch) > 1:
+            self._batches[h, who] += 1
+            due = whole or self._batches[h, who].bit_count() == 1
+            if due and _reads_its_batch(function, batch, values, 1 if whole else len(batch)):
+                raise UsageError(f"what {who} gives for an observation depends on the rest of its batch")
+        return values
 
     @abstractmethod
     def item(self, h: int, i: int, value: Any) -> Any:

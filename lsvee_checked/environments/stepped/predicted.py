@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from lsvee_checked.environments.factors import Decoded, Factor
 from lsvee_checked.environments.rounding import allowance, clipped
 from lsvee_checked.environments.stepped.interface import Regressor, evaluate, stack
-from lsvee_checked.environments.stepped.lazy import LazyObservation, LazyView, repeatably
+from lsvee_checked.environments.stepped.lazy import LazyObservation, LazyView
 from lsvee_checked.errors import BudgetError
 from lsvee_checked.guard import guarding
 from lsvee_contracts.classes.product import Product
@@ -102,7 +102,7 @@ class PredictedView(LazyView):
         values = np.zeros((len(waiting), self.count(h), self._K))
         if isinstance(self._functions, list) and isinstance(level := self._functions[h], Decoded):
             with guarding(who := f"a decoder of factors[{h}]"):
-                values[:] = repeatably(who, level.at, stack([x.batch for x in waiting]))
+                values[:] = self.call(h, who, level.at, stack([x.batch for x in waiting]))
             for j, x in enumerate(waiting):
                 for i, row in x.found.items():
                     values[j, i] = row

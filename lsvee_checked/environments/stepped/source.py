@@ -37,10 +37,11 @@ class EnvSource:
     def __reduce__(self) -> tuple[Any, ...]:
         return EnvSource, (self.given, self._batch)
 
-    @cached_property
-    def env(self) -> Env:
+    def make(self) -> Env:
         with guarding("the function that makes the environment"):
             return self.given() if callable(self.given) else self.given
+
+    env = cached_property(make)
 
     def seen_by(self, view: Callable[[], View], rng: np.random.Generator) -> SteppedEnvironment:
         return SteppedEnvironment(self.env, view(), self._batch, rng)
@@ -55,8 +56,9 @@ def follows_seeds(env: Env, H: int) -> bool:
         )
     if not (repeated := _trajectory(env, H) == _trajectory(env, H)):
         warnings.warn(
-            f"{name_of(env)} draws numbers that `reset(seed=…)` does not govern, so a run's seed does not "
-            "fix its episodes. Draw from `self.np_random` instead",
+            f"{name_of(env)} has something that `reset(seed=…)` does not govern, so a run's seed does not "
+            "fix its episodes. If it is state left by an earlier episode, any bound may be false: clear it "
+            "in `reset`. If it is a generator, draw from `self.np_random` instead",
             Notice,
             stacklevel=3,
         )
@@ -80,9 +82,7 @@ def _generator_state(env: Env) -> str:
 
 def check_independent(copy: Callable[[], Task]) -> None:
     """Refuse a task that does not follow its seeds, if each `copy` of it draws the same numbers."""
-    first, second = (
-        _trajectory(EnvSource(task.env).env, task.shape.H) for task in (copy(), copy()) if task.env
-    )
+    first, second = (_trajectory(task.source.env, task.shape.H) for task in (copy(), copy()) if task.source)
     if first == second:
         raise UsageError(
             "every copy of the environment draws the same numbers, whatever its seed, so the runs would not "

@@ -57,8 +57,8 @@ def as_gymnasium(problem: Problem | Task) -> Env:
 
     A problem's observations are positions in `problem.observations`, with one more for the end.
     """
-    if isinstance(problem, Task) and problem.env is not None:
-        return problem.env() if callable(problem.env) else problem.env
+    if isinstance(problem, Task) and problem.source:
+        return problem.source.make()
     if not isinstance(problem, Problem):
         raise UsageError(f"expected a problem or a stepped task, not {problem!r:.80}")
     with needing("gymnasium"):
@@ -140,7 +140,7 @@ def original(make: Callable[[], Env], model: Problem, label: Label = default_lab
 def _modelled(source: EnvSource, model: Problem, view: Callable[[], View]) -> Task:
     environment, task = partial(source.seen_by, view), counted(model)
     return replace(
-        task, environment=environment, stepped=True, arguments=(), env=source.given, rests_on_model=True
+        task, environment=environment, stepped=True, arguments=(), source=source, rests_on_model=True
     )
 
 
@@ -154,7 +154,7 @@ def _unmodelled(source: EnvSource, K: int, functions: Functions, H: int, width: 
         partial(regressor_class, names),
         partial(source.seen_by, partial(PredictedView, functions, H, K, units)),
         stepped=True,
-        env=source.given,
+        source=source,
         units=units,
         greedy=partial(source.seen_by, partial(GreedyView, functions, H, K, units)),
     )
