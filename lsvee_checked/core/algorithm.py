@@ -17,6 +17,7 @@ from lsvee_checked.core.reachable import is_users_own, module_of, reachable
 from lsvee_checked.core.run import Run
 from lsvee_checked.errors import UsageError
 from lsvee_checked.guard import is_ours
+from lsvee_checked.numerals import read_number
 from lsvee_checked.settings import Settings
 from lsvee_contracts.assumptions import bounded
 from lsvee_contracts.claims.registry import Check, Claim, Kind, at_most, claim_of, statement_of, worst
@@ -140,6 +141,7 @@ class Algorithm:
     """Functions that no claim constrains. Their calls are not watched, and replacing them voids nothing."""
     takes: frozenset[str] = frozenset()
     """Which of the settings `sample_scale`, `constants` and `misspecification` it heeds."""
+    constant: Callable[[str, Any], Q] = lambda name, value: read_number(value, name)
     needs_class: bool = True
     needs_width: bool = False
     needs_values: bool = True
@@ -157,6 +159,8 @@ class Algorithm:
     """Makes the checks' own copy of its formulas, which they find in `call.context.rules`."""
     shares: Callable[[Shape], Mapping[str, Fraction]] | None = None
     """Of δ for each good event, over a whole run, where a proof that it is ε-optimal allots them."""
+    tail_bounds: tuple[str, ...] = ()
+    """The claims of its pseudocode that a sample pays for its δ. `theorems_only` keeps them, as excusable."""
 
     # What it adds to the commands
     about: str = ""

@@ -110,9 +110,9 @@ def conjecture(
 
 def for_crosshair(function: _F, subroutine: str, schedule: str = "paper") -> _F:
     """Give `crosshair check`, `watch` or `cover` a contract on the function, if one of them is running."""
-    explored = subroutine in ("consensus", "td_elim") and schedule in ("paper", "tight")
-    if explored and "crosshair.watcher" in sys.modules:
-        function = import_module("lsvee_checked.verification.symbolic.plain").offered(function)
+    if "crosshair.watcher" in sys.modules:
+        plain = import_module("lsvee_checked.verification.symbolic.plain")
+        function = plain.offered(function, subroutine, schedule)
     return function
 
 

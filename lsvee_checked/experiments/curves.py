@@ -29,7 +29,7 @@ def brief(number: float) -> str:
 
 
 def describe(values: SweptValues) -> str:
-    symbols = {"epsilon": "ε", "delta": "δ", "sample_scale": "scale"}
+    symbols = {"epsilon": "ε", "own_epsilon": "own ε", "delta": "δ", "sample_scale": "scale"}
     return ", ".join(
         value if isinstance(value, str) else f"{symbols.get(name, name)} = {brief(value)}"
         for name, value in values.items()
@@ -121,7 +121,7 @@ class Curve(NamedTuple):
     def exponent(self) -> int | None:
         """Theorem 1's, for a worst case and without its logarithms, if it is about this algorithm."""
         algorithm = self.points[0].algorithm
-        return algorithm.exponents.get(self.parameter) if algorithm else None
+        return algorithm.exponents.get(self.parameter.removeprefix("own_")) if algorithm else None
 
     def along(self, measure: str) -> list[tuple[float, Any]]:
         """(parameter, measure) at each point where that property of `Point` is known."""

@@ -18,7 +18,7 @@ from lsvee_checked.runs.recipes import Recipe
 from lsvee_checked.settings import SMALLEST
 
 SIZES = ("H", "K", "M", "N")
-PARAMETERS = (*SIZES, "epsilon", "delta", "schedule", "sample_scale")
+PARAMETERS = (*SIZES, "epsilon", "own_epsilon", "delta", "schedule", "sample_scale")
 MAX_POINTS = 10_000
 MAX_N = 10**1000
 

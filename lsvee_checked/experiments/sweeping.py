@@ -83,10 +83,10 @@ def sweep(
 ) -> Sweep:
     """Make `runs` runs at each combination of the values in `over`, such as {"H": [2, 4, 8]}.
 
-    It can vary `epsilon`, `delta`, `algorithm` and `sample_scale`, and the `H`, `K`, `M` and `N` of a
-    built-in given by name or of a function that takes those sizes by keyword and returns a problem. Either is
-    drawn anew from each run's seed if it takes a `seed` that is not fixed. With `one_at_a_time`, each numeric
-    parameter varies while the others keep their first values.
+    It can vary `epsilon` or `own_epsilon`, `delta`, `algorithm` and `sample_scale`, and the `H`, `K`, `M` and
+    `N` of a built-in given by name or of a function that takes those sizes by keyword and returns a problem.
+    Either is drawn anew from each run's seed if it takes a `seed` that is not fixed. With `one_at_a_time`,
+    each numeric parameter varies while the others keep their first values.
     The other keywords are those of `audit`.
     """
     axes = read_axes(over)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -11,13 +11,17 @@ from typing import Any
 from lsvee_checked import learner
 from lsvee_checked.core.algorithm import Algorithm, Answer
 from lsvee_checked.core.call import Call
+from lsvee_checked.errors import UsageError
 from lsvee_checked.learner import alone
 from lsvee_checked.learner.budget import SYMBOLS, budget, symbol_values
 from lsvee_checked.learner.checks.rules import AdaptiveRules, PaperRules, Rules, TightRules
 from lsvee_checked.learner.context import AdaptiveLearner, Learner, TightLearner
+from lsvee_checked.numerals import read_number
 from lsvee_contracts.assumptions import deterministic, reactive, realizable
 from lsvee_contracts.catalogue import CLAIMS
+from lsvee_contracts.exact import Q
 from lsvee_contracts.protocol import Learned, Shape
+from lsvee_contracts.schedules.paper import Constants
 
 _TRAINS = "TD-ELIM eliminates the regressors whose risk R̃ is above the least by more than the margin."
 _SEARCHES = f"DFS-LEARN and EXPLORE-ON-DEMAND choose paths. At each, {_TRAINS}"
@@ -79,6 +83,17 @@ def _adaptive_shares(shape: Shape) -> dict[str, Fraction]:
     return {id: (fallback.get(id, Fraction(0)) + (id in pooled)) / 2 for id in (*pooled, *fallback)}
 
 
+def _constant(name: str, value: object) -> Q:
+    known = [constant.name for constant in fields(Constants)]
+    if name not in known:
+        raise UsageError(f"there is no constant {name!r}; there are {', '.join(known)}")
+    number = read_number(value, name)
+    may_vanish = name.startswith(("margin", "test"))
+    if not (Q(1, 10**12) <= number <= 10**12 or (may_vanish and number == 0)):
+        raise UsageError(f"{name} must be {'0 or ' if may_vanish else ''}between 1e-12 and 1e12, not {value}")
+    return number
+
+
 def _answer(learned: Learned, call: Call) -> Answer:
     found = getattr(call, "certificate", None)
     return Answer(*learned, found and (found.lower, found.upper))
@@ -113,6 +128,7 @@ def _schedule(
         left_out=frozenset(id for id, claim in CLAIMS.items() if run.name not in claim.schedules),
         rules=lambda shape, settings: rules(shape, settings.sample_scale, dict(settings.constants)),
         shares=shares,
+        tail_bounds=("delta.earned",),
         about=_ABOUT[run.name],
         alone=alone.METHODS,
         counts={"td_elim": "TD-ELIM", "consensus": "CONSENSUS"},
@@ -127,6 +143,7 @@ def _schedule(
 
 PAPER = replace(
     _schedule(Learner, PaperRules, _paper_shares, main=_PAPER_MAIN, takes=("constants",)),
+    constant=_constant,
     exponents={"H": 6, "K": 2, "M": 1, "N": 0, "epsilon": -3},  # Õ(M H⁶ K² ε⁻³ log(N/δ) log(1/δ))
 )
 TIGHT = _schedule(TightLearner, TightRules, _tight_shares)

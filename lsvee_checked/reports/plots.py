@@ -30,6 +30,7 @@ _AXES = {
     "M": "hidden states a level M",
     "N": "log₁₀ of the number of regressors N",
     "epsilon": "accuracy ε",
+    "own_epsilon": "accuracy ε, in the environment's units",
     "delta": "failure probability δ",
     "sample_scale": "sample scale",
 }

@@ -10,8 +10,9 @@ from math import ceil, floor
 
 from lsvee_checked.core.scoreboard import Tally
 from lsvee_checked.numerals import show
+from lsvee_checked.runs.algorithms import RACE
 from lsvee_checked.runs.certificates import lacking
-from lsvee_checked.runs.result import RACE, Result
+from lsvee_checked.runs.result import Result
 from lsvee_contracts.attainable import CAVEATS
 from lsvee_contracts.problem_text import printable as printable
 from lsvee_contracts.protocol import Shape

@@ -17,6 +17,9 @@ _HOMES = {
     "olive": "olive:OLIVE",
     "race": "race.checker:RACE",
 }
+SCHEDULES = "paper", "tight", "adaptive", "betting"
+"""Those that a command names with `--schedule`."""
+RACE = "--algorithm race assumes nothing, and finds a policy within ε of the best of a listed class."
 
 
 class _BuiltIn(Mapping[str, Algorithm]):
@@ -42,3 +45,14 @@ def algorithm_named(name: object) -> Algorithm:
             "your own as --algorithm FILE.py:NAME"
         )
     return ALGORITHMS[name]
+
+
+def advice(broken: set[str]) -> list[str]:
+    """Say which algorithm does without the `broken` assumptions."""
+    if "assumption.bounded" in broken:
+        return []
+    if broken & {"assumption.reactive", "assumption.realizable"}:
+        return ["--schedule betting --misspecification ZETA allows a class that is within ZETA of Q*.", RACE]
+    if "assumption.deterministic" in broken:
+        return ["--schedule betting allows random moves and starts."]
+    return []

@@ -10,16 +10,14 @@ from lsvee_checked.core.judge import Judge
 from lsvee_checked.core.scoreboard import Scoreboard
 from lsvee_checked.environments.task import Task, counted
 from lsvee_checked.errors import AssumptionError
+from lsvee_checked.runs.algorithms import advice
 from lsvee_checked.runs.options import Options
-from lsvee_checked.runs.result import RACE
 from lsvee_checked.settings import Status
 from lsvee_checked.truth.context import Context
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Check, Claim, Kind, Unknown
 from lsvee_contracts.model import Problem
 from lsvee_contracts.truth import Truth
-
-_PAYS = "delta.earned"
 
 
 def context_for(task: Task, options: Options, truth: Truth | None) -> Context:
@@ -57,20 +55,10 @@ def require(checks: Mapping[Claim, Check | None]) -> None:
                 f"{c.id}: {c.statement} Here {check.witness or 'that is false'}."
                 for c, check in broken.items()
             ),
-            *_advice({claim.id for claim in broken}),
+            *advice({claim.id for claim in broken}),
             "--force runs it without the guarantee.",
         ]
         raise AssumptionError("\n".join(lines))
-
-
-def _advice(broken: set[str]) -> list[str]:
-    if "assumption.bounded" in broken:
-        return []
-    if broken & {"assumption.reactive", "assumption.realizable"}:
-        return ["--schedule betting --misspecification ZETA allows a class that is within ZETA of Q*.", RACE]
-    if "assumption.deterministic" in broken:
-        return ["--schedule betting allows random moves and starts."]
-    return []
 
 
 def statuses(checks: Mapping[Claim, Check | None], options: Options, context: Context) -> dict[str, Status]:
@@ -97,7 +85,7 @@ def statuses(checks: Mapping[Claim, Check | None], options: Options, context: Co
 
 def judge_for(options: Options, blind: bool) -> Judge:
     """`theorems_only` leaves out the pseudocode, but still asks whether a sample pays for its δ by the
-    paper's tail bound, unless the user has a good event of their own for that subroutine.
+    algorithm's tail bound, unless the user has a good event of their own for that subroutine.
     """
     algorithm, own = options.algorithm, options.own_claims()
     with_own_event = {claim.subroutine for claim in own if claim.kind is Kind.EVENT}
@@ -107,10 +95,12 @@ def judge_for(options: Options, blind: bool) -> Judge:
             return None
         if claim.id in options.waive and subroutine in options.replace:
             return f"--waive leaves it out in your {subroutine}"
-        if options.theorems_only and (claim.id != _PAYS or subroutine in with_own_event):
+        if options.theorems_only and (claim.id not in algorithm.tail_bounds or subroutine in with_own_event):
             return "--theorems-only leaves it out; to leave out only some claims, waive those"
         return None
 
-    board = Scoreboard(options.claims().values(), blind, [_PAYS] if options.theorems_only else [])
+    board = Scoreboard(
+        options.claims().values(), blind, algorithm.tail_bounds if options.theorems_only else ()
+    )
     whole_run = [replace(claim, subroutine=algorithm.entry) for claim in algorithm.whole_run]
     return Judge(board, [*own, *whole_run], algorithm.left_out, waived, options.strict)

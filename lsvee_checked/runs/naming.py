@@ -16,7 +16,6 @@ from lsvee_checked.numerals import decimal
 from lsvee_contracts.classes.product import Product
 from lsvee_contracts.classes.survivors import Listed, Trellis
 from lsvee_contracts.exact import Q, Real
-from lsvee_contracts.schedules.betting import Account, S
 
 MOST = 8
 """Of the items of any one list."""
@@ -87,8 +86,6 @@ class Names:
             return repr(names[int(value)]) if names and 0 <= value < _size(names) else digits
         if isinstance(value, Q | Fraction | Real | float):
             return decimal(value)
-        if isinstance(value, Account):
-            return f"evidence {decimal(value.evidence / S**2)} on a stake of {decimal(value.stake / S)}"
         if parts := fields(value):
             return f"{type(value).__name__}({listed(parts, lambda k: f'{k}={self.write(parts[k], k)}')})"
         if isinstance(value, Mapping):

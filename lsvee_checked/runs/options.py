@@ -14,13 +14,12 @@ from lsvee_checked.core.algorithm import Algorithm
 from lsvee_checked.core.claims import Statement, several
 from lsvee_checked.errors import UsageError
 from lsvee_checked.numerals import read_number, read_whole
-from lsvee_checked.runs.algorithms import algorithm_named
+from lsvee_checked.runs.algorithms import SCHEDULES, algorithm_named
 from lsvee_checked.runs.own_claims import all_claims, check_replacement, own_claims
 from lsvee_checked.runs.user_code import load_function, reference_to
 from lsvee_checked.settings import ASSUMABLE, Settings, read_accuracy
 from lsvee_contracts.claims.registry import Claim, Kind
 from lsvee_contracts.exact import Q
-from lsvee_contracts.schedules.paper import Constants
 from lsvee_contracts.units import Units
 
 Numeric: TypeAlias = float | str | Fraction | Q
@@ -104,7 +103,8 @@ class Options(Settings):
             if not isinstance(values[name], int | np.bool_ | None):
                 raise UsageError(f"{name} must be True or False, not {values[name]!r:.80}")
             values[name] = bool(values[name])
-        values["constants"] = {name: _constant(name, v) for name, v in _by_name(values, "constants").items()}
+        constant = (values["own_algorithm"] or algorithm_named(values["schedule"])).constant
+        values["constants"] = {name: constant(name, v) for name, v in _by_name(values, "constants").items()}
         values["replace"] = _by_name(values, "replace")
         for name in ("conjectures", "waive"):
             values[name] = tuple(dict.fromkeys(several(values[name], name)))
@@ -167,7 +167,7 @@ class Options(Settings):
     def arguments(self) -> list[str]:
         """The flags of `lsvee run` that give these options."""
         words, plain = ["--seed", str(self.seed)], Options()
-        if own := self.own_reference:
+        if own := self.own_reference or ("" if self.schedule in SCHEDULES else self.schedule):
             words += ["--algorithm", own]
         for name in _FLAGS:
             flag, value = f"--{name.replace('_', '-')}", getattr(self, name)
@@ -205,17 +205,6 @@ def _algorithm(algorithm: Any, schedule: str) -> dict[str, Any]:
     if schedule not in (Options.schedule, name):
         raise UsageError(f"give one of --schedule {schedule} and --algorithm {name}, not both")
     return {"schedule": name, "own_algorithm": own, "own_reference": reference_to(algorithm) if own else ""}
-
-
-def _constant(name: str, value: object) -> Q:
-    known = [constant.name for constant in fields(Constants)]
-    if name not in known:
-        raise UsageError(f"there is no constant {name!r}; there are {', '.join(known)}")
-    number = read_number(value, name)
-    may_vanish = name.startswith(("margin", "test"))
-    if not (Q(1, 10**12) <= number <= 10**12 or (may_vanish and number == 0)):
-        raise UsageError(f"{name} must be {'0 or ' if may_vanish else ''}between 1e-12 and 1e12, not {value}")
-    return number
 
 
 def _by_name(values: Mapping[str, Any], option: str) -> dict[str, Any]:

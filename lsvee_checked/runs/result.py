@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from lsvee_checked.core.scoreboard import Tally
 from lsvee_checked.errors import AssumptionError, LsveeError
 from lsvee_checked.numerals import as_fraction, show
+from lsvee_checked.runs.algorithms import RACE
 from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.policies import LearnedPolicy
 from lsvee_checked.settings import Status
@@ -22,7 +23,6 @@ from lsvee_contracts.units import UNCHANGED, Units
 
 FORMAT = 1
 VERDICTS = ("held", "violated", "excused", "unchecked")
-RACE = "--algorithm race assumes nothing, and finds a policy within ε of the best of a listed class."
 
 
 class Finding(NamedTuple):

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import lsvee_checked as lsvee
-from lsvee_checked.experiments import audit, sweep
+from lsvee_checked.experiments import audit, load_results, sweep
 from lsvee_checked.reports import text
 from lsvee_contracts.episodes import TablePolicy
 
@@ -240,3 +240,27 @@ def test_a_candidate_that_reads_its_whole_batch_is_refused():
     task = lsvee.stepped(slippery, {"right": always(RIGHT), "centred": centred}, horizon=6)
     with pytest.raises(lsvee.UsageError, match="'centred' gives for an observation depends on the rest"):
         lsvee.run(task, algorithm=plays_right)
+
+
+def test_saving_and_loading_make_no_further_environment(tmp_path):
+    made = []
+    task = lsvee.stepped(lambda: made.append(1) or lake(desc=["SFG"]), {"right": always(RIGHT)}, horizon=2)
+    lsvee.run(task, algorithm="race").policy.save(tmp_path / "p.json")
+    assert (lsvee.load_policy(tmp_path / "p.json", task)(0, 0), len(made)) == (RIGHT, 1)
+
+
+def test_a_sweep_varies_epsilon_in_the_environments_units(cli):
+    Path("mine.py").write_text(
+        "import gymnasium, lsvee_checked as lsvee\n"
+        "env = gymnasium.make('FrozenLake-v1', is_slippery=False, desc=['SFG'])\n"
+        "def lake(): return lsvee.from_gymnasium(env, horizon=2, shift=1, scale=8)"
+    )
+    done = cli(
+        "sweep", "mine.py:lake", "--own-epsilon", "2,4", "--runs", 1, "--csv", "r.csv", "--plot", "p.svg"
+    )
+    assert (done.code, [record.epsilon for record in load_results("r.jsonl")]) == (0, [0.25, 0.5])
+
+
+@pytest.mark.parametrize(("name", "flag"), [("race", "--algorithm"), ("tight", "--schedule")])
+def test_a_replay_command_names_an_algorithm_by_its_own_flag(name, flag):
+    assert lsvee.run(LOCK, algorithm=name, epsilon=0.5).replay.count(f" {flag} {name}") == 1

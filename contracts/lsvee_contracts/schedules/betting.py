@@ -79,6 +79,9 @@ class Account(NamedTuple):
     evidence: int = 0
     stake: int = 0
 
+    def __str__(self) -> str:
+        return f"evidence {self.evidence / S**2:.6g} on a stake of {self.stake / S:.6g}"
+
     def after(self, centre: int, bet: int, x: int, count: int = 1) -> Account:
         """With `count` more draws of x, under a bet between 0 and `largest_bet(centre)`."""
         won = gain(bet * (x - centre)) + bet * centre

@@ -37,6 +37,7 @@ def command(
     M: Annotated[Axis, _axis("-M", "--states", help="Hidden states a level.")] = None,
     N: Annotated[Axis, _axis("-N", "--regressors", help="Regressors.")] = None,
     epsilon: Annotated[Axis, _axis("--epsilon", help="Accuracies.  [default: 0.1]")] = None,
+    own_epsilon: Annotated[Axis, _axis("--own-epsilon", help="Or in the environment's own units.")] = None,
     delta: Annotated[Axis, _axis("--delta", help="Probabilities of failure.  [default: 0.1]")] = None,
     algorithm: Annotated[Axis, _axis("--algorithm", help="Ours by name, or yours as FILE.py:NAME.")] = None,
     schedule: Annotated[
@@ -61,8 +62,8 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Run at every combination of the values given, and tabulate and plot the results."""
-    given = dict(zip(PARAMETERS, (horizon, K, M, N, epsilon, delta, schedule, sample_scale), strict=True))
-    given["algorithm"] = algorithm
+    axes = horizon, K, M, N, epsilon, own_epsilon, delta, schedule, sample_scale
+    given = dict(zip(PARAMETERS, axes, strict=True), algorithm=algorithm)
     over = {name: [v.strip() for v in ",".join(lists).split(",")] for name, lists in given.items() if lists}
     check_outputs(csv)
     results = results or (csv and csv.with_suffix(".jsonl"))

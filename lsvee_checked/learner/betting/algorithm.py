@@ -65,11 +65,10 @@ def _shown(label: str, value: Any, names: Sequence[str]) -> Any:
                 f"action {d.action} on level {d.level + 1}" if d else "no detour": n for d, n in value.items()
             }
         case "starts":
-            return {f"factor {i}": account for i, account in value.items()}
+            return {f"factor {i}": str(account) for i, account in value.items()}
         case "returns":
-            return {
-                names[k] if isinstance(v, Account) else f"count of {k / S:.4g}": v for k, v in value.items()
-            }
+            accounts = any(isinstance(v, Account) for v in value.values())
+            return {names[k] if accounts else f"count of {k / S:.4g}": str(v) for k, v in value.items()}
         case "steps":
             return f"the {sum(len(level.times) for level in value):,} distinct steps of the round's episodes"
     return value

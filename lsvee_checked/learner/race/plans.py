@@ -50,7 +50,9 @@ def shown(label: str, value: Any, names: Sequence[str]) -> Any:
                 account(*key): f"{bet / S:.4g} that it is over {centre / S:.4g}"
                 for key, (centre, bet) in value.items()
             }
-        case "won" | "bounds":
+        case "won":
+            return {account(*key): str(won) for key, won in value.items()}
+        case "bounds":
             return {account(*key): part for key, part in value.items()}
         case "outcomes":
             counts = (f"{n} × return {float(r):.4g} with {len(same)} alike" for (r, same), n in value.items())

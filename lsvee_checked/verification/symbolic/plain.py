@@ -126,8 +126,10 @@ def _of_run(session: Any, name: str) -> Any:
     return method if inspect.ismethod(value) else value
 
 
-def offered(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Return the function with a contract that is registered with CrossHair."""
+def offered(function: Callable[..., Any], subroutine: str, schedule: str) -> Callable[..., Any]:
+    """Return the function with a contract that is registered with CrossHair, if its calls can be explored."""
+    if subroutine not in ("consensus", "td_elim") or schedule not in ("paper", "tight"):
+        return function
 
     @wraps(function)
     def judged(*arguments: Any, **keywords: Any) -> Any:
