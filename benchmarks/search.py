@@ -17,7 +17,7 @@ import student_code
 
 from lsvee_checked.errors import LsveeError
 from lsvee_checked.runs.user_code import load_function
-from lsvee_checked.verification.falsify.hunt import Hunt
+from lsvee_checked.verification.falsify.falsifier import Falsifier
 
 CORRECT = "rewrite", "true"
 
@@ -44,9 +44,9 @@ def entries(folder):
 
 def outcome(options, conjectures, examples):
     """Return the tool that refuted it, or "doubted" for any other failure, or "passed"; and the reason."""
-    hunt, doubt, closest = Hunt.of(options, examples), None, ""
+    falsifier, doubt, closest = Falsifier.of(options, examples), None, ""
     try:
-        for item in hunt.items(hunt.subjects((), conjectures), first_only=True):
+        for item in falsifier.items(falsifier.subjects((), conjectures), first_only=True):
             if found := item.data.get("counterexample"):
                 return item.data["tool"], f"{found['claim']}, example {item.data['examples']}"
             closest = closest or f"{item.status}; {item.detail}"

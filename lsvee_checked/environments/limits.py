@@ -38,7 +38,7 @@ def check_size(horizon: int, observations: int, actions: int, regressors: int) -
 
 
 def check_product(widths: Sequence[int], observations: Sequence[int], actions: int) -> None:
-    """For a product with so many factors and observations on each level."""
+    """Refuse a product class that is too large, given each level's factors and observations."""
     pairs = [here * ahead for here, ahead in pairwise([*widths, 1])]
     h = pairs.index(max(pairs))
     if pairs[h] > MAX_LEVEL_PAIRS:
@@ -60,7 +60,7 @@ def check_product(widths: Sequence[int], observations: Sequence[int], actions: i
 
 
 def check_magnitudes(problem: Problem) -> None:
-    """For a forced run, whose values need not be in [0, 1]: reports show their powers as floats."""
+    """Refuse a forced run's huge values, since reports show their powers as floats."""
     rewards = (r for state in problem.states for e in state.emissions for law in e.rewards for r, _ in law)
     predictions = (value for x in range(len(problem.table)) for value in problem.column(x).values)
     if max(map(abs, chain(rewards, predictions))) > MAX_FORCED:

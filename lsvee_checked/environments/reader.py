@@ -33,7 +33,7 @@ FORMATS = (1, 2)
 
 @contextmanager
 def _without_collection() -> Iterator[None]:
-    """A class is millions of small objects with no cycle, which the collector would scan again and again."""
+    """Pause the garbage collector, which would keep scanning a class's millions of small objects."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -75,7 +75,7 @@ def problem_from_dict(data: Mapping[str, Any], *, exact: bool = False) -> Proble
 
 
 def read_document(data: Mapping[str, Any], rounding: Rounding) -> Problem:
-    """`rounding` may already know of floats that the document's numbers were made from."""
+    """Build a problem. `rounding` may already know of floats that its numbers were made from."""
     complete = {"format": FORMATS[-1], **data} if isinstance(data, Mapping) else data
     problem = _Reader(complete, rounding).problem()
     return problem if problem.regressors else with_decoys(problem, 0)

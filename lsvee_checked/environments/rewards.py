@@ -39,7 +39,7 @@ def tied(x: int, chance: Q, moves: Sequence[Move], rewards: Sequence[Mapping[int
 
 
 def by_target(e: Emission, action: int, move: Move) -> dict[int, Reward]:
-    """The reward of `action`, given each state that its `move` can lead to. For what `tied` made."""
+    """Undo `tied`: give the reward of `action` for each state that its `move` can lead to."""
     chances, laws = dict(move), {t: list[tuple[Q, Q]]() for t, _ in move}
     for r, t, p in e.joint[action]:
         assert t is not None
@@ -48,7 +48,7 @@ def by_target(e: Emission, action: int, move: Move) -> dict[int, Reward]:
 
 
 def with_rewards(problem: Problem, change: Callable[[Q], Q]) -> Problem:
-    """`problem`, earning `change(r)` wherever it earned r."""
+    """Make the problem earn `change(r)` wherever it earned r."""
 
     def changed(law: Reward) -> Reward:
         return merged((change(r), p) for r, p in law)

@@ -29,7 +29,7 @@ _MOST = Q(1, 100)
 
 
 def allowance(types: Iterable[type], steps: int = 1) -> Q:
-    """For a number of about 1 that was worked out in these types. Errors add up over many `steps`."""
+    """Bound the rounding of a number near 1 that was worked out in these types, in so many `steps`."""
     narrow = max((_NARROW.get(kind, ZERO) for kind in types), default=ZERO)
     return max(FLOAT64_ALLOWANCE, min(_MOST, narrow * max(ONE, Q(steps, 8))))
 
@@ -39,12 +39,12 @@ def clipped(value: Q) -> Q:
 
 
 def shortened(row: Row) -> Row:
-    """To 30 decimals, which is far within the allowance."""
+    """Cut a row to 30 decimals, which is far within the allowance."""
     return tuple(Q(value.numerator * 10**30 // value.denominator, 10**30) for value in row)
 
 
 def substituted(problem: Problem, old: Mapping[int, Row], new: Mapping[int, Row]) -> Problem:
-    """`problem`, in which each regressor or factor that has the `old` rows gets the `new` ones."""
+    """Give the `new` rows to each regressor or factor that has the `old` ones."""
     table = list(problem.table)
     for names, observations in problem.parts:
         seen = [x for x in observations if x in old]
@@ -55,7 +55,7 @@ def substituted(problem: Problem, old: Mapping[int, Row], new: Mapping[int, Row]
 
 
 def notify(what: str, size: Q, places: list[str]) -> None:
-    """`what` has a {} for the `size` of the allowance."""
+    """Warn of an adjustment. `what` has a {} for the `size` of the allowance."""
     more = f" and {len(places) - 1} more" if len(places) > 1 else ""
     where = f": {places[0]}{more}" if places else ""
     warnings.warn(what.format(f"{float(size):.2g}") + where, Notice, stacklevel=3)
@@ -102,7 +102,7 @@ class Rounding:
             notify("probabilities within {} of summing to 1 were rescaled", size, list(self.sums))
 
     def settle(self, problem: Problem) -> Problem:
-        """`problem`, with what only rounding keeps out of [0, 1], or away from Q*, put there."""
+        """Move into [0, 1], or onto Q*, each number that only rounding keeps from being there."""
         if self.exact:
             return problem
         if self.below_zero:

@@ -45,7 +45,7 @@ def _id_and_claims(entry: Any) -> Iterable[str]:
 def select(
     wanted: Sequence[str], candidates: Iterable[T], names: Callable[[T], Iterable[str]] = _id_and_claims
 ) -> list[T]:
-    """The candidates that have a `wanted` name, or all if none is wanted. `thm3` picks `thm3.bias` too."""
+    """Pick the candidates with a `wanted` name, or all if none is wanted. `thm3` picks `thm3.bias` too."""
     named = [(candidate, set(names(candidate))) for candidate in candidates]
 
     def matches(word: str, known: Iterable[str]) -> bool:

@@ -19,7 +19,7 @@ Level: TypeAlias = Mapping[str, tuple[Sequence[str], Emissions]]
 
 
 def layered(name: str, levels: Sequence[Level], decoys: Mapping[str, Mapping[str, Row]]) -> Problem:
-    """The class is the `decoys`, each Q* but for the rows given, and then Q* as "true"."""
+    """Build a problem. Its class is the `decoys`, each Q* but for the rows given, and Q* as "true"."""
     document = [
         {
             state: {

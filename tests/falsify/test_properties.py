@@ -8,7 +8,7 @@ from lsvee_checked import BudgetError
 from lsvee_checked.learner import algorithms, certify, consensus, dfs_learn, td_elim
 from lsvee_checked.verification.falsify import falsify, replay
 from lsvee_checked.verification.falsify.catalogue import CATALOGUE
-from lsvee_checked.verification.falsify.hunt import Hunt
+from lsvee_checked.verification.falsify.falsifier import Falsifier
 from lsvee_contracts.catalogue import CLAIMS
 from lsvee_contracts.claims.registry import Kind
 from lsvee_contracts.exact import ceil, log
@@ -20,8 +20,8 @@ pytestmark = pytest.mark.usefixtures("unshrunk")
 def only(id, first=False, **options):
     """The item of one property, where the id is also a prefix or a claim of others."""
     if first:
-        hunt = Hunt.of(options)
-        return next(hunt.items(hunt.subjects([id], ()), first_only=True))
+        falsifier = Falsifier.of(options)
+        return next(falsifier.items(falsifier.subjects([id], ()), first_only=True))
     return next(item for item in falsify(id, **options) if item.id == id)
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import lsvee_checked as lsvee
 from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.falsify import edges, run_case, strategies
-from lsvee_checked.verification.falsify.cases import Request, Tilt
+from lsvee_checked.verification.falsify.cases import Request, Deviation
 from lsvee_checked.verification.falsify.generate.common import Domain
 from lsvee_checked.verification.falsify.samples import apportion, can_happen, chances_of
 from lsvee_contracts.assumptions import check_assumptions
@@ -95,12 +95,12 @@ def test_expected_counts_sum_to_n_and_a_rollout_has_the_policys_value(problem, n
     assert not any(can_happen(problem, request, (*episode[:-1], Q(2))) for episode in chances)
 
 
-def test_a_tilt_stops_at_the_last_good_sample():
+def test_a_deviation_stops_at_the_last_good_sample():
     coin = {(0, Q(0)): Q(1, 2), (0, Q(1)): Q(1, 2)}
 
-    def counts(n, reach):
+    def counts(n, extent):
         statistics = edges.Statistics([edges.Statistic(edges.returns(coin), Q(1, 20))])
-        return list(apportion(edges.tilted(coin, n, Tilt(reach=Q(reach)), statistics), n).values())
+        return list(apportion(edges.deviated(coin, n, Deviation(extent=Q(extent)), statistics), n).values())
 
     assert counts(1000, 1) == [450, 550]
     assert counts(1001, -1) == [550, 451]

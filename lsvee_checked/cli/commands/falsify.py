@@ -37,7 +37,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Search for counterexamples to the claims, or to your own conjecture, variant or algorithm."""
-    from lsvee_checked.verification.falsify.hunt import Hunt
+    from lsvee_checked.verification.falsify.falsifier import Falsifier
 
     chosen = {
         "replace": options.replacements(replace),
@@ -59,9 +59,9 @@ def command(
             ) from None
         if strategy is None:
             raise UsageError(f"{problems!r} must return a strategy, and returned nothing")
-    hunt = Hunt.of(chosen, examples, save_to, strategy)
-    subjects = hunt.subjects(ids or (), map(load_function, conjecture or ()))
+    falsifier = Falsifier.of(chosen, examples, save_to, strategy)
+    subjects = falsifier.subjects(ids or (), map(load_function, conjecture or ()))
     footer = "A search that finds nothing is not a proof."
-    if not ids and not conjecture and hunt.default_schedule:
-        footer += f" Your code ran under {hunt.default_schedule}; --schedule picks another."
-    report_items(hunt.items(subjects), len(subjects), as_json, footer)
+    if not ids and not conjecture and falsifier.default_schedule:
+        footer += f" Your code ran under {falsifier.default_schedule}; --schedule picks another."
+    report_items(falsifier.items(subjects), len(subjects), as_json, footer)

@@ -19,7 +19,7 @@ def command(
     """Plant bugs in the learner, and show which contract catches each."""
     from lsvee_checked.verification.mutants import check_mutant
     from lsvee_checked.verification.mutants.catalogue import CATALOGUE
-    from lsvee_checked.verification.mutants.hunt import describe
+    from lsvee_checked.verification.mutants.checking import describe
 
     chosen = select(ids or (), CATALOGUE)
     caught = report_items((check_mutant(mutant, seeds) for mutant in chosen), len(chosen), as_json)

@@ -83,7 +83,7 @@ def _parity(bits: NDArray[np.bool_], seen: NDArray[Any]) -> Any:
 
 
 def _listed(plain: Problem, d: int, masks: list[list[int]], secrets: list[int], prize: Q) -> Problem:
-    """`plain`, a lock, with each state showing the bits of its parity."""
+    """Make each state of the lock `plain` show every string of bits that has its parity."""
     K, states, observations = len(plain.actions), [], list[str]()
     latent = [(open_rows(K, prize)(guess), (ZERO,) * K) for guess in range(K)]
     table: list[tuple[Row, ...]] = []

@@ -57,7 +57,7 @@ def _cell(h: int, grid: NDArray[Any]) -> str:
 
 
 def _table(size: int, mapping_seed: int) -> Table:
-    """The rules, written out. A stepped run holds every sample from bsuite against them."""
+    """Write out DeepSea's rules. A stepped run checks every sample from bsuite against them."""
     rightward = np.random.RandomState(mapping_seed).binomial(1, 0.5, size * size).tolist()
 
     def outcomes(cell: int, action: int) -> list[tuple[int, int, Q, bool]]:

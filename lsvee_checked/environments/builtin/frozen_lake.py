@@ -42,7 +42,7 @@ def step_frozen_lake(model: Problem, size: int, H: int, N: int, slippery: bool, 
 
 
 def _lakes(size: int, H: int, N: int, slippery: bool, seed: int) -> list[Callable[[], Env]]:
-    """The true one last."""
+    """List a function that makes each lake, with the true lake last."""
     with needing("gymnasium"):
         import gymnasium
         from gymnasium.envs.toy_text.frozen_lake import MAPS, generate_random_map

@@ -23,7 +23,7 @@ from lsvee_contracts.protocol import Path, Row
 
 
 def combinations(H: int, K: int, N: int, seed: int) -> list[Path]:
-    """N combinations, the true one last. They repeat only when there are fewer than N."""
+    """Draw N combinations, the true one last. They repeat only when there are fewer than N."""
     rng = np.random.default_rng(seed)
     distinct: dict[Path, None] = {}
     while len(distinct) < min(N, K ** min(H, 64)):
@@ -33,7 +33,7 @@ def combinations(H: int, K: int, N: int, seed: int) -> list[Path]:
 
 
 def open_rows(K: int, prize: Q) -> Callable[[int], Row]:
-    """From a level's right action to Q* at its open state."""
+    """Make a function from a level's right action to Q* at its open state."""
     return cache(lambda right: tuple(prize if a == right else ZERO for a in range(K)))
 
 

@@ -31,7 +31,7 @@ Belief: TypeAlias = tuple[tuple[int, Q], ...]
 
 
 def unroll(pomdp: Pomdp, name: str, H: int, most: int = MAX_BELIEFS) -> Problem:
-    """H discounted steps, with equal beliefs merged, in `most` beliefs. There is no class yet."""
+    """Unroll H discounted steps into at most `most` distinct beliefs. The problem has no class yet."""
     filtering, K = _Filter(pomdp), len(pomdp.actions)
     states: list[State] = []
     level: dict[Belief, int] = {tuple(pomdp.start.items()): 0}
@@ -133,7 +133,7 @@ def _describe(pomdp: Pomdp, belief: Belief) -> str:
 
 
 def _rescaled(problem: Problem) -> Problem:
-    """The worst step earns 0, and the luckiest episode 1."""
+    """Shift and scale the rewards so that the worst step earns 0, and the luckiest episode 1."""
     shift = -min(r for state in problem.states for e in state.emissions for law in e.rewards for r, _ in law)
     units = Units(shift, best_episode(problem)[0] + problem.shape.H * shift or ONE)
     return replace(with_rewards(problem, cache(units.convert)), name=units.title(problem.name), units=units)

@@ -2,7 +2,7 @@
 
 from lsvee_checked.core.claims import conjecture
 from lsvee_checked.core.facts import Facts
-from lsvee_checked.verification.falsify.hunt import falsify
+from lsvee_checked.verification.falsify.falsifier import falsify
 from lsvee_checked.verification.falsify.rerun import load_case, replay, run_case
 from lsvee_contracts.claims.registry import at_most
 from lsvee_contracts.exact import log, sqrt

@@ -16,7 +16,7 @@ from lsvee_checked.environments.counted import CountedEnvironment
 from lsvee_checked.errors import BudgetError
 from lsvee_checked.numerals import read_number
 from lsvee_checked.verification.falsify import edges
-from lsvee_checked.verification.falsify.cases import Case, Counts, Outcome, Request, Tilt
+from lsvee_checked.verification.falsify.cases import Case, Counts, Outcome, Request, Deviation
 from lsvee_checked.verification.falsify.samples import Chances, apportion, chances_of
 from lsvee_contracts.episodes import Actor, Detour
 from lsvee_contracts.exact import ONE, ZERO, Q
@@ -31,26 +31,26 @@ def _ints(values: Iterable[SupportsInt]) -> tuple[int, ...]:
 
 
 class Adversary:
-    """A case that is long and already `excused` is ended early: its loops may well run to their caps."""
+    """Draws a case's samples. It ends a long case that is already `excused`, whose loops may run on."""
 
     def __init__(self, case: Case, excused: Callable[[], bool]) -> None:
         self.case, self._truth, self._excused = case, Truth(case.problem), excused
         self.drawn: dict[Request, list[Counts]] = {}
         self.draws = 0
         self.latest: dict[tuple[Request, Q], int] = {}
-        """For each request and reach, how many draws had been made before its last."""
+        """For each request and extent, how many draws had been made before its last."""
         self.rooms: dict[Request, Q] = {}
-        """How far the first statistic of each tilted request was allowed to stray."""
+        """How far the first statistic of each deviated request was allowed to stray."""
         self.running: Callable[[], Call | None] = lambda: None
         """Gives the call under way."""
         self.chances = cache(partial(chances_of, case.problem))
         self._fair = cache(lambda: CountedEnvironment(case.problem, np.random.default_rng(0)))
         self._turns, self._played = count(), set[int]()
-        self._made: dict[tuple[Request, Tilt], tuple[Chances, Counts]] = {}
+        self._made: dict[tuple[Request, Deviation], tuple[Chances, Counts]] = {}
         self._requests: dict[str, dict[Request, int]] = defaultdict(dict)
         self._draws: Counter[str] = Counter()
         self._call: Call | None = None
-        self._owed: dict[Request, dict[Outcome, Q]] = {}
+        self._remainders: dict[Request, dict[Outcome, Q]] = {}
 
     def observe(self, path: Path, n: int) -> ObservationCounts:
         return {x: times for (x,), times in self._draw(Request("observe", n, _ints(path))).items()}
@@ -99,14 +99,14 @@ class Adversary:
         self.draws += draws
 
     def _draw(self, request: Request, keep: int = 0) -> Counts:
-        tilt = self.case.luck.of(request, self._turn(request))
-        self.latest[request, tilt.reach] = self.draws
+        deviation = self.case.deviations.of(request, self._turn(request))
+        self.latest[request, deviation.extent] = self.draws
         self._spend(1)
         earlier = self.drawn.setdefault(request, [])
         if saved := self.case.samples.get(request):
             counts = saved[min(len(earlier), len(saved) - 1)]
         else:
-            counts = self._batch(request, tilt)
+            counts = self._batch(request, deviation)
             order = list(counts.items())
             if keep and self.case.grouped:  # the last path first, and next time the first
                 counts = dict(sorted(order, reverse=next(self._turns) % 2 == 0))
@@ -117,8 +117,8 @@ class Adversary:
         return earlier[-1]
 
     def _turn(self, request: Request) -> int:
-        """Say which of the luck's tilts this draw gets."""
-        by, kind, policy = self.case.luck.by, request.experiment, request._replace(n=0)
+        """Give the position, among the case's deviations, of the one that this draw gets."""
+        by, kind, policy = self.case.deviations.by, request.experiment, request._replace(n=0)
         requests, played = self._requests[kind], policy in self._requests[kind]
         self._draws[kind] += 1
         turn = requests.setdefault(request if by == "request" else policy, len(requests))
@@ -132,24 +132,24 @@ class Adversary:
             value = self._truth.policy_value(request.regressor)
         return value >= self._truth.optimal_value or (by == "novelty" and played)
 
-    def _batch(self, request: Request, tilt: Tilt) -> Counts:
-        """Make a sample. It makes up for the rounding of earlier batches, under LSVEE of the same call."""
+    def _batch(self, request: Request, deviation: Deviation) -> Counts:
+        """Make a sample that offsets the rounding of earlier ones. Under LSVEE, only the call's own count."""
         call, experiment = self.running(), request._replace(n=0)
         if call is not self._call and self.case.of_lsvee:
-            self._call, self._owed = call, {}
-        if (request, tilt) not in self._made:  # F only shrinks, so a sample that was good mostly stays so
+            self._call, self._remainders = call, {}
+        if (request, deviation) not in self._made:  # F only shrinks, so a good sample mostly stays good
             chances = self.chances(experiment)
-            if tilt.reach and len(chances) > 1:
+            if deviation.extent and len(chances) > 1:
                 statistics = edges.statistics_of(self.case, self._truth, call, request, chances)
                 self.rooms[request] = statistics.estimates[0].room
-                chances = edges.tilted(
-                    chances, request.n, tilt, statistics, self.case.scales.get((request, tilt.reach), ONE)
+                chances = edges.deviated(
+                    chances, request.n, deviation, statistics, self.case.scales.get((request, deviation.extent), ONE)
                 )
-            self._made[request, tilt] = chances, apportion(chances, request.n)
-        chances, counts = self._made[request, tilt]
-        owed = self._owed.setdefault(experiment, defaultdict(Q))
-        if owed:
-            counts = apportion({o: max(ZERO, request.n * p + owed[o]) for o, p in chances.items()}, request.n)
+            self._made[request, deviation] = chances, apportion(chances, request.n)
+        chances, counts = self._made[request, deviation]
+        remainder = self._remainders.setdefault(experiment, defaultdict(Q))
+        if remainder:
+            counts = apportion({o: max(ZERO, request.n * p + remainder[o]) for o, p in chances.items()}, request.n)
         for outcome, p in chances.items():
-            owed[outcome] += request.n * p - counts[outcome]
+            remainder[outcome] += request.n * p - counts[outcome]
         return counts

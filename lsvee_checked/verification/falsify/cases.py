@@ -1,4 +1,4 @@
-"""A case: a problem, some calls to make on it, and the luck that they will have."""
+"""A case: a problem, some calls to make on it, and how their samples deviate from expectation."""
 
 from __future__ import annotations
 
@@ -53,35 +53,35 @@ class Request(NamedTuple):
     actions: tuple[int, ...] = ()
 
 
-class Tilt(NamedTuple):
-    """Move a sample so as to raise a `goal`, of the regressor or outcome at place `which`.
+class Deviation(NamedTuple):
+    """A move of a sample away from its expectation. It raises a `goal` of regressor or outcome `which`.
 
-    It goes as far as its good events allow, times the `reach`.
+    At an `extent` of ±1 it goes exactly as far as the good events allow.
     """
 
     goal: str = ""
-    reach: Q = ZERO
+    extent: Q = ZERO
     which: int = 0
 
 
-class Luck(NamedTuple):
-    """The tilts that each experiment takes in turn. Without any, each count is its expectation, rounded.
+class Deviations(NamedTuple):
+    """The deviations that each experiment takes in turn. With none, a count is its rounded expectation.
 
     The turn goes `by` a request's last action, "policy" and level; by each new "request"; or by each "draw".
     By "value" the best policy has the second turn, and by "novelty" so has any that was played before.
-    If it is `unbounded`, a sample goes on past our guess wherever no premise of the claim objects.
+    If it is `unbounded`, a sample goes past our guess at its radius wherever no premise of the claim objects.
     """
 
-    observe: tuple[Tilt, ...] = ()
-    explore: tuple[Tilt, ...] = ()
-    rollout: tuple[Tilt, ...] = ()
+    observe: tuple[Deviation, ...] = ()
+    explore: tuple[Deviation, ...] = ()
+    rollout: tuple[Deviation, ...] = ()
     by: str = "policy"
     unbounded: bool = False
 
-    def of(self, request: Request, turn: int = 0) -> Tilt:
+    def of(self, request: Request, turn: int = 0) -> Deviation:
         like = {"transitions": "explore", "episodes": "rollout"}.get(request.experiment, request.experiment)
-        tilts: tuple[Tilt, ...] = getattr(self, like) or (Tilt(),)
-        return tilts[turn % len(tilts)]
+        deviations: tuple[Deviation, ...] = getattr(self, like) or (Deviation(),)
+        return deviations[turn % len(deviations)]
 
 
 @dataclass(frozen=True)
@@ -128,16 +128,17 @@ def decimal(value: Any) -> str:
     return f"≈{float(value):.7g}" if isinstance(value, Q) and len(str(value)) > 7 else show(value, 7)
 
 
-_TYPICAL = Luck()
+_TYPICAL = Deviations()
 
 
 @dataclass(frozen=True)
 class Case:
-    """A request gets the next of its `samples`, and the last again when they run out.
+    """A problem and the calls to make on it.
 
-    Any other gets a sample made to order, by `luck`. With a `seed`, the counted sampler draws everything
+    A request gets the next of its `samples`, and the last again when they run out.
+    Any other gets a sample with the `deviations`. With a `seed`, the counted sampler draws everything
     instead. If the calls are `chained`, each gets the survivors and estimates that earlier ones returned.
-    `scales` stretch the tilt of each request and reach to where the good events turned out to end.
+    `scales` stretch the deviation of each request and extent to where the good events turned out to end.
     A rollout's kept paths take its outcomes in turn, or if `grouped` all of one before the next.
     If `whole`, δ is then moved to where whole counts can lie exactly on the edge of the first good event.
     """
@@ -149,7 +150,7 @@ class Case:
     constants: Mapping[str, Q] = field(default_factory=dict)
     calls: tuple[PlannedCall, ...] = ()
     samples: Mapping[Request, tuple[Counts, ...]] = field(default_factory=dict)
-    luck: Luck = _TYPICAL
+    deviations: Deviations = _TYPICAL
     seed: int | None = None
     chained: bool = False
     algorithm: Algorithm | None = None
@@ -173,7 +174,7 @@ class Case:
         return [head + options, *problem_lines(self.problem, decimal), *calls]
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        """How Hypothesis and IPython print it."""
+        """Print it for Hypothesis and IPython."""
         head, *rest = self.lines()
         printer.text(head)
         with printer.indent(4):

@@ -1,4 +1,4 @@
-"""The properties: which claim each one hunts, and in which calls.
+"""The properties: which claim each one tries to break, and in which calls.
 
 Assumptions and good events have none. They are not theorems, so an example that breaks one refutes nothing.
 """
@@ -49,7 +49,7 @@ FAMILIES = {
 
 @dataclass(frozen=True)
 class Property:
-    """No case of `family` violates `claims`. The properties of a family and schedule share one search."""
+    """The statement that no case of `family` violates `claims`, or if there are none the conjecture `id`."""
 
     id: str
     claims: tuple[str, ...]
@@ -58,8 +58,8 @@ class Property:
 
     @property
     def subject(self) -> str:
-        """What the search keeps count of for it."""
-        return STATEFUL if self.family == STATEFUL else self.claims[0]
+        """The id under which the search counts its examples."""
+        return STATEFUL if self.family == STATEFUL else self.claims[0] if self.claims else self.id
 
     @property
     def scope(self) -> str:
@@ -101,12 +101,12 @@ _SEARCHED_IN = {
 
 
 def properties(options: Options) -> Iterator[Property]:
-    """List an algorithm's. A claim that the table leaves out is hunted in whole runs.
+    """List an algorithm's properties. A claim that the table leaves out is searched in whole runs.
 
     Under one of ours, the id of a claim that is not its own starts with the algorithm's name.
     """
     name, algorithm = Domain(options).schedule, options.algorithm
-    hunted = {
+    searched = {
         id: family
         for (schedule, family), ids in _SEARCHED_IN.items()
         if schedule == name
@@ -116,8 +116,8 @@ def properties(options: Options) -> Iterator[Property]:
     for id, claim in options.claims().items():
         owed = claim.kind not in (Kind.ASSUMPTION, Kind.EVENT) and id not in given
         if owed and claim.schedules[:1] in ((), (name,)):
-            hunted.setdefault(id, "lsvee")
-    for id, family in hunted.items():
+            searched.setdefault(id, "lsvee")
+    for id, family in searched.items():
         home = CLAIMS[id].schedules[0] if id in CLAIMS and CLAIMS[id].schedules else id.partition(".")[0]
         yield Property(id if name in (home, OWN) else f"{name}.{id}", (id,), family, name)
 

@@ -49,7 +49,7 @@ class Choices:
         self.plain = self.rarely("plain", 2)
         """A plain case has none of the `unusual` features, and a choice of its own at each state."""
         self.digits = self.pick("digits", 1, 2, 3, 4, *[6] * (60 if self.plain else 10), 12)
-        """Generated numbers are rounded to so many."""
+        """The significant digits of generated numbers."""
 
     def _ask(self, name: str, least: int, most: int, weights: tuple[tuple[int, float], ...] = ()) -> int:
         if least == most:

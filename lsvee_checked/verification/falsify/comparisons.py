@@ -27,7 +27,7 @@ from lsvee_contracts.exact import Real, is_rounded
 _HOOK = "__lsvee_operand__"
 _TESTS = {"Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge", "Eq": "eq", "NotEq": "ne"}
 _MOST = 4000
-"""Of the operands that are watched in one run. Later ones only count."""
+"""How many operands are measured in one run. Later ones are only counted."""
 _TINY = 1e-300
 _HUGE: Any = 10**300
 
@@ -69,9 +69,9 @@ class Comparisons:
     def __init__(self, unit: Callable[[], Any]) -> None:
         self._unit = unit
         self.margins: dict[tuple[bool, str, str], tuple[float, float]] = {}
-        """By whether it is in a claim, its text, and the outcome before it."""
+        """The key is whether the comparison is in a claim, its text, and the outcome before it."""
         self.count = 0
-        """Of the operands met."""
+        """How many operands have been seen."""
         self.rounded = ""
         """A claim's comparison of floats that were so near that rounding may have decided it."""
         self.latest: list[tuple[str, Any, Any, bool, dict[str, Any]]] | None = None

@@ -18,8 +18,7 @@ from lsvee_checked.verification.falsify.running import CaseRun
 from lsvee_checked.verification.falsify.storage import Counterexample
 from lsvee_contracts.exact import Q, Real
 
-_MOST = 12
-"""Of the rows of one table."""
+_MOST_ROWS = 12
 _MATH = {
     **{c: f"\\{unicodedata.name(c).split()[-1].lower()}" for c in "αβγδζηθικμνξπρστυχψω"},
     **{c: f"{{}}_{i}" for i, c in enumerate("₀₁₂₃₄₅₆₇₈₉")},
@@ -165,7 +164,7 @@ def _regressors(call: Call) -> CaseTable:
         numbers["result"] = call.result
     risks = ["TD risk", "above least"] if call.sound and "TD risk" in call.about(call.given.F[0]) else []
     rows = [["regressor", *risks, "estimate", "V^f", "V(π_f)", ""]]
-    for f in one_for_each_pair(call.given.F, len(call.path or ()), truth.f_star)[: 3 * _MOST]:
+    for f in one_for_each_pair(call.given.F, len(call.path or ()), truth.f_star)[: 3 * _MOST_ROWS]:
         value = truth.predicted(call.place.state or 0, [f])[f] if call.place else model.predicted_value(f)
         fate = (
             "returned"
@@ -185,7 +184,7 @@ def _regressors(call: Call) -> CaseTable:
 
 
 def _cut(rows: list[list[str]]) -> list[list[str]]:
-    return rows if len(rows) <= 2 * _MOST + 4 else [*rows[:_MOST], ["…"]]
+    return rows if len(rows) <= 2 * _MOST_ROWS + 4 else [*rows[:_MOST_ROWS], ["…"]]
 
 
 def as_text(shown: list[CaseTable]) -> str:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from lsvee_checked.core.call import Call
 from lsvee_checked.learner.checks.consensus import ConsensusCall
 from lsvee_checked.learner.checks.td_elim import TdElimCall
-from lsvee_checked.verification.falsify.cases import Case, Estimates, Outcome, Request, Survivors, Tilt, short
+from lsvee_checked.verification.falsify.cases import Case, Estimates, Outcome, Request, Survivors, Deviation, short
 from lsvee_checked.verification.falsify.products import one_for_each_pair, row_of
 from lsvee_checked.verification.falsify.samples import Chances
 from lsvee_contracts.exact import ONE, ZERO, Num, Q
@@ -26,7 +26,7 @@ from lsvee_contracts.truth import Truth
 
 
 class Statistic(NamedTuple):
-    """Its value at each outcome, and how far its sample mean may stray."""
+    """A function of the outcomes. Its sample mean may stray from its expectation by `room`."""
 
     values: Sequence[Q]
     room: Q
@@ -43,12 +43,12 @@ class Statistics(NamedTuple):
 
 
 def mean(weights: Mapping[Outcome, int | Q], values: Iterable[Q]) -> Q:
-    """Of one value for each outcome, under its chances or in a sample."""
+    """Average one value for each outcome, weighted by probabilities or by a sample's counts."""
     return Q(sum(map(mul, weights.values(), values))) / sum(weights.values())
 
 
 def losses(problem: Problem, outcomes: Iterable[Outcome], f: int, children: Sequence[Estimates]) -> list[Q]:
-    """The squared TD error of f at each outcome."""
+    """List the squared TD error of f at each outcome."""
     ahead = [child[f] for child in children]
     return [(row_of(problem, int(x), f)[int(a)] - ahead[int(a)] - r) ** 2 for x, a, r in outcomes]
 
@@ -145,12 +145,12 @@ def statistics_of(
     return Statistics(errors, [Statistic([Q(step[2]) for step in chances], _inside(radius))])
 
 
-def tilted(chances: Chances, n: int, tilt: Tilt, statistics: Statistics, scale: Q = ONE) -> Chances:
-    """Give the frequencies of a sample. Within a reach of ±1, each statistic stays in `scale` of its room."""
-    direction, reach = _direction(chances, tilt, statistics), tilt.reach
+def deviated(chances: Chances, n: int, deviation: Deviation, statistics: Statistics, scale: Q = ONE) -> Chances:
+    """Give the frequencies of a sample. At an extent of ±1, no statistic passes `scale` times its room."""
+    direction, extent = _direction(chances, deviation, statistics), deviation.extent
     centre = mean(chances, direction)
-    slopes = [value - centre if reach > 0 else centre - value for value in direction]
-    if not reach or not any(slopes):
+    slopes = [value - centre if extent > 0 else centre - value for value in direction]
+    if not extent or not any(slopes):
         return chances
     moves, longest = list(map(mul, chances.values(), slopes)), -1 / min(slopes)
     rooms: list[tuple[Q, Q]] = []
@@ -161,8 +161,8 @@ def tilted(chances: Chances, n: int, tilt: Tilt, statistics: Statistics, scale: 
             rooms.append((scale * room / speed, max(scale * room / 8, scale * room - rounding) / speed))
 
     def moved(step: Q) -> Chances:
-        step *= abs(reach)
-        if step > longest or (abs(reach) != 1 and 100 * step > 99 * longest):  # the most extreme sample
+        step *= abs(extent)
+        if step > longest or (abs(extent) != 1 and 100 * step > 99 * longest):  # the most extreme sample
             step = longest
         return {outcome: p + step * move for (outcome, p), move in zip(chances.items(), moves, strict=True)}
 
@@ -172,17 +172,17 @@ def tilted(chances: Chances, n: int, tilt: Tilt, statistics: Statistics, scale: 
     return on_the_edge if whole else moved(short(safe, 12))
 
 
-def _direction(chances: Chances, tilt: Tilt, statistics: Statistics) -> Sequence[Q]:
+def _direction(chances: Chances, deviation: Deviation, statistics: Statistics) -> Sequence[Q]:
     """Pick the statistic whose mean is to rise."""
-    if tilt.goal == "scatter":
-        return [Q((i + tilt.which) ** 2 % 7) for i in range(len(chances))]
-    if tilt.goal == "outcome":
-        return [Q(i == tilt.which % len(chances)) for i in range(len(chances))]
-    if tilt.goal == "rare":  # whatever starts as the least likely outcome does, as with its observation
+    if deviation.goal == "scatter":
+        return [Q((i + deviation.which) ** 2 % 7) for i in range(len(chances))]
+    if deviation.goal == "outcome":
+        return [Q(i == deviation.which % len(chances)) for i in range(len(chances))]
+    if deviation.goal == "rare":  # every outcome with the least likely one's first entry
         first = min(chances, key=chances.__getitem__)[0]
         return [Q(outcome[0] == first) for outcome in chances]
-    if tilt.goal == "spread" and len(statistics.estimates) > 1:
+    if deviation.goal == "spread" and len(statistics.estimates) > 1:
         ranked = sorted(statistics.estimates, key=lambda statistic: mean(chances, statistic.values))
         return [high - low for high, low in zip(ranked[-1].values, ranked[0].values, strict=True)]
-    options = statistics.risks if tilt.goal == "risk" and statistics.risks else statistics.estimates
-    return options[tilt.which % len(options)].values
+    options = statistics.risks if deviation.goal == "risk" and statistics.risks else statistics.estimates
+    return options[deviation.which % len(options)].values

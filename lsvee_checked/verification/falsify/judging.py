@@ -21,13 +21,13 @@ from lsvee_contracts.classes.product import TooManyToList
 CRASH = "call.result"
 """The claim that a user's algorithm or replacement breaks by raising an error."""
 _CHEAP = 1_000
-"""In the units of `CaseRun.work`."""
+"""Cases with less `CaseRun.work` than this count as equally cheap."""
 
 
-class Reading(NamedTuple):
+class ClaimOutcome(NamedTuple):
     """A claim was `met` if its premises held and it said something. Then it used a `share` of its bound."""
 
-    standing: Literal["met", "vacuous", "excused"]
+    status: Literal["met", "vacuous", "excused"]
     share: float | None = None
     closest: Check | None = None
 
@@ -36,12 +36,12 @@ class Reading(NamedTuple):
 class CaseVerdict:
     run: CaseRun
     work: int = 0
-    readings: dict[str, Reading] = field(default_factory=dict)
-    """Of the claims that were evaluated and not broken."""
+    outcomes: dict[str, ClaimOutcome] = field(default_factory=dict)
+    """One for each subject that was evaluated and not broken."""
     broken: dict[str, str] = field(default_factory=dict)
     """The claims or the conjecture that the case refutes, each with the reason."""
     false_premises: tuple[str, ...] = ()
-    """The assumptions, preconditions and good events that were false of their own accord."""
+    """The assumptions, preconditions and good events that were false with no earlier failure to explain it."""
     notes: list[str] = field(default_factory=list)
     unchecked: str = ""
     """Why a subject went unchecked, if one did."""
@@ -55,16 +55,16 @@ class CaseVerdict:
 
         Cases of different kinds are scored apart, since one kind's best is often a dead end.
         """
-        run, readings = self.run, self.readings.items()
-        owed = {id: r for id, r in readings if r.standing != "excused" and id != "delta.allotted"}
+        run, outcomes = self.run, self.outcomes.items()
+        owed = {id: r for id, r in outcomes if r.status != "excused" and id != "delta.allotted"}
         if not owed:
             return
         kind = self.false_premises[:1] or run.kind
         yield EFFORT, 1 / max(self.work, _CHEAP)
         goals = list(run.comparisons.goals())
         bounds = any(goal.startswith("climb") for goal, _ in goals)
-        for id, (standing, share, check) in owed.items():
-            if standing == "met" and id != STATEFUL and not (bounds and run.claims[id].plain):
+        for id, (status, share, check) in owed.items():
+            if status == "met" and id != STATEFUL and not (bounds and run.claims[id].plain):
                 if share is not None and check and (phi := run.case.calls[0].phi):
                     yield f"climb: {id} | {kind}", -distance(check.measured, check.bound, phi)
                 elif share is not None:
@@ -83,7 +83,7 @@ class CaseVerdict:
 def judge(
     case: Case, options: Mapping[str, Any], subjects: Sequence[str] = (), quick: bool = False
 ) -> CaseVerdict:
-    """Make the calls of the case under the `options` of a run. The `subjects` get readings.
+    """Make the calls of the case under the `options` of a run. Report on each of the `subjects`.
 
     If plain good events show that its samples are not on their edge, it is run again with those rescaled.
     So is a `quick` run, under every claim, if the claims left out might excuse what it broke.
@@ -127,8 +127,8 @@ def read(run: CaseRun, subjects: Sequence[str]) -> CaseVerdict:
             error.args = ("\n  ".join([f"{error}\nThe case was:", *run.case.lines()]),)
             raise error
     for id in subjects:
-        if id not in verdict.broken and (reading := _reading(run, result, id)):
-            verdict.readings[id] = reading
+        if id not in verdict.broken and (outcome := _outcome(run, result, id)):
+            verdict.outcomes[id] = outcome
         elif (tally := result.claims.get(id)) and tally.reason and run.claims[id].plain:
             verdict.unchecked = tally.reason
     return verdict
@@ -148,15 +148,15 @@ def _why(finding: Finding, claim: Claim, false_premises: Sequence[str]) -> str:
     return f"{what}, though its premises held{others and f'. False here, and not among them: {others}'}"
 
 
-def _reading(run: CaseRun, result: Result, id: str) -> Reading | None:
+def _outcome(run: CaseRun, result: Result, id: str) -> ClaimOutcome | None:
     if id == STATEFUL:
         mixed = len({call.subroutine for call in run.calls}) > 1
-        return Reading("excused" if result.findings else "met" if mixed else "vacuous")
+        return ClaimOutcome("excused" if result.findings else "met" if mixed else "vacuous")
     tally = result.claims.get(id)
     if tally is None or not tally.held + tally.excused:
         return None
     if result.findings and not rests_on(run.claims, id).isdisjoint(f.claim for f in result.findings):
-        return Reading("excused")
+        return ClaimOutcome("excused")
     if tally.held == tally.vacuous:
-        return Reading("vacuous")
-    return Reading("met", tally.share, tally.closest)
+        return ClaimOutcome("vacuous")
+    return ClaimOutcome("met", tally.share, tally.closest)

@@ -20,7 +20,7 @@ _MODULE = "lsvee_user_edited"
 
 
 def _file_of(function: Function) -> Path | None:
-    """Where a function stands under its own name, at the top level."""
+    """Find the file that defines the function at its top level, if one does."""
     if (
         inspect.isfunction(body := inspect.unwrap(function))
         and body.__globals__.get(body.__name__) is function
@@ -55,7 +55,7 @@ def _assignment(tree: ast.Module, name: str, file: Path) -> ast.Assign | ast.Ann
 
 
 def number_in(conjecture: Function, name: str) -> Q:
-    """The value that the conjecture's file gives to `name`."""
+    """Read the value that the conjecture's file gives to `name`."""
     file, tree = _source(conjecture)
     _assignment(tree, name, file)
     if sum(isinstance(node, ast.Name) and node.id == name for node in ast.walk(tree)) == 1:

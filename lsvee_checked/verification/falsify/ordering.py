@@ -31,7 +31,7 @@ def order_of(problem: Problem) -> Order:
 
 
 def order_in_names(problem: Problem) -> Order | None:
-    """Generated names carry their position: s0, x0 and f0 onwards, with f* in the gap."""
+    """Read the order from generated names, which are s0, x0 and f0 onwards, with f* in the gap."""
     states, observations, regressors = order_of(problem)
     numbered = [[f"f{f}" if f"f{f}" in part else "f*" for f in range(len(part))] for part in regressors]
     names = [*observations, *(name for level in states for name in level)]
@@ -47,7 +47,7 @@ def order_in_names(problem: Problem) -> Order | None:
 
 
 def reordered(problem: Problem, order: Order) -> Problem:
-    """With everything in that `order`, and each state's emissions in the order of their observations."""
+    """Renumber the problem in that `order`, and sort each state's emissions by observation."""
     states = _positions(
         [(state.level, state.name) for state in problem.states],
         [(level, name) for level, names in enumerate(order.states) for name in names],
@@ -86,7 +86,7 @@ def reordered(problem: Problem, order: Order) -> Problem:
 
 
 def _positions(names: Sequence[object], wanted: Sequence[object], what: str) -> dict[int, int]:
-    """From each old position to the new one, in the new order."""
+    """Map each old position to the new one, in the new order."""
     old = {name: position for position, name in enumerate(names)}
     if len(wanted) != len(names) or set(wanted) != old.keys():
         raise UsageError(f"order: it must list each of the problem's {what} once")

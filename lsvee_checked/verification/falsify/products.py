@@ -14,7 +14,7 @@ MOST_LISTED = 256
 
 
 def row_of(problem: Problem, x: int, f: int) -> Row:
-    """f(x, ·)."""
+    """Give f(x, ·)."""
     return problem.table[x][factor_of(problem, f, problem.levels.get(x, 0))]
 
 
@@ -23,12 +23,12 @@ def factor_of(problem: Problem, f: int, level: int) -> int:
 
 
 def as_product(problem: Problem) -> Problem:
-    """Every way to follow one of the table's regressors at each level."""
+    """Make the class of every way to follow one of the table's regressors at each level."""
     return replace(problem, regressors=Product((tuple(problem.regressors),) * problem.shape.H))
 
 
 def one_for_each_pair(F: Survivors, level: int, star: int | None) -> tuple[int, ...]:
-    """All of a table. Of a product, f* and a member for each of the first pairs of factors at that level."""
+    """List F; or if it is a product, f* and a member for each of the level's first pairs of factors."""
     if F.product is None:
         return tuple(F)
     pairs = islice(zip(*F.pairs(level), strict=True), MOST_LISTED)

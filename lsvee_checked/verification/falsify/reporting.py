@@ -15,8 +15,8 @@ from lsvee_checked.verification.falsify.search import Example, Search
 from lsvee_checked.verification.falsify.storage import Counterexample, save, to_document
 from lsvee_checked.verification.items import Item
 
-_UNLUCKY = 0.1
-"""Of the typical samples. At the schedule's sizes, those miss a good event only through rounding."""
+_MOST_FAILED_EVENTS = 0.1
+"""The share of typical samples that may miss a good event, as rounding their counts can cause."""
 _TOOLS = {
     "hypothesis": "a random example of the Hypothesis strategy",
     "climb": "the climb towards a bound",
@@ -50,15 +50,15 @@ class Report:
             for one, _ in shown[subject]:
                 self.refuted.setdefault(one.claim, id)
         # Every algorithm has the claims of a whole run, and one that gives no certificate never meets them.
-        idle = [c.id for c in WHOLE_RUN if not search.tallies[c.id].standings and not shown.get(c.id)]
+        idle = [c.id for c in WHOLE_RUN if not search.tallies[c.id].statuses and not shown.get(c.id)]
         for id, subject, claims in [row for row in rows if row[1] not in idle] or rows:
             tally = search.tallies[subject]
             counts = {
                 "tool": shown[subject][0][1].tool if shown[subject] else "hypothesis",
                 "examples": search.examples,
-                "premises_met": tally.standings["met"],
-                "vacuous": tally.standings["vacuous"],
-                "excused": tally.standings["excused"],
+                "premises_met": tally.statuses["met"],
+                "vacuous": tally.statuses["vacuous"],
+                "excused": tally.statuses["excused"],
                 "closest": tally.closest,
             }
             if shown[subject]:
@@ -96,7 +96,7 @@ class Report:
 
 def unrefuted(subject: str, search: Search, uncalled: Sequence[str], refuted: Mapping[str, str]) -> Item:
     tally, examples = search.tallies[subject], search.examples
-    met, vacuous, excused = (tally.standings[standing] for standing in ("met", "vacuous", "excused"))
+    met, vacuous, excused = (tally.statuses[status] for status in ("met", "vacuous", "excused"))
     detail = f"{met} met the premises"
     if tally.closest is not None:
         detail += f"; closest {share(tally.closest)} of the bound"
@@ -124,15 +124,15 @@ def unrefuted(subject: str, search: Search, uncalled: Sequence[str], refuted: Ma
     if uncalled:
         reason = f"none of {examples} examples called your {' or '.join(uncalled)}, so it was not tested"
         return Item(subject, False, "never called", f"{reason}\n{detail}")
-    if excused and search.unlucky.total() > max(2, _UNLUCKY * search.typical):
+    if excused and search.failed_events.total() > max(2, _MOST_FAILED_EVENTS * search.typical):
         return inconclusive(
-            f"a good event or its δ, most often {search.unlucky.most_common(1)[0][0]}, failed in "
-            f"{search.unlucky.total()} of the {search.typical} examples with typical samples, which "
+            f"a good event or its δ, most often {search.failed_events.most_common(1)[0][0]}, failed in "
+            f"{search.failed_events.total()} of the {search.typical} examples with typical samples, which "
             "excuses the theorems. The samples are too small or biased; `lsvee audit` measures the cost"
         )
     if not met:
         reason = f"none of {examples} examples met them, so nothing was tested. Try more --examples"
-        if search.unchecked and not tally.standings:
+        if search.unchecked and not tally.statuses:
             reason = f"it went unchecked in all {examples} examples: {search.unchecked}"
         elif subject.startswith(("conjecture.", "claim.")):
             reason += ", and see that a conjecture returns or yields its checks"

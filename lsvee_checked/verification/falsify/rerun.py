@@ -85,10 +85,10 @@ def _steer(verdict: CaseVerdict) -> None:
     if backend := climbing():
         backend.example.scores.update(verdict.targets())
         return
-    for id, reading in verdict.readings.items():
-        if reading.share is not None:
+    for id, outcome in verdict.outcomes.items():
+        if outcome.share is not None:
             with suppress(hypothesis.errors.InvalidArgument):  # a test may run two cases
-                hypothesis.target(max(-1e9, min(reading.share, 1e9)), label=id)
+                hypothesis.target(max(-1e9, min(outcome.share, 1e9)), label=id)
 
 
 def replay(
@@ -150,7 +150,7 @@ def replay(
         )
         detail = "\n".join([*verdict.broken.values(), as_text(shown), *notes])
         return Item(id, False, status, detail, broken, {"latex": as_latex(shown)})
-    if subject and subject.id not in verdict.readings and not verdict.false_premises:
+    if subject and subject.id not in verdict.outcomes and not verdict.false_premises:
         raise UsageError(f"{subject.id} is about {subject.subroutine}, and this case never calls that")
     if verdict.uncalled:
         raise UsageError(f"this case never calls {' or '.join(verdict.uncalled)}, so it does not test yours")
@@ -172,8 +172,8 @@ def _doubt(found: Counterexample, verdict: CaseVerdict, may_be_mended: bool) -> 
         )
     if found.claim.startswith("conjecture.") or (found.claim == CRASH and found.algorithm):
         return None
-    if found.claim not in verdict.readings:
+    if found.claim not in verdict.outcomes:
         return f"{found.claim} was never evaluated, so this shows no repair."
-    if verdict.readings[found.claim].standing == "excused":
+    if verdict.outcomes[found.claim].status == "excused":
         return f"{found.claim} is excused here and not kept, so this shows no repair."
     return None

@@ -22,7 +22,7 @@ from lsvee_checked.verification.falsify.adversary import Adversary
 from lsvee_checked.verification.falsify.cases import (
     Case,
     Counts,
-    Luck,
+    Deviations,
     PlannedCall,
     Request,
     Survivors,
@@ -31,7 +31,7 @@ from lsvee_checked.verification.falsify.cases import (
     training_for,
 )
 from lsvee_checked.verification.falsify.comparisons import Comparisons
-from lsvee_checked.verification.falsify.erratic import erratic
+from lsvee_checked.verification.falsify.random_bets import random_bets
 from lsvee_contracts.claims.registry import Claim
 from lsvee_contracts.exact import ONE, Q
 from lsvee_contracts.protocol import Path, Stopped
@@ -59,7 +59,7 @@ class CaseRun:
         self._returned: Any = None
         self._survivors: Survivors | None = case.calls[0].F if case.chained else None
         self._estimates: dict[Path, Any] = {}
-        """The latest at each path. The survivors only shrink, so old estimates still cover them."""
+        """The latest estimates at each path. The survivors only shrink, so old estimates still cover them."""
         self.began: dict[int, int] = {}
         """How many draws had been made before each call."""
         self._used: dict[tuple[Request, Q], tuple[float, Any]] = {}
@@ -72,7 +72,7 @@ class CaseRun:
         if case.seed is not None and (case.algorithm or algorithm_named(case.schedule)).plays_episodes:
             given.setdefault("max_episodes", 5 * case.max_draws)
         if case.schedule == "betting":
-            given["replace"] = {"strategy": erratic(case.seed or 0), **(given.get("replace") or {})}
+            given["replace"] = {"strategy": random_bets(case.seed or 0), **(given.get("replace") or {})}
         self.session = Session(task, **given)
         monitor = self.session._monitor
         self.adversary.running = lambda: monitor.call
@@ -99,7 +99,7 @@ class CaseRun:
             needed = {"call.result", "delta.earned", *(id for c in plain for id in (*c.premises, *c.earlier))}
             unneeded = {id for id, c in self.claims.items() if not c.plain and c.kind not in GIVEN} - needed
             monitor.judge._left_out |= unneeded
-        if case.luck != Luck() and any(claim.share is not None for claim in self.claims.values()):
+        if case.deviations != Deviations() and any(claim.share is not None for claim in self.claims.values()):
             self.session.listen(self.listen, verdicts=True)
 
     def listen(self, event: Event) -> None:
@@ -107,28 +107,28 @@ class CaseRun:
         if isinstance(event, Entered):
             self.began[event.call.number] = self.adversary.draws
         elif isinstance(event, Judged) and event.claim.share and event.call and event.check is not None:
-            if self.case.luck.unbounded and self._premises and event.claim.id not in self._premises:
+            if self.case.deviations.unbounded and self._premises and event.claim.id not in self._premises:
                 return
             used = share if (share := event.check.share) is not None else 0.5 if event.check.holds else 1.5
             draws = self.draws_of(event.call) or list(self.adversary.latest)
-            if reach := max((abs(reach) for _, reach in draws), default=0):
+            if extent := max((abs(extent) for _, extent in draws), default=0):
                 for draw in draws:
-                    if used / float(reach) > self._used.get(draw, [-math.inf])[0]:
-                        self._used[draw] = used / float(reach), event.check.bound
+                    if used / float(extent) > self._used.get(draw, [-math.inf])[0]:
+                        self._used[draw] = used / float(extent), event.check.bound
 
     def draws_of(self, call: Call) -> list[tuple[Request, Q]]:
-        """List the requests since a call began, each with its reach."""
+        """List the requests since a call began, each with its extent."""
         return [draw for draw, turn in self.adversary.latest.items() if turn >= self.began[call.number]]
 
     def refitted(self, near: float) -> Case | None:
-        """Scale each tilt to where its good events end if they are linear. None if all are `near`."""
+        """Scale each deviation to where its good events end if they are linear. None if all are `near`."""
         scales, unwatched = dict(self.case.scales), () if self.case.of_lsvee else self.adversary.latest
         for draw, (used, bound) in {**dict.fromkeys(unwatched, (0, None)), **self._used}.items():
             if not (room := self.adversary.rooms.get(draw[0])):
                 continue
             scale = scales.get(draw, ONE)
             if used < 1e-6:  # as on the free side of a one-sided event
-                if self.case.luck.unbounded and scale == 1:
+                if self.case.deviations.unbounded and scale == 1:
                     scales[draw] = Q(_FAR)
             elif not (0.5 if scale * room == bound else near) < used <= 1:
                 scale = short(float(scale) * 0.997 / used, 6)
@@ -200,13 +200,13 @@ class CaseRun:
                 return session.lsvee(F)
 
     def record(self) -> Case:
-        """The calls so far, with every argument and sample spelt out."""
+        """Make a case of the calls so far, with every argument and sample spelt out."""
         samples = {request: _without_repeats(drawn) for request, drawn in self.adversary.drawn.items()}
-        return replace(self.case, calls=tuple(self.calls), samples=samples, chained=False, luck=Luck())
+        return replace(self.case, calls=tuple(self.calls), samples=samples, chained=False, deviations=Deviations())
 
     @property
     def kind(self) -> tuple[object, ...]:
-        """What sets this case apart from those that the climb should not let it displace."""
+        """A summary of the case. The climb keeps a best example of each kind."""
         case, call, (H, _, M, N) = self.case, self.case.calls[0], self.case.problem.shape
         if call.phi:
             dwarfed = (call.tau1 or call.epsilon_test or 0) > 4 * call.phi

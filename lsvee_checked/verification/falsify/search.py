@@ -17,7 +17,7 @@ from hypothesis import HealthCheck, Phase, configuration
 from hypothesis.strategies import SearchStrategy
 
 from lsvee_checked.errors import AssumptionError, LsveeError, UsageError
-from lsvee_checked.verification.falsify.cases import MAX_DRAWS, Case, Luck
+from lsvee_checked.verification.falsify.cases import MAX_DRAWS, Case, Deviations
 from lsvee_checked.verification.falsify.choices import Choice
 from lsvee_checked.verification.falsify.climb import BACKEND, STARTS, Climb, Values, climbing
 from lsvee_checked.verification.falsify.generate.sizes import Sizes
@@ -27,9 +27,9 @@ from lsvee_contracts.claims.registry import Claim, Kind
 Made = Mapping[Choice, int]
 WORK_PER_EXAMPLE = 1_000
 _DRAWING_WORK, _SHRINKING_WORK = 200, 150_000
-"""In the units of `CaseRun.work`: a few milliseconds, and a few seconds."""
+"""The work of drawing a case, and the budget for shrinking one, in the units of `CaseRun.work`."""
 _SMALL = 60
-"""Of H + K + M + N and the observations."""
+"""A case is small if H + K + M + N and its number of observations sum to at most this."""
 _SIZES = re.compile(r"[HKMNX]|rival \d|one for each")
 _MOST_TOO_LONG, _ALWAYS_CRASHES = 5, 12
 
@@ -43,7 +43,7 @@ class _Stop(BaseException):
 
 
 class Example(NamedTuple):
-    """`tool` found it. `values` are its choices as the backend knows them, and `made` those of ours."""
+    """A case that `tool` found. `values` has its choices by the backend's keys, and `made` by `Choice`."""
 
     verdict: CaseVerdict
     theorems_only: bool
@@ -56,14 +56,14 @@ class Example(NamedTuple):
 class SearchTally:
     """What the examples showed about one claim. `blockers` are other claims whose violation ended one."""
 
-    standings: Counter[str] = field(default_factory=Counter)
+    statuses: Counter[str] = field(default_factory=Counter)
     blockers: Counter[str] = field(default_factory=Counter)
     closest: float | None = None
 
 
 def _key(case: Case) -> int:
     return hash(
-        (case.problem, case.epsilon, case.delta, case.luck, case.seed, case.grouped, case.whole, case.calls)
+        (case.problem, case.epsilon, case.delta, case.deviations, case.seed, case.grouped, case.whole, case.calls)
     )
 
 
@@ -85,13 +85,13 @@ class Search:
     first_only: bool = False
     """Stop at the first case that breaks anything."""
     examples: int = 0
-    """Distinct ones."""
+    """How many distinct cases were judged."""
     too_long: int = 0
     tallies: dict[str, SearchTally] = field(default_factory=lambda: defaultdict(SearchTally))
     found: dict[str, Example] = field(default_factory=dict)
     """For each claim that was broken, the least costly example."""
     typical: int = 0
-    unlucky: Counter[str] = field(default_factory=Counter)
+    failed_events: Counter[str] = field(default_factory=Counter)
     """The good events that failed in the `typical` examples, whose samples were their expectations."""
     called: set[str] = field(default_factory=set)
     """The replacements that have run."""
@@ -99,9 +99,9 @@ class Search:
     crashes: list[LsveeError] = field(default_factory=list)
     unchecked: str = ""
     solver: str = ""
-    """What the solvers made of it, if they were asked."""
+    """The solvers' answer in words, if they were asked."""
     wanted: Callable[[Case], bool] = bool
-    """Other cases are left out."""
+    """A filter on the cases to judge."""
     _climb: Climb | None = None
 
     def run(self, solved: Iterable[Case] = (), starts: Sequence[Values] = ()) -> None:
@@ -293,19 +293,19 @@ class Search:
         self.unchecked = verdict.unchecked or self.unchecked
         false = verdict.false_premises
         events = [id for id in false if id == "delta.earned" or verdict.run.claims[id].kind is Kind.EVENT]
-        if case.luck == Luck() and case.seed is None and len(events) == len(false):
+        if case.deviations == Deviations() and case.seed is None and len(events) == len(false):
             self.typical += 1
-            self.unlucky.update(events[:1])
+            self.failed_events.update(events[:1])
         for subject in self.subjects:
             tally = self.tallies[subject]
             if subject in verdict.broken:
-                tally.standings["met"] += 1
+                tally.statuses["met"] += 1
             elif verdict.broken:
                 tally.blockers[next(iter(verdict.broken))] += 1
-            elif reading := verdict.readings.get(subject):
-                tally.standings[reading.standing] += 1
-                if reading.share is not None:
-                    tally.closest = max(reading.share, tally.closest or 0.0)
+            elif outcome := verdict.outcomes.get(subject):
+                tally.statuses[outcome.status] += 1
+                if outcome.share is not None:
+                    tally.closest = max(outcome.share, tally.closest or 0.0)
 
 
 def _size(case: Case) -> int:

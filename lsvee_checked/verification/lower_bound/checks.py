@@ -21,7 +21,7 @@ from lsvee_contracts.protocol import Path
 from lsvee_contracts.truth import Truth
 
 _CONTROLS = (Bandit(2, 30, Q(1, 10)), Bandit(2, 10, Q(1, 5)), Bandit(3, 10, Q(7, 20)))
-"""Each with the most pulls to try."""
+"""The bandits of the control, each with the most pulls to try."""
 
 
 class Evaluation(NamedTuple):

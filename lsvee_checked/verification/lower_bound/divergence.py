@@ -43,7 +43,7 @@ class Comparison(NamedTuple):
 
 
 def algorithms(T: int) -> int:
-    """How many are listed."""
+    """Count the algorithms of T pulls that are listed."""
     return 1 << ((1 << T) - 1)
 
 

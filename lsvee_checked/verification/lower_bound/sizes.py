@@ -87,12 +87,12 @@ class Grid:
         return _axis(self.gap, _GAPS)
 
     def listings(self) -> list[Listing]:
-        """The cost is the number of algorithms."""
+        """List the numbers of pulls and the gaps. A case costs its number of algorithms."""
         grid = [Listing(T, gap) for T in range(1, _LISTED_PULLS + 1) for gap in self.gaps()]
         return self._affordable(grid, lambda case: algorithms(case.T))
 
     def bandits(self) -> list[Bandit]:
-        """The cost is the number of records. T is the most that Theorem 2 covers, unless it is given."""
+        """List the bandits, by default at the most T that Theorem 2 covers. A case costs its records."""
         grid = [
             Bandit(K, covered_pulls(K, gap) if self.T is None else self.T, gap)
             for K, gap in product(_axis(self.K, (2, 3, 4, 8, 16, 64)), self.gaps())
@@ -104,7 +104,7 @@ class Grid:
         return self._affordable(with_pulls or grid, lambda case: table_size(case.K, case.T))
 
     def families(self) -> list[NeedleFamily]:
-        """The cost is H steps for each of K^H policies in each of K^H problems."""
+        """List the families. A case costs H steps for each of K^H policies in each of K^H problems."""
         grid = product(_axis(self.K, (2, 3, 4)), _axis(self.H, range(1, 11)), _axis(self.gap, [Q(1, 10)]))
         return self._affordable([NeedleFamily(*case) for case in grid], lambda c: c.H * c.K ** (2 * c.H))
 

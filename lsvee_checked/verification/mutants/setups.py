@@ -23,7 +23,7 @@ from lsvee_contracts.protocol import Shape
 
 DELTA = Q(1, 10)
 OPTIONS: Any = {"delta": DELTA, "max_calls": 2000}
-"""Of every run. The unedited learner needs a few hundred calls of TD-ELIM."""
+"""The options of every run. The unedited learner needs a few hundred calls of TD-ELIM."""
 _HALF, _QUARTER = Q(1, 2), Q(1, 4)
 
 

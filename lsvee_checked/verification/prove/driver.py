@@ -21,7 +21,7 @@ from lsvee_checked.verification.prove.verdict import decide
 
 SECONDS = 20
 MAX_DIGITS = 40
-"""Of a constant, as a fraction. z3 can overrun its time limit on far longer ones."""
+"""The most digits in a constant's fraction. z3 can overrun its time limit on far longer ones."""
 
 
 def prove(
@@ -52,7 +52,7 @@ def obligations(
 
 
 def caveats(chosen: Iterable[Obligation]) -> str:
-    """What the proofs of these steps do not cover."""
+    """Say what the proofs of these steps do not cover."""
     used = {name for obligation in chosen for name in obligation.step.trusts}
     trusted = [*(meaning for name, meaning in TRUSTED.items() if name in used), "that the steps fit together"]
     line = f"Trusted and not proved: {'; '.join(trusted)}."

@@ -23,14 +23,14 @@ class Question(StrEnum):
     """Each asks for a point where the hypotheses hold."""
 
     PROOF = "proof"
-    """And the conclusion fails. There should be none."""
+    """A point where the conclusion also fails. There should be none."""
     HYPOTHESES = "hypotheses"
     NEIGHBOUR = "neighbour"
-    """And the neighbour fails."""
+    """A point where the neighbour also fails."""
 
 
 def checked(argument: object) -> Argument:
-    """What a step returned, with a list of conditions for each part."""
+    """Check what a step returned, and make each part a list of conditions."""
     if not isinstance(argument, Argument):
         raise TypeError(f"a step returns Argument(given, conclusion), not {type(argument).__name__}")
     given, conclusion, neighbour = argument

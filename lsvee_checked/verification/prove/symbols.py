@@ -38,7 +38,7 @@ def _whole(least: int) -> Range:
 
 
 def uncached(schedule: Any) -> Any:
-    """A cache would hash its arguments, and symbols have no hash."""
+    """Remove a schedule's caches, which would hash symbolic numbers."""
     for name, member in vars(schedule).items():
         setattr(schedule, name, getattr(member, "__wrapped__", member))
     return schedule
@@ -50,7 +50,7 @@ class Symbols(ABC):
     def __init__(self, constants: Constants) -> None:
         self.constants = constants
         self.declared: set[str] = set()
-        """On this run of the step."""
+        """The names declared on this run of the step."""
 
     @abstractmethod
     def variable(self, name: str, within: Range) -> Any: ...
@@ -60,7 +60,7 @@ class Symbols(ABC):
         """Whether a claim's predicate, or a kernel, comes out true."""
 
     def sqrt(self, value: Any) -> Any:
-        """For the root of a plain number, which `exact.sqrt` would work out."""
+        """Take the root of a plain number exactly, where `exact.sqrt` would give the solver only bounds."""
         return sqrt(value)
 
     def real(self, names: str) -> list[Any]:

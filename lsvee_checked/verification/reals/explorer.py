@@ -50,7 +50,7 @@ class Explorer:
     """
 
     most_forks = 500
-    """On one path."""
+    """The limit on the forks of one path."""
     has_ints = True
     """Whether a whole number stands for a Python int, as in a run."""
     splits_logarithms = True

@@ -139,7 +139,7 @@ def _of_paper(name: str, options: Options, examples: int) -> tuple[Bracket, Brok
 def _of_own(
     name: str, conjecture: Any, algorithm: Any, options: Options, examples: int
 ) -> tuple[Bracket, BrokenValue | None]:
-    """Nothing says which way is sharper, so both are tried: down first."""
+    """Bracket a user's number. Either direction may be the sharper, so try down and then up."""
     written = number_in(conjecture or algorithm, name)
 
     def target(value: Q) -> Target:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.verification.falsify.describe import as_text, tables
-from lsvee_checked.verification.falsify.hunt import Group, Hunt
+from lsvee_checked.verification.falsify.falsifier import Group, Falsifier
 from lsvee_checked.verification.falsify.judging import CRASH, CaseVerdict, judge
 from lsvee_checked.verification.falsify.reporting import unrefuted
 from lsvee_checked.verification.falsify.rerun import under
@@ -49,9 +49,9 @@ class BreakingSearch:
         self._memory: dict[Any, Any] = {}
         self._first = ""
         """The search that last found something."""
-        self._searched: dict[Q, tuple[Hunt, Group, Search] | None] = {}
+        self._searched: dict[Q, tuple[Falsifier, Group, Search] | None] = {}
 
-    def _search(self, value: Q, again: bool = False) -> tuple[Hunt, Group, Search] | None:
+    def _search(self, value: Q, again: bool = False) -> tuple[Falsifier, Group, Search] | None:
         """Return the search that found something, or else the last.
 
         `again` runs only the search that last found something, for three times as long.
@@ -60,18 +60,18 @@ class BreakingSearch:
         if not (ids or conjecture or algorithm):
             return None
         given = {"constants": constants, "replace": replace, "algorithm": algorithm, "seed": self._seed}
-        hunt = Hunt.of({**given, "theorems_only": True}, self._examples * (3 if again else 1))
-        hunt.memory = self._memory
-        groups = hunt.groups(hunt.subjects(ids, [conjecture] if conjecture else []))
+        falsifier = Falsifier.of({**given, "theorems_only": True}, self._examples * (3 if again else 1))
+        falsifier.memory = self._memory
+        groups = falsifier.groups(falsifier.subjects(ids, [conjecture] if conjecture else []))
         for group in sorted(groups, key=lambda group: group.name != self._first):
-            search = hunt.search(group, first_only=True)
+            search = falsifier.search(group, first_only=True)
             if CRASH in search.found:
                 raise UsageError(search.found[CRASH].verdict.broken[CRASH].splitlines()[0])
             if search.found:
                 self._first = group.name
             if search.found or again:
                 break
-        return hunt, group, search
+        return falsifier, group, search
 
     def breaks(self, value: Q, again: bool = False) -> bool:
         if value not in self._searched or (again and not self.breaks(value)):
@@ -95,9 +95,9 @@ class BreakingSearch:
         """Shrink the case that breaks `value`, and replay it as near to `sound` as it still breaks."""
         searched = self._searched[value]
         assert searched
-        hunt, group, search = searched
+        falsifier, group, search = searched
         example = search.shrunk(claim := next(iter(search.found)))
-        found = hunt.counterexample(group, claim, example)
+        found = falsifier.counterexample(group, claim, example)
 
         def again(value: Q) -> CaseVerdict:
             constants, _, conjecture, replace, algorithm, _ = self._target(value)

@@ -18,7 +18,7 @@ from lsvee_contracts.schedules.paper import PRINTED, Constants
 
 _PRECISION = Q(1, 5000)
 _ORDER = "n_test n1 n_train margin_phi margin_log test_offset test_slope demand phi n2"
-"""Each makes room for those after it."""
+"""The order in which constants are lowered. Each makes room for those after it."""
 
 
 def _question(step: ProofStep, constants: Mapping[str, Q]) -> str:
@@ -27,7 +27,7 @@ def _question(step: ProofStep, constants: Mapping[str, Q]) -> str:
 
 
 class Prover:
-    """For one constant, with the `others` held. It asks z3 no question twice."""
+    """Proves the steps at values of one constant, with the `others` held. It asks no question twice."""
 
     def __init__(self, name: str, others: Mapping[str, Q]) -> None:
         self.name, self.others, self.printed = name, others, Q(getattr(PRINTED, name))
@@ -38,7 +38,7 @@ class Prover:
         return {**self.others, self.name: value}
 
     def failing(self, value: Q) -> Iterator[ProofStep]:
-        """The steps that z3 does not prove there."""
+        """Yield the steps that z3 does not prove at that value."""
         for step in list(self._steps):
             if (question := _question(step, self.at(value))) not in self._answers:
                 self._answers[question] = ask_z3(question, SECONDS).verdict == "unsat"
@@ -50,7 +50,7 @@ class Prover:
         return next(self.failing(value), None) is None
 
     def least(self) -> Q | None:
-        """By z3 alone. None if the steps fail at the printed value."""
+        """Find the least value that z3 proves. Return None if the steps fail at the printed one."""
         if not self.goes_through(self.printed):
             return None
         return farthest(self.goes_through, self.printed, ZERO, _PRECISION)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from lsvee_checked.runs.options import Options
-from lsvee_checked.verification.falsify.cases import LSVEE, OWN, Case, Luck, Survivors, Tilt
+from lsvee_checked.verification.falsify.cases import LSVEE, OWN, Case, Deviations, Survivors, Deviation
 from lsvee_checked.verification.falsify.choices import Choices
 from lsvee_checked.verification.falsify.generate.problems import STAR, Generated, Given, ProblemKind, Source
 from lsvee_checked.verification.falsify.generate.sizes import Limits
@@ -50,9 +50,9 @@ class Domain(NamedTuple):
             return choose.pick("false premise", "", "", *premises)
         return choose.unusual("false premise", "", *[""] * 6 * len(premises), *premises)
 
-    def case(self, problem: Problem, epsilon: Q, delta: Q, luck: Luck) -> Case:
+    def case(self, problem: Problem, epsilon: Q, delta: Q, deviations: Deviations) -> Case:
         constants, own = self.options.constants, self.options.own_algorithm
-        return Case(problem, self.schedule, epsilon, delta, constants, luck=luck, algorithm=own)
+        return Case(problem, self.schedule, epsilon, delta, constants, deviations=deviations, algorithm=own)
 
 
 def draw_delta(choose: Choices) -> Q:
@@ -68,12 +68,12 @@ _GOALS = {
 }
 
 
-def draw_luck(choose: Choices, false_premise: str, *experiments: str, turns: int = 1) -> Luck:
+def draw_deviations(choose: Choices, false_premise: str, *experiments: str, turns: int = 1) -> Deviations:
     """Choose how each experiment's samples lean: all alike, in turn up and down, or each of `turns` apart."""
-    if false_premise != "luck" and not choose.unusual("lucky", True, False, True, True, True):
-        return Luck()
+    if false_premise != "event" and not choose.unusual("lucky", True, False, True, True, True):
+        return Deviations()
     past = dict.fromkeys(experiments, Q(1))
-    if false_premise == "luck":
+    if false_premise == "event":
         far = choose.number("past the edge", 1, 1e6, 2, Q(1001, 1000), 64, 10**30)
         past |= dict.fromkeys(choose.pick("past in", experiments, *zip(experiments)), far)
 
@@ -86,18 +86,18 @@ def draw_luck(choose: Choices, false_premise: str, *experiments: str, turns: int
         if by not in by_value and choose.rarely("free signs", 2):
             signs[1:] = (choose.pick(f"sign {turn}", 1, -1) for turn in range(1, turns))
 
-    def tilts(name: str) -> tuple[Tilt, ...]:
-        reach = past[name] * choose.around(f"{name} reach", -1, 1, 1, *[1] * 2 * (by in by_value), -1)
+    def deviations(name: str) -> tuple[Deviation, ...]:
+        extent = past[name] * choose.around(f"{name} reach", -1, 1, 1, *[1] * 2 * (by in by_value), -1)
         if name == "rollout" and choose.plain:
-            return tuple(Tilt("estimate", reach * sign) for sign in signs)
+            return tuple(Deviation("estimate", extent * sign) for sign in signs)
         goal, which = (
             choose.pick(f"{name} goal", *_GOALS[name]),
             choose.pick(f"{name} of", 0, 0, -1, -1, 1, 2),
         )
-        return tuple(Tilt(goal, reach * sign, which) for sign in signs)
+        return tuple(Deviation(goal, extent * sign, which) for sign in signs)
 
-    observe, explore, rollout = (tilts(name) if name in experiments else () for name in _GOALS)
-    return Luck(observe, explore, rollout, by, choose.rarely("unbounded", 3))
+    observe, explore, rollout = (deviations(name) if name in experiments else () for name in _GOALS)
+    return Deviations(observe, explore, rollout, by, choose.rarely("unbounded", 3))
 
 
 def draw_regressors(choose: Choices, source: Source, listed: bool = True) -> Survivors | None:

@@ -33,7 +33,7 @@ class Dynamics(NamedTuple):
 
 
 def layout(choose: Choices, sizes: Sizes, stochastic: bool = False) -> list[State]:
-    """Reachable states with their moves and observations, and no rewards yet.
+    """Make reachable states with their moves and observations, and no rewards yet.
 
     If `stochastic`, there may be several starts, and a move may slip to the next state of its level.
     """
@@ -82,13 +82,13 @@ def _move(first: int, width: int, target: int, slip: Q) -> Move:
 
 
 def start_of(states: Sequence[State]) -> Move:
-    """Every state of the first level, with chances in the proportions 1 : 2 : 3 and so on."""
+    """Start in any state of the first level, with chances in the proportions 1 : 2 : 3 and so on."""
     count = sum(state.level == 0 for state in states)
     return tuple((s, Q(2 * (s + 1), count * (count + 1))) for s in range(count))
 
 
 def expected(state: State, values: Sequence[Q]) -> list[Q]:
-    """For each action, the mean of the `values` of the states that it leads to."""
+    """Average the `values` of the states that each action leads to."""
     return [
         values[move[0][0]] if len(move) == 1 else sum((p * values[s] for s, p in move), ZERO)
         for move in state.moves
@@ -96,7 +96,7 @@ def expected(state: State, values: Sequence[Q]) -> list[Q]:
 
 
 def _targets(routes: str, slots: int, width: int, rng: Random) -> list[int]:
-    """Where each move of a level leads. Every one of the `width` next states is reached."""
+    """Choose where each move of a level leads, so that all `width` next states are reached."""
     if not width:
         return []
     if routes == "lanes":  # paths that have parted stay apart, so the search goes deep under every action
@@ -235,7 +235,7 @@ def with_rewards(choose: Choices, states: list[State], losses: Losses, unit: Q) 
     slack = (1 - scale * highest) / len(paying)
 
     def paid(s: int, state: State) -> State:
-        """A lucky reward may lift an episode to the best of its state, and by the `slack` beyond."""
+        """Add rewards. A high one may lift an episode to the best of its state, and `slack` beyond."""
         spare = slack if state.level in paying else ZERO
         tops = [scale * (most[s] - rest) + spare for rest in beyond[s]]
 
@@ -253,7 +253,7 @@ def with_rewards(choose: Choices, states: list[State], losses: Losses, unit: Q) 
 
 
 def _reward(mean: Q, noise: str, slack: Q) -> Reward:
-    """A reward with that mean, and no value more than `slack` above it."""
+    """Make a reward with that mean, and no value more than `slack` above it."""
     if noise == "none" or not mean or not slack:
         return ((mean, ONE),)
     if noise == "widest":

@@ -11,7 +11,7 @@ from lsvee_checked.verification.falsify.cases import (
     LSVEE,
     MAX_DRAWS,
     Case,
-    Luck,
+    Deviations,
     PlannedCall,
     Request,
     short,
@@ -21,7 +21,7 @@ from lsvee_checked.verification.falsify.generate.common import (
     NUDGE,
     Domain,
     draw_delta,
-    draw_luck,
+    draw_deviations,
     draw_regressors,
 )
 from lsvee_checked.verification.falsify.generate.problems import ProblemKind, Source
@@ -41,7 +41,7 @@ _SHORT = 200
 def _setting(
     choose: Choices, domain: Domain, loops: bool, hidden: bool, false_premise: str = ""
 ) -> tuple[Case, Source]:
-    """Choose a problem and its luck, with no calls yet. With `loops`, policies will be tested."""
+    """Choose a problem and its deviations, with no calls yet. With `loops`, policies will be tested."""
     limits, lsvee = LOOPS if loops else SEARCH, domain.schedule in LSVEE
     if not lsvee:
         limits = limits._replace(usual=limits.usual._replace(K=4))
@@ -61,7 +61,7 @@ def _setting(
     if hidden and domain.schedule == "paper" and not choose.rarely("any accuracy", 4):
         epsilon, delta = max(epsilon, Q(1, 2)), max(delta, Q(9, 10))  # a failed test costs n₂(H − 1) calls
     experiments = ("observe", "explore", "rollout") if loops else ("observe", "explore")
-    luck = draw_luck(choose, false_premise, *experiments, turns=4 if lsvee else 6)
+    deviations = draw_deviations(choose, false_premise, *experiments, turns=4 if lsvee else 6)
     (H, K, _, _), size, long = source.shape, float(epsilon), loops and (epsilon < Q(1, 10) or not lsvee)
 
     thresholds, demand = Thresholds((size / 4) ** 2, lambda eta: size, epsilon / 16), epsilon / 2
@@ -97,14 +97,14 @@ def _setting(
     gap = choose.pick("gap", *gaps) * choose.number(
         "gap ratio", 1 / 16, 16, 1, 1, Q(101, 100), Q(199, 200), 2
     )
-    case = domain.case(source.problem(thresholds, min(ONE, gap), scales=gaps), epsilon, delta, luck)
+    case = domain.case(source.problem(thresholds, min(ONE, gap), scales=gaps), epsilon, delta, deviations)
     draws = _SHORT * (1 if lsvee else 10) if long else MAX_DRAWS
     return replace(case, max_draws=draws, grouped=loops and lsvee and choose.rarely("grouped", 2)), source
 
 
 def dfs_learn_case(choose: Choices, domain: Domain) -> Case:
     case, source = _setting(
-        choose, domain, False, choose.rarely("hidden", 5), domain.premise_to_break(choose, "luck")
+        choose, domain, False, choose.rarely("hidden", 5), domain.premise_to_break(choose, "event")
     )
     start = choose.unusual("start", "root", *["root"] * 3, "parent", "focus")
     path = {"root": (), "parent": source.path[:-1], "focus": source.path}[start]
@@ -118,24 +118,24 @@ def lsvee_case(choose: Choices, domain: Domain) -> Case:
     hidden = (
         choose.pick("hidden", False, True) if domain.schedule in LSVEE else not choose.rarely("not hidden", 3)
     )
-    case, source = _setting(choose, domain, True, hidden, domain.premise_to_break(choose, "luck"))
+    case, source = _setting(choose, domain, True, hidden, domain.premise_to_break(choose, "event"))
     F = draw_regressors(choose, source, listed=False) if case.of_lsvee else None
     if case.schedule == "betting":  # the seed also sets its strategy
         coarse = Q(9, 10)
         epsilon = choose.pick("accuracy", coarse, coarse, max(case.epsilon, Q(1, 10)))
         draws = MAX_DRAWS if epsilon >= coarse and case.delta >= Q(1, 1000) else 10 * _SHORT
         seed = choose.pick("seed", *range(64))
-        case = replace(case, epsilon=epsilon, seed=seed, luck=Luck(), max_draws=draws)
+        case = replace(case, epsilon=epsilon, seed=seed, deviations=Deviations(), max_draws=draws)
     elif (
         not case.of_lsvee and case.epsilon >= Q(1, 4) and choose.unusual("sampled", False, *[False] * 4, True)
     ):
-        case = replace(case, seed=choose.pick("seed", *range(64)), luck=Luck())
+        case = replace(case, seed=choose.pick("seed", *range(64)), deviations=Deviations())
     whole = not case.of_lsvee and choose.rarely("whole counts", 4)
     return replace(case, calls=(PlannedCall("lsvee", F=F),), whole=whole)
 
 
 def explore_on_demand_case(choose: Choices, domain: Domain) -> Case:
-    false_premise = domain.premise_to_break(choose, "luck", "estimate")
+    false_premise = domain.premise_to_break(choose, "event", "estimate")
     case, source = _setting(choose, domain, True, True, false_premise)
     truth, schedule, epsilon = Truth(case.problem), case.plan(), case.epsilon
     # The root must count as trained, so keep the rivals that are about as good as f* there.
@@ -156,12 +156,12 @@ def explore_on_demand_case(choose: Choices, domain: Domain) -> Case:
         factor = choose.pick("tie factor", ONE, 1 + NUDGE, *beyond)
         tied = edges.mean(counts, edges.returns(counts)) + factor * plan.epsilon_demand
         if false_premise == "estimate" or abs(tied - v_star) <= room:
-            estimate, case = tied, replace(case, luck=case.luck._replace(rollout=()))
+            estimate, case = tied, replace(case, deviations=case.deviations._replace(rollout=()))
     return replace(case, calls=(PlannedCall("explore_on_demand", F=F, v_star_estimate=estimate),))
 
 
 def interleaved_case(choose: Choices, domain: Domain) -> Case:
-    """Subroutines in any order in one session, each fed what the others returned."""
+    """Call subroutines in any order in one session, each on what the others returned."""
     case, source = _setting(choose, domain._replace(large=False), True, choose.rarely("hidden", 4))
     (H, K, _, _), calls = source.shape, list[PlannedCall]()
 

@@ -17,7 +17,7 @@ from lsvee_checked.verification.falsify.generate.dynamics import (
     start_of,
     with_rewards,
 )
-from lsvee_checked.verification.falsify.generate.rivals import FLAWS, Flaw, Rival, Rivals, Thresholds
+from lsvee_checked.verification.falsify.generate.rivals import RESIDUALS, Residual, Rival, Rivals, Thresholds
 from lsvee_checked.verification.falsify.generate.sizes import Limits, Sizes, draw_sizes
 from lsvee_checked.verification.falsify.products import MOST_LISTED, as_product, one_for_each_pair
 from lsvee_contracts.exact import ONE, ZERO, Q
@@ -30,13 +30,13 @@ _RIVALS = 3
 _LIKELIEST = Sizes(H=2, K=2, M=2, N=0, X=2)
 _NEAR = Q(1, 1000)
 _AGREEING = [
-    Flaw(how, "shift", "agree", Q(sign), Q(luck))
-    for how, luck in (("", 0), ("reflect", 0), ("reflect", 2), ("swing", 0))
+    Residual(how, "shift", "agree", Q(sign), Q(extra))
+    for how, extra in (("", 0), ("reflect", 0), ("reflect", 2), ("swing", 0))
     for sign in (1, -1)
 ]
-_VISIBLE = [flaw._replace(size=Q(sign)) for flaw in (*FLAWS[:4], *FLAWS) for sign in (1, -1)] + _AGREEING
-_HIDDEN = [*(Flaw("turn", "", "hide", turns=turns) for turns in (1, 1, 2, 3) * 3), *_VISIBLE[::7]]
-_HIDDEN += [Flaw("turn", "shift", "agree", Q(sign)) for sign in (1, -1) * 2]  # hopeful, or modest
+_VISIBLE = [residual._replace(size=Q(sign)) for residual in (*RESIDUALS[:4], *RESIDUALS) for sign in (1, -1)] + _AGREEING
+_HIDDEN = [*(Residual("turn", "", "hide", turns=turns) for turns in (1, 1, 2, 3) * 3), *_VISIBLE[::7]]
+_HIDDEN += [Residual("turn", "shift", "agree", Q(sign)) for sign in (1, -1) * 2]  # hopeful, or modest
 _KIN = "mirror", "mirror", "mirror", "mirror", "scaled", "action", "action", "observation"
 _ONLY = *[slice(None)] * 10, slice(-1, None), slice(-1, None), slice(-1), slice(None, None, 2)
 
@@ -213,8 +213,8 @@ class Generated:
         return [s for s, state in enumerate(self.states) if state.level == min(level, self.shape.H - 1)]
 
     def _rival(self, name: str) -> Rival:
-        """Choose its flaw at each state, all on the edge of what the tests allow."""
-        choose, flaws = self.choose, dict[int, Flaw]()
+        """Choose its residual at each state, all on the edge of what the tests allow."""
+        choose, residuals = self.choose, dict[int, Residual]()
         sparse = len(self.states) > 3 and choose.rarely(f"{name} errs at the focus only", 3)
         for s in [self.focus] if sparse else range(len(self.states)):
             site = f"{name} at the focus" if s == self.focus else f"{name} at state {s % SITES}"
@@ -222,22 +222,22 @@ class Generated:
                 _AGREEING + _AGREEING[2:6] if self._untrained else _VISIBLE,
                 min(3, len(self.states) / 4),
             )
-            if self.hidden and self._trains_root and not s:  # a flaw there would be found out at once
+            if self.hidden and self._trains_root and not s:  # a residual there would be found out at once
                 odds_of_none = 3
             else:
                 options = _HIDDEN if self.hidden else options
                 odds_of_none = 0.2 if s == self.focus else odds_of_none
-            if not (flaw := choose.pick(site, *[None] * int(odds_of_none * len(options)), *options)):
+            if not (residual := choose.pick(site, *[None] * int(odds_of_none * len(options)), *options)):
                 continue
-            flaw = flaw._replace(only=self._only(site), cells=self._cells(site, flaw))
-            if flaw.aim != "hide":
+            residual = residual._replace(only=self._only(site), cells=self._cells(site, residual))
+            if residual.aim != "hide":
                 size = choose.number(f"{site} size", 1 / 64, 64, 1, 1, 1 - _NEAR, 1 - _NEAR, 1 + _NEAR, 2)
-                flaw = flaw._replace(size=flaw.size * size)
-            flaws[s] = flaw
-        turned = [s for s, flaw in flaws.items() if flaw.aim == "hide" or flaw.rearrange == "turn"]
+                residual = residual._replace(size=residual.size * size)
+            residuals[s] = residual
+        turned = [s for s, residual in residuals.items() if residual.aim == "hide" or residual.rearrange == "turn"]
         home = choose.pick(f"{name} home", *turned[::-1]) if turned and self.shape.M > 1 else None
         carried = self.shape.H == 1 or choose.unusual(f"{name} carries", True, True, True, False)
-        return Rival(flaws, home, carried)
+        return Rival(residuals, home, carried)
 
     def _relative(self, name: str, kin: str, rows: Sequence[Row], q_star: Sequence[Row]) -> list[Row]:
         """Make a rival by scaling another's errors: all, or those of one action or observation."""
@@ -252,8 +252,8 @@ class Generated:
 
         return [tuple(entry(x, a) for a in range(self.shape.K)) for x in range(len(rows))]
 
-    def _cells(self, name: str, flaw: Flaw) -> Callable[[int, int], Q] | None:
-        if flaw.shape != "free":
+    def _cells(self, name: str, residual: Residual) -> Callable[[int, int], Q] | None:
+        if residual.shape != "free":
             return None
         return lambda j, a: self.choose.around(f"{name} at {j % 3}, {a % 4}", -4, 4, 0, 1, -1)
 
@@ -263,7 +263,7 @@ class Generated:
 
     def _one_of_the_crowd(self, f: int, rng: Random) -> Rival:
         if self._each == "action":
-            turned = Flaw("turn", "", "hide", turns=f if self.roles[0] == STAR else self.shape.K - 1 - f)
+            turned = Residual("turn", "", "hide", turns=f if self.roles[0] == STAR else self.shape.K - 1 - f)
             return Rival(dict.fromkeys(self._at(self.level), turned))
         apart = ("hidden", "hidden in turn") if self.hidden else ("one a state",)
         style = self.choose.unusual(
@@ -272,13 +272,13 @@ class Generated:
         if style == "copies":
             return Rival({})
         if style == "harmless":
-            flaw = Flaw("", "noise", "survive", Q(rng.randint(1, 99), 400))
-            return Rival(dict.fromkeys(self._at(self.level), flaw))
+            residual = Residual("", "noise", "survive", Q(rng.randint(1, 99), 400))
+            return Rival(dict.fromkeys(self._at(self.level), residual))
         if style == "mixed":
             size = Q(rng.choice((rng.randint(-2000, 2000), 999, 1001, -999, -1001)), 1000)
             level = rng.choice((self.level, rng.randrange(self.shape.H)))
-            return Rival(dict.fromkeys(self._at(level), rng.choice(FLAWS)._replace(size=size)))
+            return Rival(dict.fromkeys(self._at(level), rng.choice(RESIDUALS)._replace(size=size)))
         homes = self._at(self.level) if style == "hidden" else range(len(self.states))
         home = homes[min(f + 1, len(homes) - 1) if style == "hidden in turn" else -1 - f % len(homes)]
-        flaw = Flaw("turn", "", "hide") if self.hidden else Flaw("", "shift", "stand out", Q(1, 2))
-        return Rival({home: flaw}, home)
+        residual = Residual("turn", "", "hide") if self.hidden else Residual("", "shift", "stand out", Q(1, 2))
+        return Rival({home: residual}, home)

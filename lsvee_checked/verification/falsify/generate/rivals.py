@@ -18,7 +18,7 @@ from lsvee_contracts.protocol import Row
 class Thresholds(NamedTuple):
     """What a rival's errors are measured against.
 
-    `margin` is TD-ELIM's, `epsilon_test(η)` is CONSENSUS's, and `phi` is what luck can add to an estimate.
+    `margin` is TD-ELIM's, `epsilon_test(η)` is CONSENSUS's, and `phi` bounds an estimate's error.
     """
 
     margin: float
@@ -26,19 +26,19 @@ class Thresholds(NamedTuple):
     phi: Q
 
 
-class Flaw(NamedTuple):
-    """A Bellman error: rearrange the rows, and then add an error of some `shape`.
+class Residual(NamedTuple):
+    """A Bellman residual at one state: Q*'s rows are rearranged, and get an error of some `shape`.
 
-    At a `size` of ±1, a flaw that aims to "survive" has the largest risk that TD-ELIM allows, and one
-    that aims to "agree" puts V^f as far from V* as CONSENSUS allows, with `luck` times φ on top. One
-    that aims to "cancel" is as large as the gap between actions.
+    At a `size` of ±1, one that aims to "survive" has the largest risk that TD-ELIM allows, and one that
+    aims to "agree" puts V^f as far from V* as CONSENSUS allows, with `extra` times φ on top. One that
+    aims to "cancel" is as large as the gap between actions, and one that aims to "hide" adds no error.
     """
 
     rearrange: str
     shape: str
     aim: str
     size: Q = ZERO
-    luck: Q = ZERO
+    extra: Q = ZERO
     turns: int = 1
     only: slice = slice(None)
     """The observations of a state that have it."""
@@ -46,36 +46,36 @@ class Flaw(NamedTuple):
     """The "free" shape, at each of those observations and each action."""
 
 
-FLAWS = (
-    Flaw("", "shift", "survive"),
-    Flaw("", "spike", "survive"),  # on the greedy action alone, where the proofs lose their √K
-    Flaw("", "shift", "agree"),
-    Flaw("overtake", "shift", "hide"),  # the cheapest way to take a risk
-    Flaw("turn", "shift", "hide"),  # the right values on the wrong actions: CONSENSUS sees nothing
-    Flaw("", "shift", "agree"),
-    Flaw("", "noise", "survive"),
-    Flaw("", "noise", "stand out"),
-    Flaw("", "shift", "stand out"),
-    Flaw("", "seesaw", "survive"),
-    Flaw("", "free", "survive"),
-    Flaw("", "free", "stand out"),
-    Flaw("", "free", "cancel"),
-    Flaw("", "shift", "cancel"),
-    Flaw("", "other actions", "survive"),
-    Flaw("", "other actions", "cancel"),
-    Flaw("underrate", "shift", "hide"),  # a bad policy that knows its own value
+RESIDUALS = (
+    Residual("", "shift", "survive"),
+    Residual("", "spike", "survive"),  # on the greedy action alone, where the proofs lose their √K
+    Residual("", "shift", "agree"),
+    Residual("overtake", "shift", "hide"),  # the cheapest way to take a risk
+    Residual("turn", "shift", "hide"),  # the right values on the wrong actions: CONSENSUS sees nothing
+    Residual("", "shift", "agree"),
+    Residual("", "noise", "survive"),
+    Residual("", "noise", "stand out"),
+    Residual("", "shift", "stand out"),
+    Residual("", "seesaw", "survive"),
+    Residual("", "free", "survive"),
+    Residual("", "free", "stand out"),
+    Residual("", "free", "cancel"),
+    Residual("", "shift", "cancel"),
+    Residual("", "other actions", "survive"),
+    Residual("", "other actions", "cancel"),
+    Residual("underrate", "shift", "hide"),  # a bad policy that knows its own value
 )
 
 
 class Rival(NamedTuple):
-    """It has the `flaws` in their states.
+    """A regressor other than f*, given by its `residuals` at some states.
 
     If errors are `carried`, those below a state are passed up to it and make no Bellman error there.
     Among tied actions it prefers those that lead to its `home`. `misjudged` says, for a state, how far its
     estimates of the children will be off: errors of that much cost it no risk.
     """
 
-    flaws: Mapping[int, Flaw]
+    residuals: Mapping[int, Residual]
     home: int | None = None
     carried: bool = True
     misjudged: Mapping[int, Row] = {}
@@ -91,7 +91,7 @@ class Rivals:
         self.lead = Q(10) ** (math.floor(math.log10(thresholds.phi)) - digits)
 
     def rows(self, rival: Rival) -> list[Row]:
-        """By observation."""
+        """List the rival's predictions at each observation."""
         rows: dict[int, Row] = {}
         drift = [ZERO] * len(self.states)  # V^f(s) − V*(s)
         homeward = {rival.home}
@@ -104,8 +104,8 @@ class Rivals:
             if not homeward.isdisjoint(children):
                 homeward.add(s)
                 own = [self._preferring([child in homeward for child in children], row) for row in own]
-            if s in rival.flaws:
-                own = self._flawed(s, own, rival)
+            if s in rival.residuals:
+                own = self._with_residual(s, own, rival)
             for (x, p, *_), row in zip(state.emissions, own, strict=True):
                 if rows.setdefault(x, row) is not self.q_star[x]:
                     drift[s] += p * (max(rows[x]) - max(self.q_star[x]))
@@ -118,36 +118,36 @@ class Rivals:
             clipped(q - self.lead) if q == top and not p else q for q, p in zip(row, preferred, strict=True)
         )
 
-    def _flawed(self, s: int, rows: list[Row], rival: Rival) -> list[Row]:
+    def _with_residual(self, s: int, rows: list[Row], rival: Rival) -> list[Row]:
         state, misjudged = self.states[s], rival.misjudged.get(s)
-        flaw, chances = rival.flaws[s], [e.probability for e in state.emissions]
-        flawed = range(len(rows))[flaw.only] or range(len(rows))
+        residual, chances = rival.residuals[s], [e.probability for e in state.emissions]
+        affected = range(len(rows))[residual.only] or range(len(rows))
         rows = [
-            new if j in flawed else rows[j] for j, new in enumerate(self._rearranged(flaw, rows, chances))
+            new if j in affected else rows[j] for j, new in enumerate(self._rearranged(residual, rows, chances))
         ]
         if misjudged:
             rows = [tuple(map(add, row, misjudged)) for row in rows]
-        errors = [self._shape(flaw, row, j) if j in flawed else [0] * len(row) for j, row in enumerate(rows)]
-        if flaw.aim == "survive":
+        errors = [self._shape(residual, row, j) if j in affected else [0] * len(row) for j, row in enumerate(rows)]
+        if residual.aim == "survive":
             square = _mean(chances, [Q(sum(d * d for d in row)) / len(row) for row in errors])
             longest = math.sqrt(self.thresholds.margin / float(square)) if square else 0
-            step = short(float(flaw.size) * longest, self.digits)
-        elif flaw.aim == "agree":
+            step = short(float(residual.size) * longest, self.digits)
+        elif residual.aim == "agree":
             eta, (_, epsilon_test, phi) = self.states[-1].level + 1 - state.level, self.thresholds
-            wanted = short(float(flaw.size) * max(0, epsilon_test(eta) + float(flaw.luck * phi)), self.digits)
+            wanted = short(float(residual.size) * max(0, epsilon_test(eta) + float(residual.extra * phi)), self.digits)
             true = [max(self.q_star[e.observation]) for e in state.emissions]
             step = wanted + _mean(chances, true) - _mean(chances, list(map(max, rows)))
-            step /= sum(chances[j] for j in flawed)
+            step /= sum(chances[j] for j in affected)
         else:
             largest = max(abs(Q(d)) for row in errors for d in row) or ONE
-            step = flaw.size * {"stand out": 1 / largest / 4, "cancel": self.gap}.get(flaw.aim, ZERO)
+            step = residual.size * {"stand out": 1 / largest / 4, "cancel": self.gap}.get(residual.aim, ZERO)
         return [
             tuple(clipped(q + step * d) for q, d in zip(row, error, strict=True))
             for row, error in zip(rows, errors, strict=True)
         ]
 
-    def _rearranged(self, flaw: Flaw, rows: list[Row], chances: Sequence[Q]) -> list[Row]:
-        how, cut = flaw.rearrange, -1 - (flaw.turns - 1) % max(1, len(rows[0]) - 1)
+    def _rearranged(self, residual: Residual, rows: list[Row], chances: Sequence[Q]) -> list[Row]:
+        how, cut = residual.rearrange, -1 - (residual.turns - 1) % max(1, len(rows[0]) - 1)
         if how == "turn":
             return [row[cut:] + row[:cut] for row in rows]
         if how == "overtake":
@@ -155,7 +155,7 @@ class Rivals:
         if how == "underrate":
             return [tuple(q if q == min(row) else min(row) - self.lead for q in row) for row in rows]
         if how == "swing":  # far up and far down, so that the sample decides the estimate
-            shifts = [Q(j % 2 * 2 - 1, 8 if flaw.size > 0 else -8) for j in range(len(rows))]
+            shifts = [Q(j % 2 * 2 - 1, 8 if residual.size > 0 else -8) for j in range(len(rows))]
         elif how == "reflect":  # and so that it moves f*'s estimate the other way
             shifts = [-2 * max(row) for row in rows]
         else:
@@ -164,16 +164,16 @@ class Rivals:
         return [tuple(q + shift - level for q in row) for row, shift in zip(rows, shifts, strict=True)]
 
     def _overtaken(self, row: Row) -> Row:
-        """The best and worst actions meet halfway, with the worst just ahead."""
+        """Move the best and worst actions' values to their midpoint, with the worst just ahead."""
         worst, middle = row.index(min(row)), (max(row) + min(row)) / 2
         return tuple(middle + self.lead if a == worst else min(q, middle) for a, q in enumerate(row))
 
-    def _shape(self, flaw: Flaw, row: Row, j: int) -> Sequence[int | Q]:
-        shape, K = flaw.shape, len(row)
+    def _shape(self, residual: Residual, row: Row, j: int) -> Sequence[int | Q]:
+        shape, K = residual.shape, len(row)
         if shape == "noise":
             return [self.rng.randint(-9, 9) for _ in row]
-        if flaw.cells:
-            return [flaw.cells(j, a) for a in range(K)]
+        if residual.cells:
+            return [residual.cells(j, a) for a in range(K)]
         if shape in ("spike", "other actions"):
             greedy = row.index(max(row))
             return [int((a == greedy) == (shape == "spike")) for a in range(K)]

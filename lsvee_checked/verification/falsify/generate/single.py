@@ -11,7 +11,7 @@ from lsvee_checked.verification.falsify import edges
 from lsvee_checked.verification.falsify.cases import (
     Case,
     Estimates,
-    Luck,
+    Deviations,
     PlannedCall,
     Request,
     margin_at,
@@ -23,7 +23,7 @@ from lsvee_checked.verification.falsify.generate.common import (
     NUDGE,
     Domain,
     draw_delta,
-    draw_luck,
+    draw_deviations,
     draw_regressors,
 )
 from lsvee_checked.verification.falsify.generate.dynamics import clipped
@@ -42,7 +42,7 @@ def _phi(choose: Choices) -> Q:
 
 
 def _n(choose: Choices, needed: int, false_premise: str) -> int | None:
-    """None is the schedule's. A round n lets a sample lie exactly on an edge."""
+    """Choose a sample size, or None for the schedule's. A round one lets a sample lie on an edge."""
     if false_premise == "samples":
         return ceil(
             needed * choose.number("n shrinks", 1e-6, 1, Q(1, 4), Q(1, 64), Q(1, 10**4), Q(1, 10**30))
@@ -60,24 +60,24 @@ def _spread(values: Collection[Q]) -> Q:
 
 
 def consensus_case(choose: Choices, domain: Domain) -> Case:
-    options, false_premise = domain.options, domain.premise_to_break(choose, "luck", "samples", "threshold")
+    options, false_premise = domain.options, domain.premise_to_break(choose, "event", "samples", "threshold")
     source = domain.source(
         choose,
         SINGLE,
         ProblemKind((0, 0, -1, None), untrained=True, likeliest=Sizes(H=1, K=1, M=1, N=0, X=2)),
     )
-    phi, delta, luck = _phi(choose), draw_delta(choose), draw_luck(choose, false_premise, "observe")
+    phi, delta, deviations = _phi(choose), draw_delta(choose), draw_deviations(choose, false_premise, "observe")
     apart = float(phi * choose.number("apart", 1 / 4, 1000, 8, 8, 8, 2, 1, 100))
     problem = source.problem(
         Thresholds(float(phi) ** 2, lambda eta: apart, phi), choose.pick("gap", ZERO, Q(1, 4), phi)
     )
-    case = domain.case(problem, options.epsilon, delta, luck)
+    case = domain.case(problem, options.epsilon, delta, deviations)
     schedule, F = case.plan(), draw_regressors(choose, source)
     n = _n(choose, schedule.any_testing(ZERO, phi, delta).n, false_premise)
     request = Request("observe", n or schedule.any_testing(ZERO, phi, delta).n, source.path)
     chances, everyone = chances_of(problem, request), F or range(source.shape.N)
     statistics = edges.estimates(problem, chances, everyone, phi)
-    counts = apportion(edges.tilted(chances, request.n, luck.of(request), statistics), request.n)
+    counts = apportion(edges.deviated(chances, request.n, deviations.of(request), statistics), request.n)
     true = _spread([edges.mean(chances, s.values) for s in statistics.estimates])
     seen = sorted(edges.mean(counts, s.values) for s in statistics.estimates)
     without_an_end = seen[-2:][0] - seen[0], seen[-1] - seen[:2][-1]
@@ -99,10 +99,10 @@ def consensus_case(choose: Choices, domain: Domain) -> Case:
 
 def td_elim_case(choose: Choices, domain: Domain) -> Case:
     options = domain.options
-    false_premise = domain.premise_to_break(choose, "luck", "estimates", "tau1", "f*", "samples")
+    false_premise = domain.premise_to_break(choose, "event", "estimates", "tau1", "f*", "samples")
     source = domain.source(choose, SINGLE, ProblemKind((0, 0, 0, -2, -2, -1, None)))
     (H, K, _, N), path = source.shape, source.path
-    phi, delta, luck = _phi(choose), draw_delta(choose), draw_luck(choose, false_premise, "explore")
+    phi, delta, deviations = _phi(choose), draw_delta(choose), draw_deviations(choose, false_premise, "explore")
     schedule = schedule_for(options.schedule, source.shape, options)
     n = _n(choose, schedule.any_training(phi, delta, None).n, false_premise)
     call = PlannedCall("td_elim", path, phi=phi, n=n)
@@ -141,13 +141,13 @@ def td_elim_case(choose: Choices, domain: Domain) -> Case:
         tau1=choose.pick("tau1", *slack) * max(_spread([true[f] for f in everyone]) for true in values),
         children=tuple(tuple(child.values()) for child in children) if inner else None,
     )
-    case = replace(domain.case(problem, options.epsilon, delta, luck), calls=(call,))
+    case = replace(domain.case(problem, options.epsilon, delta, deviations), calls=(call,))
     tie = choose.pick("tie", *["no"] * 8, "near", "near", "near", "exact")
     return case if tie == "no" else _tied(choose, case, children, tie == "exact")
 
 
 def _child_errors(choose: Choices, source: Source, phi: Q, false_premise: str) -> dict[int, Row]:
-    """V̂^f − V^f at each child, for each regressor."""
+    """Choose V̂^f − V^f at each child, for each regressor."""
     K, rng = source.shape.K, choose.stream("child errors")
     most = phi * (
         choose.number("child past the edge", 1, 32, 3, 1 + NUDGE, 16) if false_premise == "estimates" else 1
@@ -189,4 +189,4 @@ def _tied(choose: Choices, case: Case, children: Sequence[Estimates], exactly: b
         growth = math.sqrt(1 + (float(excess) - margin) / float(floor))
         phi = short(float(call.phi) * growth, 14) * (1 + choose.pick("tie side", NUDGE, -NUDGE))
         tied = replace(call, phi=min(ONE, phi))
-    return replace(case, calls=(replace(tied, n=request.n),), luck=Luck())
+    return replace(case, calls=(replace(tied, n=request.n),), deviations=Deviations())

@@ -32,7 +32,7 @@ LOOPS = Limits(Sizes(H=3, K=3, M=2, N=4, X=2), Sizes(H=12, K=18, M=18, N=70, X=2
 
 
 def draw_sizes(choose: Choices, limits: Limits, least: Sizes, likeliest: Sizes) -> Sizes:
-    """Choose them. The first four regressors are chosen one by one, so N here counts any beyond those."""
+    """Choose the sizes. N counts the regressors past the first four, which are chosen one by one."""
     usual, most = (sizes._replace(N=max(0, sizes.N - 4)) for sizes in limits[:2])
     sizes = list(map(choose.size, Sizes._fields, map(min, least, most), likeliest, usual, most))
     if prod(sizes) + prod(Sizes(*sizes)._replace(N=4)) > limits.cells:

@@ -40,9 +40,9 @@ _RIVALS = "f0", "f1"
 _NAMES = *_RIVALS, "f*"
 _HALF, _QUARTER, _EPSILON, _DELTA = Q(1, 2), Q(1, 4), Q(1, 10), Q(1, 10**6)
 _KS = 1, 16
-"""Squares, so that φ is rational."""
+"""The values of K. They are squares, so that φ is rational."""
 _SLACK = 2e-4
-"""Of each inequality: the sample's counts will be rounded."""
+"""The relative slack left in each inequality, since the sample's counts will be rounded."""
 _STEPS = 30_000
 """z3's own count of its work. Unlike a time limit, it gives the same answer on every run."""
 
@@ -112,7 +112,7 @@ def solved_cases(options: Options, family: str, claims: Collection[str]) -> Iter
 def _question(
     z3: Any, context: Any, parameters: Parameters, K: int, star_error: int, small: bool
 ) -> tuple[dict[str, Any], list[Any], dict[str, Any]]:
-    """The unknowns, what a run guarantees of them, and the negation of each claim."""
+    """Give the unknowns, what a run guarantees of them, and the negation of each claim."""
     call, phi, _, _, epsilon_test, margin, rate = parameters
     unknowns: dict[str, Any] = {}
     run: list[Any] = []
@@ -175,7 +175,7 @@ def _question(
 
 
 def _case(options: Options, family: str, shape: Shape, sample: str, numbers: Mapping[str, Q]) -> Case:
-    """Leave out whatever is 0, so that rounder numbers give a smaller problem."""
+    """Build the case. Whatever is 0 is left out, so that rounder numbers give a smaller problem."""
     K, names = shape.K, (*_RIVALS[: shape.N - 1], "f*")
     call, phi, n_test, n_train, *_ = _parameters(options, family, shape, sample)
     error, bias, residual = (

@@ -25,9 +25,9 @@ from lsvee_contracts.exact import Q
 
 _FIRST_SEARCHES, _MOST_SEARCHES, _PATHS_A_SEARCH, _TRIES_A_SEARCH = 8, 240, 40, 3
 _CROSSHAIR_SHARE = 1 / 6
-"""Of the time that z3 gets after it."""
+"""CrossHair's time, as a share of the time that z3 gets after it."""
 _SOLVER_SECONDS = 5
-"""For a question to z3 that was put just before the time ran out."""
+"""Extra time, for a question to z3 that was put just before the time ran out."""
 _TENTHS = FixedNumbers(Q(1, 10), Q(1, 10))
 
 
@@ -39,7 +39,7 @@ class _Decider(Paths):
         self.deadline = self.handover + seconds
         self.paths, self.met, self.searches = 0, False, 0
         self.proved: dict[CallSizes, str] = {}
-        """By which tools."""
+        """For each size that is proved, the tools that proved it."""
         self.suspect: dict[str, Any] = {}
         """The φ, δ and n of a failure that z3 did not rule out. Most searches then have them."""
 

@@ -61,7 +61,7 @@ SIZES = {
 
 
 class FixedNumbers(NamedTuple):
-    """What is given a value. The `seed` picks the counts, and the kinds of number that are `random`."""
+    """The numbers that get a value. The `seed` picks the counts, and the `random` kinds of number."""
 
     phi: Q | None = None
     delta: Q | None = None
@@ -95,7 +95,7 @@ class _UnlimitedLearner(Learner):
 
 
 class Instance:
-    """It is also the call's environment."""
+    """A symbolic problem with the parameters of one call. It also serves as that call's environment."""
 
     def __init__(
         self, explorer: Explorer, subroutine: str, sizes: CallSizes, options: Options, fixed: FixedNumbers

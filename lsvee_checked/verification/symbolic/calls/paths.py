@@ -34,7 +34,7 @@ _COSTLY = "lemma2.event", "tight.survival_event", "tight.error_event"
 
 
 class Path(NamedTuple):
-    """With an `error`, the code raised that."""
+    """How one path through the `instance` ended. `error` is what the code raised, if anything."""
 
     instance: Instance
     end: _End
@@ -151,11 +151,11 @@ class Paths:
             judged = self.question.judged(case)
         except UsageError as error:
             return RealCall(case, Verdict(Status.CRASHED, str(error).partition("\n")[0]))
-        case, reading = judged.run.record(), judged.readings.get(id)
+        case, outcome = judged.run.record(), judged.outcomes.get(id)
         id = next(iter(judged.broken), id) if whole else id
         if id in judged.broken and not judged.crash:
             found = Counterexample(id, judged.broken[id], case, theorem, {}, None)
             return RealCall(case, Verdict(Status.REFUTED, found.why, counterexample=found))
         if CRASH in judged.broken:
             return RealCall(case, Verdict(Status.CRASHED, judged.broken[CRASH]))
-        return RealCall(case, None, reading is not None and reading.standing == "met")
+        return RealCall(case, None, outcome is not None and outcome.status == "met")

@@ -37,7 +37,7 @@ class CallQuestion:
 
     @cached_property
     def claims(self) -> dict[str, Claim]:
-        """Those of one call, in the order in which the monitor evaluates them."""
+        """The claims of one call, in the order in which the monitor evaluates them."""
         contract, known = (
             contract_of(self.options.algorithm.functions[self.subroutine]),
             self.options.claims(),
@@ -46,7 +46,7 @@ class CallQuestion:
         return {id: known[id] for id in ids if id in known}
 
     def premises(self, id: str) -> list[str]:
-        """List those of the same call that can excuse it, directly or through a conclusion."""
+        """List the call's claims that can excuse `id`, directly or through a conclusion."""
         order, claim, found = list(self.claims), self.claims[id], list[str]()
         for p in (p for p in order[: order.index(id)] if p in claim.premises + claim.earlier):
             found += [p, *([] if self.claims[p].kind in GIVEN else self.premises(p))]
@@ -110,7 +110,7 @@ def _about_replacement(subroutine: str, options: Options, named: bool) -> Iterab
 def questions(
     ids: Sequence[str], statements: Sequence[Callable[..., Any]], options: Options
 ) -> list[CallQuestion]:
-    """Each conjecture; and the claims `ids` of each replacement, or with no conjecture its whole contract."""
+    """Ask about each conjecture, and the replacements' claims `ids`; with neither, all their claims."""
     conjectures = [_about_conjecture(statement, options) for statement in dict.fromkeys(statements)]
     if len({question.id for question in conjectures}) < len(conjectures):
         raise UsageError("two conjectures have the same name")

@@ -1,4 +1,4 @@
-"""A strategy for `betting` that plays wildly, to show that the checker's claims do not depend on it."""
+"""A strategy for `betting` that bets at random, to show that the checker's claims do not depend on it."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from lsvee_checked.learner.betting import Bets, Plan, Position, strategy
 _EXTREMES = (0, 1, -1, 0.5, 1e-9, 1e300, -1e300, np.inf, -np.inf, np.nan)
 
 
-def wild_plan(position: Position, rng: np.random.Generator) -> Plan:
-    """Any regressor, alive or not, with random and extreme bets, some on observations not yet seen."""
+def random_plan(position: Position, rng: np.random.Generator) -> Plan:
+    """Pick any regressor, alive or not, and random and extreme bets, some on unseen observations."""
     (H, K, _, N), F = position.shape, position.F
 
     def numbers(*shape: int) -> Any:
@@ -33,13 +33,13 @@ def wild_plan(position: Position, rng: np.random.Generator) -> Plan:
     )
 
 
-def erratic(seed: int) -> Callable[[Position], Plan | None]:
-    """Up to 7 wild rounds. Then the default strategy; or, where the stages are short, it gives up."""
+def random_bets(seed: int) -> Callable[[Position], Plan | None]:
+    """Play up to 7 random rounds. Then follow the default strategy, or give up if the stages are short."""
     rng, rounds = np.random.default_rng(seed), iter(range(seed % 8))
 
     def move(position: Position) -> Plan | None:
         if next(rounds, None) is not None:
-            return wild_plan(position, rng)
+            return random_plan(position, rng)
         return None if position.epsilon >= 0.9 and position.shape.H <= 3 else strategy(position)
 
     return move

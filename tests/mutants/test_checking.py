@@ -5,7 +5,7 @@ import pytest
 
 import lsvee_checked as lsvee
 from lsvee_checked.learner import consensus, dfs_learn
-from lsvee_checked.verification.mutants import Edit, Mutant, catalogue, check_mutant, hunt
+from lsvee_checked.verification.mutants import Edit, Mutant, catalogue, check_mutant, checking
 from lsvee_checked.verification.mutants.setups import Setup, setups
 
 AGREE = "learner.kernels:agree"
@@ -25,7 +25,7 @@ def only_on(monkeypatch, two_doors):
 
     def use(script=None):
         setup = Setup("two-doors", lsvee.counted(two_doors, script), setups("paper")[0].epsilon)
-        monkeypatch.setattr(hunt, "setups", lambda schedule: [setup])
+        monkeypatch.setattr(checking, "setups", lambda schedule: [setup])
 
     return use
 

@@ -68,10 +68,10 @@ def falsify(
     `schedule` or an `algorithm`, no other is searched.
     """
     given = {"replace": replace, "constants": constants, "theorems_only": theorems_only, "waive": waive}
-    hunt = Hunt.of(
+    falsifier = Falsifier.of(
         {**given, "schedule": schedule, "algorithm": algorithm, "seed": seed}, examples, save_to, problems
     )
-    return list(hunt.items(hunt.subjects(ids, conjectures)))
+    return list(falsifier.items(falsifier.subjects(ids, conjectures)))
 
 
 class Group(NamedTuple):
@@ -92,7 +92,7 @@ class Group(NamedTuple):
 
 
 @dataclass
-class Hunt:
+class Falsifier:
     """With a `schedule`, no other is searched. Each search starts from what the `memory` has for it."""
 
     options: Options
@@ -103,14 +103,14 @@ class Hunt:
     memory: dict[tuple[str, str], list[Values]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, given: Mapping[str, Any], *arguments: Any) -> Hunt:
+    def of(cls, given: Mapping[str, Any], *arguments: Any) -> Falsifier:
         """Read the options of a run. The default schedule is the first that has all to be waived."""
         waive, chosen = several(given.get("waive"), "waive"), given.get("schedule") or given.get("algorithm")
         having = (name for name in ALGORITHMS if all(id in Options(schedule=name).claims() for id in waive))
         schedule = given.get("schedule") or ("paper" if chosen else next(having, "paper"))
-        hunt = cls(Options.read({**given, "waive": waive, "schedule": schedule}), *arguments)
-        hunt.schedule = Domain(hunt.options).schedule if chosen else None
-        return hunt
+        falsifier = cls(Options.read({**given, "waive": waive, "schedule": schedule}), *arguments)
+        falsifier.schedule = Domain(falsifier.options).schedule if chosen else None
+        return falsifier
 
     def __post_init__(self) -> None:
         if self.examples is not None:
