@@ -44,9 +44,9 @@ def entries(folder):
 
 def outcome(options, conjectures, examples):
     """Return the tool that refuted it, or "doubted" for any other failure, or "passed"; and the reason."""
-    falsifier, doubt, closest = Falsifier.of(options, examples), None, ""
+    falsifier, doubt, closest = Falsifier(options, examples), None, ""
     try:
-        for item in falsifier.items(falsifier.subjects((), conjectures), first_only=True):
+        for item in falsifier.items(falsifier.groups((), conjectures), first_only=True):
             if found := item.data.get("counterexample"):
                 return item.data["tool"], f"{found['claim']}, example {item.data['examples']}"
             closest = closest or f"{item.status}; {item.detail}"

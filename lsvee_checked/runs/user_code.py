@@ -6,6 +6,8 @@ import importlib
 import inspect
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
@@ -40,17 +42,24 @@ def _load_file(path: Path) -> ModuleType:
         del sys.modules[name]  # so that workers get its functions by value
 
 
+@contextmanager
+def loading(what: str) -> Iterator[None]:
+    """Turn any error in the block, which runs a user's file, into one line that names `what`."""
+    try:
+        with guarding("it"):
+            yield
+    except LsveeError as error:  # even a violation: it is not of the run that was asked for
+        raise UsageError(f"cannot load {what}: {error}") from error
+
+
 def load_function(reference: str, also: type | tuple[()] = ()) -> Any:
     """Run or import the code that `reference` names, and return that function or object of type `also`."""
     source, _, name = reference.rpartition(":")
     if not source:
         raise UsageError(f"name a function as FILE.py:NAME or MODULE:NAME, not {reference!r}")
     origin = Path(source).resolve() if source.endswith(".py") else source
-    try:
-        with guarding("it"):
-            module = _load_file(origin) if isinstance(origin, Path) else importlib.import_module(source)
-    except LsveeError as error:  # even a violation: it is not of the run that was asked for
-        raise UsageError(f"cannot load {source!r}: {error}") from error
+    with loading(repr(source)):
+        module = _load_file(origin) if isinstance(origin, Path) else importlib.import_module(source)
     function = getattr(module, name, None)
     if not callable(function) and not isinstance(function, also):
         raise UsageError(f"{source!r} has no function {name!r}")

@@ -70,10 +70,10 @@ def test_a_replacement_is_searched_under_one_schedule_and_the_footer_names_it(cl
     assert "Your code ran under paper" in out
     assert "tight" not in out and "counterexample" not in out
     assert cli(*retrains, "lemma9", "--examples", 30).code == 0  # its tests fail too, though f* is often last
-    falsifier = Falsifier.of(
+    falsifier = Falsifier(
         {"replace": {"explore_on_demand": load_function(retrains[2].partition("=")[2])}, "schedule": "tight"}
     )
-    item = next(falsifier.items(falsifier.subjects(["tight.pass"], ()), first_only=True))
+    item = next(falsifier.items(falsifier.groups(["tight.pass"], ()), first_only=True))
     assert item.status == "counterexample to explore_on_demand.steps"
     _, out, _ = cli("falsify", "--replace", "certify=lsvee_checked.learner:certify", "--examples", 1)
     assert "Your code ran under adaptive" in out

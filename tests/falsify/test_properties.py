@@ -20,8 +20,8 @@ pytestmark = pytest.mark.usefixtures("unshrunk")
 def only(id, first=False, **options):
     """The item of one property, where the id is also a prefix or a claim of others."""
     if first:
-        falsifier = Falsifier.of(options)
-        return next(falsifier.items(falsifier.subjects([id], ()), first_only=True))
+        falsifier = Falsifier(options)
+        return next(falsifier.items(falsifier.groups([id], ()), first_only=True))
     return next(item for item in falsify(id, **options) if item.id == id)
 
 

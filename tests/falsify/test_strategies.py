@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import lsvee_checked as lsvee
 from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.falsify import edges, run_case, strategies
-from lsvee_checked.verification.falsify.cases import Request, Deviation
+from lsvee_checked.verification.falsify.cases import Deviation, Request
 from lsvee_checked.verification.falsify.generate.common import Domain
 from lsvee_checked.verification.falsify.samples import apportion, can_happen, chances_of
 from lsvee_contracts.assumptions import check_assumptions

@@ -63,6 +63,6 @@ def test_plain_crosshair_agrees():
         "crosshair",
         "check",
         "--report_all",
-        f"{harnesses.__name__}.schedule.retest",
+        f"{harnesses.__name__}.termination.lemma6",
     ]
     assert "Confirmed over all paths" in subprocess.run(command, capture_output=True, text=True).stdout

@@ -30,7 +30,7 @@ def command(
         typer.Option(metavar="FILE.py:NAME", help="A function that returns a Hypothesis strategy."),
     ] = None,
     examples: Annotated[
-        int | None, typer.Option(help="How many to try in each search. The default is 150 to 3,000.")
+        int | None, typer.Option(help="How many to try in each search. The default is 150 to 6,000.")
     ] = None,
     seed: options.Seed = 0,
     save_to: options.SaveTo = Path("counterexamples"),
@@ -59,9 +59,9 @@ def command(
             ) from None
         if strategy is None:
             raise UsageError(f"{problems!r} must return a strategy, and returned nothing")
-    falsifier = Falsifier.of(chosen, examples, save_to, strategy)
-    subjects = falsifier.subjects(ids or (), map(load_function, conjecture or ()))
+    falsifier = Falsifier(chosen, examples, save_to, strategy)
+    groups = falsifier.groups(ids or (), map(load_function, conjecture or ()))
     footer = "A search that finds nothing is not a proof."
     if not ids and not conjecture and falsifier.default_schedule:
         footer += f" Your code ran under {falsifier.default_schedule}; --schedule picks another."
-    report_items(falsifier.items(subjects), len(subjects), as_json, footer)
+    report_items(falsifier.items(groups), sum(len(group.properties) for group in groups), as_json, footer)

@@ -16,7 +16,7 @@ from lsvee_checked.environments.counted import CountedEnvironment
 from lsvee_checked.errors import BudgetError
 from lsvee_checked.numerals import read_number
 from lsvee_checked.verification.falsify import edges
-from lsvee_checked.verification.falsify.cases import Case, Counts, Outcome, Request, Deviation
+from lsvee_checked.verification.falsify.cases import Case, Counts, Deviation, Outcome, Request
 from lsvee_checked.verification.falsify.samples import Chances, apportion, chances_of
 from lsvee_contracts.episodes import Actor, Detour
 from lsvee_contracts.exact import ONE, ZERO, Q
@@ -142,14 +142,14 @@ class Adversary:
             if deviation.extent and len(chances) > 1:
                 statistics = edges.statistics_of(self.case, self._truth, call, request, chances)
                 self.rooms[request] = statistics.estimates[0].room
-                chances = edges.deviated(
-                    chances, request.n, deviation, statistics, self.case.scales.get((request, deviation.extent), ONE)
-                )
+                scale = self.case.scales.get((request, deviation.extent), ONE)
+                chances = edges.deviated(chances, request.n, deviation, statistics, scale)
             self._made[request, deviation] = chances, apportion(chances, request.n)
         chances, counts = self._made[request, deviation]
         remainder = self._remainders.setdefault(experiment, defaultdict(Q))
         if remainder:
-            counts = apportion({o: max(ZERO, request.n * p + remainder[o]) for o, p in chances.items()}, request.n)
+            due = {o: max(ZERO, request.n * p + remainder[o]) for o, p in chances.items()}
+            counts = apportion(due, request.n)
         for outcome, p in chances.items():
             remainder[outcome] += request.n * p - counts[outcome]
         return counts

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from lsvee_checked.core.call import Call
@@ -15,7 +16,7 @@ from lsvee_checked.runs.replay import shell_command
 from lsvee_checked.verification.falsify.cases import SYMBOLS, Outcome, Request, decimal
 from lsvee_checked.verification.falsify.products import one_for_each_pair
 from lsvee_checked.verification.falsify.running import CaseRun
-from lsvee_checked.verification.falsify.storage import Counterexample
+from lsvee_checked.verification.falsify.storage import Counterexample, save, to_document
 from lsvee_contracts.exact import Q, Real
 
 _MOST_ROWS = 12
@@ -71,6 +72,19 @@ def replay_command(found: Counterexample, file: str | os.PathLike[str]) -> str:
     for flag, code in ("--conjecture", found.conjecture), ("--algorithm", found.algorithm):
         words += [flag, code] if code else []
     return shell_command(*words)
+
+
+def presented(
+    found: Counterexample, run: CaseRun, tool: str, folder: str | os.PathLike[str] | None
+) -> tuple[str, dict[str, Any]]:
+    """Give the text and the JSON of a counterexample, and save it if there is a `folder`."""
+    lines = [found.why, as_text(tables(run)), f"Found by: {tool}"]
+    data: dict[str, Any] = {"counterexample": to_document(found)}
+    if folder is not None:
+        file = save(found, Path(folder))
+        data.update(file=os.fspath(file), replay=replay_command(found, file))
+        lines.append(f"Replay: {data['replay']}")
+    return "\n".join(lines), data
 
 
 def _both(value: Any) -> str:

@@ -15,7 +15,15 @@ from typing import NamedTuple
 from lsvee_checked.core.call import Call
 from lsvee_checked.learner.checks.consensus import ConsensusCall
 from lsvee_checked.learner.checks.td_elim import TdElimCall
-from lsvee_checked.verification.falsify.cases import Case, Estimates, Outcome, Request, Survivors, Deviation, short
+from lsvee_checked.verification.falsify.cases import (
+    Case,
+    Deviation,
+    Estimates,
+    Outcome,
+    Request,
+    Survivors,
+    short,
+)
 from lsvee_checked.verification.falsify.products import one_for_each_pair, row_of
 from lsvee_checked.verification.falsify.samples import Chances
 from lsvee_contracts.exact import ONE, ZERO, Num, Q
@@ -145,7 +153,9 @@ def statistics_of(
     return Statistics(errors, [Statistic([Q(step[2]) for step in chances], _inside(radius))])
 
 
-def deviated(chances: Chances, n: int, deviation: Deviation, statistics: Statistics, scale: Q = ONE) -> Chances:
+def deviated(
+    chances: Chances, n: int, deviation: Deviation, statistics: Statistics, scale: Q = ONE
+) -> Chances:
     """Give the frequencies of a sample. At an extent of ±1, no statistic passes `scale` times its room."""
     direction, extent = _direction(chances, deviation, statistics), deviation.extent
     centre = mean(chances, direction)

@@ -5,9 +5,8 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from hypothesis.strategies import SearchStrategy
@@ -28,7 +27,7 @@ from lsvee_checked.verification.falsify.judging import CaseVerdict, judge
 from lsvee_checked.verification.falsify.reporting import Report
 from lsvee_checked.verification.falsify.reproducing import Snapshot, reproduces
 from lsvee_checked.verification.falsify.search import WORK_PER_EXAMPLE, Example, Search
-from lsvee_checked.verification.falsify.storage import Counterexample, from_document
+from lsvee_checked.verification.falsify.storage import Counterexample, check_folder, from_document
 from lsvee_checked.verification.falsify.strategies import drawn
 from lsvee_checked.verification.items import Item, select
 from lsvee_contracts.catalogue import CLAIMS
@@ -67,19 +66,18 @@ def falsify(
     the budget of each search. Counterexamples are written to the folder `save_to`, if given. With a
     `schedule` or an `algorithm`, no other is searched.
     """
-    given = {"replace": replace, "constants": constants, "theorems_only": theorems_only, "waive": waive}
-    falsifier = Falsifier.of(
-        {**given, "schedule": schedule, "algorithm": algorithm, "seed": seed}, examples, save_to, problems
-    )
-    return list(falsifier.items(falsifier.subjects(ids, conjectures)))
+    given: dict[str, Any] = {"replace": replace, "constants": constants, "waive": waive}
+    given |= {"theorems_only": theorems_only, "schedule": schedule, "algorithm": algorithm, "seed": seed}
+    falsifier = Falsifier(given, examples, save_to, problems)
+    return list(falsifier.items(falsifier.groups(ids, conjectures)))
 
 
 class Group(NamedTuple):
-    """What shares one search: the `properties` of a family and schedule, or one `conjecture`."""
+    """The `properties` that share one search: ours of a family and schedule, or one `conjecture`."""
 
     family: str
     schedule: str
-    properties: tuple[Property, ...] = ()
+    properties: tuple[Property, ...]
     conjecture: Claim | None = None
 
     @property
@@ -88,35 +86,31 @@ class Group(NamedTuple):
 
     @property
     def subjects(self) -> list[str]:
-        return [self.conjecture.id] if self.conjecture else [p.subject for p in self.properties]
+        return [p.subject for p in self.properties]
 
 
-@dataclass
 class Falsifier:
-    """With a `schedule`, no other is searched. Each search starts from what the `memory` has for it."""
+    """Searches under the `given` options of a run."""
 
-    options: Options
-    examples: int | None = None
-    folder: str | os.PathLike[str] | None = None
-    problems: SearchStrategy[Problem] | None = None
-    schedule: str | None = None
-    memory: dict[tuple[str, str], list[Values]] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, given: Mapping[str, Any], *arguments: Any) -> Falsifier:
-        """Read the options of a run. The default schedule is the first that has all to be waived."""
+    def __init__(
+        self,
+        given: Mapping[str, Any],
+        examples: int | None = None,
+        folder: str | os.PathLike[str] | None = None,
+        problems: SearchStrategy[Problem] | None = None,
+    ) -> None:
         waive, chosen = several(given.get("waive"), "waive"), given.get("schedule") or given.get("algorithm")
+        # The default schedule is the first that has every claim to be waived.
         having = (name for name in ALGORITHMS if all(id in Options(schedule=name).claims() for id in waive))
         schedule = given.get("schedule") or ("paper" if chosen else next(having, "paper"))
-        falsifier = cls(Options.read({**given, "waive": waive, "schedule": schedule}), *arguments)
-        falsifier.schedule = Domain(falsifier.options).schedule if chosen else None
-        return falsifier
-
-    def __post_init__(self) -> None:
-        if self.examples is not None:
-            read_whole(self.examples, "examples", 1)
-        if self.folder is not None and os.path.lexists(self.folder) and not Path(self.folder).is_dir():
-            raise UsageError(f"cannot save counterexamples in {os.fspath(self.folder)!r}: it is not a folder")
+        self.options = Options.read({**given, "waive": waive, "schedule": schedule})
+        self.schedule = Domain(self.options).schedule if chosen else None
+        """If there is one, no other is searched."""
+        self.examples = None if examples is None else read_whole(examples, "examples", 1)
+        check_folder(folder)
+        self.folder, self.problems = folder, problems
+        self.memory: dict[tuple[str, str], list[Values]] = {}
+        """The examples from which each search starts."""
         self._snapshot = Snapshot(self.options.replace)
         self._isolated = False
         """Whether each case gets a new copy of the replacements."""
@@ -126,7 +120,8 @@ class Falsifier:
             self.options if schedule == OWN else replace(self.options, schedule=schedule), large=True
         )
 
-    def subjects(self, ids: Sequence[str], statements: Iterable[Statement]) -> list[Property | Claim]:
+    def groups(self, ids: Sequence[str], statements: Iterable[Statement]) -> list[Group]:
+        """Plan the searches for the claims `ids` and the conjectures, or refuse those that cannot run."""
         options, conjectures = self.options, [claim_of(statement) for statement in statements]
         if len({conjecture.id for conjecture in conjectures}) < len(conjectures):
             raise UsageError("two conjectures have the same name")
@@ -160,17 +155,21 @@ class Falsifier:
                     "replacement must run in the calls searched, and --theorems-only leaves out the "
                     "pseudocode's claims"
                 )
-        subjects: list[Property | Claim] = [*chosen, *lemmas]
-        calls = {name for g in self.groups(subjects) for name in reached(g.family, self._domain(g.schedule))}
+        groups = [
+            Group(*key, tuple(p for p in chosen if (p.family, p.schedule) == key))
+            for key in dict.fromkeys((p.family, p.schedule) for p in chosen)
+        ]
+        groups += map(self._about, lemmas)
+        calls = {name for g in groups for name in reached(g.family, self._domain(g.schedule))}
         if missed := options.replace.keys() - calls:
             raise UsageError(
                 f"these searches never call {min(missed)}, so they would say nothing about yours"
             )
-        return subjects
+        return groups
 
     @property
     def default_schedule(self) -> str | None:
-        """The one to search if nothing says which. Code can be right under one and wrong under another."""
+        """The schedule to search if none is named. Code can be right under one and wrong under another."""
         for name in ALGORITHMS if self.options.replace and not self.schedule else ():
             calls, claims = reached("lsvee", self._domain(name)), Options(schedule=name).claims()
             if self.options.replace.keys() <= set(calls) and claims.keys() >= set(self.options.waive):
@@ -194,25 +193,19 @@ class Falsifier:
             for family in (*families, "lsvee"):
                 calls = reached(family, domain)
                 if name in (family, *calls) and (not replaced or not replaced.isdisjoint(calls)):
-                    return Group(family, schedule, (), conjecture)
+                    stated = Property(conjecture.id, (), family, schedule)
+                    return Group(family, schedule, (stated,), conjecture)
         raise UsageError(
             f"no search calls {' with '.join([name, *replaced])}, so {conjecture.id} is untested"
         )
 
-    def groups(self, subjects: Sequence[Property | Claim]) -> Iterator[Group]:
-        chosen = [subject for subject in subjects if isinstance(subject, Property)]
-        for key in dict.fromkeys((p.family, p.schedule) for p in chosen):
-            yield Group(*key, tuple(p for p in chosen if (p.family, p.schedule) == key))
-        yield from (self._about(c) for c in subjects if isinstance(c, Claim))
-
-    def items(self, subjects: Sequence[Property | Claim], first_only: bool = False) -> Iterator[Item]:
+    def items(self, groups: Iterable[Group], first_only: bool = False) -> Iterator[Item]:
         """Search, shrink and report. With `first_only`, each search ends at its first find."""
         report = Report(self.folder)
-        for group in self.groups(subjects):
+        for group in groups:
             search, found = self._reproduced(group, report, first_only)
-            rows = [(p.id, p.subject, p.claims) for p in group.properties] or [(group.name, group.name, ())]
             expected = self.options.replace.keys() & reached(group.family, self._domain(group.schedule))
-            yield from report.items(rows, search, found, sorted(expected - search.called))
+            yield from report.items(group.properties, search, found, sorted(expected - search.called))
 
     def _reproduced(
         self, group: Group, report: Report, first_only: bool
@@ -221,7 +214,7 @@ class Falsifier:
         search = self.search(group, first_only)
         if search.always_crashes and not report.refuted:
             raise search.crashes[0]
-        wanted = [claim for claim in search.found if claim in group.subjects or claim not in report.refuted]
+        wanted = [claim for claim in search.found if claim in search.subjects or claim not in report.refuted]
         shrunk = {claim: search.shrunk(claim) for claim in wanted}
         found = [(self.counterexample(group, claim, example), example) for claim, example in shrunk.items()]
         if all(reproduces(one, self._snapshot, group.conjecture) for one, _ in found):

@@ -41,7 +41,7 @@ class CaseVerdict:
     broken: dict[str, str] = field(default_factory=dict)
     """The claims or the conjecture that the case refutes, each with the reason."""
     false_premises: tuple[str, ...] = ()
-    """The assumptions, preconditions and good events that were false with no earlier failure to explain it."""
+    """The assumptions, preconditions and good events that were false, and not through another."""
     notes: list[str] = field(default_factory=list)
     unchecked: str = ""
     """Why a subject went unchecked, if one did."""

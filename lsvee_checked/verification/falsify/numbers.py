@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from lsvee_checked.errors import UsageError
-from lsvee_checked.runs.user_code import load_function
+from lsvee_checked.runs.user_code import load_function, loading
 from lsvee_contracts.exact import Q, rational
 
 Function = Callable[..., Any]
@@ -77,15 +77,12 @@ def with_numbers(
         _assignment(tree, name, file).value = ast.Name(name, ast.Load())
     module = sys.modules[_MODULE] = ModuleType(_MODULE)
     vars(module).update(numbers, __file__=str(file))
+    values = ", ".join(f"{name} = {value}" for name, value in numbers.items())
     try:
-        exec(compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True), vars(module))
-    except (Exception, SystemExit) as error:
-        values = ", ".join(f"{name} = {value}" for name, value in numbers.items())
-        raise UsageError(
-            f"cannot load {str(file)!r} with {values}: {type(error).__name__}: {error}"
-        ) from None
+        with loading(f"{str(file)!r} with {values}"):
+            exec(compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True), vars(module))
     finally:
-        del sys.modules[module.__name__]
+        del sys.modules[_MODULE]
 
     def again(function: Function) -> Function:
         same: Function = getattr(module, function.__name__) if _file_of(function) == file else function

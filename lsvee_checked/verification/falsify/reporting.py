@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any
 
 from lsvee_checked.core.algorithm import WHOLE_RUN
 from lsvee_checked.reports.text import share
-from lsvee_checked.verification.falsify.describe import as_text, replay_command, tables
+from lsvee_checked.verification.falsify.catalogue import Property
+from lsvee_checked.verification.falsify.describe import presented
 from lsvee_checked.verification.falsify.search import Example, Search
-from lsvee_checked.verification.falsify.storage import Counterexample, save, to_document
+from lsvee_checked.verification.falsify.storage import Counterexample
 from lsvee_checked.verification.items import Item
 
 _MOST_FAILED_EVENTS = 0.1
@@ -33,26 +32,26 @@ class Report:
 
     def items(
         self,
-        rows: Sequence[tuple[str, str, tuple[str, ...]]],
+        rows: Sequence[Property],
         search: Search,
         found: list[tuple[Counterexample, Example]],
         uncalled: Sequence[str],
     ) -> Iterator[Item]:
-        """One for each of the `rows`: an id, its subject, and the claims that it bears on.
+        """Make an item for each of the `rows`, which are the properties that the search was for.
 
         Counterexamples to claims that have no row here go in the first row that is refuted, or the first.
         """
-        subjects = [subject for _, subject, _ in rows]
+        subjects = search.subjects
         host = next((subject for subject in subjects if subject in search.found), subjects[0])
         shown = {subject: [one for one in found if one[0].claim == subject] for subject in subjects}
         shown[host] += [one for one in found if one[0].claim not in subjects]
-        for id, subject, _ in rows:
-            for one, _ in shown[subject]:
-                self.refuted.setdefault(one.claim, id)
+        for row in rows:
+            for one, _ in shown[row.subject]:
+                self.refuted.setdefault(one.claim, row.id)
         # Every algorithm has the claims of a whole run, and one that gives no certificate never meets them.
         idle = [c.id for c in WHOLE_RUN if not search.tallies[c.id].statuses and not shown.get(c.id)]
-        for id, subject, claims in [row for row in rows if row[1] not in idle] or rows:
-            tally = search.tallies[subject]
+        for row in [row for row in rows if row.subject not in idle] or rows:
+            subject, tally = row.subject, search.tallies[row.subject]
             counts = {
                 "tool": shown[subject][0][1].tool if shown[subject] else "hypothesis",
                 "examples": search.examples,
@@ -65,20 +64,15 @@ class Report:
                 item = self._refuted(subject, shown[subject], search)
             else:
                 item = unrefuted(subject, search, uncalled, self.refuted)
-            yield replace(item, id=id, claims=claims, data={**counts, **item.data})
+            yield replace(item, id=row.id, claims=row.claims, data={**counts, **item.data})
 
     def _refuted(self, subject: str, found: list[tuple[Counterexample, Example]], search: Search) -> Item:
-        lines: list[str] = []
-        documents: list[dict[str, Any]] = []
-        for one, example in found:
-            lines += [("Also: " if documents else "") + one.why, as_text(tables(example.verdict.run))]
-            lines.append(f"Found by: {_TOOLS.get(example.tool, example.tool)}")
-            documents.append({"counterexample": to_document(one)})
-            if self.folder is not None:
-                file = save(one, Path(self.folder))
-                documents[-1].update(file=os.fspath(file), replay=replay_command(one, file))
-                lines.append(f"Replay: {documents[-1]['replay']}")
-        data = {**documents[0], "also": documents[1:]}
+        (text, data), *others = (
+            presented(one, example.verdict.run, _TOOLS.get(example.tool, example.tool), self.folder)
+            for one, example in found
+        )
+        lines = [text, *(f"Also: {other}" for other, _ in others)]
+        data["also"] = [other for _, other in others]
         if any(search.is_pseudocode(one.claim) for one, _ in found):
             lost = data["theorems_lost"] = [
                 claim for claim in search.found if not search.is_pseudocode(claim)

@@ -202,7 +202,9 @@ class CaseRun:
     def record(self) -> Case:
         """Make a case of the calls so far, with every argument and sample spelt out."""
         samples = {request: _without_repeats(drawn) for request, drawn in self.adversary.drawn.items()}
-        return replace(self.case, calls=tuple(self.calls), samples=samples, chained=False, deviations=Deviations())
+        return replace(
+            self.case, calls=tuple(self.calls), samples=samples, chained=False, deviations=Deviations()
+        )
 
     @property
     def kind(self) -> tuple[object, ...]:

@@ -62,9 +62,8 @@ class SearchTally:
 
 
 def _key(case: Case) -> int:
-    return hash(
-        (case.problem, case.epsilon, case.delta, case.deviations, case.seed, case.grouped, case.whole, case.calls)
-    )
+    sampling = case.deviations, case.seed, case.grouped, case.whole
+    return hash((case.problem, case.epsilon, case.delta, case.calls, sampling))
 
 
 @dataclass

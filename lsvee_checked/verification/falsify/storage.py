@@ -144,6 +144,11 @@ def to_document(found: Counterexample) -> dict[str, Any]:
     return file.model_dump(mode="json", exclude_defaults=True)
 
 
+def check_folder(folder: str | os.PathLike[str] | None) -> None:
+    if folder is not None and os.path.lexists(folder) and not Path(folder).is_dir():
+        raise UsageError(f"cannot save counterexamples in {os.fspath(folder)!r}: it is not a folder")
+
+
 def save(found: Counterexample, folder: Path) -> Path:
     """Write it under its claim's name, with a number added rather than replace another file."""
     data = (json.dumps(to_document(found), indent=1) + "\n").encode()

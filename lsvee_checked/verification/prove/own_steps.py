@@ -11,21 +11,11 @@ from pathlib import Path
 
 from lsvee_checked.core.dropped import watched, watching
 from lsvee_checked.errors import UsageError
-from lsvee_checked.runs.user_code import run_file
+from lsvee_checked.runs.user_code import loading, run_file
 from lsvee_checked.verification.prove.obligation import Obligation, checked
 from lsvee_checked.verification.prove.step import MADE, Argument, ProofStep
 from lsvee_checked.verification.prove.symbols import PointValues, Symbols
 from lsvee_checked.verification.prove.theory import Formula
-
-
-def _blame(file: Path, error: BaseException, name: str = "") -> UsageError:
-    lines = [line for line in traceback.extract_tb(error.__traceback__) if line.filename == str(file)]
-    where = [
-        repr(str(file)),
-        *(f"line {line.lineno}" for line in lines[-1:]),
-        *([f"in {name}"] if name else []),
-    ]
-    return UsageError(f"{', '.join(where)}: {type(error).__name__}: {error}")
 
 
 def _guarded(own: ProofStep, file: Path) -> ProofStep:
@@ -38,7 +28,9 @@ def _guarded(own: ProofStep, file: Path) -> ProofStep:
         except (Exception, SystemExit) as error:
             if isinstance(s, PointValues) and isinstance(error, Obligation.UNDEFINED):
                 raise
-            raise _blame(file, error, own.id) from None
+            lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(file)]
+            where = f"{str(file)!r}, line {lines[-1]}" if lines else repr(str(file))
+            raise UsageError(f"{where}, in {own.id}: {type(error).__name__}: {error}") from None
 
     return replace(own, argue=argue)
 
@@ -47,10 +39,8 @@ def steps_in(file: Path) -> list[ProofStep]:
     file, steps = file.resolve(), list[ProofStep]()
     token = MADE.set(steps)
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), loading(repr(str(file))):
             run_file(file, "lsvee_user_steps")
-    except (Exception, SystemExit) as error:
-        raise UsageError(f"cannot load {_blame(file, error)}") from None
     finally:
         MADE.reset(token)
     if not steps:

@@ -17,7 +17,7 @@ from lsvee_checked.runs.options import Numeric, Options
 from lsvee_checked.verification.falsify.catalogue import CATALOGUE
 from lsvee_checked.verification.falsify.describe import replay_command
 from lsvee_checked.verification.falsify.numbers import number_in, own_function, with_numbers
-from lsvee_checked.verification.falsify.storage import save
+from lsvee_checked.verification.falsify.storage import check_folder, save
 from lsvee_checked.verification.sharpen.broken import BreakingSearch, BrokenValue, Target
 from lsvee_checked.verification.sharpen.proved import Prover, confirm, moved
 from lsvee_contracts.catalogue import CLAIMS
@@ -82,8 +82,7 @@ def sharpen(
         {"constants": constants or {}, "replace": replace, "algorithm": algorithm, "seed": seed}
     )
     read_whole(examples, "examples", 1)
-    if save_to is not None and os.path.lexists(save_to) and not Path(save_to).is_dir():
-        raise UsageError(f"cannot save a counterexample in {os.fspath(save_to)!r}: it is not a folder")
+    check_folder(save_to)
     if conjecture is not None or callable(algorithm := own_function(algorithm)):
         bracket, broken = _of_own(constant, conjecture, algorithm, options, examples)
     elif algorithm not in (None, "paper"):

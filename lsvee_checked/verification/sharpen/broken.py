@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lsvee_checked.errors import UsageError
 from lsvee_checked.verification.falsify.describe import as_text, tables
-from lsvee_checked.verification.falsify.falsifier import Group, Falsifier
+from lsvee_checked.verification.falsify.falsifier import Falsifier, Group
 from lsvee_checked.verification.falsify.judging import CRASH, CaseVerdict, judge
 from lsvee_checked.verification.falsify.reporting import unrefuted
 from lsvee_checked.verification.falsify.rerun import under
@@ -60,9 +60,9 @@ class BreakingSearch:
         if not (ids or conjecture or algorithm):
             return None
         given = {"constants": constants, "replace": replace, "algorithm": algorithm, "seed": self._seed}
-        falsifier = Falsifier.of({**given, "theorems_only": True}, self._examples * (3 if again else 1))
+        falsifier = Falsifier({**given, "theorems_only": True}, self._examples * (3 if again else 1))
         falsifier.memory = self._memory
-        groups = falsifier.groups(falsifier.subjects(ids, [conjecture] if conjecture else []))
+        groups = falsifier.groups(ids, [conjecture] if conjecture else [])
         for group in sorted(groups, key=lambda group: group.name != self._first):
             search = falsifier.search(group, first_only=True)
             if CRASH in search.found:

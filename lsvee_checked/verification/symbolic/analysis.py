@@ -18,7 +18,7 @@ from crosshair.statespace import prefer_true
 
 from lsvee_checked.core.dropped import watched, watching
 from lsvee_checked.errors import UsageError
-from lsvee_checked.runs.user_code import run_file
+from lsvee_checked.runs.user_code import loading, run_file
 from lsvee_checked.verification.reals.explorer import CannotFollow, OutOfTime
 from lsvee_checked.verification.reals.solving import Z3Explorer, is_impossible, points
 from lsvee_checked.verification.symbolic import engine
@@ -213,13 +213,11 @@ def _decide(harness: _Harness, seconds: float, tool: Tool) -> Verdict:
 def _harnesses(source: str | Path) -> dict[str, Function | None]:
     """Load a module of ours or a user's file, which stays in `sys.modules` for CrossHair to read."""
     with within(LOADING_SECONDS):
-        try:
+        with loading(repr(str(source))):
             if isinstance(source, str):
                 module = import_module(source)
             else:
                 module = run_file(source.resolve(), "lsvee_user_harnesses")
-        except BaseException as error:  # sys.exit too
-            raise UsageError(f"cannot load {str(source)!r}: {type(error).__name__}: {error}") from None
         return harnesses_in(module)
 
 

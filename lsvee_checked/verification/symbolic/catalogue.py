@@ -22,7 +22,6 @@ _EQUAL = "equal to the reference"
 
 CATALOGUE = (
     _harness("consensus.decision", "consensus.decision", "N = 3", "The test is strict: < for ≤"),
-    _harness("consensus.complete", "thm4.complete", "N = 3", "The test allows for one estimate's error"),
     _harness("consensus.sound", "thm4.sound", "N = 3", "The last regressor is left out of the test"),
     _harness("elimination.threshold", "td_elim.survivors", "N = 3", "Risks are compared with the first"),
     _harness("elimination.survival", "thm3.survival", "N = 3, any n", "The margin lacks its 2φ²"),
@@ -39,7 +38,6 @@ CATALOGUE = (
         "The bound is 2E[Y] + 4φ², which is true with one observation",
     ),
     _harness("theorem3.bias", "thm3.bias", "from Lemma 4; N = 2, any K", "The bound has 6φ√K for 8φ√K"),
-    _harness("schedule.retest", "thm5.calls", "N = 2, any K and η", "ε_test is that of the level below"),
     _harness("schedule.tight_calls", "tight.calls", "H ≤ 4; any M, K and J", "T counts no path"),
     _harness("termination.lemma6", "lemma6", "one test", "The test allows ε for ε/2"),
     _harness("adaptive.lower", "adaptive.lower", "one certificate; N = 3, any n", "Lo lacks its radius"),

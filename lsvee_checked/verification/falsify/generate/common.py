@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from lsvee_checked.runs.options import Options
-from lsvee_checked.verification.falsify.cases import LSVEE, OWN, Case, Deviations, Survivors, Deviation
+from lsvee_checked.verification.falsify.cases import LSVEE, OWN, Case, Deviation, Deviations, Survivors
 from lsvee_checked.verification.falsify.choices import Choices
 from lsvee_checked.verification.falsify.generate.problems import STAR, Generated, Given, ProblemKind, Source
 from lsvee_checked.verification.falsify.generate.sizes import Limits

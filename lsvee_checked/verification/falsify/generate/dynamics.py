@@ -8,6 +8,7 @@ from itertools import accumulate, starmap
 from random import Random
 from typing import NamedTuple, TypeAlias
 
+from lsvee_checked.environments.rounding import clipped
 from lsvee_checked.verification.falsify.cases import short
 from lsvee_checked.verification.falsify.choices import Choices
 from lsvee_checked.verification.falsify.generate.sizes import Sizes
@@ -19,10 +20,6 @@ Losses: TypeAlias = dict[int, Row]
 """For each observation and action, how far its mean reward is below the best of its level."""
 SITES = 8
 """So many states have choices of their own. Later ones repeat those."""
-
-
-def clipped(value: Q) -> Q:
-    return ZERO if value < 0 else ONE if value > 1 else value
 
 
 class Dynamics(NamedTuple):

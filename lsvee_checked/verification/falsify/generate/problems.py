@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from random import Random
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, TypeAlias
 
+from lsvee_checked.environments.rounding import clipped
 from lsvee_checked.verification.falsify.choices import Choices
 from lsvee_checked.verification.falsify.generate.dynamics import (
     SITES,
-    clipped,
     free_losses,
     layout,
     planned_losses,
@@ -34,31 +34,11 @@ _AGREEING = [
     for how, extra in (("", 0), ("reflect", 0), ("reflect", 2), ("swing", 0))
     for sign in (1, -1)
 ]
-_VISIBLE = [residual._replace(size=Q(sign)) for residual in (*RESIDUALS[:4], *RESIDUALS) for sign in (1, -1)] + _AGREEING
+_VISIBLE = [r._replace(size=Q(sign)) for r in (*RESIDUALS[:4], *RESIDUALS) for sign in (1, -1)] + _AGREEING
 _HIDDEN = [*(Residual("turn", "", "hide", turns=turns) for turns in (1, 1, 2, 3) * 3), *_VISIBLE[::7]]
 _HIDDEN += [Residual("turn", "shift", "agree", Q(sign)) for sign in (1, -1) * 2]  # hopeful, or modest
 _KIN = "mirror", "mirror", "mirror", "mirror", "scaled", "action", "action", "observation"
 _ONLY = *[slice(None)] * 10, slice(-1, None), slice(-1, None), slice(-1), slice(None, None, 2)
-
-
-class Source(Protocol):
-    """A problem whose sizes are settled, so that a schedule can be made, and whose numbers may not be.
-
-    `path` leads to the state in focus. Each regressor has one of the `roles`: f*, the crowd, or a name.
-    Of a product that is too large to list, only some members have one.
-    """
-
-    shape: Shape
-    path: Path
-    roles: dict[int, str]
-
-    def problem(
-        self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}, scales: Sequence[Q] = ()
-    ) -> Problem:
-        """`gap` is between actions, and `scales` are other sizes that a gap may have.
-
-        `misjudged[f]` are the errors of f's estimates below the focus.
-        """
 
 
 class ProblemKind(NamedTuple):
@@ -94,6 +74,8 @@ def _focus(choose: Choices, states: Sequence[State], reachable: Sequence[int], k
 
 
 class Given:
+    """A user's problem, with the attributes of a `Generated` one. Of a large product, few have a role."""
+
     def __init__(self, choose: Choices, problem: Problem, kind: ProblemKind) -> None:
         self._problem = problem
         self.shape, star = problem.shape, Truth(problem).f_star
@@ -104,14 +86,16 @@ class Given:
         )
         self.roles = {f: STAR if f == star else f"rival {i % _RIVALS}" for i, f in enumerate(listed)}
 
-    def problem(
-        self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}, scales: Sequence[Q] = ()
-    ) -> Problem:
+    def problem(self, *_: object, **__: object) -> Problem:
         return self._problem
 
 
 class Generated:
-    """Up to five rivals are chosen in detail. In a large class the rest are a crowd, made at random."""
+    """A problem whose sizes are settled, so that a schedule can be made, and whose numbers are not yet.
+
+    `path` leads to the state in focus. Each regressor has one of the `roles`: f*, one of up to five rivals
+    that are chosen in detail, or the crowd, which is made at random.
+    """
 
     def __init__(self, choose: Choices, limits: Limits, kind: ProblemKind) -> None:
         self._trains_root = kind.trains_root
@@ -159,6 +143,10 @@ class Generated:
     def problem(
         self, thresholds: Thresholds, gap: Q, misjudged: Mapping[int, Row] = {}, scales: Sequence[Q] = ()
     ) -> Problem:
+        """Choose the numbers. `gap` is between actions, and `scales` are other sizes that a gap may have.
+
+        `misjudged[f]` are the errors of f's estimates below the focus.
+        """
         choose, (H, K, _, _) = self.choose, self.shape
         if choose.plain and not self._each:
             scales = *scales, thresholds.phi, Q(1, 2), Q(1)
@@ -234,7 +222,7 @@ class Generated:
                 size = choose.number(f"{site} size", 1 / 64, 64, 1, 1, 1 - _NEAR, 1 - _NEAR, 1 + _NEAR, 2)
                 residual = residual._replace(size=residual.size * size)
             residuals[s] = residual
-        turned = [s for s, residual in residuals.items() if residual.aim == "hide" or residual.rearrange == "turn"]
+        turned = [s for s, r in residuals.items() if r.aim == "hide" or r.rearrange == "turn"]
         home = choose.pick(f"{name} home", *turned[::-1]) if turned and self.shape.M > 1 else None
         carried = self.shape.H == 1 or choose.unusual(f"{name} carries", True, True, True, False)
         return Rival(residuals, home, carried)
@@ -280,5 +268,10 @@ class Generated:
             return Rival(dict.fromkeys(self._at(level), rng.choice(RESIDUALS)._replace(size=size)))
         homes = self._at(self.level) if style == "hidden" else range(len(self.states))
         home = homes[min(f + 1, len(homes) - 1) if style == "hidden in turn" else -1 - f % len(homes)]
-        residual = Residual("turn", "", "hide") if self.hidden else Residual("", "shift", "stand out", Q(1, 2))
+        residual = (
+            Residual("turn", "", "hide") if self.hidden else Residual("", "shift", "stand out", Q(1, 2))
+        )
         return Rival({home: residual}, home)
+
+
+Source: TypeAlias = Given | Generated

@@ -9,8 +9,9 @@ from operator import add
 from random import Random
 from typing import NamedTuple
 
+from lsvee_checked.environments.rounding import clipped
 from lsvee_checked.verification.falsify.cases import short
-from lsvee_checked.verification.falsify.generate.dynamics import Dynamics, clipped, expected
+from lsvee_checked.verification.falsify.generate.dynamics import Dynamics, expected
 from lsvee_contracts.exact import ONE, ZERO, Q
 from lsvee_contracts.protocol import Row
 
@@ -123,18 +124,23 @@ class Rivals:
         residual, chances = rival.residuals[s], [e.probability for e in state.emissions]
         affected = range(len(rows))[residual.only] or range(len(rows))
         rows = [
-            new if j in affected else rows[j] for j, new in enumerate(self._rearranged(residual, rows, chances))
+            new if j in affected else rows[j]
+            for j, new in enumerate(self._rearranged(residual, rows, chances))
         ]
         if misjudged:
             rows = [tuple(map(add, row, misjudged)) for row in rows]
-        errors = [self._shape(residual, row, j) if j in affected else [0] * len(row) for j, row in enumerate(rows)]
+        errors = [
+            self._shape(residual, row, j) if j in affected else [0] * len(row) for j, row in enumerate(rows)
+        ]
         if residual.aim == "survive":
             square = _mean(chances, [Q(sum(d * d for d in row)) / len(row) for row in errors])
             longest = math.sqrt(self.thresholds.margin / float(square)) if square else 0
             step = short(float(residual.size) * longest, self.digits)
         elif residual.aim == "agree":
             eta, (_, epsilon_test, phi) = self.states[-1].level + 1 - state.level, self.thresholds
-            wanted = short(float(residual.size) * max(0, epsilon_test(eta) + float(residual.extra * phi)), self.digits)
+            wanted = short(
+                float(residual.size) * max(0, epsilon_test(eta) + float(residual.extra * phi)), self.digits
+            )
             true = [max(self.q_star[e.observation]) for e in state.emissions]
             step = wanted + _mean(chances, true) - _mean(chances, list(map(max, rows)))
             step /= sum(chances[j] for j in affected)

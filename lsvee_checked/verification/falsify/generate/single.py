@@ -6,12 +6,13 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from lsvee_checked.environments.rounding import clipped
 from lsvee_checked.learner.context import schedule_for
 from lsvee_checked.verification.falsify import edges
 from lsvee_checked.verification.falsify.cases import (
     Case,
-    Estimates,
     Deviations,
+    Estimates,
     PlannedCall,
     Request,
     margin_at,
@@ -26,7 +27,6 @@ from lsvee_checked.verification.falsify.generate.common import (
     draw_deviations,
     draw_regressors,
 )
-from lsvee_checked.verification.falsify.generate.dynamics import clipped
 from lsvee_checked.verification.falsify.generate.problems import CROWD, STAR, ProblemKind, Source
 from lsvee_checked.verification.falsify.generate.rivals import Thresholds
 from lsvee_checked.verification.falsify.generate.sizes import SINGLE, Sizes
@@ -66,7 +66,8 @@ def consensus_case(choose: Choices, domain: Domain) -> Case:
         SINGLE,
         ProblemKind((0, 0, -1, None), untrained=True, likeliest=Sizes(H=1, K=1, M=1, N=0, X=2)),
     )
-    phi, delta, deviations = _phi(choose), draw_delta(choose), draw_deviations(choose, false_premise, "observe")
+    phi, delta = _phi(choose), draw_delta(choose)
+    deviations = draw_deviations(choose, false_premise, "observe")
     apart = float(phi * choose.number("apart", 1 / 4, 1000, 8, 8, 8, 2, 1, 100))
     problem = source.problem(
         Thresholds(float(phi) ** 2, lambda eta: apart, phi), choose.pick("gap", ZERO, Q(1, 4), phi)
@@ -102,7 +103,8 @@ def td_elim_case(choose: Choices, domain: Domain) -> Case:
     false_premise = domain.premise_to_break(choose, "event", "estimates", "tau1", "f*", "samples")
     source = domain.source(choose, SINGLE, ProblemKind((0, 0, 0, -2, -2, -1, None)))
     (H, K, _, N), path = source.shape, source.path
-    phi, delta, deviations = _phi(choose), draw_delta(choose), draw_deviations(choose, false_premise, "explore")
+    phi, delta = _phi(choose), draw_delta(choose)
+    deviations = draw_deviations(choose, false_premise, "explore")
     schedule = schedule_for(options.schedule, source.shape, options)
     n = _n(choose, schedule.any_training(phi, delta, None).n, false_premise)
     call = PlannedCall("td_elim", path, phi=phi, n=n)

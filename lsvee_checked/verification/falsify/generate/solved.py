@@ -14,6 +14,7 @@ from dataclasses import replace
 from itertools import permutations, product
 from typing import Any, NamedTuple
 
+from lsvee_checked.environments.rounding import clipped
 from lsvee_checked.learner.context import schedule_for
 from lsvee_checked.runs.options import Options
 from lsvee_checked.verification.falsify.cases import (
@@ -27,7 +28,6 @@ from lsvee_checked.verification.falsify.cases import (
     testing_for,
     training_for,
 )
-from lsvee_checked.verification.falsify.generate.dynamics import clipped
 from lsvee_checked.verification.falsify.samples import apportion
 from lsvee_contracts.claims.search import accessed_bias
 from lsvee_contracts.claims.td_elim import bias_bound, estimation_radius, excess_bound

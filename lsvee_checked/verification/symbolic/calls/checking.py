@@ -7,16 +7,15 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 from lsvee_checked.environments.stepped.copying import dumps
 from lsvee_checked.errors import UsageError
 from lsvee_checked.runs.options import Options
 from lsvee_checked.runs.user_code import reference_to
-from lsvee_checked.verification.falsify.describe import as_text, replay_command, tables
+from lsvee_checked.verification.falsify.describe import presented
 from lsvee_checked.verification.falsify.reproducing import Snapshot, reproduces
-from lsvee_checked.verification.falsify.storage import save, to_document
+from lsvee_checked.verification.falsify.storage import check_folder
 from lsvee_checked.verification.items import Item
 from lsvee_checked.verification.symbolic.calls.questions import CallQuestion, questions
 from lsvee_checked.verification.symbolic.verdicts import Status, Verdict
@@ -30,7 +29,7 @@ def _item(question: CallQuestion, verdict: Verdict, folder: str | os.PathLike[st
     ):
         detail = "it failed only after other calls. Keep what a replacement remembers in run.state"
         verdict = verdict._replace(status=Status.NOT_REPRODUCED, detail=detail, counterexample=None)
-    lines = [verdict.detail]
+    detail = verdict.detail
     data: dict[str, Any] = {
         "subroutine": question.subroutine,
         "given": question.given(question.id),
@@ -44,15 +43,10 @@ def _item(question: CallQuestion, verdict: Verdict, folder: str | os.PathLike[st
         found = dataclasses.replace(
             verdict.counterexample, replace=replaced, conjecture=own and reference_to(own.predicate)
         )
-        data["counterexample"] = to_document(found)
-        run = question.judged(found.case).run
-        lines += [as_text(tables(run)), f"Found by: {verdict.tool}"]
-        if folder is not None:
-            file = save(found, Path(folder))
-            data.update(file=os.fspath(file), replay=replay_command(found, file))
-            lines.append(f"Replay: {data['replay']}")
+        detail, saved = presented(found, question.judged(found.case).run, verdict.tool, folder)
+        data.update(saved)
     ok, claims = verdict.status is Status.CONFIRMED, () if own else (question.id,)
-    return Item(question.id, ok, verdict.status.value, "\n".join(lines), claims, data, verdict.out_of_budget)
+    return Item(question.id, ok, verdict.status.value, detail, claims, data, verdict.out_of_budget)
 
 
 def check_calls(
@@ -62,8 +56,7 @@ def check_calls(
     seconds: float,
     folder: str | os.PathLike[str] | None,
 ) -> list[Item]:
-    if folder is not None and os.path.lexists(folder) and not Path(folder).is_dir():
-        raise UsageError(f"cannot save counterexamples in {os.fspath(folder)!r}: it is not a folder")
+    check_folder(folder)
     asked = questions(ids, conjectures, options)
     try:
         pickled = [dumps(dataclasses.replace(question)) for question in asked]

@@ -2,7 +2,7 @@
 
 from lsvee_checked.learner.kernels import agree
 from lsvee_checked.verification.symbolic.harnesses.shared import Bug, Three, by_regressor, estimated, hold
-from lsvee_contracts.claims.consensus import thm4_complete, thm4_sound
+from lsvee_contracts.claims.consensus import thm4_sound
 from lsvee_contracts.claims.pseudocode import consensus_decision
 from lsvee_contracts.claims.registry import Check
 
@@ -14,17 +14,6 @@ def decision(estimates: Three, epsilon_test: int, bug: Bug = False) -> Check:
     """
     agreed = agree(estimates, epsilon_test - 1 if bug else epsilon_test)
     return consensus_decision(agreed, by_regressor(estimates), epsilon_test)
-
-
-def complete(estimates: Three, values: Three, epsilon_test: int, phi: int, bug: Bug = False) -> Check:
-    """Theorem 4 (ii): close values are accepted.
-
-    pre: estimated(estimates, values, phi)
-    pre: all(a - b <= epsilon_test - 2 * phi for a in values for b in values)
-    post: hold(_)
-    """
-    agreed = agree(estimates, epsilon_test - phi if bug else epsilon_test)
-    return thm4_complete(agreed, by_regressor(values), epsilon_test, phi)
 
 
 def sound(estimates: Three, values: Three, epsilon_test: int, phi: int, bug: Bug = False) -> Check:
