@@ -55,6 +55,8 @@ def mean(forecast: Table, star: Table, rewards: Rewards, bug: Bug = False) -> Ch
     pre: all(weight >= 0 for pair in rewards.odds for weight in pair)
     post: hold(_)
     """
+    if bug:  # one witness is enough, and with free odds z3 does not always find one
+        rewards = rewards._replace(odds=((1, 1), (1, 1)))
     first = excess_moments(forecast, rewards.means if bug else star, rewards.outcomes()).first
     return lemma1_mean(first, forecast, star, rewards.averaged())
 
