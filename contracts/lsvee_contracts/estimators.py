@@ -7,11 +7,11 @@ f(x, a) − V̂^f(p∘a): its guess at the reward.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from operator import mul
+from operator import mul, sub
 from typing import Any, NamedTuple, TypeAlias
 
 from lsvee_contracts.exact import Num
-from lsvee_contracts.sums import total
+from lsvee_contracts.sums import AT_ONCE, total
 
 Forecasts: TypeAlias = Sequence[Sequence[Num]]
 """By observation, then by action."""
@@ -20,14 +20,15 @@ Cell: TypeAlias = tuple[int, int, Num, Num]
 """An observation's position, an action, a reward, and their count or probability."""
 
 
-def weighted_sum(weights: Iterable[Num], values: Iterable[Num]) -> Any:
+def weighted_sum(weights: Sequence[Num], values: Iterable[Num]) -> Any:
     """Σ weight·value. With counts for weights, n times a Monte Carlo estimate."""
-    return total(map(mul, weights, values), 0)
+    terms = map(mul, weights, values)
+    return sum(terms) if len(weights) <= AT_ONCE else total(terms, 0)
 
 
 def forecasts(rows: Iterable[Sequence[Num]], ahead: Sequence[Num]) -> Forecasts:
     """f(x, a) − V̂^f(p∘a)."""
-    return [[value - child for value, child in zip(row, ahead, strict=True)] for row in rows]
+    return [list(map(sub, row, ahead)) for row in rows]
 
 
 def total_loss(forecast: Forecasts, cells: Iterable[Cell]) -> Any:
@@ -35,7 +36,7 @@ def total_loss(forecast: Forecasts, cells: Iterable[Cell]) -> Any:
     terms = []
     for x, a, reward, weight in cells:
         miss = forecast[x][a] - reward
-        terms.append(weight * miss * miss)
+        terms.append(miss * miss * weight)
     return total(terms, 0)
 
 
@@ -53,5 +54,5 @@ def excess_moments(forecast: Forecasts, star: Forecasts, cells: Iterable[Cell]) 
         miss, star_miss = forecast[x][a] - reward, star[x][a] - reward
         y = miss * miss - star_miss * star_miss
         first.append(weight * y)
-        second.append(weight * y * y)
+        second.append(y * y * weight)
     return Moments(total(first, 0), total(second, 0))

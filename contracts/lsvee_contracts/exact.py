@@ -2,8 +2,8 @@
 
 Nothing here rounds to decide. Sums of square roots are kept in closed form, so that √K·φ is a
 rational and a tie is a tie. Anything else is enclosed between two rationals, and the enclosure is
-narrowed until a comparison is settled. `sqrt`, `log` and `ceil` dispatch on their argument, so that
-the solvers can run the schedules on symbols.
+narrowed until a comparison is settled. `sqrt`, `log` and `ceil` leave a solver's number to do the
+operation itself, so that the solvers can run the schedules on symbols.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ import math
 import numbers
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache, singledispatch, wraps
+from functools import cache, wraps
 from numbers import Rational
 from typing import Any, Protocol, Self, TypeAlias, TypeGuard, cast
 
@@ -92,7 +92,7 @@ class Real:
         return 2 * float(self.high - self.low)
 
     def __add__(self, other: object) -> Any:
-        if isinstance(other, (Q, Real)):
+        if isinstance(other, _EXACT):
             return _add(self, other)
         if is_rounded(other):
             return float(self) + other
@@ -101,7 +101,7 @@ class Real:
     __radd__ = __add__
 
     def __mul__(self, other: object) -> Any:
-        if isinstance(other, (Q, Real)):
+        if isinstance(other, _EXACT):
             return _multiply(self, other)
         if is_rounded(other):
             return float(self) * other
@@ -124,6 +124,8 @@ class Real:
         return -self + other
 
     def __truediv__(self, other: object) -> Any:
+        if isinstance(other, _EXACT):
+            return _multiply(self, _inverse(other))
         if is_rounded(other):
             return float(self) / other
         return NotImplemented if isinstance(other, Symbolic) else self * _inverse(_exact(other))
@@ -186,6 +188,7 @@ class Real:
 
 
 Exact: TypeAlias = Q | Real
+_EXACT = (Q, Real, int)
 
 
 class _Surd(Real):
@@ -237,20 +240,27 @@ def _remembered(operation: Callable[..., Exact]) -> Callable[..., Exact]:
     known: dict[tuple[object, ...], tuple[Exact, object]] = {}
 
     @wraps(operation)
-    def recall(a: Exact, b: Exact | None = None) -> Exact:
-        key = a.as_integer_ratio() if type(a) is Q else id(a), b.as_integer_ratio() if type(b) is Q else id(b)
+    def recall(a: Any, b: Any = None) -> Exact:
+        key = (
+            id(a) if isinstance(a, Real) else a.as_integer_ratio(),
+            id(b) if b is None or isinstance(b, Real) else b.as_integer_ratio(),
+        )
         if (found := known.get(key)) is None:
             if len(known) >= 1024:
                 known.clear()
-            found = known[key] = operation(a) if b is None else operation(a, b), (a, b)
+            operands = [_exact(x) for x in (a, b) if x is not None]
+            found = known[key] = operation(*operands), operands
         return found[0]
 
     return recall
 
 
-@singledispatch
 def sqrt(value: Num) -> Any:
     """√value: a rational when there is one."""
+    if isinstance(value, _EXACT):
+        return _root(value)
+    if hasattr(value, "root"):
+        return value.root()
     return math.sqrt(value) if is_rounded(value) else _root(_exact(value))
 
 
@@ -263,13 +273,16 @@ def _root(x: Exact) -> Exact:
     return _surd([(x.numerator * x.denominator, Q(1, x.denominator))])
 
 
-@singledispatch
 def log(value: Num) -> Any:
     """The natural logarithm of a positive rational."""
+    if isinstance(value, Q):
+        return _logarithm(value)
+    if hasattr(value, "logarithm"):
+        return value.logarithm()
     return math.log(value) if is_rounded(value) else _logarithm(rational(value))
 
 
-@lru_cache(1024)
+@_remembered
 def _logarithm(x: Q) -> Exact:
     if x <= 0:
         raise ValueError(f"no logarithm of {x}")
@@ -282,14 +295,15 @@ def exp(value: Num) -> Any:
     return ONE if isinstance(x, Q) and x == 0 else _Formula(_interval_exp, x)
 
 
-@singledispatch
 def ceil(value: Num) -> int:
     """The least integer at or above `value`, as a Python int of any size."""
+    if isinstance(value, Symbolic):
+        return math.ceil(value)
     return operator.index(_exact(value).__ceil__())
 
 
 def _exact(value: object) -> Exact:
-    return value if isinstance(value, Q | Real) else Q(value) if type(value) is int else rational(value)
+    return value if isinstance(value, (Q, Real)) else Q(value) if type(value) is int else rational(value)
 
 
 def _terms(x: Q | _Surd) -> list[tuple[int, Q]]:

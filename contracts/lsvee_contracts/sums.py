@@ -7,7 +7,7 @@ from typing import Any
 
 from lsvee_contracts.exact import ZERO, Q
 
-_AT_ONCE = 16
+AT_ONCE = 16
 
 
 def total(terms: Iterable[Any], zero: Any = ZERO) -> Q:
@@ -16,7 +16,7 @@ def total(terms: Iterable[Any], zero: Any = ZERO) -> Q:
     With n distinct denominators a running sum soon has about n digits, and adding term by term costs n².
     """
     parts = list(terms)
-    while len(parts) > _AT_ONCE:
-        parts = [sum(parts[i : i + _AT_ONCE], zero) for i in range(0, len(parts), _AT_ONCE)]
+    while len(parts) > AT_ONCE:
+        parts = [sum(parts[i : i + AT_ONCE], zero) for i in range(0, len(parts), AT_ONCE)]
     whole: Q = sum(parts, zero)
     return whole

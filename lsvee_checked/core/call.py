@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from numbers import Integral, Rational
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from lsvee_checked.core.copies import copied
@@ -54,6 +55,8 @@ class Call:
     regressor: int | None = None
     finished = sound = cut_short = violated = False
     """Whether it returned; with a well-formed result; whether a loop's cap ended it; or it broke a claim."""
+    form: Check | None = None
+    """Whether its result is `well_formed`, once that has been judged."""
     failed: tuple[str, ...] = ()
     epsilon: Q
     delta: Q
@@ -63,15 +66,16 @@ class Call:
     def __init__(
         self,
         name: str,
-        arguments: dict[str, Any],
+        names: tuple[str, ...],
+        arguments: tuple[Any, ...],
         context: Context,
         parent: Call | None,
         number: int,
         moments: Mapping[str, Callable[[Call, Inputs | None], None]],
     ) -> None:
-        self.name, self.arguments, self.context, self.number = name, arguments, context, number
-        self.parent, self.caller, self._moments = parent, parent.number if parent else None, moments
-        self.H, self.K, self.M, self.N = context.shape
+        self.name, self.context, self.number = name, context, number
+        self._names, self._arguments = names, arguments
+        self.parent, self._moments = parent, moments
         self.samples: list[Sample] = []
         self._starts = context.episodes, context.iterations, len(context.history)
 
@@ -83,7 +87,8 @@ class Call:
             self.accept(**self.arguments)
             return
         context = self.context
-        self.arguments = arguments = copied(self.arguments, f"the arguments of {self.name}")
+        self._arguments = copied(self._arguments, f"the arguments of {self.name}")
+        arguments = self.arguments
         self.given = self.kept = self._members(arguments.get("F")) or context.members(context.everyone)
         self.epsilon, self.delta = context.settings.epsilon, context.settings.delta
         with suppress(KeyError, TypeError, UsageError):
@@ -148,10 +153,24 @@ class Call:
 
     # What claims read
 
+    H = property(attrgetter("context.shape.H"))
+    K = property(attrgetter("context.shape.K"))
+    M = property(attrgetter("context.shape.M"))
+    N = property(attrgetter("context.shape.N"))
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """By name, all but `run`."""
+        return dict(zip(self._names, self._arguments, strict=True))
+
+    @property
+    def caller(self) -> int | None:
+        return self.parent.number if self.parent else None
+
     @property
     def alone(self) -> bool:
         """Whether the user made the call, and not a subroutine."""
-        return self.caller is None
+        return self.parent is None
 
     @property
     def call_delta(self) -> Q:
@@ -218,7 +237,7 @@ class Call:
     @property
     def values(self) -> Values:
         """V^f at the path, for each survivor."""
-        return self.context.values(self.here, self.kept)
+        return self.context.values(self.place or self.here, self.kept)
 
     @property
     def risks(self) -> Values:

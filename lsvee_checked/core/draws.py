@@ -39,7 +39,7 @@ class Draws:
     def observe(self, path: Path, n: int) -> ObservationCounts:
         path = tuple(path)
         place = self._context.find(path)
-        counts = _positive(self._environment.observe(path, n))
+        counts = dict(self._environment.observe(path, n))
         return self._counted(Sample("observe", path, n, counts), place.observable if place else None)
 
     def explore(self, path: Path, n: int, weights: Sequence[int]) -> TransitionCounts:
@@ -48,7 +48,7 @@ class Draws:
         if len(weights) != K or min(weights) < 0 or not (unit := math.gcd(*weights)):
             raise UsageError(f"explore needs {K} weights, none negative and not all 0, not {list(weights)}")
         reduced = weights if unit == 1 else tuple([weight // unit for weight in weights])
-        counts = _positive(self._environment.explore(path, n, weights))
+        counts = dict(self._environment.explore(path, n, weights))
         return self._counted(Sample("explore", path, n, counts, reduced), place.possible if place else None)
 
     def transitions(
@@ -58,7 +58,7 @@ class Draws:
         check_level(h, context.shape.H)
         if weights is not None:
             action_law(weights := tuple(weights), context.shape.K)
-        counts = _positive(self._environment.transitions(policy, h, n, weights))
+        counts = dict(self._environment.transitions(policy, h, n, weights))
         possible = frozenset(context.model.transitions(f, h, weights)) if context.truth else None
         return self._counted(Sample("transitions", (), n, counts, weights or (), f, level=int(h)), possible)
 
@@ -102,17 +102,19 @@ class Draws:
 
     def _counted(self, sample: Sample, possible: frozenset[object] | None) -> dict[Any, int]:
         """Check a sample of single outcomes. `possible` is None without a model."""
-        counts = sample.counts
-        self._context.episodes += sample.n
-        plainly = possible and sum(counts.values()) == sample.n and possible.issuperset(counts)
-        if (judge := self._judge) and plainly and min(counts.values()) > 0:
-            judge.record_now(POSSIBLE, HELD, self._monitor.call)
-        elif judge:
+        counts, n, monitor = sample.counts, sample.n, self._monitor
+        self._context.episodes += n
+        check: Check | None = HELD
+        numbers = counts.values()
+        if not (possible and sum(numbers) == n and min(numbers) > 0 and possible.issuperset(counts)):
+            sample = sample._replace(counts=(counts := _positive(counts)))
             negative = [outcome for outcome, count in counts.items() if count < 0]
             impossible = filterfalse(possible.__contains__, counts) if possible else ()
-            check = possible_sample(sum(counts.values()), sample.n, [*negative, *impossible])
-            judge.record_now(POSSIBLE, check if possible or not check.holds else None, self._monitor.call)
-        self._monitor.drew(sample)
+            found = possible_sample(sum(numbers), n, [*negative, *impossible])
+            check = found if possible or not found.holds else None
+        if self._judge:
+            self._judge.record_now(POSSIBLE, check, monitor.call)
+        monitor.drew(sample)
         return dict(counts)
 
     def _whole(self, policy: Hashable, drawn: Played, asked: Mapping[Detour | None, int]) -> Q:
@@ -164,4 +166,4 @@ class Draws:
 
 
 def _positive(counts: Mapping[Any, int]) -> dict[Any, int]:
-    return {outcome: n for outcome, n in counts.items() if n} if 0 in counts.values() else dict(counts)
+    return {outcome: n for outcome, n in counts.items() if n}

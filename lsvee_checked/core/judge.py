@@ -17,7 +17,7 @@ from lsvee_contracts.claims.registry import HELD, Check, Claim, OnCall, Unknown,
 from lsvee_contracts.classes.product import TooManyToList
 from lsvee_contracts.exact import Undecided
 
-_REMEMBERED = 16384
+_REMEMBERED = 4096
 _GRACE = 2000
 """How many more calls and draws a call with a violation may make, so that its theorems get judged too."""
 
@@ -27,12 +27,15 @@ class Repeat:
     """The `numbers` of a call whose claims all held, and how many `times` it has come again uncounted."""
 
     numbers: list[Any]
-    checks: list[tuple[Tally, Check]]
+    held: list[Tally]
+    vacuous: list[Tally]
     times: int = 0
 
     def count(self) -> None:
-        for tally, check in self.checks if self.times else ():
-            tally.count("vacuous" if check.vacuous else "held", self.times)
+        for tally in self.held:
+            tally.held += self.times
+        for tally in self.vacuous:
+            tally.vacuous += self.times
         self.times = 0
 
 
@@ -42,6 +45,11 @@ class Section:
     def __init__(self, rows: Iterable[tuple[Claim, Tally, OnCall]]) -> None:
         self.rows = tuple(rows)
         self.claims = tuple(claim for claim, _, _ in self.rows)
+        self.latest: dict[Hashable, Repeat] = {}
+
+    def count_repeats(self) -> None:
+        for repeat in self.latest.values():
+            repeat.count()
 
 
 class _Waived(Unknown):
@@ -76,7 +84,7 @@ class Judge:
         self.failing = False
         self._lacking: set[str] = set()
         self._grace = _GRACE
-        self._latest: dict[Hashable, Repeat] = {}
+        self._sections: list[Section] = []
 
     def sections(self, contract: Contract) -> Sections:
         """Take on a contract, at its first call. What it assumes of the model was judged before the run."""
@@ -90,11 +98,13 @@ class Judge:
                     )
                 self.board.add(claim)
             board = self.board
-            return Section(
+            rows = (
                 (with_inherited(c, board.claims.values()), board.counts[c.id], self._asking(c, contract.name))
                 for c in kept
                 if not c.of_model
             )
+            self._sections.append(made := Section(rows))
+            return made
 
         listed = {claim.id for claim in contract.claims}
         own = [c for c in self._conjectures if c.subroutine == contract.name and c.id not in listed]
@@ -122,7 +132,8 @@ class Judge:
 
     def tallies(self, finished: bool) -> dict[str, Tally]:
         """Once a run has `finished`, a claim that no call can have reached is unchecked."""
-        self._count_repeats()
+        for section in self._sections:
+            section.count_repeats()
         tallies = self.board.tallies()
         for claim in self._conjectures if finished else ():
             if claim.plain and tallies[claim.id] == Tally():
@@ -154,7 +165,7 @@ class Judge:
 
     def conclude(self, sections: Sections, call: Call) -> None:
         """Judge a call that has returned. A result that is not well formed is judged no further."""
-        check = call.well_formed()
+        call.form = check = call.well_formed()
         if check is not None and not check.holds:
             self.record(claim_of(well_formed), check, call)
             return
@@ -167,11 +178,11 @@ class Judge:
     def evaluate(self, section: Section, call: Call, inputs: Inputs | None) -> None:
         """`inputs` hold all that the claims can read, so equal ones have the same verdicts."""
         if inputs:
-            where, numbers = (section, inputs[0]), inputs[1]
-            if (latest := self._latest.get(where)) and latest.numbers == numbers and not self.listeners:
+            where, numbers = inputs
+            if (latest := section.latest.get(where)) and latest.numbers == numbers and not self.listeners:
                 latest.times += 1
                 return
-        held, quiet = [], not self.listeners
+        held, vacuous, quiet = [], [], not self.listeners
         for claim, tally, on in section.rows:
             try:
                 check = on(call)
@@ -187,24 +198,22 @@ class Judge:
                 continue
             if quiet and check.holds:
                 tally.held += 1
-                held.append((tally, check))
-                if check is not HELD:
-                    tally.vacuous += check.vacuous
+                held.append(tally)
+                if check.vacuous:
+                    tally.vacuous += 1
+                    vacuous.append(tally)
+                if check.bound is not None:
                     tally.measure(check)
             else:
                 self.record(claim, check, call)
                 inputs = None
         if inputs:
-            if latest:
+            if latest and latest.times:
                 latest.count()
-            elif len(self._latest) == _REMEMBERED:
-                self._count_repeats()
-                self._latest.clear()
-            self._latest[where] = Repeat(numbers, held)
-
-    def _count_repeats(self) -> None:
-        for repeat in self._latest.values():
-            repeat.count()
+            elif len(section.latest) == _REMEMBERED:
+                section.count_repeats()
+                section.latest.clear()
+            section.latest[where] = Repeat(numbers, held, vacuous)
 
     def skip(self, claims: Iterable[Claim], call: Call | None, reason: str) -> None:
         for claim in claims:

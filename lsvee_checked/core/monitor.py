@@ -32,8 +32,9 @@ class _Subroutine(NamedTuple):
     """How to make the calls of one contract. `sections` is None if they are not judged."""
 
     name: str
-    parameters: tuple[str, ...] | None
-    """The names of its arguments, if each can be given by position."""
+    names: tuple[str, ...] | None
+    """Those of its arguments, from the `first` that is not `run`, if each can be given by position."""
+    first: int
     body: _Function
     sections: Sections | None
     moments: Mapping[str, Callable[[Call, Inputs | None], None]]
@@ -88,26 +89,24 @@ class Monitor:
         return self.enforce(terms, arguments, keywords)
 
     def enforce(self, terms: Contract, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        name, parameters, body, sections, moments = self._subroutines.get(terms) or self._admit(terms)
+        name, names, first, body, sections, moments = self._subroutines.get(terms) or self._admit(terms)
         if name in self._free:
             return body(*arguments, **keywords)
-        if keywords or parameters is None or len(parameters) != len(arguments):
+        given = arguments[first:]
+        if keywords or names is None or first + len(names) != len(arguments):
             bound = inspect.signature(terms.body).bind(*arguments, **keywords)
             bound.apply_defaults()
-            named, arguments = bound.arguments, bound.args
-            body = partial(body, **bound.kwargs)
-        else:
-            named = dict(zip(parameters, arguments))  # noqa: B905
-        named.pop("run", None)
+            body, arguments = partial(body, **bound.kwargs), bound.args
+            bound.arguments.pop("run", None)
+            names, given = tuple(bound.arguments), tuple(bound.arguments.values())
 
         parent, judge = self.call, self.judge
         if judge and parent is None:
             judge.begin()
         elif judge and judge.failing:
             judge.go_on()
-        call = (terms.call if judge else Unwatched)(
-            name, named, self.context, parent, self._count + 1, moments
-        )
+        kind = terms.call if judge else Unwatched
+        call = kind(name, names, given, self.context, parent, self._count + 1, moments)
         call.begin()
         self.context.calls[name] += 1
         if parent is None:
@@ -214,9 +213,10 @@ class Monitor:
         positional = all(p.kind is p.POSITIONAL_OR_KEYWORD for p in parameters.values())
         replacement = self._replacements.get(terms.name) if self._is_original(terms) else None
         body = partial(self._run, terms, replacement) if self._replacements else terms.body
-        self._subroutines[terms] = _Subroutine(
-            terms.name, tuple(parameters) if positional else None, body, sections, moments
-        )
+        first = int(next(iter(parameters), None) == "run")
+        names = tuple(parameters)[first:]
+        by_position = names if positional and "run" not in names else None
+        self._subroutines[terms] = _Subroutine(terms.name, by_position, first, body, sections, moments)
         return self._subroutines[terms]
 
     def drew(self, sample: Sample) -> None:

@@ -35,10 +35,10 @@ class Tally:
     reason: str | None = None
     by_call: dict[int, float] | None = None
 
-    def count(self, verdict: Verdict, times: int = 1) -> None:
-        setattr(self, verdict, getattr(self, verdict) + times)
+    def count(self, verdict: Verdict) -> None:
+        setattr(self, verdict, getattr(self, verdict) + 1)
         if verdict == "vacuous":
-            self.held += times
+            self.held += 1
 
     def measure(self, check: Check) -> None:
         share = share_used(check)

@@ -13,7 +13,7 @@ with j − 1 ≤ t − p ≤ j. Steps to the left are the same with p and q exch
    two intervals part.
 4. The first enclosure needs only floats. |log(1 + z) − z| ≤ z² for |z| ≤ 2/3, so at a distance d with
    d + 1 ≤ 2v/3 the steps add up to |log f + d²/2v| ≤ d/2v + (d + 2)³/3v². Working this out takes under
-   20 correctly rounded operations, and sums only of terms below 8s, where s = 1 + i + d²/2v. So
+   25 correctly rounded operations, and sums only of terms below 8s, where s = 1 + i + d²/2v. So
    rounding adds less than 10⁻¹³s, and 10⁻⁹s is allowed. The bounds on log U come from MPFR.
 """
 
@@ -21,7 +21,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import gmpy2
 
@@ -33,18 +33,28 @@ Bits: TypeAlias = Callable[[int], int]
 _CHUNK = 10
 """How many of U's bits are drawn at a time."""
 _DOUBLE = gmpy2.context(precision=53)
-_LOGS = [float(_DOUBLE.log(gmpy2.mpfr(u / 2**_CHUNK, 53))) for u in range(2**_CHUNK + 1)]
-_LOG_2 = -_LOGS[2 ** (_CHUNK - 1)]
 _ROUNDING = 1e-9
 _FITS_A_FLOAT = 2**1000
 _LONGEST_PRODUCT = 128
 
 
-class Coin(NamedTuple):
-    """Odds of `heads` to `tails`, both positive."""
+def _log(u: int, known: int) -> float:
+    """log(u/2^known), correctly rounded."""
+    return float(_DOUBLE.log(gmpy2.mpfr(u / 2**known, 53)))
 
-    heads: int
-    tails: int
+
+_LOGS = [_log(u, _CHUNK) for u in range(2**_CHUNK + 1)]
+_LOG_2 = -_log(1, 1)
+
+
+class Coin:
+    """Odds of `heads` to `tails`, both positive, and what every draw with them needs."""
+
+    __slots__ = ("heads", "tails", "terms")
+
+    def __init__(self, heads: int, tails: int) -> None:
+        self.heads, self.tails, whole = heads, tails, heads + tails
+        self.terms = heads, whole, 7 * heads * tails, 5 * whole**2, heads * tails / whole**2
 
     @classmethod
     def of(cls, chance: Q) -> Coin:
@@ -53,13 +63,11 @@ class Coin(NamedTuple):
 
 def binomial(bits: Bits, n: int, coin: Coin) -> int:
     """Draw the number of heads in n tosses."""
-    heads, tails = coin
-    whole = heads + tails
+    heads, whole, above, below, pq = coin.terms
     mode = (n + 1) * heads // whole
-    spread, square = n * heads * tails, whole * whole
-    width = math.isqrt(7 * spread // (5 * square)) + 4
+    width = math.isqrt(n * above // below) + 4
     size = (width - 1).bit_length()
-    variance = spread / square if n < _FITS_A_FLOAT else 0.0
+    variance = pq * n if n < _FITS_A_FLOAT else 0.0
     while True:
         if (distance := bits(size)) >= width:
             continue
@@ -74,23 +82,28 @@ def binomial(bits: Bits, n: int, coin: Coin) -> int:
             k = mode + distance
         if k < 0 or k > n:
             continue
-        u = bits(_CHUNK)
-        if variance > 2 and (reach := (d := distance + 2.0) / variance) <= 0.5:
+        u, known = bits(_CHUNK), _CHUNK
+        if variance > 2.0 and (reach := (d := distance + 2.0) / variance) <= 0.5:
             drop = distance / variance * distance * 0.5
             room = block * _LOG_2 - drop
-            error = reach * (0.5 + reach * d / 3) + _ROUNDING * (1.0 + block + drop)
-            if _LOGS[u] > room + error:
+            error = reach * (0.5 + reach * d / 3.0) + _ROUNDING * (1.0 + block + drop)
+            if _LOGS[u] > (high := room + error):
                 continue
-            if _LOGS[u + 1] < room - error:
+            if _LOGS[u + 1] < (low := room - error):
                 return k
-        if _accepts(bits, u, block, n, coin, mode, k):
+            if _LOGS[u] < low and high < _LOGS[u + 1]:  # no enclosure could settle it without more of U
+                u, known = u << _CHUNK | bits(_CHUNK), 2 * _CHUNK
+                if _log(u, known) > high:
+                    continue
+                if _log(u + 1, known) < low:
+                    return k
+        if _accepts(bits, u, known, block, n, coin, mode, k):
             return k
 
 
-def _accepts(bits: Bits, u: int, block: int, n: int, coin: Coin, mode: int, k: int) -> bool:
-    """Decide whether the uniform number that starts with the bits `u` is below 2^block·f(k)."""
+def _accepts(bits: Bits, u: int, known: int, block: int, n: int, coin: Coin, mode: int, k: int) -> bool:
+    """Decide whether the uniform number whose `known` first bits are `u` is below 2^block·f(k)."""
     enclose = _by_product if abs(k - mode) <= _LONGEST_PRODUCT else _by_log_gamma
-    known = _CHUNK
     while True:
         low, high = enclose(n, coin, mode, k, block + known)
         if not low <= u < high:
@@ -100,7 +113,7 @@ def _accepts(bits: Bits, u: int, block: int, n: int, coin: Coin, mode: int, k: i
 
 def _by_product(n: int, coin: Coin, mode: int, k: int, shift: int) -> tuple[int, int]:
     """Enclose 2^shift·f(k) between whole numbers, by multiplying out the steps from the mode."""
-    heads, tails = coin
+    heads, tails = coin.heads, coin.tails
     if k < mode:
         heads, tails, mode, k = tails, heads, n - mode, n - k
     d = k - mode

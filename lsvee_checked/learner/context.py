@@ -94,11 +94,12 @@ class Learner(Run):
             raise Stopped("dfs_learn", limit, F)
         self._depth += 1
         try:
-            return cast(
-                Trained, self.call("dfs_learn", self, tuple(path), F, rational(epsilon), rational(delta))
+            trained: Trained = self.call(
+                "dfs_learn", self, tuple(path), F, rational(epsilon), rational(delta)
             )
         finally:
             self._depth -= 1
+        return trained
 
     def consensus(self, path: Path, F: Survivors, testing: Testing) -> Agreement:
         F, testing = self.subset(F), _given(testing, Testing)

@@ -14,7 +14,7 @@ from lsvee_contracts.exact import Num
 def total_value(counts: Iterable[Num], values: Iterable[Num]) -> Any:
     """n·V̂^f: the sum of f(x, π_f(x)) over the sample."""
     total = 0
-    for count, value in zip(counts, values, strict=True):
+    for count, value in zip(counts, values):  # noqa: B905
         total += count * value
     return total
 
@@ -26,7 +26,7 @@ def total_risk(
     total = 0
     for x, a, reward, count in cells:
         residual = rows[x][a] - reward - ahead[a]
-        total += count * residual * residual
+        total += residual * residual * count
     return total
 
 

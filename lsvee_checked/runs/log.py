@@ -55,7 +55,7 @@ class Log:
         f_star = truth.f_star if truth and alive is None and task.shape.N else alive
         policy, tallies = answer.policy or f, judge.tallies(finished) if judge else {}
         counted = {**algorithm.functions, **context.calls} if algorithm.counts is None else algorithm.counts
-        recursive = context.calls[algorithm.entry] > len(self.history)
+        recursive = context.calls.get(algorithm.entry, 0) > len(self.history)
         uncounted = algorithm.free if recursive else {algorithm.entry, *algorithm.free}
         value = context.model.policy_value(policy) if truth and policy is not None else None
         claims = judge.board.claims if judge else {}
@@ -79,7 +79,7 @@ class Log:
             policy_value=None if value is None else as_fraction(value),
             episodes=context.episodes,
             iterations=context.iterations,
-            calls={name: context.calls[name] for name in counted if name not in uncounted},
+            calls={name: context.calls.get(name, 0) for name in counted if name not in uncounted},
             sample_sizes=learner.sample_sizes,
             claims=tallies,
             definitions={id: claim for id, claim in claims.items() if id not in CLAIMS},

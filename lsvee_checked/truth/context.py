@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache, cached_property, lru_cache
 from typing import Any
@@ -46,7 +46,7 @@ class Context:
         self.shape, self.regressors, self.truth, self.settings = shape, regressors, truth, settings
         self.decoders, self.rules = decoders, rules
         self.episodes = self.iterations = 0
-        self.calls = Counter[str]()
+        self.calls = defaultdict[str, int](int)
         self.history: list[Any] = []
         """The finished calls, if some claim may read them."""
         self.spent = self.allotted = ZERO

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lsvee_contracts.exact import Real, sqrt
+from lsvee_contracts.exact import Real
 
 _UNIT = 2.0**-52
 _TINY = 1e-300
@@ -96,8 +96,6 @@ class Floats:
         """Over the last axis. The `weights` are rounded from numbers, none negative, that sum to 1."""
         return Floats(self.array @ weights, self.size, self.error + (len(weights) + 2) * _UNIT * self.size)
 
-
-@sqrt.register
-def _(value: Floats) -> Floats:  # type: ignore[misc]
-    """|√a − √b| ≤ √|a − b|, and raising a float to 0 only brings it nearer to a number that has a root."""
-    return Floats(np.sqrt(np.maximum(value.array, 0.0)), math.sqrt(value.size), math.sqrt(value.error))
+    def root(self) -> Floats:
+        """|√a − √b| ≤ √|a − b|, and raising a float to 0 only brings it nearer to a number with a root."""
+        return Floats(np.sqrt(np.maximum(self.array, 0.0)), math.sqrt(self.size), math.sqrt(self.error))

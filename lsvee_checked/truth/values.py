@@ -55,24 +55,35 @@ class Values(Screened, Mapping[int, Q]):
         return len(self.grouping.F)
 
     def __repr__(self) -> str:
-        return repr(dict(self)) if self.grouping.F.size <= 100 else f"<values from {self.extremes()}>"
+        return repr(dict(self)) if self.grouping.F.size <= 100 else f"<values such as {self.extremes()}>"
 
-    def extremes(self) -> dict[int, Q]:
+    def extremes(self) -> Sequence[Q]:
         """A few of the values, with the largest and the least among them."""
-        return self.decisive(0, spread=True)
+        return self.numbers
 
-    def decisive(self, bound: Num, spread: bool) -> dict[int, Q]:
-        return dict(zip(self.grouping.regressors, self.numbers))  # noqa: B905
+    def largest(self, bound: Num) -> tuple[Q, tuple[int]]:
+        numbers, top = self.numbers, 0
+        for g in range(1, len(numbers)):
+            if numbers[g] > numbers[top]:
+                top = g
+        return numbers[top], (self.grouping.regressors[top],)
+
+    def spread(self, bound: Num) -> tuple[Q, tuple[int, int]]:
+        numbers, regressors, top, bottom = self.numbers, self.grouping.regressors, 0, 0
+        for g in range(1, len(numbers)):
+            if numbers[g] > numbers[top]:
+                top = g
+            elif numbers[g] < numbers[bottom]:
+                bottom = g
+        return numbers[top] - numbers[bottom], (regressors[top], regressors[bottom])
 
     def map(self, function: Callable[..., Any], *others: Mapping[int, Any]) -> Mapping[int, Any]:
+        columns = [self.numbers]
         for other in others:
             if not isinstance(other, Values) or other.grouping is not self.grouping:
                 return self._map_regrouped(function, others)
-        return self._map(function, others)
-
-    def _map(self, function: Callable[..., Any], others: Any) -> Values:
-        numbers = map(function, self.numbers, *[other.numbers for other in others])
-        return Values(self.grouping, tuple(numbers))
+            columns.append(other.numbers)
+        return Values(self.grouping, tuple(map(function, *columns)))
 
     def _map_regrouped(
         self, function: Callable[..., Any], others: Iterable[Mapping[int, Any]]
@@ -84,7 +95,7 @@ class Values(Screened, Mapping[int, Q]):
             return {f: function(*[part[f] for part in given]) for f in F}
         joint = reduce(Grouping.joint, groupings)
         first, *rest = [part.regrouped(joint, part.grouping.of[joint.here]) for part in parts]
-        return first._map(function, rest)
+        return first.map(function, *rest)
 
     def regrouped(self, grouping: Grouping, origin: Labels) -> Values:
         """The same numbers under another `grouping`, whose group g lies within this one's `origin[g]`."""
@@ -107,25 +118,33 @@ class ManyValues(Values):
         self.grouping, self.numbers = grouping, cast(Sequence[Q], ByGroup(exact))
         self._rounded = rounded  # type: ignore[method-assign]
 
-    def _named(self, groups: Iterable[int]) -> dict[int, Q]:
-        return {self.grouping.regressor(g): self.numbers[g] for g in groups}
-
-    def extremes(self) -> dict[int, Q]:
+    def _ends(self) -> tuple[int, int]:
+        """The groups with the largest value and the least."""
         array, doubt, exact = self.floats.array, 4 * self.floats.error, self.numbers.__getitem__
         inner = (array < array[array.argmax()] - doubt) & (array > array[array.argmin()] + doubt)
         near = (~inner).nonzero()[0].tolist()
-        return self._named((max(near, key=exact), min(near, key=exact)))
+        return max(near, key=exact), min(near, key=exact)
 
-    def decisive(self, bound: Num, spread: bool) -> dict[int, Q]:
-        floats = self.floats
-        ends = [int(floats.array.argmax()), int(floats.array.argmin())][: 1 + spread]
-        figure, limit = floats.item(ends[0]), Floats.number(bound)
-        if spread:
-            figure -= floats.item(ends[1])
-        return self._named(ends) if figure <= limit or limit <= figure else self.extremes()
+    def extremes(self) -> Sequence[Q]:
+        return [self.numbers[g] for g in self._ends()]
 
-    def _map(self, function: Callable[..., Any], others: Any) -> Values:
-        parts = [self, *others]
+    def largest(self, bound: Num) -> tuple[Q, tuple[int]]:
+        top = int(self.floats.array.argmax())
+        if _in_doubt(self.floats.item(top), bound):
+            top, _ = self._ends()
+        return self.numbers[top], (self.grouping.regressor(top),)
+
+    def spread(self, bound: Num) -> tuple[Q, tuple[int, int]]:
+        floats, regressor = self.floats, self.grouping.regressor
+        top, bottom = int(floats.array.argmax()), int(floats.array.argmin())
+        if _in_doubt(floats.item(top) - floats.item(bottom), bound):
+            top, bottom = self._ends()
+        return abs(self.numbers[top] - self.numbers[bottom]), (regressor(top), regressor(bottom))
+
+    def map(self, function: Callable[..., Any], *others: Mapping[int, Any]) -> Mapping[int, Any]:
+        parts = [p for p in (self, *others) if isinstance(p, Values) and p.grouping is self.grouping]
+        if len(parts) <= len(others):
+            return self._map_regrouped(function, others)
         return ManyValues(
             self.grouping,
             lambda g: function(*[part.numbers[g] for part in parts]),
@@ -141,3 +160,8 @@ class ManyValues(Values):
         doubtful = np.logical_not(rough.holds).nonzero()[0].tolist() if nearest.holds else []
         checks = (self._at(g, predicate, arguments) for g in doubtful)
         return next((check for check in checks if not check.holds), nearest)
+
+
+def _in_doubt(figure: Floats, bound: Num) -> bool:
+    limit = Floats.number(bound)
+    return not (figure <= limit or limit <= figure)

@@ -62,7 +62,9 @@ def test_every_string_of_bits_adds_up_to_the_binomial_law(n, heads, tails):
 def ratio(n, coin, k, mode):
     """P(k)/P(mode): exact where that is feasible, and otherwise by Stirling's series, to 10⁻³⁵."""
     if n <= 10**5:
-        return gmpy2.mpq(gmpy2.comb(n, k), gmpy2.comb(n, mode)) * gmpy2.mpq(*coin) ** (k - mode)
+        return gmpy2.mpq(gmpy2.comb(n, k), gmpy2.comb(n, mode)) * gmpy2.mpq(coin.heads, coin.tails) ** (
+            k - mode
+        )
     with gmpy2.context(precision=2 * n.bit_length() + 200):
 
         def log_factorial(x):
@@ -70,15 +72,16 @@ def ratio(n, coin, k, mode):
             return (x + 0.5) * gmpy2.log(x) - x + 1 / (12 * x) - 1 / (360 * x**3) + 1 / (1260 * x**5)
 
         logs = log_factorial(mode) + log_factorial(n - mode) - log_factorial(k) - log_factorial(n - k)
-        return gmpy2.mpq(gmpy2.exp(logs + (k - mode) * gmpy2.log(gmpy2.mpq(*coin))))
+        return gmpy2.mpq(gmpy2.exp(logs + (k - mode) * gmpy2.log(gmpy2.mpq(coin.heads, coin.tails))))
 
 
 @pytest.mark.parametrize("n", [30, 200, 3000, 10**5, 10**9, 10**20, 10**60, 10**320], ids=int.bit_length)
-@pytest.mark.parametrize("coin", [Coin(1, 1), Coin(1, 29), Coin(10**30 + 1, 10**29)], ids=str)
-def test_a_proposal_is_accepted_up_to_its_exact_threshold(n, coin):
-    """A uniform number that is 2⁻⁷⁹ to either side goes the right way, whichever enclosure decides."""
-    mode = (n + 1) * coin.heads // sum(coin)
-    width = math.isqrt(math.floor(Fraction(7 * n * coin.heads * coin.tails, 5 * sum(coin) ** 2))) + 4
+@pytest.mark.parametrize("odds", [(1, 1), (1, 29), (10**30 + 1, 10**29)], ids=str)
+def test_a_proposal_is_accepted_up_to_its_exact_threshold(n, odds):
+    """A uniform number 2⁻⁷⁹ or 2⁻¹⁹ to either side goes the right way, whichever enclosure decides."""
+    coin = Coin(*odds)
+    mode = (n + 1) * coin.heads // sum(odds)
+    width = math.isqrt(math.floor(Fraction(7 * n * coin.heads * coin.tails, 5 * sum(odds) ** 2))) + 4
     offsets = {0, 1, width // 3, width // 2, width - 1} if n < 10**100 else {width // 2}
     for block, left, offset in ((b, side, o) for b in range(4) for side in (0, 1) for o in offsets):
         k = mode + (-1) ** left * (block * width + offset + left)
@@ -86,7 +89,7 @@ def test_a_proposal_is_accepted_up_to_its_exact_threshold(n, coin):
             continue
         threshold = int(ratio(n, coin, k, mode) * 2 ** (block + 80))
         assert threshold <= 2**80, "the envelope is too low"
-        for u, drawn in ((threshold - 2, k), (threshold + 2, None)):
+        for u, drawn in ((threshold + gap, k if gap < 0 else None) for gap in (-2, 2, -(2**61), 2**61)):
             if 0 <= u < 2**80:
                 chunks = [u >> shift & 1023 for shift in range(70, -1, -10)]
                 proposal = [offset, *[1] * block, 0, left]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import lsvee_checked as lsvee
 from lsvee_checked import learner
 from lsvee_checked.learner import statistics
-from lsvee_checked.learner.checks import sampling, td_elim
+from lsvee_checked.learner.checks import td_elim
 from lsvee_checked.truth import values
 from lsvee_checked.truth.floats import Floats
 from lsvee_contracts.exact import Q
@@ -81,7 +81,7 @@ def test_a_run_on_floats_is_the_run_in_rationals(problem, schedule, scale):
     runs = []
     for few in 0, 10**9:
         with pytest.MonkeyPatch.context() as patch:
-            for module in statistics, values, sampling, td_elim:
+            for module in statistics, values, td_elim:
                 patch.setattr(module, "FEW", few)
             run = result_of(problem, schedule=schedule, sample_scale=scale, epsilon="9/10").to_dict()
         runs.append({**run, "bound_used": None, "findings": [list(f.values())[:5] for f in run["findings"]]})

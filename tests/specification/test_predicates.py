@@ -156,8 +156,8 @@ CASES = {
         ],
     ),
     "certificate": (
-        [adaptive.certificate(10, 2, {0: 7, 1: 6}, 5, 3)],
-        [adaptive.certificate(*ends, {0: 7, 1: 6}, 5, 3) for ends in ((9, 2), (10, 1), (11, 2), (10, 3))],
+        [adaptive.certificate(10, 2, [7, 6], 5, 3)],
+        [adaptive.certificate(*ends, [7, 6], 5, 3) for ends in ((9, 2), (10, 1), (11, 2), (10, 3))],
     ),
     "stop": ([], [adaptive.stop(False, 0, 1)]),
 }

@@ -6,7 +6,7 @@ choices, so no claim constrains them.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 
 from lsvee_contracts.claims.registry import ADAPTIVE, Check, Kind, at_most, claim, equal
 from lsvee_contracts.exact import Num
@@ -41,9 +41,9 @@ def survivors(used: tuple[int, ...], current: tuple[int, ...]) -> Check:
     schedules=ADAPTIVE,
     on=lambda check, call: call.certified_by(check),
 )
-def certificate(upper: Num, lower: Num, estimates: Mapping[int, Num], mean_return: Num, radius: Num) -> Check:
+def certificate(upper: Num, lower: Num, estimates: Iterable[Num], mean_return: Num, radius: Num) -> Check:
     """U is the largest root estimate plus the radius, and Lo the policy's mean return less the radius."""
-    return equal((upper, lower), (max(estimates.values()) + radius, mean_return - radius))
+    return equal((upper, lower), (max(estimates) + radius, mean_return - radius))
 
 
 @claim(

@@ -16,13 +16,12 @@ def estimated(call: Any, predicate: Callable[..., Check], radius: Num) -> Check:
 
     They may be far off by bad luck only if the sample's own means are.
     """
-    returned = predicate(call.estimates, call.values, radius)
     if call.sample:
-        if call.returned_the_means:
-            return returned
-        if not (sampled := predicate(call.sample_means, call.values, radius)).holds:
+        sampled = predicate(call.sample_means, call.values, radius)
+        if call.returned_the_means or not sampled.holds:
             return sampled
-    elif call.sampled_otherwise:  # whose luck cannot be judged
+    returned = predicate(call.estimates, call.values, radius)
+    if not call.sample and call.sampled_otherwise:  # whose luck cannot be judged
         return returned
     witness = "the estimates that it returned are off, and no sample of its own is to blame"
     return returned if returned.holds else returned._replace(owed=True, witness=witness)

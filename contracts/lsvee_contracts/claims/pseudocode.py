@@ -53,9 +53,7 @@ def greedy_actions(played: Mapping[object, int], greedy: Mapping[object, int]) -
     return equal(played, greedy)
 
 
-@claim(
-    "call.result", "Algorithms 4 to 8", schedules=EVERY + BETTING, on=lambda check, call: call.well_formed()
-)
+@claim("call.result", "Algorithms 4 to 8", schedules=EVERY + BETTING, on=lambda check, call: call.form)
 def well_formed(survivors: Sequence[int], F: Sequence[int], covered: bool) -> Check:
     """A call returns some of the regressors it was given, each once, with the estimates or choice it owes."""
     if survivors is not F and not (survivors and len(set(survivors) & set(F)) == len(survivors)):
@@ -81,7 +79,7 @@ def consensus_sample(drawn: Mapping[object, int], asked: Mapping[object, int]) -
     "consensus.estimates",
     "Algorithm 6",
     Kind.PSEUDOCODE,
-    on=lambda check, call: check(*call.estimates_and_means()),
+    on=lambda check, call: check(*call.estimates_and_means),
 )
 def consensus_estimates(returned: Mapping[int, Num], expected: Mapping[int, Num]) -> Check:
     """CONSENSUS's estimates are the sample means of f(x, π_f(x))."""
@@ -118,7 +116,7 @@ def td_elim_sample(drawn: Mapping[object, int], asked: Mapping[object, int]) -> 
     "td_elim.estimates",
     "Lemma 3",
     Kind.PSEUDOCODE,
-    on=lambda check, call: check(*call.estimates_and_means()),
+    on=lambda check, call: check(*call.estimates_and_means),
 )
 def td_elim_estimates(returned: Mapping[int, Num], expected: Mapping[int, Num]) -> Check:
     """TD-ELIM's estimates are the sample means of f(x, π_f(x))."""

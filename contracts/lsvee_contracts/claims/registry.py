@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from types import MethodType
 from typing import Any, TypeAlias, TypeVar
 
 from lsvee_contracts.errors import UsageError
@@ -168,10 +169,14 @@ def equal(measured: object, expected: object, regressors: tuple[int, ...] = ()) 
 
 
 class Screened:
-    """A mapping from regressors to numbers, where floats can pick out the few on which a verdict turns."""
+    """A mapping from regressors to numbers, which can find the few on which a verdict turns."""
 
-    def decisive(self, bound: Num, spread: bool) -> Mapping[int, Any]:
-        """A few of the values. Their largest, or their `spread`, is within `bound` only if that of all is."""
+    def largest(self, bound: Num) -> tuple[Any, tuple[int]]:
+        """A value that is within `bound` only if all are, and its regressor."""
+        raise NotImplementedError
+
+    def spread(self, bound: Num) -> tuple[Any, tuple[int, int]]:
+        """A difference of two values that is within `bound` only if all are, and their regressors."""
         raise NotImplementedError
 
     def map(self, function: Callable[..., Any], *others: Mapping[int, Any]) -> Mapping[int, Any]:
@@ -191,7 +196,8 @@ def each(
 def largest_at_most(values: Mapping[int, Num], bound: Num) -> Check:
     """values[f] ≤ bound for every f."""
     if isinstance(values, Screened):
-        values = values.decisive(bound, spread=False)
+        largest, regressors = values.largest(bound)
+        return at_most(largest, bound, regressors)
     f = max(values, key=values.__getitem__)
     return at_most(values[f], bound, (f,))
 
@@ -199,7 +205,8 @@ def largest_at_most(values: Mapping[int, Num], bound: Num) -> Check:
 def spread_at_most(values: Mapping[int, Num], bound: Num) -> Check:
     """|values[f] − values[g]| ≤ bound for every f and g."""
     if isinstance(values, Screened):
-        values = values.decisive(bound, spread=True)
+        spread, regressors = values.spread(bound)
+        return at_most(spread, bound, regressors)
     f, g = max(values, key=values.__getitem__), min(values, key=values.__getitem__)
     return at_most(values[f] - values[g], bound, (f, g))
 
@@ -290,7 +297,7 @@ def claim(
 
     def register(predicate: Predicate) -> Predicate:
         ids = tuple(premises.split()), tuple(earlier.split())
-        applied = (lambda call: on(predicate, call)) if on else None
+        applied = MethodType(on, predicate) if on else None
         made = Claim(id, source, kind, statement_of(predicate), predicate, applied, *ids, schedules, of_model)
         REGISTERED.append(made)
         vars(predicate)["claim"] = made

@@ -70,7 +70,7 @@ def alive(f_star: int | None, F: Container[int]) -> Check:
     "Lemma 1, left unsaid",
     Kind.PRECONDITION,
     premises="assumption.bounded",
-    on=lambda check, call: check(value for child in call.children for value in child.extremes().values()),
+    on=lambda check, call: check([value for child in call.children for value in child.extremes()]),
 )
 def in_range(estimates: Iterable[Num]) -> Check:
     """Every child estimate is in [0, 1]."""
@@ -142,7 +142,7 @@ def lemma1_variance(mean: Num, variance: Num, phi_squared: Num) -> Check:
 )
 def lemma2_event(mean: Num, variance: Num, sample_mean: Num, rate: Num, root: Root = sqrt) -> Check:
     """3(E[Y] − Ȳ) ≤ 3√(2 Var Y·L/n) + 16L/n for every f, where L = log(2N/δ)."""
-    return at_most(3 * (mean - sample_mean), root(rate * (18 * variance)) + rate * 16)
+    return at_most(3 * (mean - sample_mean), rate * 16 + root(rate * (18 * variance)))
 
 
 _LEMMA2 = "thm3.pre.alive lemma1.variance lemma2.event"

@@ -17,7 +17,7 @@ class LsveeCall(ListingCall):
     def accept(self, F: Survivors, epsilon: Q, delta: Q) -> None:
         self.given, self.epsilon, self.delta = self.context.members(F), epsilon, delta
         self.phi, self.may_spend = self.rules.phi(epsilon), delta
-        self._first_training, self._first_spent = self.context.calls["td_elim"], self.context.spent
+        self._first_training, self._first_spent = self.context.calls.get("td_elim", 0), self.context.spent
         self._finished: list[Call] = []
 
     def calling(self, child: Call) -> None:
@@ -50,7 +50,7 @@ class LsveeCall(ListingCall):
 
     @property
     def trainings(self) -> int:
-        return self.context.calls["td_elim"] - self._first_training
+        return self.context.calls.get("td_elim", 0) - self._first_training
 
     @property
     def episode_bound(self) -> int:

@@ -18,6 +18,7 @@ from lsvee_contracts.claims.registry import HELD, Check, Unknown
 from lsvee_contracts.estimators import Cell, Forecasts, Moments, excess_moments, forecasts, total_loss
 from lsvee_contracts.exact import ZERO, Q, rational
 from lsvee_contracts.lazy import once
+from lsvee_contracts.protocol import TransitionCounts
 
 
 class Residuals:
@@ -54,19 +55,26 @@ class Residuals:
             raise Unknown(Unknown.NO_MODEL)
         return self._truth
 
-    def sample_excess(self, cells: list[Cell], n: int) -> Values:
-        """Ȳ(f) = R̃(f) − R̃(`star`), from a sample's cells."""
-        base: list[Q] = []
+    def cells(self, sample: TransitionCounts) -> list[Cell]:
+        position = {x: i for i, x in enumerate(self._own.observations)}
+        return [(position[x], a, r, count) for (x, a, r), count in sample.items()]
+
+    def sample_excess(self, sample: TransitionCounts, n: int) -> Values:
+        """Ȳ(f) = R̃(f) − R̃(`star`), in a sample of n."""
+        cells: list[Cell] = []
+        base = ZERO
 
         def exact(g: int) -> Q:
+            nonlocal cells, base
             if (forecast := self.forecast(g)) is self.star:
                 return ZERO
-            base[:] = base or [total_loss(self.star, cells)]
-            excess: Q = (total_loss(forecast, cells) - base[0]) / n
+            if not cells:
+                base = total_loss(self.star, cells := self.cells(sample))
+            excess: Q = (total_loss(forecast, cells) - base) / n
             return excess
 
         def rounded() -> Floats:
-            weight, miss = self._sums(cells, 1)
+            weight, miss = self._sums(self.cells(sample), 1)
             return self._total(self._from_star, None, 2 * miss, weight) * Q(1, n)
 
         return by_group(self.pairs, exact, rounded)

@@ -10,9 +10,10 @@ from typing import Any, ClassVar
 from lsvee_checked.core.call import Inputs
 from lsvee_checked.core.events import Sample
 from lsvee_checked.learner.checks.subroutine import SubroutineCall
+from lsvee_checked.truth import values
 from lsvee_checked.truth.predictions import Predictions, read_estimates
 from lsvee_checked.truth.sets import Members
-from lsvee_checked.truth.values import FEW, ManyValues, Values
+from lsvee_checked.truth.values import ManyValues, Values
 from lsvee_contracts.claims.registry import Unknown
 from lsvee_contracts.exact import Q
 from lsvee_contracts.lazy import once
@@ -28,6 +29,7 @@ class SamplingCall(SubroutineCall):
     """All that the pseudocode's `experiment` gave at the path."""
     seen: Mapping[Observation, int]
     """How often each observation is in it."""
+    _totals: list[Q] | None = None
 
     def drew(self, sample: Sample) -> None:
         self.samples.append(sample)
@@ -76,45 +78,41 @@ class SamplingCall(SubroutineCall):
     @once
     def sample_means(self) -> Values:
         """V̂^f by its definition, for each survivor."""
-        return self._predictions.mean(self.seen, self.size)
+        predictions, n = self._predictions, self.size
+        if self._totals is None:
+            return predictions.mean(self.seen, n)
+        return Values(predictions.grouping, tuple([total / n for total in self._totals]))
 
     def covered(self) -> bool:
         self._predictions = self.predictions(self.kept)
-        return self._predictions.grouping.split_by(self.result.estimates.groups) is not None
+        self._split = self._predictions.grouping.split_by(self.result.estimates.groups)
+        return self._split is not None
 
     @once
-    def _difference(self) -> int | None:
-        """A factor whose estimate is not its sample mean, if there is one."""
-        estimates, means = self.result.estimates, self.sample_means
-        split = means.grouping.split_by(estimates.groups)
-        assert split is not None
-        nodes = split[0].here
-        if type(means) is ManyValues and self._predictions.are_means(estimates, self.seen):
-            nodes = nodes[:1]  # its form is right, so one value shows the rest
-        for node in nodes.tolist():
-            if estimates.of_factor(node) != means.of_factor(node):
-                return int(node)
-        return None
+    def estimates_and_means(self) -> tuple[dict[int, Q], dict[int, Q]]:
+        """Those that it returned and the sample's, for enough regressors to show whether all are equal."""
+        assert self._split is not None
+        estimates, means, (grouping, labels) = self.result.estimates, self.sample_means, self._split
+        one_shows_all = type(means) is ManyValues and self._predictions.are_means(estimates, self.seen)
+        returned, expected = {}, {}
+        for g in range(1 if one_shows_all else grouping.count):
+            f = grouping.regressor(g)
+            returned[f], expected[f] = estimates.means[labels.item(g)], means.of_factor(grouping.here.item(g))
+        return returned, expected
 
     @property
     def returned_the_means(self) -> bool:
-        return self._difference is None
+        returned, expected = self.estimates_and_means
+        return returned == expected
 
     @property
     def estimates(self) -> Values:
         """Those that the call returned."""
-        if self.sample and self._difference is None:
+        if self.sample and self.returned_the_means:
             return self.sample_means
         returned = read_estimates(self.result.estimates, self._predictions.grouping)
         assert returned is not None
         return returned
-
-    def estimates_and_means(self) -> tuple[dict[int, Q], dict[int, Q]]:
-        """Of a regressor at which they differ if there is one, and otherwise of the first."""
-        means, node = self.sample_means, self._difference
-        node = means.grouping.here.item(0) if node is None else node
-        f = self.kept.F.through(len(self.path), node)
-        return {f: self.result.estimates.of_factor(node)}, {f: means.of_factor(node)}
 
     def about(self, f: int) -> dict[str, Any]:
         true = {"true V^f": self.context.values(self.place, self.given)[f]} if self.place else {}
@@ -123,14 +121,8 @@ class SamplingCall(SubroutineCall):
     def on_exit(self) -> Inputs | None:
         """Claims read its result, and of its sample the totals. A subclass adds what else they do."""
         returned, grouping = self.result.estimates, self._predictions.grouping
-        if len(self.samples) != 1 or not (self.sample and self.place) or grouping.count > FEW:
+        if len(self.samples) != 1 or not (self.sample and self.place) or grouping.count > values.FEW:
             return None
-        sample = self.samples[0]
-        numbers = [
-            self.result[0],
-            grouping,
-            returned.groups,
-            returned.means,
-            self._predictions.totals(self.seen),
-        ]
+        sample, self._totals = self.samples[0], self._predictions.totals(self.seen)
+        numbers = [self.result[0], grouping, returned.groups, returned.means, self._totals]
         return (self.place, self.parameters, sample.n, sample.weights), numbers

@@ -52,6 +52,7 @@ class SearchCall(ListingCall):
         self.given = self._survivors = self.context.members(F)
         self.phi = self.rules.phi(epsilon)
         self._eta = self.H - len(path)
+        self._testing = self.rules.testing(epsilon, delta, max(1, self._eta - 1))
         self._outer: _Descent = self.parent._outer if isinstance(self.parent, SearchCall) else _Descent()
         self._outer.searches += 1
         self._first = len(self._outer.places)
@@ -71,12 +72,12 @@ class SearchCall(ListingCall):
             return
         if child.given is not self._survivors:
             self.expect_survivors(child.name, child.given, self._survivors)
-        rules, path = self.rules, child.path
+        path = child.path
         a = path[-1] if path and path[:-1] == self.path else None
         if isinstance(child, ConsensusCall):
             if a is None or a in self._estimates:
                 self.depart("path at consensus", path, "a child not yet tested")
-            self._expect_parameters(child, rules.testing(self.epsilon, self.delta, self._eta - 1))
+            self._expect_parameters(child, self._testing)
         elif isinstance(child, SearchCall):
             self.expect("path at dfs_learn", path, "a child that did not agree", a in self._disagree)
             self.expect("ε and δ at dfs_learn", (child.epsilon, child.delta), (self.epsilon, self.delta))
@@ -84,7 +85,7 @@ class SearchCall(ListingCall):
             done = self._eta == 1 or (len(self._estimates) == self.K and not self._disagree)
             self.expect("next step", "td_elim", "to test or train a child", done)
             self.expect("path at td_elim", path, self.path)
-            self._expect_parameters(child, rules.training(self.epsilon, self.delta, self._eta))
+            self._expect_parameters(child, self.rules.training(self.epsilon, self.delta, self._eta))
             for a, used in enumerate(child.child_estimates):
                 if used is not (expected := self._estimates.get(a)):
                     self._expect_estimates("child estimates at td_elim", used, expected, 1)
@@ -135,7 +136,7 @@ class SearchCall(ListingCall):
             self.expect(what, given[f], wanted[f])
 
     def at_cap(self) -> bool:
-        return self._outer.searches >= self.M * self.H
+        return self._outer.searches >= self.context.shape.M * self.context.shape.H
 
     def on_entry(self) -> Inputs | None:
         return None if self.parent is None else (self.given, [])

@@ -59,7 +59,7 @@ class SubroutineCall(Call):
                 f"{self.name} needs one of LSVEE's schedules. Put your loop in with --replace lsvee=…"
             )
         self.rules = rules
-        self.accept(*self.arguments.values())
+        self.accept(*self._arguments)
 
     def returned(self, result: Any) -> None:
         self.result, self.regressor = result, result.regressor

@@ -121,14 +121,9 @@ class TdElimCall(SamplingCall):
         return residuals
 
     @once
-    def _cells(self) -> list[Any]:
-        position = {x: i for i, x in enumerate(self.predictions(self.given).observations)}
-        return [(position[x], a, r, count) for (x, a, r), count in self.sample.items()]
-
-    @once
     def _excess(self) -> Values:
         n = self.size
-        return self.residuals.sample_excess(self._cells, n)
+        return self.residuals.sample_excess(self.sample, n)
 
     @property
     def sample_excess(self) -> Values:
@@ -176,7 +171,7 @@ class TdElimCall(SamplingCall):
 
     @once
     def _least(self) -> Q:
-        return min(self._excess.extremes().values())
+        return min(self._excess.extremes())
 
     def against_margin(self, survived: Check) -> Check:
         """Give f*'s survival two sides, where they explain it: its risk above the least, and the margin."""
@@ -193,7 +188,9 @@ class TdElimCall(SamplingCall):
     def about(self, f: int) -> dict[str, Any]:
         if not self.sample:
             return super().about(f)
-        risk = total_loss(self.residuals.star, self._cells) / self.size + self._excess[f]
+        risk = (
+            total_loss(self.residuals.star, self.residuals.cells(self.sample)) / self.size + self._excess[f]
+        )
         above = self._excess[f] - self._least
         return {**super().about(f), "TD risk": risk, "above least": above, "margin": self.margin}
 

@@ -229,7 +229,7 @@ class CaseRun:
         cells = problem.shape.K * sum(rows)
         context, draws = self.session._monitor.context, self.adversary.draws
         if self.case.seed is not None or self.session.options.algorithm.plays_episodes:
-            draws = max(draws, context.calls.total()) + 10 * context.iterations
+            draws = max(draws, sum(context.calls.values())) + 10 * context.iterations
         return (
             300
             + 2 * cells

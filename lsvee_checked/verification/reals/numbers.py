@@ -279,8 +279,3 @@ def _primes(number: int) -> Counter[int]:
         while number % prime == 0:
             factors[prime], number = factors[prime] + 1, number // prime
     return factors + Counter([number] if number > 1 else [])
-
-
-exact.sqrt.register(Number, lambda x: x.root())
-exact.log.register(Number, lambda x: x.logarithm())
-exact.ceil.register(Number, math.ceil)

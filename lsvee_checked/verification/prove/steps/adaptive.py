@@ -88,7 +88,7 @@ def bounds(s: Symbols) -> Argument:
             s.holds(claims.return_event, total / n, value, phi),
         ],
         [
-            s.holds(claims.certificate, upper, lower, estimates, total / n, phi),
+            s.holds(claims.certificate, upper, lower, list(estimates.values()), total / n, phi),
             s.holds(claims.upper, values[1], upper),
             s.holds(claims.lower, lower, value),
         ],
