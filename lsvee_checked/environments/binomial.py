@@ -12,9 +12,10 @@ with j − 1 ≤ t − p ≤ j. Steps to the left are the same with p and q exch
 3. The comparison is never rounded. U's bits are drawn, and 2ⁱf(k) is enclosed more narrowly, until the
    two intervals part.
 4. The first enclosure needs only floats. |log(1 + z) − z| ≤ z² for |z| ≤ 2/3, so at a distance d with
-   d + 1 ≤ 2v/3 the steps add up to |log f + d²/2v| ≤ d/2v + (d + 2)³/3v². Working this out takes under
-   25 correctly rounded operations, and sums only of terms below 8s, where s = 1 + i + d²/2v. So
-   rounding adds less than 10⁻¹³s, and 10⁻⁹s is allowed. The bounds on log U come from MPFR.
+   d + 1 ≤ 2v/3 the steps add up to |log f + d²/2v| ≤ d/2v + (d + 2)³/3v², which is at most s(d + 2)/2v
+   for s = 1 + (d + 2)²/v. Working this out takes under 25 correctly rounded operations, and sums only
+   of terms below 8s, since i ≤ d/√v. So rounding adds less than 10⁻¹³s, and 10⁻⁹s is allowed. The bounds
+   on log U come from MPFR.
 """
 
 from __future__ import annotations
@@ -86,7 +87,7 @@ def binomial(bits: Bits, n: int, coin: Coin) -> int:
         if variance > 2.0 and (reach := (d := distance + 2.0) / variance) <= 0.5:
             drop = distance / variance * distance * 0.5
             room = block * _LOG_2 - drop
-            error = reach * (0.5 + reach * d / 3.0) + _ROUNDING * (1.0 + block + drop)
+            error = (0.5 * reach + _ROUNDING) * (1.0 + reach * d)
             if _LOGS[u] > (high := room + error):
                 continue
             if _LOGS[u + 1] < (low := room - error):

@@ -62,10 +62,10 @@ class Grouping:
             if len(self._splits) >= 8:
                 self._splits.clear()
             nodes, labels = self.F.nodes(self.level), groups.of[self.here]
-            theirs = groups.of[nodes]
+            theirs = groups.of.take(nodes)
             if theirs.item(theirs.argmin()) < 0:
                 return None
-            finer = None if same(labels[self.of[nodes]], theirs) else self.joint(groups)
+            finer = None if same(labels.take(self.of.take(nodes)), theirs) else self.joint(groups)
             self._splits[groups] = finer, groups.of[finer.here] if finer else labels
         finer, within = self._splits[groups]
         return finer or self, within

@@ -76,7 +76,7 @@ class Predictions:
         own = dict(zip(self.observations, self._rows.columns, strict=True))
         mine, theirs = self._rows.places, means.rows.places[split[1]]
         return dict(zip(means.observations, means.counts, strict=True)) == counts and all(
-            column is own[x] and same(column.label[mine], column.label[theirs])
+            column is own[x] and same(column.label.take(mine), column.label.take(theirs))
             for x, column in zip(means.observations, means.rows.columns, strict=True)
         )
 

@@ -34,11 +34,15 @@ class Members:
         self.F = Listed(tuple(F), F.N, F.product) if isinstance(F, Listed) else Trellis(F.product, F.layers)
         self.known: dict[Hashable, Any] = {}
 
+    @cached_property
+    def _listed(self) -> frozenset[int]:
+        return frozenset(self.F)
+
     def __contains__(self, f: object) -> bool:
         if not isinstance(f, int):
             return False
         if isinstance(self.F, Listed):
-            return bool(self.F.count(f))
+            return f in self._listed
         if ("member", f) not in self.known:
             choice = [self.F.factor(f, h) for h in range(len(self.F.layers) + 1)]
             self.known["member", f] = 0 <= f < self.F.product.size and all(
@@ -56,10 +60,11 @@ class Members:
             layers = zip(mine.layers, theirs.layers, strict=True)
             return all(a is b or _pairs_among(a, b).all() for a, b in layers)
         if isinstance(mine, Trellis):
-            return self.size <= len(theirs) and set(mine.in_order()) <= set(theirs)
-        distinct = set(mine)
-        inside = distinct <= set(theirs) if isinstance(theirs, Listed) else all(f in other for f in mine)
-        return inside and len(distinct) == len(mine)
+            return self.size <= len(theirs) and set(mine.in_order()) <= other._listed
+        inside = (
+            self._listed <= other._listed if isinstance(theirs, Listed) else all(f in other for f in mine)
+        )
+        return inside and len(self._listed) == len(mine)
 
     def same(self, other: Members) -> bool:
         """As sets: the paper gives F no order."""

@@ -125,7 +125,7 @@ class Block:
 
     def labelings(self) -> Iterator[tuple[Indices, int]]:
         """Give each column's `label` for these factors, and a number that no label reaches."""
-        return ((column.label[self.places], len(column.label)) for column in self.columns)
+        return ((column.label.take(self.places), len(column.label)) for column in self.columns)
 
     def ranks(self) -> Indices:
         """Return the ranks by factor, observation and action."""
