@@ -145,7 +145,8 @@ def _may_drop(code: CodeType, answers: bool) -> bool:
     text = " ".join("POP_TOP" if step in unread else step.opname for step in steps)
     inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
     uses = r"\w*_IF_|RETURN_VALUE|YIELD_VALUE" if answers else r"\w*_IF_"
-    if answers and code.co_name == "<listcomp>":
+    loops = re.findall(r"END_FOR(?: POP_\w+| SWAP| STORE_\w+)* (\w+)", text)  # 3.12 inlines a comprehension
+    if answers and (code.co_name == "<listcomp>" or set(loops) == {"RETURN_VALUE"}):
         uses += "|LIST_APPEND"
     drops = [r"CALL\w* POP_TOP", rf"(COMPARE|CONTAINS|IS)_OP (?!{uses})"]
     if any(each.co_name == "<genexpr>" for each in inner):
