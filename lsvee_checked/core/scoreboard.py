@@ -95,11 +95,13 @@ class Scoreboard:
     def allot(self, claim: Claim, call: int, delta: Q) -> Q:
         """Give a good event its share for one call, and return how much that adds to what it had."""
         tally = self.counts[claim.id]
-        tally.by_call = tally.by_call or {}
-        tally.by_call[call] = tally.by_call.get(call, 0) + float(delta)
-        more = max(ZERO, delta - tally.allotted) if claim.anytime else delta
-        tally.allotted += more
-        return more
+        if claim.anytime:
+            delta = max(ZERO, delta - tally.allotted)
+        else:
+            tally.by_call = tally.by_call or {}
+            tally.by_call[call] = tally.by_call.get(call, 0) + float(delta)
+        tally.allotted += delta
+        return delta
 
     def record(self, claim: Claim, check: Check | None, site: Site, reason: str) -> Verdict:
         """Count an evaluation. None is a claim that applies and cannot be evaluated, for that `reason`."""

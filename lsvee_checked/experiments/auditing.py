@@ -95,7 +95,7 @@ class Audit:
             if (ids := [id for id in record.failed_events.split() if id not in apart])
         }
         checked = {id for record in self.records for id in record.checked_events.split()}
-        unchecked = {id for record in self.records for id in record.unchecked_events.split()}
+        unchecked = skipped = {id for record in self.records for id in record.unchecked_events.split()}
         if self.violations:  # a violation ends its run, and the events that were still to come go unseen
             unchecked = {*events, *own}
         alarm = ALPHA / (len(events) + 2 * len(own) + 2)  # the tests share one chance of a false alarm
@@ -128,7 +128,9 @@ class Audit:
         for id, allotted in own.items():
             seeds = [record.seed for record in self.records if id in record.failed_events.split()]
             rates[id] = rate(allotted, seeds, len(seeds), id in checked, id in unchecked)
-            if underfunded := self._underfunded(id, alarm):
+            if id in skipped:  # a call in which it went unchecked has no share in the sums
+                rates[id] = rates[id]._replace(upper_bound=None, verdict="unchecked")
+            elif underfunded := self._underfunded(id, alarm):
                 rates |= {id: rates[id]._replace(verdict="exceeded"), **underfunded}
         return rates
 

@@ -5,6 +5,7 @@ import random
 import shlex
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -484,3 +485,42 @@ def test_calls_that_fail_exactly_as_often_as_they_may_are_seldom_flagged():
     for _ in range(60):
         flagged += replace(done, records=tuple(map(run, range(100)))).verdict == "failed"
     assert flagged <= 3
+
+
+def test_a_share_that_went_to_a_call_that_raised_is_no_false_alarm():
+    """Each try fails with 1/100, as it may. The one try that returns has then failed with 1/10."""
+
+    @lsvee.contract(ensures=[lucky])
+    def attempt(run, delta):
+        if (u := run.rng.random()) > 0.1:
+            raise LookupError
+        return bool(u < 0.01)
+
+    def body(run, F):
+        for _ in range(40):
+            with suppress(LookupError):
+                attempt(run, Fraction(1, 100))
+                break
+        return F[0]
+
+    done = audit(SMALL, 150, algorithm=under(body), delta="1/2")
+    assert done.rates["claim.lucky"].failures > 8
+    assert (done.rates["claim.lucky"].verdict, done.verdict == "failed") == ("unchecked", False)
+
+
+def test_an_anytime_event_is_held_to_its_one_share_and_not_to_each_calls():
+    @lsvee.good_event(anytime=True)
+    def always(call):
+        return not call.result
+
+    @lsvee.contract(ensures=[always])
+    def look(run, chance, delta):
+        return bool(run.rng.random() < chance)
+
+    def body(run, F):
+        look(run, 0, Fraction(1, 4))
+        look(run, 0.1, Fraction(1, 1000))
+        return F[0]
+
+    rate = audit(SMALL, 150, algorithm=under(body), delta="1/2").rates["claim.always"]
+    assert (rate.failures > 8, rate.allotted, rate.verdict) == (True, Fraction(1, 4), "within")
