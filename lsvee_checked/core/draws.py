@@ -74,6 +74,9 @@ class Draws:
         context.episodes += n
         context.iterations += 1
         self.earned.append((f, n, earned))
+        if not 0 <= earned <= n and self._judge and self._judge.board.counts["assumption.bounded"].held:
+            check = possible_sample(n, n, [f"{earned} as the total of {n} returns"])
+            self._judge.record_now(POSSIBLE, check, self._monitor.call)
         if played and self._judge:  # without a model, the environment evaluates the regressor itself
             best = {x: greedy(context.regressors.predict(x)[f]) for x in played}
             self._judge.record_now(GREEDY, greedy_actions(played, best), self._monitor.call)

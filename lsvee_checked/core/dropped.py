@@ -40,10 +40,11 @@ _FILES: dict[tuple[object, ...], dict[CodeType, CodeType]] = {}
 
 
 @contextmanager
-def watching(id: str, *truths: type) -> Iterator[Callable[[], Unknown | None]]:
+def watching(id: str, *truths: type) -> Iterator[Callable[..., Unknown | None]]:
     """Run a `watched` claim in the block. If it holds, call what this yields, which refuses a false part.
 
-    That returns why one may have gone unseen, if so. `truths` are further types that are true or false.
+    If the claim was `vacuous` it refuses a true part too, as after a forgotten `return`. It returns why a
+    part may have gone unseen, if so. `truths` are further types that are true or false.
     """
 
     def is_false(value: Any) -> bool:
@@ -53,9 +54,9 @@ def watching(id: str, *truths: type) -> Iterator[Callable[[], Unknown | None]]:
             return any(map(is_false, islice(value.values() if type(value) is dict else value, _MOST_PARTS)))
         return isinstance(value, (bool, Check, *truths)) and not value
 
-    def refuse() -> Unknown | None:
+    def refuse(vacuous: bool = False) -> Unknown | None:
         for value, line in let_go:
-            if is_false(value):
+            if is_false(value) or (vacuous and isinstance(value, Check | bool)):
                 raise never_read(f"{id}, at line {line},")
         if not all(list(unread)):
             raise never_read(id)
@@ -88,12 +89,25 @@ class Hooks:
 
     def called(self, function: Any, line: int) -> Any:
         if function is all or function is any:
-            return lambda values: function(self.tested(value, line) for value in values)
+            return partial(self._each_tested, function, line)
+        if function is np.all or function is np.any:
+            return lambda values, *rest, **how: function(self._as_array(values, line), *rest, **how)
         if function is bool:
             return lambda value=False: bool(self.tested(value, line))
         if function is map:
             return lambda first, *rest, **how: map(self.called(first, line), *rest, **how)
         return watched(function)
+
+    def _each_tested(self, function: Any, line: int, values: Any) -> Any:
+        if type(values) is dict:  # only its keys are read
+            self.discarded(values, line)
+        return function(self.tested(value, line) for value in values)
+
+    def _as_array(self, values: Any, line: int) -> Any:
+        """NumPy looks inside lists and tuples, and takes any other collection for one true thing."""
+        if type(values) in (list, tuple):
+            return [self._as_array(value, line) for value in values]
+        return self.tested(values, line)
 
 
 vars(builtins)[HOOKS] = Hooks()  # and not among a user's globals, which a resumed audit compares

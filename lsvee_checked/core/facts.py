@@ -165,7 +165,7 @@ def answer_of(id: str, statement: Statement, subject: object) -> Check:
                 return as_check(statement(subject), id)
             with watching(id) as refuse_dropped:
                 check = as_check(watched(statement)(subject), id)
-                if check.holds and (unseen := refuse_dropped()):
+                if check.holds and (unseen := refuse_dropped(check.vacuous)):
                     raise unseen
                 return check
     except (Stopped, TooManyToList) as error:

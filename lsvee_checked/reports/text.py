@@ -9,6 +9,7 @@ from fractions import Fraction
 from math import ceil, floor
 
 from lsvee_checked.core.scoreboard import Tally
+from lsvee_checked.guard import is_ours
 from lsvee_checked.numerals import show
 from lsvee_checked.runs.algorithms import RACE
 from lsvee_checked.runs.certificates import lacking
@@ -271,8 +272,8 @@ def caveats(result: Result) -> list[str]:
         lines.append(f"This is a variant ({changed}). The guarantee is proved for the original only.")
     if result.uncalled and not result.failure:
         lines.append(f"Your {', '.join(result.uncalled)} was never called.")
-    own = {id: tally for id, tally in result.claims.items() if result.claim(id).subroutine}
-    if silent := [id for id, tally in own.items() if label(tally) == "vacuous"]:
+    vacuous = (result.claim(id) for id, tally in result.claims.items() if label(tally) == "vacuous")
+    if silent := [claim.id for claim in vacuous if not is_ours(claim.predicate.__module__)]:
         lines.append(f"{', '.join(silent)} claimed nothing of any call: it returned no check.")
     for reason in dict.fromkeys(result.claims[id].reason for id in result.unchecked):
         ids = [id for id in result.unchecked if result.claims[id].reason == reason]

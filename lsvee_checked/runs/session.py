@@ -213,7 +213,7 @@ class Session:
         self._log.history.append(whole_run)
         judge, own = self._monitor.judge, self.options.own_algorithm
         known = len(judge.board.failures) if judge else 0
-        frames = 24 * self.task.shape.H  # a search may go H deep, a few frames a level
+        frames = 24 * max(self.task.shape.H, 250)  # a search may go H deep, and a contract adds frames
         sys.setrecursionlimit(sys.getrecursionlimit() + frames)
         self._busy = True
         try:

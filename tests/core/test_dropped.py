@@ -121,6 +121,7 @@ def sound(call):
     yield all(all(call.phi > 0 for f in call.F) for g in call.F)
     yield any(false_parts(call)) or True
     yield [call.phi > 0 for f in call.F]
+    yield np.any([(call.phi < 0, call.phi > 0) for f in call.F], axis=1).all()
 
 
 def checked(function):
@@ -151,6 +152,29 @@ DROPPING = [
 @pytest.mark.parametrize("lemma", DROPPING)
 def test_it_is_refused(lemma):
     with pytest.raises(lsvee.UsageError, match=r"at line \d+, stated something .* never used it"):
+        checked(lemma)
+
+
+@pytest.mark.parametrize(
+    "lemma",
+    [
+        lambda call: np.all(at_most(call.phi, -1) for f in call.F),
+        lambda call: np.all([false_parts(call) for f in call.F]),
+        lambda call: np.any(dict.fromkeys(call.F, call.phi < 0).values()),
+        lambda call: all({f + 1: call.phi < 0 for f in call.F}),
+    ],
+    ids=["a generator", "generators in a list", "a dict's values", "a dict"],
+)
+def test_a_part_where_all_does_not_look_is_refused(lemma):
+    with pytest.raises(lsvee.UsageError, match="never used it"):
+        checked(lemma)
+
+
+def test_a_forgotten_return_is_refused_even_while_its_check_is_true():
+    def lemma(call):
+        at_most(0, call.phi)
+
+    with pytest.raises(lsvee.UsageError, match="never used it"):
         checked(lemma)
 
 

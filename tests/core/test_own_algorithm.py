@@ -16,6 +16,7 @@ import lsvee_checked as lsvee
 from lsvee_checked.core import call as calls
 from lsvee_checked.core.events import Drew, Entered, Judged, Left
 from lsvee_checked.experiments import audit
+from lsvee_checked.reports import text
 
 SOURCE = (Path(__file__).parents[2] / "examples" / "monte_carlo.py").read_text("utf-8")
 MINE = "--algorithm", "mine.py:monte_carlo"
@@ -524,3 +525,31 @@ def test_an_anytime_event_is_held_to_its_one_share_and_not_to_each_calls():
 
     rate = audit(SMALL, 150, algorithm=under(body), delta="1/2").rates["claim.always"]
     assert (rate.failures > 8, rate.allotted, rate.verdict) == (True, Fraction(1, 4), "within")
+
+
+def test_a_contract_does_not_shorten_a_recursion():
+    @lsvee.contract()
+    def descend(run, depth):
+        return depth and descend(run, depth - 1)
+
+    assert lsvee.run(SMALL, algorithm=under(lambda run, F: descend(run, 900))).calls == {"descend": 901}
+
+
+@pytest.mark.parametrize("total", [-1, 11])
+def test_ten_episodes_cannot_earn_less_than_0_or_more_than_10(total):
+    task = lsvee.counted(SMALL, lambda draw, fair: fair._replace(total=total))
+    with pytest.raises(lsvee.Violation, match=r"environment\.sample"):
+        lsvee.run(task, algorithm=under(lambda run, F: run.rollout(0, 10) and 0))
+
+
+def test_the_summary_names_a_contracts_claim_that_never_claimed_anything():
+    @lsvee.claim
+    def silent(call):
+        return None
+
+    @lsvee.contract(ensures=[silent])
+    def first(run, F, epsilon, delta):
+        return F[0]
+
+    notes = text.caveats(lsvee.run(SMALL, algorithm=first))
+    assert "claim.silent claimed nothing of any call: it returned no check." in notes
