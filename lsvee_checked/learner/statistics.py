@@ -40,8 +40,10 @@ def estimate_values(run: Learner, path: Path, F: Survivors, sample: ObservationC
     table, live, groups = run.tables.at(observations := tuple(sample), F.layer(h))
     if len(live) > FEW:
         return Estimates(F, h, table.groups, SampleMeans(observations, counts, table.rows))
-    n = sum(counts)
-    return Estimates(F, h, groups, tuple([total_value(counts, table.values[g]) / n for g in live]))
+    n, means = sum(counts), []
+    for g in live:
+        means.append(total_value(counts, table.values[g]) / n)
+    return Estimates(F, h, groups, tuple(means))
 
 
 def _rounded(estimates: Estimates) -> tuple[NDArray[np.float64], float, int]:

@@ -45,8 +45,10 @@ class Predictions:
 
     def totals(self, weights: Mapping[Any, Q | int]) -> list[Q]:
         """Σ weight·f(x, π_f(x)) for every group, under the `weights` of some observations."""
-        each = [*map(weights.get, self.observations, repeat(0))]
-        return [weighted_sum(each, best) for best in self._best]
+        each, totals = [*map(weights.get, self.observations, repeat(0))], []
+        for best in self._best:
+            totals.append(weighted_sum(each, best))
+        return totals
 
     def mean(self, weights: Mapping[Any, Q | int], total: int = 1) -> Values:
         """Those totals over the `total` weight."""

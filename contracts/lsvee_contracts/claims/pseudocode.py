@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any
 
 from lsvee_contracts.claims.registry import (
@@ -156,7 +156,7 @@ def hoeffding_exponent(n: Num, radius: Num) -> Any:
 
 
 def _each_tail(predicate: Callable[[Num, Num], Check], call: Any) -> Check:
-    check = worst([predicate(log_term, exponent) for log_term, exponent in call.tails])
+    check = worst([*starmap(predicate, call.tails)])
     witness = (
         "its sample does not pay for its δ: it is too small for the tail bound to reach that probability"
     )

@@ -43,7 +43,7 @@ def excess_bound(phi: Num, rate: Num) -> Any:
 
 def estimation_radius(phi: Num, root: Root = sqrt) -> Any:
     """The right side of equation 9."""
-    return phi / root(12)
+    return 1 / root(12) * phi
 
 
 def lemma1_identity(forecast: Forecasts, star: Forecasts, means: Iterable[Cell]) -> Any:

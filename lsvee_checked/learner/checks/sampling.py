@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import repeat
+from operator import truediv
 from types import MappingProxyType
 from typing import Any, ClassVar
 
@@ -81,7 +83,7 @@ class SamplingCall(SubroutineCall):
         predictions, n = self._predictions, self.size
         if self._totals is None:
             return predictions.mean(self.seen, n)
-        return Values(predictions.grouping, tuple([total / n for total in self._totals]))
+        return Values(predictions.grouping, tuple(map(truediv, self._totals, repeat(n))))
 
     def covered(self) -> bool:
         self._predictions = self.predictions(self.kept)
