@@ -21,7 +21,7 @@ FEW = 8
 def by_group(grouping: Grouping, exact: Callable[[int], Q], rounded: Callable[[], Floats]) -> Values:
     """Make values from `exact(g)`, which is group g's, and `rounded()`, which has those of all."""
     if grouping.count <= FEW:
-        return Values(grouping, tuple([exact(g) for g in range(grouping.count)]))
+        return Values(grouping, tuple(map(exact, range(grouping.count))))
     return ManyValues(grouping, exact, rounded)
 
 
