@@ -471,9 +471,12 @@ def test_a_session_is_incomplete_until_a_replacement_is_called():
 
 def test_the_summary_names_a_conjecture_that_claimed_nothing(cli, tmp_path):
     (tmp_path / "mine.py").write_text(
-        "from lsvee_checked import *\n@conjecture('td_elim')\ndef forgot(call):\n    at_most(0, 1)\n"
+        "from lsvee_checked import *\n@conjecture('td_elim')\ndef silent(call):\n    return None\n"
+        "@conjecture('td_elim')\ndef forgot(call):\n    at_most(0, 1)\n"
     )
-    assert "conjecture.forgot claimed nothing" in cli("run", "random", "--conjecture", "mine.py:forgot").out
+    assert "conjecture.silent claimed nothing" in cli("run", "random", "--conjecture", "mine.py:silent").out
+    refused = cli("run", "random", "--conjecture", "mine.py:forgot")
+    assert (refused.code, "never used it" in refused.err) == (2, True)
 
 
 def test_an_irrational_estimate_is_refused_by_name():
