@@ -124,8 +124,6 @@ class Real:
         return -self + other
 
     def __truediv__(self, other: object) -> Any:
-        if isinstance(other, _EXACT):
-            return _multiply(self, _inverse(other))
         if is_rounded(other):
             return float(self) / other
         return NotImplemented if isinstance(other, Symbolic) else self * _inverse(_exact(other))

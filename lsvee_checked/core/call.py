@@ -175,7 +175,7 @@ class Call:
     @property
     def call_delta(self) -> Q:
         """The δ of which its good events have their shares."""
-        if "delta" not in self.arguments:
+        if "delta" not in self._names:
             return getattr(self, "delta", self.context.settings.delta)
         delta = self.arguments["delta"]
         if not (isinstance(delta, Rational | Q) or (self.alone and is_rounded(delta))) or delta <= 0:

@@ -30,7 +30,8 @@ class Predictions:
         block = regressors.block(observations, F.nodes(level))
         self.grouping, first = Grouping.by(F, level, block.labelings())
         self.observations, self._rows = observations, block.part(first)
-        self.exact = ByGroup(self._rows.__getitem__)
+        self.exact = exact = ByGroup(self._rows.__getitem__)
+        self._best = ByGroup(lambda g: tuple(map(max, exact[g])))
 
     @once
     def floats(self) -> Floats:
@@ -46,23 +47,18 @@ class Predictions:
     def totals(self, weights: Mapping[Any, Q | int]) -> list[Q]:
         """Σ weight·f(x, π_f(x)) for every group, under the `weights` of some observations."""
         each, totals = [*map(weights.get, self.observations, repeat(0))], []
-        for best in self._best:
-            totals.append(weighted_sum(each, best))
+        for g in range(self.grouping.count):
+            totals.append(weighted_sum(each, self._best[g]))
         return totals
 
     def mean(self, weights: Mapping[Any, Q | int], total: int = 1) -> Values:
         """Those totals over the `total` weight."""
-        each, exact = [*map(weights.get, self.observations, repeat(0))], self.exact
+        each, best = [*map(weights.get, self.observations, repeat(0))], self._best
         return by_group(
             self.grouping,
-            lambda g: weighted_sum(each, map(max, exact[g])) / total,
+            lambda g: weighted_sum(each, best[g]) / total,
             lambda: self._maxima.mean([float(weight / total) for weight in each]),
         )
-
-    @once
-    def _best(self) -> list[tuple[Q, ...]]:
-        """f(x, π_f(x)), by group and observation."""
-        return [tuple(map(max, self.exact[g])) for g in range(self.grouping.count)]
 
     @once
     def _maxima(self) -> Floats:

@@ -32,6 +32,7 @@ class SamplingCall(SubroutineCall):
     seen: Mapping[Observation, int]
     """How often each observation is in it."""
     _totals: list[Q] | None = None
+    """n times the `sample_means`, if `on_exit` has already worked them out."""
 
     def drew(self, sample: Sample) -> None:
         self.samples.append(sample)
